@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.25)
+project(lambent VERSION 0.1.0 LANGUAGES C CXX)
+
+option(LAMBENT_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(LAMBENT_WERROR "Treat warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+add_compile_options(-Wall -Wextra $<$<BOOL:${LAMBENT_WERROR}>:-Werror>)
+
+include(cmake/toolchain.cmake)
+
+add_subdirectory(compiler)
+add_subdirectory(runtime)
+add_subdirectory(tools)
+if(LAMBENT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(examples)
+  add_subdirectory(benchmarks)
+endif()

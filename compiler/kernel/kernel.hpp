@@ -1,0 +1,95 @@
+// The target-neutral kernel: what the passes in this folder produce and every back end consumes.
+#pragma once
+
+#include <lambent/detail/descriptor.hpp>
+
+#include <llvm/IR/Function.h>
+#include <llvm/IR/Module.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace lambent::compiler {
+
+struct SourcePlace {
+  std::string file;
+  unsigned line = 0;
+  unsigned column = 0;
+};
+
+// The parts of a kernel's interface. detail/descriptor.hpp explains the fields that it shares with them.
+struct HostObject {
+  std::string global;  // its symbol, when it is a global variable
+  std::int64_t parent = -1;
+  std::int64_t offset = 0;
+};
+
+struct ArrayParameter {
+  std::string name;  // as the user would write it, such as `grid.cells`
+  std::string type;
+  llvm::Type* element = nullptr;  // when the elements are numbers
+  detail::array_kind kind = detail::array_kind::in_place;
+  std::int64_t object = 0;
+  std::int64_t offset = 0;
+  std::int64_t extent = 0;
+  std::int64_t element_size = 1;
+  std::int64_t overwritten_per_item = 0;
+  std::vector<detail::byte_range> written_ranges;
+  bool read = false;
+  bool written = false;
+};
+
+struct ValueParameter {
+  std::string name;
+  std::string type;
+  detail::value_kind kind = detail::value_kind::bytes;
+  std::int64_t object = 0;
+  std::int64_t offset = 0;
+  std::int64_t origin = 0;
+  unsigned size = 0;
+};
+
+struct FaultSite {
+  std::string what;
+  SourcePlace place;
+};
+
+struct Interface {
+  std::string name;  // an ASCII identifier
+  SourcePlace place;
+  unsigned dimensions = 1;
+  bool fast_math = false;
+  std::vector<HostObject> objects;
+  std::vector<ArrayParameter> arrays;
+  std::vector<ValueParameter> values;
+  std::vector<FaultSite> faults;
+
+  // The arrays, the values, and the fault record if there is one.
+  unsigned parameter_count() const { return arrays.size() + values.size() + (faults.empty() ? 0 : 1); }
+};
+
+// The module defines one function, which runs one item:
+//
+//   void item(ptr arrays..., values..., [ptr fault_record], indices...)
+//
+// A value is an i8, i16, i32, i64, float or double. An index is an integer of the width that the user's lambda takes,
+// and is never negative. Parameters and many instructions carry the user's names. The function is optimised, and:
+//   - calls only LLVM's target-independent intrinsics and the functions of math_functions.hpp;
+//   - has no vector values, and no floating point but float and double; integers may have any width;
+//   - has only fixed-size allocas, in its entry block;
+//   - uses no globals but constants, which hold no addresses;
+//   - derives every pointer that it follows from a parameter, an alloca or a constant, all in address space 0, though
+//     perhaps through a phi, a select, a stack slot or an integer.
+struct Kernel {
+  Interface interface;
+  std::unique_ptr<llvm::Module> module;
+  llvm::Function* item = nullptr;
+
+  llvm::Argument* index(unsigned dimension) const { return item->getArg(interface.parameter_count() + dimension); }
+
+  // A copy that a back end may change.
+  Kernel clone() const;
+};
+
+}  // namespace lambent::compiler

@@ -1,0 +1,56 @@
+#include "kernel/pass_runner.hpp"
+
+#include <llvm/ADT/StringMap.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Passes/PassBuilder.h>
+
+namespace lambent::compiler {
+
+using namespace llvm;
+
+struct PassRunner::State {
+  explicit State(TargetMachine* machine) : builder(machine) {
+    library.disableAllFunctions();
+    functions.registerPass([this] { return TargetLibraryAnalysis(library); });
+    builder.registerModuleAnalyses(modules);
+    builder.registerCGSCCAnalyses(call_graphs);
+    builder.registerFunctionAnalyses(functions);
+    builder.registerLoopAnalyses(loops);
+    builder.crossRegisterProxies(loops, functions, call_graphs, modules);
+  }
+
+  void forget_analyses() {
+    loops.clear();
+    functions.clear();
+    call_graphs.clear();
+    modules.clear();
+  }
+
+  PassBuilder builder;
+  TargetLibraryInfoImpl library;
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager call_graphs;
+  ModuleAnalysisManager modules;
+  StringMap<FunctionPassManager> parsed;
+};
+
+PassRunner::PassRunner(TargetMachine* machine) : state_(std::make_unique<State>(machine)) {}
+PassRunner::~PassRunner() = default;
+
+void PassRunner::run(Function& function, StringRef passes) {
+  auto [entry, is_new] = state_->parsed.try_emplace(passes);
+  if (is_new)
+    if (Error error = state_->builder.parsePassPipeline(entry->second, passes)) report_fatal_error(std::move(error));
+  entry->second.run(function, state_->functions);
+  state_->forget_analyses();
+}
+
+void PassRunner::run(Module& module, StringRef passes) {
+  ModulePassManager manager;
+  if (Error error = state_->builder.parsePassPipeline(manager, passes)) report_fatal_error(std::move(error));
+  manager.run(module, state_->modules);
+  state_->forget_analyses();
+}
+
+}  // namespace lambent::compiler

@@ -1,0 +1,33 @@
+// Runs LLVM's own passes, named as for `opt -passes=`.
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+
+#include <memory>
+
+namespace llvm {
+class Function;
+class Module;
+class TargetMachine;
+}  // namespace llvm
+
+namespace lambent::compiler {
+
+// No pass ever introduces a library call. Nothing is cached between runs, so callers may change the IR freely.
+class PassRunner {
+ public:
+  // Without a machine, passes use LLVM's target-independent cost model.
+  explicit PassRunner(llvm::TargetMachine* machine = nullptr);
+  PassRunner(const PassRunner&) = delete;
+  PassRunner& operator=(const PassRunner&) = delete;
+  ~PassRunner();
+
+  void run(llvm::Function& function, llvm::StringRef passes);
+  void run(llvm::Module& module, llvm::StringRef passes);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace lambent::compiler

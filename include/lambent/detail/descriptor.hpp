@@ -1,0 +1,142 @@
+// The constant data that the compiler leaves in an object file for each kernel: its only link to the runtime.
+// Programs already built hold this layout, so a change to it needs a new descriptor_version.
+#pragma once
+
+#include <cstdint>
+
+namespace lambent::detail {
+
+inline constexpr std::uint32_t descriptor_version = 1;
+
+template <class T>
+struct table {
+  const T* items;
+  std::uint64_t count;
+
+  const T* begin() const { return items; }
+  const T* end() const { return items + count; }
+  const T& operator[](std::uint64_t index) const { return items[index]; }
+};
+
+// How a launch finds a host object. Object 0 is the body. Parents come before their children.
+struct object_path {
+  const void* global;   // the object itself, when it is a global variable
+  std::int64_t parent;  // else, when not negative, the object that refers to this one...
+  std::int64_t offset;  // ...with a pointer at this offset
+};
+
+struct byte_range {
+  std::int64_t offset;
+  std::int64_t size;
+};
+
+enum class array_kind : std::uint32_t {
+  begin_end,    // a pointer at `offset`, and the end pointer at `extent`
+  begin_count,  // a pointer at `offset`, and a 64-bit count of elements at `extent`
+  begin_fixed,  // a pointer at `offset` to `extent` elements
+  in_place,     // the `extent` bytes at `offset` in the object itself
+  buffer,       // a buffer_handle at `offset`
+};
+
+// An array that is neither read nor written is only measured: nothing moves, and its address may be null.
+enum access_flags : std::uint32_t { access_read = 1, access_write = 2 };
+
+// Memory that the kernel reaches through a pointer parameter, which is the address of its first byte.
+struct array_path {
+  const char* name;
+  std::int64_t object;
+  std::int64_t offset;
+  std::int64_t extent;
+  std::int64_t element_size;
+  // When not 0, the kernel does nothing with the array but overwrite these many bytes for each item, densely from the
+  // start and in row-major order. Unless it overlaps another array, that prefix needs no upload and the rest no copy.
+  std::int64_t overwritten_per_item;
+  table<byte_range> written;  // for in_place: the parts that may change, from the array's first byte
+  array_kind kind;
+  std::uint32_t access;
+};
+
+enum class value_kind : std::uint32_t {
+  bytes,     // the `size` bytes (1, 2, 4 or 8) at `offset`
+  distance,  // the pointer at `offset` less the one at `origin`, in bytes, as 64 bits
+};
+
+// A read-only value that is passed as a parameter.
+struct value_path {
+  const char* name;
+  std::int64_t object;
+  std::int64_t offset;
+  std::int64_t origin;
+  value_kind kind;
+  std::uint32_t size;
+};
+
+// A place where an item can stop with an error.
+struct fault_site {
+  const char* what;
+  const char* file;
+  std::uint64_t line;
+};
+
+// Zeroed before a launch. The first item to fault fills it in.
+struct fault_record {
+  std::uint32_t site;  // 1 + the index in kernel_descriptor::faults
+  std::uint32_t padding;
+  std::int64_t index[3];
+};
+
+// Every back end takes the kernel's parameters in this order: the arrays, the values, and the address of a
+// fault_record if the kernel has fault sites. Dimensions are listed as the user wrote them, the last fastest.
+
+// Runs the items of the box [begin, end). Each parameter is in the low bytes of one slot.
+using cpu_function = void (*)(const std::uint64_t* slots, const std::int64_t* begin, const std::int64_t* end);
+enum cpu_isa : std::uint32_t { isa_baseline, isa_avx2, isa_avx512, isa_count };  // x86-64, -v3 and -v4
+
+// After the kernel's parameters come a 64-bit extent for each dimension, then a 64-bit origin for each dimension but
+// the last, which is added to the thread's position so that a tall range can take several launches. The last dimension
+// is x, the one before it y. The grid must have ceil((extent + items_per_thread - 1) / items_per_thread) threads in x,
+// which leaves the kernel room to align its accesses. Any block shape is right, and so are excess threads.
+struct ptx_code {
+  const char* text;  // for sm_70 and later; null if Lambent was built without CUDA
+  std::uint32_t items_per_thread;
+  std::uint32_t group_size;  // the preferred number of threads in a block
+};
+
+enum opencl_features : std::uint32_t { needs_double = 1, needs_int64_atomics = 2 };
+
+// Each array is two parameters: a cl_mem, which may be null, and a 64-bit byte offset into it. The fault record is one
+// cl_mem. Then come a cl_mem with `constants`, unless that is empty, and a 64-bit extent for each dimension. The last
+// dimension is OpenCL's dimension 0. An item's index is its global id; excess work-items do nothing.
+struct opencl_code {
+  const char* text;
+  table<unsigned char> constants;
+  std::uint32_t features;
+  std::uint32_t group_size;  // the preferred number of work-items in a group on a GPU
+};
+
+struct kernel_code {
+  ptx_code ptx;
+  opencl_code opencl;
+  cpu_function cpu[isa_count];
+  void** runtime_state;  // one writable pointer, at first null, where the runtime keeps what it has loaded
+};
+
+enum kernel_flags : std::uint32_t { fast_math = 1 };
+
+struct kernel_descriptor {
+  std::uint32_t version;
+  std::uint32_t dimensions;
+  std::uint32_t flags;
+  std::uint32_t line;
+  const char* file;
+  const char* name;  // of the PTX entry and the OpenCL kernel
+  table<object_path> objects;
+  table<array_path> arrays;
+  table<value_path> values;
+  table<fault_site> faults;
+  const kernel_code* code;
+  // Faster code, or null, for launches in which no written array overlaps another array.
+  const kernel_code* disjoint_code;
+};
+
+}  // namespace lambent::detail
