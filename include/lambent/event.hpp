@@ -1,0 +1,34 @@
+// A point in a queue's work.
+#pragma once
+
+#include <lambent/detail/linkage.hpp>
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <source_location>
+
+namespace lambent {
+
+namespace detail {
+class Queue;
+class Timing;
+}  // namespace detail
+
+// A default-constructed event is ready.
+class LAMBENT_API event {
+ public:
+  void wait(std::source_location where = std::source_location::current()) const;
+  bool ready(std::source_location where = std::source_location::current()) const;
+  // Waits, then gives the device's time for the work. The queue must have been made with lambent::profiling.
+  std::chrono::duration<double> elapsed(std::source_location where = std::source_location::current()) const;
+
+ private:
+  friend detail::access;
+
+  std::shared_ptr<detail::Queue> queue_;
+  std::uint64_t ticket_ = 0;
+  std::shared_ptr<detail::Timing> timing_;
+};
+
+}  // namespace lambent

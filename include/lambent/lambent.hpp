@@ -1,0 +1,12 @@
+// Lambent: ordinary C++ lambdas on CUDA, OpenCL and the CPU.
+#pragma once
+
+#include <lambent/buffer.hpp>
+#include <lambent/buffer_view.hpp>
+#include <lambent/device.hpp>
+#include <lambent/error.hpp>
+#include <lambent/event.hpp>
+#include <lambent/parallel_for.hpp>
+#include <lambent/queue.hpp>
+#include <lambent/range.hpp>
+#include <lambent/transform.hpp>

@@ -1,0 +1,56 @@
+// An ordered sequence of work on one device.
+#pragma once
+
+#include <lambent/detail/linkage.hpp>
+#include <lambent/device.hpp>
+#include <lambent/event.hpp>
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <source_location>
+
+namespace lambent {
+
+struct profiling_t {
+  explicit profiling_t() = default;
+};
+inline constexpr profiling_t profiling{};
+
+struct queue_stats {
+  std::uint64_t launches = 0;  // of ranges that were not empty
+  std::uint64_t bytes_to_device = 0;
+  std::uint64_t bytes_to_host = 0;
+  std::chrono::duration<double> kernel_time{};  // needs profiling
+};
+
+// A shared handle, safe across threads.
+class LAMBENT_API queue {
+ public:
+  explicit queue(const lambent::device& device, std::source_location where = std::source_location::current());
+  queue(const lambent::device& device, profiling_t, std::source_location where = std::source_location::current());
+  // Moving copies, so that a handle is never empty.
+  queue(const queue&) = default;
+  queue& operator=(const queue&) = default;
+
+  lambent::device device() const;
+  void wait(std::source_location where = std::source_location::current()) const;
+  // Orders later work after the event, without blocking the caller.
+  void wait_for(const event& earlier, std::source_location where = std::source_location::current()) const;
+  // With profiling, waits for the launches whose time it reports.
+  queue_stats stats() const;
+  // The CUstream or cl_command_queue; null on `cpu` and `host`.
+  void* native() const;
+
+  friend bool operator==(const queue& left, const queue& right) { return left.state_ == right.state_; }
+
+ private:
+  friend detail::access;
+
+  std::shared_ptr<detail::Queue> state_;
+};
+
+// On device::best().
+LAMBENT_API queue& default_queue(std::source_location where = std::source_location::current());
+
+}  // namespace lambent

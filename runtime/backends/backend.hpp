@@ -1,0 +1,139 @@
+// What a back end provides. A device either runs kernels on the calling thread and in host memory (InlineDevice), or
+// has memory of its own and works through streams (Accelerator). Every member may be called from any thread.
+#pragma once
+
+#include "support/extents.hpp"
+#include "support/scratch.hpp"
+
+#include <lambent/detail/backend_notes.hpp>
+#include <lambent/detail/descriptor.hpp>
+#include <lambent/detail/launch.hpp>
+#include <lambent/device.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace lambent::detail {
+
+// OpenCL's memory objects have no arithmetic, so the offset stays apart.
+struct DeviceAddress {
+  void* memory = nullptr;
+  std::uint64_t offset = 0;
+
+  DeviceAddress operator+(std::uint64_t bytes) const { return {memory, offset + bytes}; }
+  std::uint64_t flat() const { return reinterpret_cast<std::uintptr_t>(memory) + offset; }
+};
+
+// One launch of a range that is not empty, with its parameters in the descriptor's order.
+struct KernelCall {
+  const launch_request& request;
+  const Extents& extents;
+  Scratch& scratch;
+  const kernel_code* code = nullptr;  // null, like the descriptor, only on `host`
+  std::span<const DeviceAddress> arrays = {};
+  std::span<const std::uint64_t> values = {};
+  DeviceAddress fault = {};  // null unless the kernel has fault sites
+
+  // The parameters as 64-bit words, with room for `spare` more.
+  ScratchVector<std::uint64_t> slots(std::size_t spare = 0) const {
+    auto words = scratch.vector<std::uint64_t>(arrays.size() + values.size() + 1 + spare);
+    for (const DeviceAddress& array : arrays) words.push_back(array.flat());
+    words.insert(words.end(), values.begin(), values.end());
+    if (fault.memory != nullptr) words.push_back(fault.flat());
+    return words;
+  }
+};
+
+// Objects that stand for something in a driver are held by pointer and never copied.
+class Interface {
+ public:
+  Interface() = default;
+  Interface(const Interface&) = delete;
+  Interface& operator=(const Interface&) = delete;
+  virtual ~Interface() = default;
+};
+
+// A kernel made ready for one device. Each back end casts it to its own kind.
+class LoadedKernel : public Interface {};
+
+// Is passed when the work before it in its stream is done.
+class Fence : public Interface {
+ public:
+  virtual bool passed() = 0;
+  virtual void wait() = 0;
+};
+
+// The device's time for one operation.
+class Timing : public Interface {
+ public:
+  virtual bool known() = 0;
+  virtual double wait_for_seconds() = 0;
+};
+
+// Works in order. Each call may return before its work is done. A Timing is null unless `timed` asks for it.
+class Stream : public Interface {
+ public:
+  virtual std::shared_ptr<Timing> launch(LoadedKernel& kernel, const KernelCall& call, bool timed) = 0;
+  virtual std::shared_ptr<Timing> upload(DeviceAddress to, const void* from, std::size_t bytes, bool timed) = 0;
+  virtual void download(void* to, DeviceAddress from, std::size_t bytes) = 0;
+  virtual void zero(DeviceAddress first, std::size_t bytes) = 0;  // whole 32-bit words
+  virtual std::shared_ptr<Fence> add_fence() = 0;
+  virtual void wait_for(Fence& fence) = 0;  // of a stream on the same device
+  virtual void synchronize() = 0;
+  virtual void* native() = 0;
+};
+
+// Lives until the process ends.
+class Device : public Interface {
+ public:
+  const std::string id;
+  const lambent::backend backend;
+  const device_info info;
+  const bool is_default_candidate;
+
+ private:
+  friend class InlineDevice;
+  friend class Accelerator;
+
+  Device(std::string id, lambent::backend backend, device_info info, bool is_default_candidate)
+      : id(std::move(id)), backend(backend), info(std::move(info)), is_default_candidate(is_default_candidate) {}
+};
+
+class InlineDevice : public Device {
+ public:
+  InlineDevice(std::string id, lambent::backend backend, device_info info)
+      : Device(std::move(id), backend, std::move(info), true) {}
+
+  virtual void run(const KernelCall& call) = 0;
+};
+
+class Accelerator : public Device {
+ public:
+  Accelerator(std::string id, lambent::backend backend, device_info info, bool is_default_candidate)
+      : Device(std::move(id), backend, std::move(info), is_default_candidate) {}
+
+  virtual std::unique_ptr<Stream> open_stream(bool can_time) = 0;
+  virtual std::unique_ptr<LoadedKernel> load(const kernel_descriptor& descriptor, const kernel_code& code) = 0;
+  virtual void* allocate(std::size_t bytes) = 0;  // null when the device is full
+  virtual void deallocate(void* memory) = 0;
+  // What buffer::native gives the user.
+  virtual void* native_address(DeviceAddress address) = 0;
+};
+
+struct Discovery {
+  std::vector<std::unique_ptr<Device>> devices;
+  std::vector<backend_note> notes;
+};
+
+// Each is called once at most, and only when its back end is needed.
+Discovery discover_cuda();
+Discovery discover_opencl();
+Discovery discover_cpu();
+Discovery discover_host();
+
+}  // namespace lambent::detail

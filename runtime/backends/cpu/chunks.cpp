@@ -1,0 +1,48 @@
+#include "backends/cpu/chunks.hpp"
+
+#include "support/arithmetic.hpp"
+
+#include <algorithm>
+
+namespace lambent::detail {
+namespace {
+
+constexpr std::int64_t chunks_per_thread = 16;  // enough to balance uneven items
+constexpr std::int64_t widest_granule = 64;     // whole vectors and cache lines for any element
+constexpr std::int64_t vector_lanes = 16;
+
+// Rows are cut at multiples of this. It gives way when that would leave threads without work: to a single vector for
+// the sake of balance, and below that only so that each thread has something.
+std::int64_t choose_granule(std::int64_t columns, std::int64_t row_chunks, int threads) {
+  std::int64_t granule = widest_granule;
+  const auto pieces = [&] { return std::max<std::int64_t>(columns / granule, 1) * row_chunks; };
+  while (granule > vector_lanes && pieces() < std::int64_t{4} * threads) granule /= 2;
+  while (granule > 1 && pieces() < threads) granule /= 2;
+  return granule;
+}
+
+}  // namespace
+
+Chunks::Chunks(const Extents& extents, int threads) : sizes_(extents.sizes) {
+  const std::size_t last = extents.dimensions - 1;
+  for (std::size_t dimension = 0; dimension <= last; ++dimension) {
+    const std::int64_t wanted = divide_up(chunks_per_thread * threads, count());
+    std::int64_t step = divide_up(sizes_[dimension], wanted);
+    if (dimension == last && wanted > 1) step = round_up(step, choose_granule(sizes_[last], count(), threads));
+    steps_[dimension] = step;
+    counts_[dimension] = divide_up(sizes_[dimension], step);
+  }
+}
+
+Box Chunks::operator[](std::int64_t chunk) const {
+  Box box;
+  for (int dimension = 2; dimension >= 0; --dimension) {
+    const std::int64_t begin = chunk % counts_[dimension] * steps_[dimension];
+    box.begin[dimension] = begin;
+    box.end[dimension] = begin + std::min(steps_[dimension], sizes_[dimension] - begin);
+    chunk /= counts_[dimension];
+  }
+  return box;
+}
+
+}  // namespace lambent::detail

@@ -1,0 +1,123 @@
+// `cpu`: the compiler's vectorised code on all cores, through oneTBB.
+#include "backends/backend.hpp"
+#include "backends/code_cache.hpp"
+#include "backends/cpu/chunks.hpp"
+#include "backends/processor.hpp"
+#include "support/environment.hpp"
+#include "support/failure.hpp"
+#include "support/log.hpp"
+
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/info.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include <algorithm>
+#include <atomic>
+#include <optional>
+
+namespace lambent::detail {
+namespace {
+
+constexpr std::string_view isa_names[isa_count] = {"baseline", "avx2", "avx512"};
+constexpr int max_threads = 1024;
+
+cpu_isa supported_isa() {
+  __builtin_cpu_init();
+  if (!(__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi") &&
+        __builtin_cpu_supports("bmi2"))) {
+    return isa_baseline;
+  }
+  const bool has_avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+                          __builtin_cpu_supports("avx512cd") && __builtin_cpu_supports("avx512dq") &&
+                          __builtin_cpu_supports("avx512vl");
+  return has_avx512 ? isa_avx512 : isa_avx2;
+}
+
+cpu_isa chosen_isa() {
+  const std::optional<std::string> word = environment_word("LAMBENT_CPU_ISA");
+  if (!word) return supported_isa();
+  return std::min(supported_isa(), static_cast<cpu_isa>(choose("LAMBENT_CPU_ISA", *word, isa_names)));
+}
+
+int chosen_threads() {
+  const std::optional<std::string> word = environment_word("LAMBENT_THREADS");
+  if (!word) return tbb::info::default_concurrency();
+  const std::optional<int> count = parse_count(*word);
+  if (!count || *count < 1 || *count > max_threads) {
+    fail<usage_error>("LAMBENT_THREADS is '{}'; it must be a whole number from 1 to {}", *word, max_threads);
+  }
+  return *count;
+}
+
+struct CpuKernel final : LoadedKernel {
+  explicit CpuKernel(cpu_function function) : function(function) {}
+
+  cpu_function function;
+};
+
+class CpuDevice final : public InlineDevice {
+ public:
+  CpuDevice(device_info description, cpu_isa isa)
+      : InlineDevice("cpu", backend::cpu, std::move(description)), isa_(isa), arena_(info.compute_units) {
+    if (info.compute_units > tbb::info::default_concurrency()) {
+      oversubscription_.emplace(tbb::global_control::max_allowed_parallelism, info.compute_units);
+    }
+  }
+
+  void run(const KernelCall& call) override {
+    LoadedKernel& kernel = CodeCache::find_or_load(*call.code, *this, [&] { return pick_variant(call); });
+    const cpu_function function = static_cast<CpuKernel&>(kernel).function;
+    const ScratchVector<std::uint64_t> slots = call.slots();
+    auto* fault = static_cast<fault_record*>(call.fault.memory);
+    const Chunks chunks(call.extents, info.compute_units);
+
+    for_each_chunk(chunks.count(), [&](std::int64_t chunk) {
+      if (fault != nullptr && std::atomic_ref(fault->site).load(std::memory_order_relaxed) != 0) return;
+      const Box box = chunks[chunk];
+      function(slots.data(), box.begin.data(), box.end.data());
+    });
+  }
+
+ private:
+  std::unique_ptr<LoadedKernel> pick_variant(const KernelCall& call) const {
+    const kernel_descriptor& descriptor = *call.request.descriptor;
+    for (int isa = isa_; isa >= 0; --isa) {
+      if (call.code->cpu[isa] == nullptr) continue;
+      log(Topic::code, "kernel {} ({}:{}) runs on cpu as {} code", descriptor.name, descriptor.file, descriptor.line,
+          isa_names[isa]);
+      return std::make_unique<CpuKernel>(call.code->cpu[isa]);
+    }
+    fail<unsupported_error>("this kernel has no code that cpu can run with {}; choose another device", isa_names[isa_]);
+  }
+
+  void for_each_chunk(std::int64_t count, const auto& run_chunk) {
+    if (count == 1 || info.compute_units == 1) {
+      for (std::int64_t chunk = 0; chunk < count; ++chunk) run_chunk(chunk);
+      return;
+    }
+    // Isolated, so that cancelling a TBB task that made the launch cannot skip items. The context also carries the
+    // caller's rounding mode to every thread.
+    tbb::task_group_context context(tbb::task_group_context::isolated, tbb::task_group_context::fp_settings);
+    arena_.execute([&] { tbb::parallel_for(std::int64_t{0}, count, run_chunk, tbb::simple_partitioner(), context); });
+  }
+
+  cpu_isa isa_;
+  std::optional<tbb::global_control> oversubscription_;
+  // In an arena of its own, a waiting thread takes none of the user's tasks, which might need a buffer that it holds.
+  tbb::task_arena arena_;
+};
+
+}  // namespace
+
+Discovery discover_cpu() {
+  const cpu_isa isa = chosen_isa();
+  device_info info = describe_processor();
+  info.language_version = isa_names[isa];
+  info.compute_units = chosen_threads();
+  Discovery found;
+  found.devices.push_back(std::make_unique<CpuDevice>(std::move(info), isa));
+  return found;
+}
+
+}  // namespace lambent::detail

@@ -1,0 +1,140 @@
+// `cuda:N`: finds NVIDIA's cards and owns their contexts and memory.
+#include "backends/backend.hpp"
+#include "backends/cuda/driver.hpp"
+#include "backends/cuda/kernel.hpp"
+#include "backends/cuda/stream.hpp"
+#include "support/failure.hpp"
+
+#include <mutex>
+
+namespace lambent::detail::cuda {
+namespace {
+
+constexpr int oldest_major_version = 7;  // the compiler's PTX is for sm_70
+
+class CudaDevice final : public Accelerator {
+ public:
+  CudaDevice(std::string id, device_info info, CUdevice handle)
+      : Accelerator(std::move(id), backend::cuda, std::move(info), true), handle_(handle) {}
+
+  std::unique_ptr<Stream> open_stream(bool /*can_time*/) override { return cuda::open_stream(context()); }
+
+  std::unique_ptr<LoadedKernel> load(const kernel_descriptor& descriptor, const kernel_code& code) override {
+    const ContextScope scope(context());
+    return std::make_unique<Kernel>(context(), info, descriptor, code.ptx);
+  }
+
+  void* allocate(std::size_t bytes) override {
+    const ContextScope scope(context());
+    CUdeviceptr memory = 0;
+    const CUresult result = driver().mem_alloc(&memory, bytes);
+    if (result == CUDA_ERROR_OUT_OF_MEMORY) return nullptr;
+    check(result, "allocate memory", id);
+    return reinterpret_cast<void*>(memory);
+  }
+
+  void deallocate(void* memory) override {
+    const ContextScope scope(context());
+    check(driver().mem_free(reinterpret_cast<CUdeviceptr>(memory)), "free memory", id);
+  }
+
+  void* native_address(DeviceAddress address) override { return reinterpret_cast<void*>(address.flat()); }
+
+ private:
+  // A context takes long to make and much of the card's memory, so merely listing a card makes none.
+  Context context() {
+    const std::lock_guard lock(context_mutex_);
+    if (context_ == nullptr) {
+      CUcontext retained = nullptr;
+      check(driver().primary_context_retain(&retained, handle_), "create a context", id);
+      context_ = retained;
+    }
+    return {context_, id};
+  }
+
+  CUdevice handle_;
+  std::mutex context_mutex_;
+  CUcontext context_ = nullptr;
+};
+
+struct Card {
+  std::string id;
+  CUdevice handle = 0;
+
+  int attribute(CUdevice_attribute which) const {
+    int value = 0;
+    check(driver().device_get_attribute(&value, which, handle), "read a property", id);
+    return value;
+  }
+
+  device_info info() const {
+    device_info info;
+    char name[256] = {};
+    check(driver().device_get_name(name, sizeof name - 1, handle), "read the name", id);
+    int version = 0;
+    check(driver().driver_get_version(&version), "read the driver's version", id);
+    check(driver().device_total_mem(&info.global_memory_bytes, handle), "read the size of memory", id);
+    info.name = name;
+    info.vendor = "NVIDIA";
+    info.version = fmt::format("sm_{}{}", attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
+                               attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
+    info.driver_version = fmt::format("CUDA {}.{}", version / 1000, version % 1000 / 10);
+    info.language_version = "PTX";
+    info.clock_mhz = attribute(CU_DEVICE_ATTRIBUTE_CLOCK_RATE) / 1000;
+    info.compute_units = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+    info.local_memory_bytes = attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK);
+    info.constant_memory_bytes = attribute(CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY);
+    info.max_allocation_bytes = info.global_memory_bytes;
+    info.max_group_size = attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+    info.max_group_extent = {attribute(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z),
+                             attribute(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y),
+                             attribute(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X)};
+    info.has_double = true;
+    info.is_gpu = true;
+    return info;
+  }
+};
+
+void add_card(int ordinal, Discovery& found) {
+  Card card{fmt::format("cuda:{}", ordinal)};
+  try {
+    check(driver().device_get(&card.handle, ordinal), "open the card", card.id);
+    device_info info = card.info();
+    if (card.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) < oldest_major_version) {
+      found.notes.push_back(
+          {"cuda",
+           fmt::format("{} ({}) is {}, and Lambent's PTX needs sm_70 or later", card.id, info.name, info.version),
+           "use this card through OpenCL"});
+      return;
+    }
+    found.devices.push_back(std::make_unique<CudaDevice>(card.id, std::move(info), card.handle));
+  } catch (const error& failure) {
+    found.notes.push_back({"cuda", failure.what(), "reinstall the NVIDIA driver if this persists"});
+  }
+}
+
+}  // namespace
+}  // namespace lambent::detail::cuda
+
+namespace lambent::detail {
+
+Discovery discover_cuda() {
+  Discovery found;
+  try {
+    int count = 0;
+    CUresult result = cuda::driver().init(0);
+    if (result == CUDA_SUCCESS) result = cuda::driver().device_get_count(&count);
+    if (result == CUDA_SUCCESS && count == 0) result = CUDA_ERROR_NO_DEVICE;
+    if (result != CUDA_SUCCESS) {
+      found.notes.push_back({"cuda", "the NVIDIA driver did not start: " + cuda::describe(result),
+                             "check that nvidia-smi lists a card and that CUDA_VISIBLE_DEVICES does not hide it"});
+    }
+    for (int ordinal = 0; ordinal < count; ++ordinal) cuda::add_card(ordinal, found);
+  } catch (const LoadFailure& failure) {
+    found.notes.push_back({"cuda", fmt::format("the NVIDIA driver could not be loaded ({})", failure.what()),
+                           "install it if this machine has an NVIDIA card"});
+  }
+  return found;
+}
+
+}  // namespace lambent::detail

@@ -1,0 +1,100 @@
+// NVIDIA's driver API, loaded at run time.
+#pragma once
+
+#include "support/shared_library.hpp"
+
+#include <cuda.h>
+
+#include <string>
+#include <string_view>
+
+namespace lambent::detail::cuda {
+
+// Each symbol is the oldest with the signature that cuda.h declares, so drivers older than the toolkit serve too.
+struct Driver {
+  SharedLibrary library{"libcuda.so.1"};
+
+  decltype(&cuInit) init = library["cuInit"];
+  decltype(&cuDriverGetVersion) driver_get_version = library["cuDriverGetVersion"];
+  decltype(&cuGetErrorName) get_error_name = library["cuGetErrorName"];
+  decltype(&cuGetErrorString) get_error_string = library["cuGetErrorString"];
+
+  decltype(&cuDeviceGetCount) device_get_count = library["cuDeviceGetCount"];
+  decltype(&cuDeviceGet) device_get = library["cuDeviceGet"];
+  decltype(&cuDeviceGetName) device_get_name = library["cuDeviceGetName"];
+  decltype(&cuDeviceGetAttribute) device_get_attribute = library["cuDeviceGetAttribute"];
+  decltype(&cuDeviceTotalMem) device_total_mem = library["cuDeviceTotalMem_v2"];
+
+  decltype(&cuDevicePrimaryCtxRetain) primary_context_retain = library["cuDevicePrimaryCtxRetain"];
+  decltype(&cuCtxGetCurrent) context_get_current = library["cuCtxGetCurrent"];
+  decltype(&cuCtxPushCurrent) context_push = library["cuCtxPushCurrent_v2"];
+  decltype(&cuCtxPopCurrent) context_pop = library["cuCtxPopCurrent_v2"];
+
+  decltype(&cuModuleLoadDataEx) module_load = library["cuModuleLoadDataEx"];
+  decltype(&cuModuleGetFunction) module_get_function = library["cuModuleGetFunction"];
+  decltype(&cuFuncGetAttribute) function_get_attribute = library["cuFuncGetAttribute"];
+  decltype(&cuLaunchKernel) launch_kernel = library["cuLaunchKernel"];
+
+  decltype(&cuMemAlloc) mem_alloc = library["cuMemAlloc_v2"];
+  decltype(&cuMemFree) mem_free = library["cuMemFree_v2"];
+  decltype(&cuMemcpyHtoDAsync) copy_to_device = library["cuMemcpyHtoDAsync_v2"];
+  decltype(&cuMemcpyDtoHAsync) copy_to_host = library["cuMemcpyDtoHAsync_v2"];
+  decltype(&cuMemsetD32Async) set_words = library["cuMemsetD32Async"];
+
+  decltype(&cuStreamCreate) stream_create = library["cuStreamCreate"];
+  decltype(&cuStreamDestroy) stream_destroy = library["cuStreamDestroy_v2"];
+  decltype(&cuStreamSynchronize) stream_synchronize = library["cuStreamSynchronize"];
+  decltype(&cuStreamWaitEvent) stream_wait_event = library["cuStreamWaitEvent"];
+
+  decltype(&cuEventCreate) event_create = library["cuEventCreate"];
+  decltype(&cuEventDestroy) event_destroy = library["cuEventDestroy_v2"];
+  decltype(&cuEventRecord) event_record = library["cuEventRecord"];
+  decltype(&cuEventQuery) event_query = library["cuEventQuery"];
+  decltype(&cuEventSynchronize) event_synchronize = library["cuEventSynchronize"];
+  decltype(&cuEventElapsedTime) event_elapsed_time = library["cuEventElapsedTime"];
+};
+
+// Throws LoadFailure if there is no driver.
+inline const Driver& driver() {
+  static const Driver loaded;
+  return loaded;
+}
+
+std::string describe(CUresult result);
+
+[[noreturn]] void throw_failure(CUresult result, const char* action, std::string_view device);
+
+// `action` completes "could not ...".
+inline void check(CUresult result, const char* action, std::string_view device) {
+  if (result != CUDA_SUCCESS) throw_failure(result, action, device);
+}
+
+// A device's primary context, which is the one that the CUDA runtime and its libraries use.
+struct Context {
+  CUcontext handle = nullptr;
+  std::string_view device;
+
+  void check(CUresult result, const char* action) const { cuda::check(result, action, device); }
+};
+
+// Makes a context current, and afterwards restores the caller's.
+class ContextScope {
+ public:
+  explicit ContextScope(const Context& context) {
+    CUcontext current = nullptr;
+    context.check(driver().context_get_current(&current), "read the current context");
+    pushed_ = current != context.handle;
+    if (pushed_) context.check(driver().context_push(context.handle), "enter the context");
+  }
+  ContextScope(const ContextScope&) = delete;
+  ContextScope& operator=(const ContextScope&) = delete;
+  ~ContextScope() {
+    CUcontext popped = nullptr;
+    if (pushed_) driver().context_pop(&popped);
+  }
+
+ private:
+  bool pushed_;
+};
+
+}  // namespace lambent::detail::cuda

@@ -1,0 +1,84 @@
+#include "backends/cuda/kernel.hpp"
+
+#include "backends/group_shape.hpp"
+#include "support/failure.hpp"
+#include "support/log.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+namespace lambent::detail::cuda {
+namespace {
+
+CUmodule compile(const Context& context, const kernel_descriptor& descriptor, const char* ptx) {
+  std::string errors(std::size_t{16} << 10, '\0');
+  CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+  void* settings[] = {errors.data(), reinterpret_cast<void*>(errors.size() - 1)};
+  CUmodule module = nullptr;
+  const CUresult result = driver().module_load(&module, ptx, std::size(options), options, settings);
+  const bool driver_too_old =
+      result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION || result == CUDA_ERROR_JIT_COMPILER_NOT_FOUND;
+  if (driver_too_old || result == CUDA_ERROR_INVALID_PTX || result == CUDA_ERROR_NO_BINARY_FOR_GPU ||
+      result == CUDA_ERROR_INVALID_IMAGE) {
+    fail<build_error>("the driver of {} could not build the kernel at {}:{}: {}; {}\n{}", context.device,
+                      descriptor.file, descriptor.line, describe(result),
+                      driver_too_old ? "update or reinstall the NVIDIA driver"
+                                     : "please report this, with the output of LAMBENT_LOG=code",
+                      errors.c_str());
+  }
+  context.check(result, "load a kernel");
+  return module;
+}
+
+}  // namespace
+
+Kernel::Kernel(const Context& context, const device_info& device, const kernel_descriptor& descriptor,
+               const ptx_code& code)
+    : context_(context), device_(device), items_per_thread_(std::max(code.items_per_thread, 1U)) {
+  if (code.text == nullptr) {
+    fail<unsupported_error>(
+        "this kernel has no PTX for {}, as its compiler was built without a CUDA toolkit; set LAMBENT_DEVICE=opencl, "
+        "or rebuild Lambent and the program with a toolkit installed",
+        context.device);
+  }
+  log(Topic::code, "kernel {} ({}:{}) for {}:\n{}", descriptor.name, descriptor.file, descriptor.line, context.device,
+      code.text);
+  // The module stays loaded for as long as the process runs.
+  CUmodule module = compile(context, descriptor, code.text);
+  context.check(driver().module_get_function(&function_, module, descriptor.name), "find a kernel in its module");
+  int limit = 0;
+  context.check(driver().function_get_attribute(&limit, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function_),
+                "read a kernel's limits");
+  block_size_ = std::clamp<std::int64_t>(code.group_size, 1, limit);
+}
+
+void Kernel::launch(const KernelCall& call, CUstream stream) const {
+  const std::size_t dimensions = call.extents.dimensions;
+  Triple threads = call.extents.fastest_first();
+  // ceil((extent + items_per_thread - 1) / items_per_thread), without overflow.
+  threads[0] = divide_up(threads[0] - 1, items_per_thread_) + 1;
+  const Triple block = choose_group_shape(threads, block_size_, device_);
+  if (divide_up(threads[0], block[0]) > max_groups[0]) {
+    fail<unsupported_error>("the last extent of {} is too large for {}; give the range one more dimension",
+                            call.extents.text(), context_.device);
+  }
+
+  ScratchVector<std::uint64_t> slots = call.slots(2 * dimensions);
+  slots.insert(slots.end(), call.extents.used().begin(), call.extents.used().end());
+  const std::size_t first_origin = slots.size();
+  slots.resize(first_origin + dimensions - 1);
+  // The driver reads each parameter's own size, which on this little-endian host is the slot's low bytes.
+  auto parameters = call.scratch.vector<void*>(slots.size());
+  for (std::uint64_t& slot : slots) parameters.push_back(&slot);
+
+  for_each_grid(threads, block, [&](const Triple& origin, const Triple& blocks) {
+    for (std::size_t dimension = 0; dimension + 1 < dimensions; ++dimension) {
+      slots[first_origin + dimension] = origin[dimensions - 1 - dimension];
+    }
+    context_.check(driver().launch_kernel(function_, blocks[0], blocks[1], blocks[2], block[0], block[1], block[2], 0,
+                                          stream, parameters.data(), nullptr),
+                   "launch a kernel");
+  });
+}
+
+}  // namespace lambent::detail::cuda

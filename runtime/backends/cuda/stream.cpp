@@ -1,0 +1,139 @@
+#include "backends/cuda/stream.hpp"
+
+#include "backends/cuda/kernel.hpp"
+#include "shutdown.hpp"
+#include "support/failure.hpp"
+
+#include <mutex>
+
+namespace lambent::detail::cuda {
+namespace {
+
+void release(const Context& context, auto destroy, auto handle) noexcept {
+  if (drivers_unloading()) return;
+  ignoring_errors([&] {
+    const ContextScope scope(context);
+    destroy(handle);
+  });
+}
+
+class Event final : public Fence {
+ public:
+  // The context must be current, here and in `record`.
+  Event(const Context& context, CUevent_flags flags) : context_(context) {
+    context_.check(driver().event_create(&handle_, flags), "create an event");
+  }
+  ~Event() override { release(context_, driver().event_destroy, handle_); }
+
+  void record(CUstream stream) { context_.check(driver().event_record(handle_, stream), "record an event"); }
+  CUevent handle() const { return handle_; }
+
+  bool passed() override {
+    const ContextScope scope(context_);
+    const CUresult result = driver().event_query(handle_);
+    if (result == CUDA_ERROR_NOT_READY) return false;
+    context_.check(result, "finish the queue's work");
+    return true;
+  }
+
+  void wait() override {
+    const ContextScope scope(context_);
+    context_.check(driver().event_synchronize(handle_), "finish the queue's work");
+  }
+
+  double seconds_since(const Event& earlier) {
+    const ContextScope scope(context_);
+    float milliseconds = 0;
+    context_.check(driver().event_elapsed_time(&milliseconds, earlier.handle_, handle_), "read an event's time");
+    return milliseconds / 1e3;
+  }
+
+ private:
+  Context context_;
+  CUevent handle_ = nullptr;
+};
+
+struct EventPair final : Timing {
+  explicit EventPair(const Context& context) : start(context, CU_EVENT_DEFAULT), stop(context, CU_EVENT_DEFAULT) {}
+
+  bool known() override { return stop.passed(); }
+  double wait_for_seconds() override {
+    stop.wait();
+    return stop.seconds_since(start);
+  }
+
+  Event start;
+  Event stop;
+};
+
+class CudaStream final : public Stream {
+ public:
+  explicit CudaStream(const Context& context) : context_(context) {
+    const ContextScope scope(context_);
+    context_.check(driver().stream_create(&handle_, CU_STREAM_NON_BLOCKING), "create a stream");
+  }
+  ~CudaStream() override { release(context_, driver().stream_destroy, handle_); }
+
+  std::shared_ptr<Timing> launch(LoadedKernel& kernel, const KernelCall& call, bool timed) override {
+    return submit(timed, [&] { static_cast<Kernel&>(kernel).launch(call, handle_); });
+  }
+
+  std::shared_ptr<Timing> upload(DeviceAddress to, const void* from, std::size_t bytes, bool timed) override {
+    return submit(timed,
+                  [&] { context_.check(driver().copy_to_device(to.flat(), from, bytes, handle_), "upload an array"); });
+  }
+
+  void download(void* to, DeviceAddress from, std::size_t bytes) override {
+    const ContextScope scope(context_);
+    context_.check(driver().copy_to_host(to, from.flat(), bytes, handle_), "download an array");
+  }
+
+  void zero(DeviceAddress first, std::size_t bytes) override {
+    const ContextScope scope(context_);
+    context_.check(driver().set_words(first.flat(), 0, bytes / 4, handle_), "zero an array");
+  }
+
+  std::shared_ptr<Fence> add_fence() override {
+    const ContextScope scope(context_);
+    auto event = std::make_shared<Event>(context_, CU_EVENT_DISABLE_TIMING);
+    event->record(handle_);
+    return event;
+  }
+
+  void wait_for(Fence& fence) override {
+    const ContextScope scope(context_);
+    context_.check(driver().stream_wait_event(handle_, static_cast<Event&>(fence).handle(), 0), "order two queues");
+  }
+
+  void synchronize() override {
+    const ContextScope scope(context_);
+    context_.check(driver().stream_synchronize(handle_), "finish the queue's work");
+  }
+
+  void* native() override { return handle_; }
+
+ private:
+  std::shared_ptr<Timing> submit(bool timed, auto&& work) {
+    const ContextScope scope(context_);
+    if (!timed) {
+      work();
+      return nullptr;
+    }
+    auto timing = std::make_shared<EventPair>(context_);
+    const std::lock_guard lock(timing_mutex_);  // keeps another thread's kernel from falling between the events
+    timing->start.record(handle_);
+    work();
+    timing->stop.record(handle_);
+    return timing;
+  }
+
+  Context context_;
+  CUstream handle_ = nullptr;
+  std::mutex timing_mutex_;
+};
+
+}  // namespace
+
+std::unique_ptr<Stream> open_stream(const Context& context) { return std::make_unique<CudaStream>(context); }
+
+}  // namespace lambent::detail::cuda

@@ -1,0 +1,52 @@
+// `host`: the body as the host compiler built it, one item after another on the calling thread.
+#include "backends/backend.hpp"
+#include "backends/processor.hpp"
+#include "support/failure.hpp"
+
+#include <cxxabi.h>
+
+namespace lambent::detail {
+namespace {
+
+class HostDevice final : public InlineDevice {
+ public:
+  explicit HostDevice(device_info info) : InlineDevice("host", backend::host, std::move(info)) {}
+
+  void run(const KernelCall& call) override {
+    std::array<std::int64_t, 3> storage{};
+    const std::span index(storage.data(), call.extents.dimensions);
+    try {
+      do {
+        call.request.run_row(call.request.body, index.data(), call.extents.used().back());
+      } while (next_row(index, call.extents));
+    } catch (const abi::__forced_unwind&) {
+      throw;  // the thread is being cancelled
+    } catch (const std::exception& thrown) {
+      fail<kernel_error>("item {} failed on host: {}", index_text(index), thrown.what());
+    } catch (...) {
+      fail<kernel_error>("item {} failed on host: it threw an exception", index_text(index));
+    }
+  }
+
+ private:
+  static bool next_row(std::span<std::int64_t> index, const Extents& extents) {
+    index.back() = 0;
+    for (std::size_t dimension = index.size() - 1; dimension-- > 0;) {
+      if (++index[dimension] < extents.sizes[dimension]) return true;
+      index[dimension] = 0;
+    }
+    return false;
+  }
+};
+
+}  // namespace
+
+Discovery discover_host() {
+  device_info info = describe_processor();
+  info.language_version = "C++";
+  Discovery found;
+  found.devices.push_back(std::make_unique<HostDevice>(std::move(info)));
+  return found;
+}
+
+}  // namespace lambent::detail

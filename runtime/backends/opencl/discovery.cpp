@@ -1,0 +1,130 @@
+// Lists the usable devices of every OpenCL platform, GPUs first.
+#include "backends/opencl/opencl_device.hpp"
+#include "support/failure.hpp"
+
+#include <algorithm>
+#include <climits>
+#include <map>
+#include <vector>
+
+namespace lambent::detail::opencl {
+namespace {
+
+struct Properties {
+  cl_device_id device;
+
+  // Zero if the driver does not know the property.
+  template <class T>
+  T number(cl_device_info name) const {
+    T value{};
+    return driver().get_device_info(device, name, sizeof value, &value, nullptr) == CL_SUCCESS ? value : T{};
+  }
+
+  std::string text(cl_device_info name) const {
+    return query_text([&](std::size_t size, char* into, std::size_t* needed) {
+      return driver().get_device_info(device, name, size, into, needed);
+    });
+  }
+};
+
+int saturated(std::size_t value) { return static_cast<int>(std::clamp<std::size_t>(value, 1, INT_MAX)); }
+
+Candidate describe_device(cl_platform_id platform, cl_device_id handle) {
+  const Properties properties{handle};
+  Candidate candidate{platform, handle, properties.number<cl_device_type>(CL_DEVICE_TYPE), {}, {}};
+  device_info& info = candidate.info;
+  info.name = properties.text(CL_DEVICE_NAME);
+  info.vendor = properties.text(CL_DEVICE_VENDOR);
+  info.version = properties.text(CL_DEVICE_VERSION);
+  info.driver_version = properties.text(CL_DRIVER_VERSION);
+  info.language_version = properties.text(CL_DEVICE_OPENCL_C_VERSION);
+  info.clock_mhz = properties.number<cl_uint>(CL_DEVICE_MAX_CLOCK_FREQUENCY);
+  info.compute_units = properties.number<cl_uint>(CL_DEVICE_MAX_COMPUTE_UNITS);
+  info.global_memory_bytes = properties.number<cl_ulong>(CL_DEVICE_GLOBAL_MEM_SIZE);
+  info.local_memory_bytes = properties.number<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE);
+  info.constant_memory_bytes = properties.number<cl_ulong>(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
+  info.max_allocation_bytes = properties.number<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+  info.max_group_size = saturated(properties.number<std::size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE));
+  // There is room to spare, as a device may have more than three dimensions.
+  const auto extents = properties.number<std::array<std::size_t, 16>>(CL_DEVICE_MAX_WORK_ITEM_SIZES);
+  info.max_group_extent = {saturated(extents[2]), saturated(extents[1]), saturated(extents[0])};
+  info.has_double = properties.number<cl_device_fp_config>(CL_DEVICE_DOUBLE_FP_CONFIG) != 0;
+  info.is_gpu = (candidate.type & CL_DEVICE_TYPE_GPU) != 0;
+
+  const std::string extensions = properties.text(CL_DEVICE_EXTENSIONS);
+  candidate.capabilities.has_int64_atomics = extensions.find("cl_khr_int64_base_atomics") != std::string::npos;
+  candidate.capabilities.rounds_division_correctly =
+      (properties.number<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+  return candidate;
+}
+
+// Null if there is none.
+const char* obstacle(const Candidate& candidate) {
+  const Properties properties{candidate.handle};
+  if (properties.number<cl_bool>(CL_DEVICE_AVAILABLE) == CL_FALSE) return "is not available";
+  if (properties.number<cl_bool>(CL_DEVICE_COMPILER_AVAILABLE) == CL_FALSE) return "has no compiler";
+  if (properties.number<cl_bool>(CL_DEVICE_ENDIAN_LITTLE) == CL_FALSE) return "is big-endian";
+  const std::string& language = candidate.info.language_version;
+  if (language.starts_with("OpenCL C 1.0") || language.starts_with("OpenCL C 1.1")) return "predates OpenCL C 1.2";
+  return nullptr;
+}
+
+// Calls list(capacity, items, count). A platform without devices, like a loader without platforms, reports an error.
+template <class Handle>
+std::vector<Handle> list_handles(auto&& list) {
+  cl_uint count = 0;
+  if (list(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
+  std::vector<Handle> handles(count);
+  if (list(count, handles.data(), nullptr) != CL_SUCCESS) return {};
+  return handles;
+}
+
+int rank(const Candidate& candidate) {
+  if (candidate.info.is_gpu) return 0;
+  return (candidate.type & CL_DEVICE_TYPE_ACCELERATOR) != 0 ? 1 : 2;
+}
+
+Discovery discover() {
+  Discovery found;
+  std::multimap<int, Candidate> usable;  // by rank
+  for (cl_platform_id platform : list_handles<cl_platform_id>(driver().get_platform_ids)) {
+    const auto list_devices = [&](cl_uint capacity, cl_device_id* items, cl_uint* count) {
+      return driver().get_device_ids(platform, CL_DEVICE_TYPE_ALL, capacity, items, count);
+    };
+    for (cl_device_id handle : list_handles<cl_device_id>(list_devices)) {
+      const Candidate candidate = describe_device(platform, handle);
+      if (const char* problem = obstacle(candidate)) {
+        found.notes.push_back({"opencl", fmt::format("{} {}", candidate.info.name, problem), "try a newer driver"});
+      } else {
+        usable.emplace(rank(candidate), candidate);
+      }
+    }
+  }
+  for (const auto& [rank, candidate] : usable) {
+    found.devices.push_back(make_device(fmt::format("opencl:{}", found.devices.size()), candidate));
+  }
+  if (found.devices.empty() && found.notes.empty()) {
+    found.notes.push_back({"opencl", "no OpenCL driver reports a device",
+                           "install your GPU vendor's OpenCL driver, or pocl-opencl-icd for the processor, and check "
+                           "that /etc/OpenCL/vendors lists it"});
+  }
+  return found;
+}
+
+}  // namespace
+}  // namespace lambent::detail::opencl
+
+namespace lambent::detail {
+
+Discovery discover_opencl() {
+  try {
+    return opencl::discover();
+  } catch (const LoadFailure& failure) {
+    Discovery found;
+    found.notes.push_back({"opencl", fmt::format("the OpenCL loader could not be loaded ({})", failure.what()),
+                           "install ocl-icd-libopencl1 and your GPU vendor's OpenCL driver"});
+    return found;
+  }
+}
+
+}  // namespace lambent::detail

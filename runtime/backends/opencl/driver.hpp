@@ -1,0 +1,94 @@
+// OpenCL 1.2 through the ICD loader, which is loaded at run time.
+#pragma once
+
+#include "support/shared_library.hpp"
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace lambent::detail::opencl {
+
+struct Driver {
+  SharedLibrary library{"libOpenCL.so.1"};
+
+  decltype(&clGetPlatformIDs) get_platform_ids = library["clGetPlatformIDs"];
+  decltype(&clGetDeviceIDs) get_device_ids = library["clGetDeviceIDs"];
+  decltype(&clGetDeviceInfo) get_device_info = library["clGetDeviceInfo"];
+  decltype(&clCreateContext) create_context = library["clCreateContext"];
+
+  decltype(&clCreateProgramWithSource) create_program = library["clCreateProgramWithSource"];
+  decltype(&clBuildProgram) build_program = library["clBuildProgram"];
+  decltype(&clGetProgramBuildInfo) get_build_info = library["clGetProgramBuildInfo"];
+  decltype(&clReleaseProgram) release_program = library["clReleaseProgram"];
+  decltype(&clCreateKernel) create_kernel = library["clCreateKernel"];
+  decltype(&clGetKernelWorkGroupInfo) get_work_group_info = library["clGetKernelWorkGroupInfo"];
+  decltype(&clSetKernelArg) set_kernel_argument = library["clSetKernelArg"];
+  decltype(&clReleaseKernel) release_kernel = library["clReleaseKernel"];
+
+  decltype(&clCreateBuffer) create_buffer = library["clCreateBuffer"];
+  decltype(&clReleaseMemObject) release_memory = library["clReleaseMemObject"];
+
+  decltype(&clCreateCommandQueue) create_queue = library["clCreateCommandQueue"];
+  decltype(&clReleaseCommandQueue) release_queue = library["clReleaseCommandQueue"];
+  decltype(&clEnqueueNDRangeKernel) enqueue_kernel = library["clEnqueueNDRangeKernel"];
+  decltype(&clEnqueueWriteBuffer) enqueue_write = library["clEnqueueWriteBuffer"];
+  decltype(&clEnqueueReadBuffer) enqueue_read = library["clEnqueueReadBuffer"];
+  decltype(&clEnqueueFillBuffer) enqueue_fill = library["clEnqueueFillBuffer"];
+  decltype(&clEnqueueMarkerWithWaitList) enqueue_marker = library["clEnqueueMarkerWithWaitList"];
+  decltype(&clEnqueueBarrierWithWaitList) enqueue_barrier = library["clEnqueueBarrierWithWaitList"];
+  decltype(&clFlush) flush = library["clFlush"];
+  decltype(&clFinish) finish = library["clFinish"];
+
+  decltype(&clGetEventInfo) get_event_info = library["clGetEventInfo"];
+  decltype(&clGetEventProfilingInfo) get_profiling_info = library["clGetEventProfilingInfo"];
+  decltype(&clWaitForEvents) wait_for_events = library["clWaitForEvents"];
+  decltype(&clReleaseEvent) release_event = library["clReleaseEvent"];
+};
+
+// Throws LoadFailure if there is no loader.
+inline const Driver& driver() {
+  static const Driver loaded;
+  return loaded;
+}
+
+struct Release {
+  void operator()(cl_program program) const;
+  void operator()(cl_kernel kernel) const;
+  void operator()(cl_mem memory) const;
+  void operator()(cl_command_queue queue) const;
+  void operator()(cl_event event) const;
+};
+
+template <class Handle>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Release>;
+
+std::string describe(cl_int status);
+bool means_out_of_memory(cl_int status);
+
+// `action` completes "could not ...".
+void check(cl_int status, const char* action, std::string_view device);
+
+struct Context {
+  cl_context handle = nullptr;
+  cl_device_id device_handle = nullptr;
+  std::string_view device;
+
+  void check(cl_int status, const char* action) const { opencl::check(status, action, device); }
+};
+
+// Reads a string through query(size, text, needed), as all of OpenCL's queries are shaped. Empty if that fails.
+std::string query_text(auto&& query) {
+  std::size_t size = 0;
+  if (query(0, nullptr, &size) != CL_SUCCESS) return {};
+  std::string text(size, '\0');
+  if (query(size, text.data(), nullptr) != CL_SUCCESS) return {};
+  text.erase(text.find_last_not_of(std::string_view(" \n\0", 3)) + 1);
+  return text;
+}
+
+}  // namespace lambent::detail::opencl

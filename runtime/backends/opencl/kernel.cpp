@@ -1,0 +1,129 @@
+#include "backends/opencl/kernel.hpp"
+
+#include "backends/group_shape.hpp"
+#include "support/failure.hpp"
+#include "support/log.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace lambent::detail::opencl {
+namespace {
+
+constexpr std::int64_t processor_group_size = 64;
+
+void require(bool present, const char* feature, const char* remedy, const Context& context) {
+  if (present) return;
+  fail<unsupported_error>("the kernel uses {}, which {} lacks; {}, or choose another device", feature, context.device,
+                          remedy);
+}
+
+Owned<cl_program> build(const Context& context, Capabilities capabilities, const kernel_descriptor& descriptor,
+                        const char* text) {
+  // Some drivers print warnings on the program's standard error.
+  std::string options = "-cl-std=CL1.2 -w";
+  if ((descriptor.flags & fast_math) != 0) {
+    options += " -cl-fast-relaxed-math";
+  } else if (capabilities.rounds_division_correctly) {
+    options += " -cl-fp32-correctly-rounded-divide-sqrt";
+  }
+  log(Topic::code, "kernel {} ({}:{}) for {}, built with {}:\n{}", descriptor.name, descriptor.file, descriptor.line,
+      context.device, options, text);
+
+  cl_int status = CL_SUCCESS;
+  Owned<cl_program> program(driver().create_program(context.handle, 1, &text, nullptr, &status));
+  context.check(status, "create a program");
+  status = driver().build_program(program.get(), 1, &context.device_handle, options.c_str(), nullptr, nullptr);
+  if (status != CL_SUCCESS && !means_out_of_memory(status)) {
+    const std::string build_log = query_text([&](std::size_t size, char* into, std::size_t* needed) {
+      return driver().get_build_info(program.get(), context.device_handle, CL_PROGRAM_BUILD_LOG, size, into, needed);
+    });
+    fail<build_error>(
+        "the driver of {} could not build the kernel at {}:{}: {}; please report this, with the output of "
+        "LAMBENT_LOG=code\n{}",
+        context.device, descriptor.file, descriptor.line, describe(status), build_log);
+  }
+  context.check(status, "build a program");
+  return program;
+}
+
+// Drivers for processors compile a kernel anew for each shape of group, so they are shown few different ranges.
+Triple coarsened(Triple threads) {
+  for (std::int64_t& extent : threads) {
+    extent = static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(std::min(extent, processor_group_size)));
+  }
+  return threads;
+}
+
+}  // namespace
+
+Kernel::Kernel(const Context& context, const device_info& device, Capabilities capabilities,
+               const kernel_descriptor& descriptor, const opencl_code& code)
+    : context_(context), device_(device) {
+  require(code.text != nullptr, "code with no OpenCL form", "recompile it", context);
+  require((code.features & needs_double) == 0 || device.has_double, "double precision",
+          "use float, in literals such as 0.5f too", context);
+  require((code.features & needs_int64_atomics) == 0 || capabilities.has_int64_atomics, "64-bit atomics",
+          "use 32-bit ones", context);
+
+  program_ = build(context, capabilities, descriptor, code.text);
+  cl_int status = CL_SUCCESS;
+  kernel_.reset(driver().create_kernel(program_.get(), descriptor.name, &status));
+  context.check(status, "find a kernel in its program");
+
+  std::size_t limit = 0;
+  context.check(driver().get_work_group_info(kernel_.get(), context.device_handle, CL_KERNEL_WORK_GROUP_SIZE,
+                                             sizeof limit, &limit, nullptr),
+                "read a kernel's limits");
+  group_size_ = std::clamp<std::int64_t>(device.is_gpu ? code.group_size : processor_group_size, 1, limit);
+
+  if (code.constants.count != 0) {
+    constants_.reset(driver().create_buffer(context.handle, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
+                                            code.constants.count, const_cast<unsigned char*>(code.constants.items),
+                                            &status));
+    context.check(status, "upload a kernel's constants");
+  }
+}
+
+void Kernel::set_arguments(const KernelCall& call) {
+  cl_uint position = 0;
+  const auto add = [&](const void* value, std::size_t size) {
+    context_.check(driver().set_kernel_argument(kernel_.get(), position++, size, value), "set a kernel's argument");
+  };
+  const auto add_memory = [&](void* memory) { add(static_cast<const void*>(&memory), sizeof(cl_mem)); };
+
+  for (const DeviceAddress& array : call.arrays) {
+    add_memory(array.memory);
+    add(&array.offset, sizeof array.offset);
+  }
+  for (std::size_t index = 0; index < call.values.size(); ++index) {
+    const value_path& path = call.request.descriptor->values[index];
+    add(&call.values[index], path.kind == value_kind::distance ? sizeof(cl_long) : path.size);
+  }
+  if (call.fault.memory != nullptr) add_memory(call.fault.memory);
+  if (constants_ != nullptr) add_memory(constants_.get());
+  for (const std::int64_t& extent : call.extents.used()) add(&extent, sizeof extent);
+}
+
+void Kernel::launch(const KernelCall& call, cl_command_queue queue, std::vector<Owned<cl_event>>* events) {
+  const Triple threads = call.extents.fastest_first();
+  const Triple group = choose_group_shape(device_.is_gpu ? threads : coarsened(threads), group_size_, device_);
+
+  const std::lock_guard lock(arguments_mutex_);
+  set_arguments(call);
+  for_each_grid(threads, group, [&](const Triple& origin, const Triple& groups) {
+    std::size_t offset[3], global[3], local[3];
+    for (int axis = 0; axis < 3; ++axis) {
+      offset[axis] = origin[axis];
+      global[axis] = groups[axis] * group[axis];
+      local[axis] = group[axis];
+    }
+    cl_event event = nullptr;
+    context_.check(driver().enqueue_kernel(queue, kernel_.get(), call.extents.dimensions, offset, global, local, 0,
+                                           nullptr, events != nullptr ? &event : nullptr),
+                   "launch a kernel");
+    if (events != nullptr) events->emplace_back(event);
+  });
+}
+
+}  // namespace lambent::detail::opencl

@@ -1,0 +1,138 @@
+#include "devices.hpp"
+
+#include "access.hpp"
+#include "shutdown.hpp"
+#include "support/environment.hpp"
+#include "support/failure.hpp"
+
+#include <fmt/ranges.h>
+
+#include <mutex>
+
+namespace lambent::detail {
+namespace {
+
+class Backend {
+ public:
+  constexpr Backend(std::string_view name, Discovery (*discover)(), bool has_driver)
+      : name(name), has_driver(has_driver), discover_(discover) {}
+
+  const Discovery& found() {
+    const std::lock_guard lock(mutex_);
+    if (found_ == nullptr) {
+      found_ = new Discovery(discover_());  // never freed, as the user's static objects may outlive ours
+      if (has_driver) stop_before_driver_unloads();
+    }
+    return *found_;
+  }
+
+  const std::string_view name;
+  const bool has_driver;  // and so numbered devices
+
+ private:
+  Discovery (*discover_)();
+  std::mutex mutex_;
+  const Discovery* found_ = nullptr;
+};
+
+// In the order of preference, which is also that of lambent::backend.
+constinit Backend backends[] = {{"cuda", discover_cuda, true},
+                                {"opencl", discover_opencl, true},
+                                {"cpu", discover_cpu, false},
+                                {"host", discover_host, false}};
+
+struct Choice {
+  Backend* backend;
+  std::string id;
+};
+
+Choice parse_choice(const std::string& word, const char* source) {
+  const std::size_t colon = word.find(':');
+  const std::optional<int> number = colon == std::string::npos ? 0 : parse_count(word.substr(colon + 1));
+  for (Backend& backend : backends) {
+    if (word.substr(0, colon) != backend.name || !number) continue;
+    if (backend.has_driver) return {&backend, fmt::format("{}:{}", backend.name, *number)};
+    if (*number == 0) return {&backend, std::string(backend.name)};
+  }
+  fail<usage_error>("{} names the unknown device '{}'; the choices are cuda, cuda:N, opencl, opencl:N, cpu and host",
+                    source, word);
+}
+
+std::string explain_absence(const Choice& choice) {
+  const Discovery& found = choice.backend->found();
+  std::vector<std::string> parts;
+  parts.reserve(found.devices.size() + found.notes.size());
+  for (const auto& device : found.devices)
+    parts.push_back(fmt::format("there is {} ({})", device->id, device->info.name));
+  for (const backend_note& note : found.notes) parts.push_back(fmt::format("{}; {}", note.reason, note.fix));
+  return fmt::format("\n  {}: {}", choice.id, fmt::join(parts, "; "));
+}
+
+Device& first_present(const std::vector<std::string>& words, const char* source) {
+  // All are parsed first, so that a misspelling shows on every machine.
+  std::vector<Choice> choices;
+  choices.reserve(words.size());
+  for (const std::string& word : words) choices.push_back(parse_choice(word, source));
+  std::string absences;
+  for (const Choice& choice : choices) {
+    for (const auto& device : choice.backend->found().devices) {
+      if (device->id == choice.id) return *device;
+    }
+    absences += explain_absence(choice);
+  }
+  fail<device_error>("no device that {} names is present; `lambent devices` lists those that are{}", source, absences);
+}
+
+Device& default_device() {
+  for (Backend& backend : backends) {
+    for (const auto& device : backend.found().devices) {
+      if (device->is_default_candidate) return *device;
+    }
+  }
+  return host_device();
+}
+
+}  // namespace
+
+InlineDevice& host_device() {
+  return static_cast<InlineDevice&>(*backends[static_cast<int>(backend::host)].found().devices.front());
+}
+
+std::vector<backend_note> backend_notes() {
+  std::vector<backend_note> notes;
+  for (Backend& backend : backends)
+    notes.insert(notes.end(), backend.found().notes.begin(), backend.found().notes.end());
+  return notes;
+}
+
+}  // namespace lambent::detail
+
+namespace lambent {
+
+device device::best(std::source_location where) {
+  const detail::CallSite site(where);
+  const std::vector<std::string> words = detail::environment_words("LAMBENT_DEVICE");
+  if (words.empty()) return {detail::default_device(), false};
+  return {detail::first_present(words, "LAMBENT_DEVICE"), true};
+}
+
+device device::find(std::string_view id, std::source_location where) {
+  const detail::CallSite site(where);
+  std::vector<std::string> words = detail::split_words(id);
+  if (words.size() != 1) words = {std::string(id)};  // to be refused as it was written
+  return {detail::first_present(words, "device::find"), true};
+}
+
+std::string device::id() const { return state_->id; }
+backend device::backend() const { return state_->backend; }
+const device_info& device::info() const { return state_->info; }
+
+std::vector<device> devices() {
+  std::vector<device> all;
+  for (detail::Backend& backend : detail::backends) {
+    for (const auto& state : backend.found().devices) all.push_back(detail::access::make_device(*state, true));
+  }
+  return all;
+}
+
+}  // namespace lambent

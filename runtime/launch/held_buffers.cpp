@@ -1,0 +1,60 @@
+#include "launch/held_buffers.hpp"
+
+#include <algorithm>
+#include <functional>
+
+namespace lambent::detail {
+namespace {
+
+Use use_of(const BoundArray& array) {
+  if (!array.written()) return Use::read;
+  return array.overwritten_bytes == array.buffer->host.size() ? Use::overwrite : Use::write;
+}
+
+}  // namespace
+
+HeldBuffers::HeldBuffers(const Arguments& arguments, const Device& device, Scratch& scratch)
+    : arguments_(arguments), held_(scratch.vector<Held>(arguments.arrays.size())) {
+  for (const BoundArray& array : arguments.arrays) {
+    if (array.buffer == nullptr || !array.used()) continue;
+    const auto same =
+        std::find_if(held_.begin(), held_.end(), [&](const Held& held) { return held.buffer == array.buffer; });
+    if (same == held_.end()) {
+      held_.push_back({array.buffer, array.path->name, use_of(array)});
+    } else if (array.written()) {
+      *same = {array.buffer, array.path->name, Use::write};
+    }
+  }
+  // Every launch locks in the same order, so none can deadlock.
+  std::sort(held_.begin(), held_.end(),
+            [](const Held& left, const Held& right) { return std::less<>{}(left.buffer, right.buffer); });
+  for (Held& held : held_) {
+    held.lock = std::unique_lock(held.buffer->mutex);
+    held.buffer->check_views(held.use, held.name, device);
+  }
+}
+
+void HeldBuffers::prepare_on_host(bool keep_contents) {
+  // All are fetched before any is declared overwritten, so that a failed copy loses nothing.
+  for (const Held& held : held_) {
+    if (held.use != Use::overwrite || keep_contents) held.buffer->prepare_on_host(Use::read, held.reason());
+  }
+  for (const Held& held : held_) held.buffer->prepare_on_host(held.use, held.reason());
+}
+
+void HeldBuffers::prepare_on_device(Queue& queue, std::span<DeviceAddress> addresses) {
+  for (const Held& held : held_) {
+    const DeviceAddress base = held.buffer->prepare_on_device(queue, held.use, held.reason()).address;
+    for (std::size_t index = 0; index < addresses.size(); ++index) {
+      const BoundArray& array = arguments_.arrays[index];
+      if (array.buffer == held.buffer) addresses[index] = base + array.offset_in_buffer();
+    }
+  }
+}
+
+void HeldBuffers::record_and_release(const Mark& launch) {
+  for (const Held& held : held_) held.buffer->record_use(launch, held.use);
+  held_.clear();
+}
+
+}  // namespace lambent::detail

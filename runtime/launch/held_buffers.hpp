@@ -1,0 +1,36 @@
+// The buffers of one launch, locked.
+#pragma once
+
+#include "launch/arguments.hpp"
+
+#include <mutex>
+#include <span>
+
+namespace lambent::detail {
+
+class HeldBuffers {
+ public:
+  // Throws usage_error if the launch conflicts with an open view.
+  HeldBuffers(const Arguments& arguments, const Device& device, Scratch& scratch);
+
+  // With `keep_contents`, even a buffer that the kernel overwrites is brought up to date.
+  void prepare_on_host(bool keep_contents);
+  // Sets the addresses of the arrays that are buffers.
+  void prepare_on_device(Queue& queue, std::span<DeviceAddress> addresses);
+  void record_and_release(const Mark& launch);
+
+ private:
+  struct Held {
+    Buffer* buffer;
+    const char* name;
+    Use use;
+    std::unique_lock<std::mutex> lock = {};
+
+    CopyReason reason() const { return {name, use == Use::read ? "the kernel reads it" : "the kernel updates it"}; }
+  };
+
+  const Arguments& arguments_;
+  ScratchVector<Held> held_;
+};
+
+}  // namespace lambent::detail

@@ -1,0 +1,46 @@
+// Carries one launch's host arrays and fault record to an accelerator and back.
+#pragma once
+
+#include "launch/arguments.hpp"
+#include "memory/pool.hpp"
+
+#include <span>
+
+namespace lambent::detail {
+
+class Staging {
+ public:
+  Staging(const Arguments& arguments, Queue& queue, Scratch& scratch);
+  Staging(const Staging&) = delete;
+  Staging& operator=(const Staging&) = delete;
+  ~Staging();
+
+  // Sets the addresses of the arrays that are not buffers.
+  void upload(std::span<DeviceAddress> addresses);
+  DeviceAddress add_fault_record();
+
+  // Brings the results back and waits for them. Does nothing, and so does not wait, if nothing was staged.
+  const fault_record& collect();
+
+ private:
+  // Arrays that overlap on the host form one region, and so overlap on the device.
+  struct Region {
+    HostRange range;
+    const BoundArray* first;
+    Block block = {};
+
+    DeviceAddress address_of(std::uintptr_t host_address) const;
+  };
+
+  void download_written_parts(const Region& region);
+
+  const Arguments& arguments_;
+  Queue& queue_;
+  Scratch& scratch_;
+  ScratchVector<Region> regions_;
+  Block fault_block_;
+  fault_record fault_{};
+  bool in_flight_ = false;
+};
+
+}  // namespace lambent::detail

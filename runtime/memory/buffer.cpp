@@ -1,0 +1,128 @@
+#include "memory/buffer.hpp"
+
+#include "shutdown.hpp"
+#include "support/arithmetic.hpp"
+#include "support/failure.hpp"
+
+#include <algorithm>
+
+namespace lambent::detail {
+namespace {
+
+// Beyond this many reading queues, a buffer asks which have finished, so as not to keep dead ones alive.
+constexpr std::size_t unchecked_readers = 4;
+
+}  // namespace
+
+Buffer::~Buffer() {
+  if (drivers_unloading()) return;
+  ignoring_errors([&] {
+    wait_for_uploads();
+    for (Replica& replica : replicas_) {
+      replica.reads.push_back(replica.written);
+      replica.pool->give_back(replica.block, std::move(replica.reads));
+    }
+  });
+}
+
+void Buffer::check_views(Use use, const char* name, const Device& device) const {
+  if (open_write_views == 0 && (open_read_views == 0 || use == Use::read)) return;
+  fail<usage_error>("{} cannot be {} on {} while a view from its {}() is open; let the view go out of scope first",
+                    name, use == Use::read ? "read" : "written", device.id, open_write_views != 0 ? "write" : "read");
+}
+
+void Buffer::prepare_on_host(Use use, CopyReason reason) {
+  forbid_inline_access();
+  if (use != Use::overwrite) update_host(reason);
+  if (use == Use::read) return;
+  wait_for_uploads();
+  outdate_all_copies();
+  host_current_ = true;
+}
+
+void Buffer::allow_inline_access() { std::atomic_ref(writable_elements).store(host.data(), std::memory_order_release); }
+
+void Buffer::forbid_inline_access() { std::atomic_ref(writable_elements).store(nullptr, std::memory_order_release); }
+
+Buffer::Prepared Buffer::prepare_on_device(Queue& queue, Use use, CopyReason reason, bool wants_timing) {
+  forbid_inline_access();
+  Replica& replica = replica_for(queue, reason.subject);
+  Prepared prepared{{replica.block.memory}, nullptr};
+  queue.order_after(replica.written);
+  if (use != Use::read || !replica.current) {
+    for (const Mark& read : replica.reads) queue.order_after(read);
+  }
+  if (replica.current || use == Use::overwrite) return prepared;
+
+  if (contents_ == initial_contents::zeros) {
+    queue.stream().zero(prepared.address, round_up(host.size(), 4));
+  } else if (contents_ == initial_contents::copied) {
+    update_host({reason.subject, "another device needs it"});
+    prepared.upload_timing = queue.upload(prepared.address, host.data(), host.size(), reason, wants_timing);
+    replica.uploaded = queue.mark();
+  }
+  replica.written = queue.mark();
+  replica.reads.clear();
+  replica.current = true;
+  return prepared;
+}
+
+void Buffer::record_use(const Mark& work, Use use) {
+  Replica& replica = *find_replica(work.queue->accelerator);
+  if (use != Use::read) {
+    outdate_all_copies();
+    replica.current = true;
+    replica.written = work;
+    replica.reads.clear();
+    return;
+  }
+  for (Mark& read : replica.reads) {
+    if (read.queue == work.queue) {
+      read.ticket = work.ticket;
+      return;
+    }
+  }
+  replica.reads.push_back(work);
+  if (replica.reads.size() > unchecked_readers) {
+    std::erase_if(replica.reads, [](const Mark& read) { return read.passed(); });
+  }
+}
+
+Buffer::Replica* Buffer::find_replica(const Accelerator* device) {
+  for (Replica& replica : replicas_) {
+    if (replica.device == device) return &replica;
+  }
+  return nullptr;
+}
+
+Buffer::Replica& Buffer::replica_for(Queue& queue, const char* name) {
+  if (Replica* replica = find_replica(queue.accelerator)) return *replica;
+  replicas_.reserve(replicas_.size() + 1);
+  const Block block = queue.pool().take(host.size(), queue, name);
+  // The block is free only in this queue's order, so other queues must follow it.
+  replicas_.push_back({.device = queue.accelerator, .pool = &queue.pool(), .block = block, .written = queue.mark()});
+  return replicas_.back();
+}
+
+void Buffer::update_host(CopyReason reason) {
+  if (host_current_) return;
+  wait_for_uploads();
+  const Replica& newest =
+      *std::find_if(replicas_.begin(), replicas_.end(), [](const Replica& replica) { return replica.current; });
+  Queue& writer = *newest.written.queue;
+  writer.download(host.data(), {newest.block.memory}, host.size(), reason);
+  writer.finish();
+  host_current_ = true;
+}
+
+void Buffer::wait_for_uploads() {
+  for (Replica& replica : replicas_) std::exchange(replica.uploaded, {}).wait();
+}
+
+void Buffer::outdate_all_copies() {
+  contents_ = initial_contents::copied;
+  host_current_ = false;
+  for (Replica& replica : replicas_) replica.current = false;
+}
+
+}  // namespace lambent::detail

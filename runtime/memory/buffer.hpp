@@ -1,0 +1,87 @@
+// The state behind lambent::buffer: which copies of the elements are current, and what work is using each.
+#pragma once
+
+#include "memory/host_memory.hpp"
+#include "memory/pool.hpp"
+#include "queue.hpp"
+
+#include <lambent/detail/buffer_runtime.hpp>
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+namespace lambent::detail {
+
+// `overwrite` replaces every element, so the old ones need not move.
+enum class Use { read, write, overwrite };
+
+// The methods need `mutex`. A launch holds it from preparing the buffer until its use is recorded, which is what puts
+// work on one buffer in the order of submission.
+class Buffer : public buffer_state {
+ public:
+  Buffer(std::size_t bytes, initial_contents contents) : host(bytes), contents_(contents) {}
+  ~Buffer();
+
+  const HostMemory host;
+  std::atomic<std::size_t> references = 1;
+  std::mutex mutex;
+  int open_read_views = 0;
+  int open_write_views = 0;
+
+  // Throws usage_error if the use would make a view stale, or miss what is written through one.
+  void check_views(Use use, const char* name, const Device& device) const;
+
+  // On return the host's elements may be used.
+  void prepare_on_host(Use use, CopyReason reason);
+  // Lets element access skip the lock until other work uses the buffer.
+  void allow_inline_access();
+
+  struct Prepared {
+    DeviceAddress address;
+    std::shared_ptr<Timing> upload_timing;
+  };
+  // The device's elements may be used by the queue's next work. No contents are given up until record_use.
+  Prepared prepare_on_device(Queue& queue, Use use, CopyReason reason, bool wants_timing = false);
+  void record_use(const Mark& work, Use use);
+
+ private:
+  // The copy on one device. Its marks are all on that device.
+  struct Replica {
+    const Accelerator* device;
+    MemoryPool* pool;
+    Block block;
+    bool current = false;
+    Mark written = {};
+    Mark uploaded = {};  // until then the host's elements are being read
+    std::vector<Mark> reads = {};
+  };
+
+  Replica* find_replica(const Accelerator* device);
+  Replica& replica_for(Queue& queue, const char* name);
+  void forbid_inline_access();
+  void update_host(CopyReason reason);
+  void wait_for_uploads();
+  void outdate_all_copies();
+
+  initial_contents contents_;  // `copied` once anything has been written
+  bool host_current_ = true;
+  std::vector<Replica> replicas_;
+};
+
+// While one lives, element access on this thread is a kernel's on `host`, whose buffers the launch has prepared.
+class KernelAccessScope {
+ public:
+  KernelAccessScope() { ++depth_; }
+  KernelAccessScope(const KernelAccessScope&) = delete;
+  KernelAccessScope& operator=(const KernelAccessScope&) = delete;
+  ~KernelAccessScope() { --depth_; }
+
+  static bool active() { return depth_ != 0; }
+
+ private:
+  static inline constinit thread_local int depth_ = 0;
+};
+
+}  // namespace lambent::detail

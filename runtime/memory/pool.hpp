@@ -1,0 +1,43 @@
+// Reuses a device's memory, since drivers take far longer to allocate than to launch.
+#pragma once
+
+#include "backends/backend.hpp"
+#include "queue.hpp"
+
+#include <cstddef>
+#include <mutex>
+#include <vector>
+
+namespace lambent::detail {
+
+struct Block {
+  void* memory = nullptr;
+  std::size_t bytes = 0;  // a multiple of 4, as a sub-word atomic touches the whole word around its byte
+};
+
+class MemoryPool {
+ public:
+  static MemoryPool& of(Accelerator& device);
+  explicit MemoryPool(Accelerator& device) : device_(device) {}
+
+  // The block is free in the order of `queue`. Throws out_of_memory, naming `purpose`.
+  Block take(std::size_t bytes, Queue& queue, const char* purpose);
+  // The work up to `last_uses` may still be running.
+  void give_back(Block block, std::vector<Mark> last_uses = {}) noexcept;
+
+ private:
+  struct IdleBlock {
+    Block block;
+    std::vector<Mark> last_uses;
+  };
+
+  std::size_t size_class(std::size_t bytes) const;
+  void trim(std::size_t max_blocks, std::size_t max_bytes);
+
+  Accelerator& device_;
+  std::mutex mutex_;
+  std::vector<IdleBlock> idle_;  // the oldest first
+  std::size_t idle_bytes_ = 0;
+};
+
+}  // namespace lambent::detail

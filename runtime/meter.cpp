@@ -1,0 +1,55 @@
+#include "meter.hpp"
+
+#include "support/failure.hpp"
+#include "support/log.hpp"
+
+namespace lambent::detail {
+
+void Meter::count_launch(const std::shared_ptr<Timing>& timing) {
+  ++totals_.launches;
+  if (timing == nullptr) return;
+  Counters* profile = profile_row(device_);
+  if (profile != nullptr) ++profile->launches;
+  const std::lock_guard lock(running_mutex_);
+  running_.push_back({timing, profile});
+  while (!running_.empty() && running_.front().timing->known()) settle_oldest();
+}
+
+void Meter::count_upload(std::size_t bytes, CopyReason reason) {
+  count_copy(&Counters::bytes_to_device, "to", bytes, reason);
+}
+
+void Meter::count_download(std::size_t bytes, CopyReason reason) {
+  count_copy(&Counters::bytes_to_host, "from", bytes, reason);
+}
+
+void Meter::count_copy(std::atomic<std::uint64_t> Counters::* counter, const char* direction, std::size_t bytes,
+                       CopyReason reason) {
+  totals_.*counter += bytes;
+  if (Counters* profile = profile_row(device_)) profile->*counter += bytes;
+  if (logs(Topic::copies)) {
+    print_message(CallSite::lead(
+        fmt::format("copy {} bytes of {} {} {}: {}", bytes, reason.subject, direction, device_.id, reason.cause)));
+  }
+}
+
+void Meter::settle() {
+  const std::lock_guard lock(running_mutex_);
+  while (!running_.empty()) settle_oldest();
+}
+
+void Meter::settle_oldest() {
+  const RunningLaunch oldest = std::move(running_.front());
+  running_.pop_front();
+  const double seconds = oldest.timing->wait_for_seconds();
+  totals_.kernel_seconds += seconds;
+  if (oldest.profile != nullptr) oldest.profile->kernel_seconds += seconds;
+}
+
+queue_stats Meter::stats() {
+  settle();
+  return {totals_.launches, totals_.bytes_to_device, totals_.bytes_to_host,
+          std::chrono::duration<double>(totals_.kernel_seconds.load())};
+}
+
+}  // namespace lambent::detail

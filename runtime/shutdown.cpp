@@ -1,0 +1,70 @@
+#include "shutdown.hpp"
+
+#include "queue.hpp"
+#include "support/failure.hpp"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <mutex>
+#include <vector>
+
+namespace lambent::detail {
+namespace {
+
+struct OpenQueues {
+  std::mutex mutex;
+  std::vector<std::weak_ptr<Queue>> queues;
+  pid_t owner = getpid();
+};
+
+OpenQueues& open_queues() {
+  static OpenQueues& open = *new OpenQueues;
+  return open;
+}
+
+std::atomic<bool> unloading = false;
+
+void finish_open_queues() {
+  OpenQueues& open = open_queues();
+  if (unloading || getpid() != open.owner) return;  // a forked child has none of the driver's threads
+  std::unique_lock lock(open.mutex);
+  const std::vector<std::weak_ptr<Queue>> queues = open.queues;
+  lock.unlock();
+  for (const std::weak_ptr<Queue>& candidate : queues) {
+    if (const std::shared_ptr<Queue> queue = candidate.lock()) ignoring_errors([&] { queue->drain(); });
+  }
+}
+
+// exit() destroys its thread's thread-local objects before anything else. That is the only moment that is sure to
+// precede the destructors which a driver registers late, such as when it first compiles.
+struct ExitWatch {
+  ~ExitWatch() { finish_open_queues(); }
+};
+
+[[gnu::constructor]] void watch_main_thread() {
+  if (gettid() == getpid()) {
+    thread_local const ExitWatch watch;
+  }
+}
+
+}  // namespace
+
+void finish_at_exit(const std::shared_ptr<Queue>& queue) {
+  OpenQueues& open = open_queues();
+  const std::lock_guard lock(open.mutex);
+  std::erase_if(open.queues, [](const std::weak_ptr<Queue>& candidate) { return candidate.expired(); });
+  open.queues.push_back(queue);
+}
+
+void stop_before_driver_unloads() {
+  std::atexit([] {
+    finish_open_queues();
+    unloading = true;
+  });
+}
+
+bool drivers_unloading() { return unloading; }
+
+}  // namespace lambent::detail

@@ -1,0 +1,32 @@
+// Extents that have been checked.
+#pragma once
+
+#include <lambent/range.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+
+namespace lambent::detail {
+
+// As the user wrote them, the last fastest.
+struct Extents {
+  std::array<std::int64_t, 3> sizes{1, 1, 1};
+  std::size_t dimensions = 1;
+  std::int64_t items = 1;
+
+  std::span<const std::int64_t> used() const { return {sizes.data(), dimensions}; }
+  // In the order of the GPU drivers: x is the user's last dimension.
+  std::array<std::int64_t, 3> fastest_first() const;
+  std::string text() const;
+};
+
+// Throws usage_error for a negative extent or too many items. `owner` is "range" or "buffer".
+Extents check_extents(std::span<const extent> given, const char* owner);
+
+// Such as "7" or "(2, 7)".
+std::string index_text(std::span<const std::int64_t> index);
+
+}  // namespace lambent::detail
