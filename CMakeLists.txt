@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(lambent VERSION 0.1.0 LANGUAGES C CXX)
 
 option(LAMBENT_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(LAMBENT_COMMAND "Build the lambent command" ON)
 option(LAMBENT_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -15,6 +16,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 add_compile_options(-Wall -Wextra $<$<BOOL:${LAMBENT_WERROR}>:-Werror>)
 
 include(cmake/toolchain.cmake)
+include(cmake/lambent_enable.cmake)
 
 add_subdirectory(compiler)
 add_subdirectory(runtime)

@@ -1,0 +1,31 @@
+# lambent_add_device_test(NAME SOURCES FILE... [OPTIONS FLAG...])
+#
+# Builds the GoogleTest program build/tests/NAME through lambent-c++, and registers it once for each device as
+# NAME.cuda, NAME.opencl, NAME.cpu-ISA, NAME.host and NAME.oclgrind, with that suffix as its label. Its main function
+# (tests/support/main.cpp) reports an absent device or instruction set as skipped.
+
+find_file(LAMBENT_OCLGRIND_ICD liboclgrind-rt-icd.so PATH_SUFFIXES lib/oclgrind lib PATHS /usr /usr/local)
+
+function(lambent_register_device_test name label)
+  add_test(NAME ${name}.${label} COMMAND ${name})
+  set_tests_properties(${name}.${label} PROPERTIES ENVIRONMENT "${ARGN}" LABELS ${label} SKIP_RETURN_CODE 77 TIMEOUT 900)
+endfunction()
+
+function(lambent_add_device_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;OPTIONS")
+  add_executable(${name} ${arg_SOURCES})
+  target_compile_options(${name} PRIVATE ${arg_OPTIONS})
+  target_link_libraries(${name} PRIVATE lambent_test_main)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  lambent_enable(${name})
+
+  foreach(device cuda opencl host)
+    lambent_register_device_test(${name} ${device} LAMBENT_DEVICE=${device})
+  endforeach()
+  foreach(isa baseline avx2 avx512)
+    lambent_register_device_test(${name} cpu-${isa} LAMBENT_DEVICE=cpu LAMBENT_CPU_ISA=${isa})
+  endforeach()
+  # The loader is shown Oclgrind alone. If that is not installed, it finds no device and the test is skipped.
+  lambent_register_device_test(${name} oclgrind LAMBENT_DEVICE=opencl OCL_ICD_VENDORS=${LAMBENT_OCLGRIND_ICD}
+    OCLGRIND_CHECK_API=1 OCLGRIND_LOG=${CMAKE_CURRENT_BINARY_DIR}/${name}.oclgrind.log)
+endfunction()

@@ -1,0 +1,15 @@
+// The subcommands of `lambent`. Each prints to standard output, and throws std::runtime_error with a message for the
+// user.
+#pragma once
+
+#include <string>
+
+namespace lambent::tool {
+
+void list_devices(bool as_json);
+
+enum class Target { all, ptx, opencl };
+
+void show_kernels(const std::string& path, Target target);
+
+}  // namespace lambent::tool
