@@ -5,13 +5,48 @@ target_include_directories(lambent_compiler_settings SYSTEM INTERFACE ${LLVM_INC
 target_compile_options(lambent_compiler_settings INTERFACE -O1 -fno-exceptions -fvisibility=hidden)
 target_link_libraries(lambent_compiler_settings INTERFACE LLVM)
 
+add_subdirectory(library)
+
 add_library(lambent_kernel STATIC
+  kernel/access.cpp
+  kernel/capture_tree.cpp
+  kernel/diagnostics.cpp
+  kernel/extractor.cpp
+  kernel/faults.cpp
+  kernel/flatten.cpp
+  kernel/host_code.cpp
+  kernel/importer.cpp
+  kernel/indirect_calls.cpp
+  kernel/item_memory.cpp
   kernel/kernel.cpp
+  kernel/layout.cpp
+  kernel/limits.cpp
+  kernel/linear_address.cpp
+  kernel/long_double.cpp
   kernel/math_functions.cpp
+  kernel/optimize.cpp
+  kernel/parameters.cpp
   kernel/pass_runner.cpp
-  kernel/small_atomics.cpp)
+  kernel/points_to.cpp
+  kernel/races.cpp
+  kernel/regions.cpp
+  kernel/scalarize.cpp
+  kernel/small_atomics.cpp
+  kernel/standard_library.cpp
+  kernel/target.cpp
+  kernel/usage.cpp
+  kernel/validate_captures.cpp
+  kernel/validate_code.cpp
+  kernel/x86.cpp)
 target_link_libraries(lambent_kernel PUBLIC lambent_compiler_settings)
 target_precompile_headers(lambent_kernel PRIVATE precompiled.hpp)
+add_dependencies(lambent_kernel lambent_library)
+
+# Lets `source` embed the file at `path`, which it knows as the macro `name`.
+function(lambent_embed source name path)
+  set_source_files_properties(${source} PROPERTIES COMPILE_DEFINITIONS "${name}=\"${path}\"" OBJECT_DEPENDS "${path}")
+endfunction()
+lambent_embed(kernel/standard_library.cpp LAMBENT_LIBRARY_BITCODE ${CMAKE_CURRENT_BINARY_DIR}/library/library.bc)
 
 function(lambent_add_backend name)
   add_library(${name} STATIC ${ARGN})
@@ -20,3 +55,20 @@ function(lambent_add_backend name)
 endfunction()
 
 add_subdirectory(opencl)
+lambent_add_backend(lambent_cpu cpu/backend.cpp cpu/item_loops.cpp cpu/vector_math.cpp)
+
+# Clang's own symbols come from the process that loads the plugin.
+add_library(lambent_plugin MODULE
+  descriptor.cpp entries.cpp pipeline.cpp plugin.cpp summary.cpp
+  frontend/action.cpp frontend/reach.cpp frontend/shapes.cpp)
+set_target_properties(lambent_plugin PROPERTIES PREFIX "" OUTPUT_NAME lambent-plugin)
+target_link_libraries(lambent_plugin PRIVATE lambent_cpu lambent_opencl)
+target_compile_definitions(lambent_plugin PRIVATE LAMBENT_VERSION="${PROJECT_VERSION}")
+
+if(LAMBENT_HAS_CUDA)
+  lambent_add_backend(lambent_ptx
+    ptx/atomics.cpp ptx/backend.cpp ptx/batch.cpp ptx/entry.cpp ptx/libdevice.cpp ptx/streams.cpp)
+  lambent_embed(ptx/libdevice.cpp LAMBENT_LIBDEVICE ${LAMBENT_LIBDEVICE})
+  target_link_libraries(lambent_plugin PRIVATE lambent_ptx)
+  target_compile_definitions(lambent_plugin PRIVATE LAMBENT_HAS_CUDA)
+endif()

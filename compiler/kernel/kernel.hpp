@@ -1,6 +1,8 @@
 // The target-neutral kernel: what the passes in this folder produce and every back end consumes.
 #pragma once
 
+#include "kernel/source_place.hpp"
+
 #include <lambent/detail/descriptor.hpp>
 
 #include <llvm/IR/Function.h>
@@ -11,12 +13,6 @@
 #include <vector>
 
 namespace lambent::compiler {
-
-struct SourcePlace {
-  std::string file;
-  unsigned line = 0;
-  unsigned column = 0;
-};
 
 // The parts of a kernel's interface. detail/descriptor.hpp explains the fields that it shares with them.
 struct HostObject {
@@ -74,7 +70,7 @@ struct Interface {
 //   void item(ptr arrays..., values..., [ptr fault_record], indices...)
 //
 // A value is an i8, i16, i32, i64, float or double. An index is an integer of the width that the user's lambda takes,
-// and is never negative. Parameters and many instructions carry the user's names. The function is optimised, and:
+// and is never negative, though one of an unsigned type may use its top bit. Parameters and many instructions carry the user's names. The function is optimised, and:
 //   - calls only LLVM's target-independent intrinsics and the functions of math_functions.hpp;
 //   - has no vector values, and no floating point but float and double; integers may have any width;
 //   - has only fixed-size allocas, in its entry block;

@@ -3,6 +3,8 @@
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/InstCombine/InstCombine.h>
+#include <llvm/Transforms/Scalar/Scalarizer.h>
 
 namespace lambent::compiler {
 
@@ -12,6 +14,16 @@ struct PassRunner::State {
   explicit State(TargetMachine* machine) : builder(machine) {
     library.disableAllFunctions();
     functions.registerPass([this] { return TargetLibraryAnalysis(library); });
+    builder.registerPipelineParsingCallback([](StringRef name, FunctionPassManager& manager, auto) {
+      if (name == "scalarize-all") {
+        ScalarizerPass scalarizer;
+        scalarizer.setScalarizeLoadStore(true);
+        manager.addPass(std::move(scalarizer));
+      } else if (name == "combine") {
+        manager.addPass(InstCombinePass());
+      }
+      return name == "scalarize-all" || name == "combine";
+    });
     builder.registerModuleAnalyses(modules);
     builder.registerCGSCCAnalyses(call_graphs);
     builder.registerFunctionAnalyses(functions);

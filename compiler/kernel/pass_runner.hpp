@@ -1,4 +1,5 @@
-// Runs LLVM's own passes, named as for `opt -passes=`.
+// Runs LLVM's own passes, named as for `opt -passes=`. There are two more names: `combine` is instcombine without its
+// test for a fixed point, and `scalarize-all` is the scalarizer with loads and stores.
 #pragma once
 
 #include <llvm/ADT/StringRef.h>

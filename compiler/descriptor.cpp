@@ -1,0 +1,148 @@
+#include "descriptor.hpp"
+
+#include "cpu/backend.hpp"
+#include "summary.hpp"
+
+#include <lambent/detail/listing.hpp>
+
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/IR/Constants.h>
+
+namespace lambent::compiler {
+namespace {
+
+using namespace llvm;
+using detail::listing_kind;
+
+// A multiple of every vendor's SIMD width. The runtime lowers it where a device or a kernel needs that.
+constexpr unsigned opencl_group_size = 256;
+
+class Emitter {
+ public:
+  explicit Emitter(Function& entry)
+      : module_(*entry.getParent()), context_(entry.getContext()), name_((entry.getName() + ".descriptor").str()),
+        comdat_(entry.hasLocalLinkage() ? nullptr : module_.getOrInsertComdat(name_)) {}
+
+  GlobalVariable& emit(const Interface& interface, ArrayRef<CompiledCode> variants) {
+    list_texts(interface, variants);
+    GlobalVariable* descriptor = global(record<detail::kernel_descriptor>(
+        {u32(detail::descriptor_version), u32(interface.dimensions), u32(interface.fast_math ? detail::fast_math : 0),
+         u32(interface.place.line), text(interface.place.file), text(interface.name), table(interface.objects),
+         table(interface.arrays), table(interface.values), table(interface.faults), code(variants[0]),
+         variants.size() > 1 ? code(variants[1]) : null()}));
+    descriptor->setName(name_);
+    if (comdat_) {
+      descriptor->setLinkage(GlobalValue::LinkOnceODRLinkage);
+      descriptor->setVisibility(GlobalValue::HiddenVisibility);
+    }
+    return *descriptor;
+  }
+
+ private:
+  Constant* u32(std::uint32_t value) { return ConstantInt::get(Type::getInt32Ty(context_), value); }
+  Constant* i64(std::int64_t value) { return ConstantInt::getSigned(Type::getInt64Ty(context_), value); }
+  Constant* null() { return ConstantPointerNull::get(PointerType::getUnqual(context_)); }
+
+  template <class Layout>
+  Constant* record(ArrayRef<Constant*> fields) {
+    Constant* result = ConstantStruct::getAnon(context_, fields);
+    if (module_.getDataLayout().getTypeAllocSize(result->getType()) != sizeof(Layout))
+      report_fatal_error("Lambent's descriptor.cpp disagrees with detail/descriptor.hpp");
+    return result;
+  }
+
+  GlobalVariable* global(Constant* contents, bool is_constant = true) {
+    auto* variable = new GlobalVariable(module_, contents->getType(), is_constant, GlobalValue::PrivateLinkage, contents, "lambent.part");
+    variable->setComdat(comdat_);
+    variable->setSanitizerMetadata([] {
+      GlobalValue::SanitizerMetadata unpadded;
+      unpadded.NoAddress = true;
+      return unpadded;
+    }());
+    return variable;
+  }
+
+  Constant* text(StringRef contents) { return global(ConstantDataArray::getString(context_, contents)); }
+
+  template <class Items>
+  Constant* table(const Items& items) {
+    auto rows = map_to_vector(items, [&](const auto& item) { return row(item); });
+    Constant* start = rows.empty() ? null() : global(ConstantArray::get(ArrayType::get(rows[0]->getType(), rows.size()), rows));
+    return ConstantStruct::getAnon({start, i64(rows.size())});
+  }
+
+  Constant* row(const HostObject& object) {
+    return record<detail::object_path>({object.global.empty() ? null() : module_.getNamedValue(object.global), i64(object.parent), i64(object.offset)});
+  }
+
+  Constant* row(const detail::byte_range& range) { return record<detail::byte_range>({i64(range.offset), i64(range.size)}); }
+
+  Constant* row(const ArrayParameter& array) {
+    return record<detail::array_path>({text(array.name), i64(array.object), i64(array.offset), i64(array.extent), i64(array.element_size),
+                                       i64(array.overwritten_per_item), table(array.written_ranges), u32(std::uint32_t(array.kind)),
+                                       u32((array.read ? detail::access_read : 0) | (array.written ? detail::access_write : 0))});
+  }
+
+  Constant* row(const ValueParameter& value) {
+    return record<detail::value_path>({text(value.name), i64(value.object), i64(value.offset), i64(value.origin),
+                                       u32(std::uint32_t(value.kind)), u32(value.size)});
+  }
+
+  Constant* row(const FaultSite& fault) {
+    return record<detail::fault_site>({text(fault.what), text(fault.place.file), i64(fault.place.line)});
+  }
+
+  // The code is stored once, in the form that `lambent show` looks for.
+  void list_texts(const Interface& interface, ArrayRef<CompiledCode> variants) {
+    std::string bytes;
+    auto append = [&](listing_kind kind, const std::string& contents) {
+      if (contents.empty()) return;
+      detail::listing_header header{{}, detail::listing_version, kind, std::uint32_t(contents.size())};
+      copy(detail::listing_magic, header.magic);
+      bytes.append(reinterpret_cast<const char*>(&header), sizeof header);
+      listed_at_[&contents] = bytes.size();
+      bytes.append(contents.c_str(), contents.size() + 1);
+    };
+    append(listing_kind::summary, summarize(interface));
+    for (auto [is_disjoint, variant] : enumerate(variants)) {
+      append(is_disjoint ? listing_kind::disjoint_ptx : listing_kind::ptx, variant.ptx.text);
+      append(is_disjoint ? listing_kind::disjoint_opencl : listing_kind::opencl, variant.opencl.text);
+    }
+    listing_ = global(ConstantDataArray::getString(context_, bytes, /*AddNull=*/false));
+  }
+
+  Constant* listed(const std::string& contents) {
+    if (contents.empty()) return null();
+    return ConstantExpr::getInBoundsGetElementPtr(Type::getInt8Ty(context_), listing_, i64(listed_at_.at(&contents)));
+  }
+
+  Constant* code(const CompiledCode& code) {
+    const std::vector<unsigned char>& constants = code.opencl.constants;
+    Constant* constants_table = ConstantStruct::getAnon(
+        {constants.empty() ? null() : global(ConstantDataArray::get(context_, constants)), i64(constants.size())});
+    SmallVector<Constant*> fields{
+        record<detail::ptx_code>({listed(code.ptx.text), u32(code.ptx.items_per_thread), u32(code.ptx.group_size)}),
+        record<detail::opencl_code>({listed(code.opencl.text), constants_table, u32(code.opencl.features), u32(opencl_group_size)})};
+    Type* pointer = null()->getType();
+    for (unsigned isa = 0; isa < detail::isa_count; ++isa)
+      fields.push_back(Function::Create(FunctionType::get(Type::getVoidTy(context_), {pointer, pointer, pointer}, false),
+                                        Function::ExternalLinkage, cpu::function_name(code.cpu_prefix, detail::cpu_isa(isa)), module_));
+    fields.push_back(global(null(), /*is_constant=*/false));
+    return global(record<detail::kernel_code>(fields));
+  }
+
+  Module& module_;
+  LLVMContext& context_;
+  std::string name_;
+  Comdat* comdat_;
+  GlobalVariable* listing_ = nullptr;
+  DenseMap<const std::string*, std::size_t> listed_at_;
+};
+
+}  // namespace
+
+GlobalVariable& emit_descriptor(Function& entry, const Interface& interface, ArrayRef<CompiledCode> variants) {
+  return Emitter(entry).emit(interface, variants);
+}
+
+}  // namespace lambent::compiler

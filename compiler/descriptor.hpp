@@ -1,0 +1,20 @@
+#pragma once
+
+#include "kernel/kernel.hpp"
+#include "opencl/backend.hpp"
+#include "ptx/backend.hpp"
+
+namespace lambent::compiler {
+
+// One kernel, from every back end. Its CPU functions are linked in later, under these names.
+struct CompiledCode {
+  ptx::Code ptx;
+  opencl::Code opencl;
+  std::string cpu_prefix;
+};
+
+// Adds a detail::kernel_descriptor, and all that it points to, to the module of `entry`. It is shared between object
+// files just as the entry is. `variants` holds the general code, then that for disjoint arrays if there is any.
+llvm::GlobalVariable& emit_descriptor(llvm::Function& entry, const Interface& interface, llvm::ArrayRef<CompiledCode> variants);
+
+}  // namespace lambent::compiler

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+#include <string>
+#include <vector>
+
+namespace lambent::compiler {
+
+// An instantiation of detail::kernel_entry.
+struct Entry {
+  llvm::Function* function = nullptr;
+  std::string capture_tree;  // as JSON; empty if the front end did not run
+};
+
+// Finds the entries, and removes their annotations, which would keep them alive in the host's code.
+std::vector<Entry> take_entries(llvm::Module& host);
+
+// Replaces each lambent_descriptor_of(entry) by `descriptor`.
+void resolve_descriptor(llvm::Function& entry, llvm::Constant& descriptor);
+
+}  // namespace lambent::compiler

@@ -1,0 +1,100 @@
+// The Clang half of the plugin. It attaches a capture tree to every kernel entry, just before code generation.
+#include "frontend/reach.hpp"
+#include "frontend/shapes.hpp"
+#include "kernel/diagnostics.hpp"
+
+#include <clang/AST/ASTConsumer.h>
+#include <clang/AST/Attr.h>
+#include <clang/AST/Mangle.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendPluginRegistry.h>
+#include <clang/Lex/HeaderSearchOptions.h>
+
+namespace lambent::compiler::frontend {
+namespace {
+
+using namespace clang;
+
+template <class Found>
+const Found* find_in(const DeclContext* scope, StringRef name) {
+  if (!scope) return nullptr;
+  return scope->lookup(&scope->getParentASTContext().Idents.get(name)).find_first<Found>();
+}
+
+SourcePlace place_of(const SourceManager& sources, SourceLocation location) {
+  PresumedLoc presumed = sources.getPresumedLoc(sources.getExpansionLoc(location));
+  if (presumed.isInvalid()) return {};
+  return {presumed.getFilename(), presumed.getLine(), presumed.getColumn()};
+}
+
+// Problems are found in LLVM passes, but shown by Clang, with its colours, source lines and error limit.
+void show_through_clang(CompilerInstance& compiler, bool is_error, const SourcePlace& place, StringRef text) {
+  SourceLocation location;
+  if (OptionalFileEntryRef file = compiler.getFileManager().getOptionalFileRef(place.file); file && place.line > 0)
+    location = compiler.getSourceManager().translateFileLineCol(*file, place.line, std::max(place.column, 1U));
+  DiagnosticsEngine& engine = compiler.getDiagnostics();
+  unsigned id = engine.getCustomDiagID(is_error ? DiagnosticsEngine::Error : DiagnosticsEngine::Note, "%0");
+  engine.Report(location, id) << (location.isValid() ? text.str() : with_place(place, text));
+}
+
+class Consumer : public ASTConsumer {
+ public:
+  explicit Consumer(CompilerInstance& compiler) : compiler_(compiler) {}
+  Consumer(const Consumer&) = delete;
+  Consumer& operator=(const Consumer&) = delete;
+  ~Consumer() override { set_diagnostic_printer(nullptr); }
+
+  void HandleTranslationUnit(ASTContext& context) override {
+    if (context.getDiagnostics().hasErrorOccurred()) return;
+    const auto* detail = find_in<NamespaceDecl>(find_in<NamespaceDecl>(context.getTranslationUnitDecl(), "lambent"), "detail");
+    const auto* entries = find_in<FunctionTemplateDecl>(detail, "kernel_entry");
+    if (!entries) return;
+    set_diagnostic_printer(std::bind_front(show_through_clang, std::ref(compiler_)));
+    ASTNameGenerator symbols(context);
+    for (FunctionDecl* entry : entries->specializations())
+      if (entry->hasBody()) annotate(*entry, symbols);
+  }
+
+ private:
+  void annotate(FunctionDecl& entry, ASTNameGenerator& symbols) {
+    ASTContext& context = entry.getASTContext();
+    CaptureTree tree;
+    ShapeBuilder shapes(context, tree);
+    tree.body = shapes.describe(entry.getParamDecl(0)->getType()->getPointeeType());
+
+    Reach reach = find_reach(entry);
+    for (const VarDecl* global : reach.globals)
+      tree.globals[symbols.getName(global)] = {global->getNameAsString(), 0, shapes.describe(global->getType())};
+    for (const ParmVarDecl* index : entry.parameters().drop_front()) {
+      bool is_named = reach.body && tree.indices.size() < reach.body->getNumParams();
+      StringRef name = is_named ? reach.body->getParamDecl(tree.indices.size())->getName() : "";
+      tree.indices.push_back({name.empty() ? "index" : name.str(), index->getType()->isSignedIntegerType()});
+    }
+    const FunctionDecl* function = reach.first_user_function ? reach.first_user_function : &entry;
+    tree.place = place_of(context.getSourceManager(), function->getLocation());
+    for (const HeaderSearchOptions::Entry& folder : compiler_.getHeaderSearchOpts().UserEntries)
+      if (folder.Group >= clang::frontend::System) tree.library_folders.push_back(folder.Path);
+
+    entry.addAttr(AnnotateAttr::CreateImplicit(context, (tree_annotation_prefix + to_json(tree)).str(), nullptr, 0));
+  }
+
+  CompilerInstance& compiler_;
+};
+
+class Action : public PluginASTAction {
+  ActionType getActionType() override { return AddBeforeMainAction; }
+  bool ParseArgs(const CompilerInstance&, const std::vector<std::string>&) override { return true; }
+
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef) override {
+    // Errors need source lines. This level gives instructions their locations and the object no debug sections.
+    CodeGenOptions& options = compiler.getCodeGenOpts();
+    if (options.getDebugInfo() == llvm::codegenoptions::NoDebugInfo)
+      options.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
+    return std::make_unique<Consumer>(compiler);
+  }
+};
+
+const FrontendPluginRegistry::Add<Action> registration("lambent", "describes what kernels capture");
+
+}  // namespace
+}  // namespace lambent::compiler::frontend

@@ -1,0 +1,235 @@
+#include "frontend/shapes.hpp"
+
+#include <clang/AST/CXXInheritance.h>
+#include <clang/AST/DeclTemplate.h>
+#include <clang/AST/RecordLayout.h>
+
+namespace lambent::compiler::frontend {
+namespace {
+
+using namespace clang;
+using Kind = Shape::Kind;
+
+constexpr std::int64_t pointer_size = 8;
+
+bool has_layout(QualType type) {
+  if (type->isIncompleteType() || type->isFunctionType() || type->isVariablyModifiedType()) return false;
+  const RecordDecl* record = type->getBaseElementTypeUnsafe()->getAsRecordDecl();
+  return !record || !record->isInvalidDecl();
+}
+
+bool holds_address(QualType type) {
+  const Type* element = type->getBaseElementTypeUnsafe();
+  const CXXRecordDecl* record = element->getAsCXXRecordDecl();
+  if (!record) return element->isPointerType() || element->isReferenceType() || element->isMemberFunctionPointerType();
+  return llvm::any_of(record->fields(), [](const FieldDecl* field) { return holds_address(field->getType()); }) ||
+         llvm::any_of(record->bases(), [](const CXXBaseSpecifier& base) { return holds_address(base.getType()); });
+}
+
+// The members of `shape` that are not records, with offsets from its start.
+void collect_scalars(const CaptureTree& tree, const Shape& shape, std::int64_t base, std::vector<Member>& scalars) {
+  for (const Member& member : shape.members) {
+    const Shape& inner = tree[member.shape];
+    if (inner.kind == Kind::record)
+      collect_scalars(tree, inner, base + member.offset, scalars);
+    else
+      scalars.push_back({member.name, base + member.offset, member.shape});
+  }
+}
+
+// The class that `base` is a CRTP base of, and the offset of `base` in it. Such a base casts `this` down.
+std::pair<QualType, std::int64_t> most_derived(ASTContext& context, QualType base) {
+  const auto* specialization = dyn_cast_or_null<ClassTemplateSpecializationDecl>(base->getAsCXXRecordDecl());
+  if (!specialization) return {base, 0};
+  for (const TemplateArgument& argument : specialization->getTemplateArgs().asArray()) {
+    if (argument.getKind() != TemplateArgument::Type || !has_layout(argument.getAsType())) continue;
+    const CXXRecordDecl* derived = argument.getAsType()->getAsCXXRecordDecl();
+    CXXBasePaths paths;
+    if (!derived || !derived->isDerivedFrom(specialization, paths) || paths.getDetectedVirtual()) continue;
+    std::int64_t offset = 0;
+    for (const CXXBasePathElement& step : paths.front())
+      offset += context.getASTRecordLayout(step.Class)
+                    .getBaseClassOffset(step.Base->getType()->getAsCXXRecordDecl())
+                    .getQuantity();
+    return {argument.getAsType(), offset};
+  }
+  return {base, 0};
+}
+
+bool is_standard(const CXXRecordDecl& declaration) {
+  const DeclContext* scope = declaration.getDeclContext();
+  while (scope->getParent() && !scope->isStdNamespace()) scope = scope->getParent();
+  return scope->isStdNamespace();
+}
+
+bool is_buffer_handle(QualType type) {
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  return record && record->getName() == "buffer_handle" &&
+         record->getQualifiedNameAsString() == "lambent::detail::buffer_handle";
+}
+
+// The T of the nearest enclosing template<class T, ...>.
+QualType element_type_of(const DeclContext* scope) {
+  for (; scope; scope = scope->getParent())
+    if (const auto* specialization = dyn_cast<ClassTemplateSpecializationDecl>(scope))
+      if (const auto& arguments = specialization->getTemplateArgs();
+          arguments.size() > 0 && arguments[0].getKind() == TemplateArgument::Type)
+        return arguments[0].getAsType();
+  return {};
+}
+
+}  // namespace
+
+ShapeId ShapeBuilder::describe(QualType type) {
+  type = type.getCanonicalType().getUnqualifiedType();
+  if (auto found = known_.find(type.getTypePtr()); found != known_.end()) return found->second;
+  // The id comes first, since a type may reach itself through a reference or a container.
+  ShapeId id = known_[type.getTypePtr()] = add({});
+  Shape shape = build(type);
+  tree_.shapes[id] = std::move(shape);
+  return id;
+}
+
+ShapeId ShapeBuilder::add(Shape shape) {
+  tree_.shapes.push_back(std::move(shape));
+  return ShapeId(tree_.shapes.size() - 1);
+}
+
+Shape ShapeBuilder::blank(QualType type, Kind kind) const {
+  PrintingPolicy policy = context_.getPrintingPolicy();
+  policy.AnonymousTagLocations = false;
+  policy.SuppressUnwrittenScope = true;
+  Shape shape;
+  shape.kind = kind;
+  shape.type = type.getAsString(policy);
+  if (has_layout(type)) {
+    shape.size = context_.getTypeSizeInChars(type).getQuantity();
+    shape.alignment = context_.getTypeAlignInChars(type).getQuantity();
+  }
+  return shape;
+}
+
+Shape ShapeBuilder::reference_to(QualType target) {
+  Shape shape = blank(context_.getPointerType(target), Kind::pointer);
+  if (!has_layout(target)) return shape;
+  shape.kind = Kind::reference;
+  std::tie(target, shape.offset) = most_derived(context_, target);
+  shape.target = describe(target);
+  return shape;
+}
+
+Shape ShapeBuilder::build(QualType type) {
+  if (type->isReferenceType()) return reference_to(type->getPointeeType());
+  if (!has_layout(type)) return blank(type, Kind::bytes);
+  if (const auto* atomic = type->getAs<AtomicType>()) return build(atomic->getValueType());
+  if (const CXXRecordDecl* declaration = type->getAsCXXRecordDecl(); declaration && !declaration->isUnion())
+    return record(*declaration, type);
+
+  QualType element;
+  if (const ConstantArrayType* array = context_.getAsConstantArrayType(type)) element = array->getElementType();
+  if (const auto* vector = type->getAs<VectorType>()) element = vector->getElementType();
+  if (const auto* complex = type->getAs<ComplexType>()) element = complex->getElementType();
+  if (!element.isNull()) {
+    Shape shape = blank(type, Kind::array);
+    shape.target = describe(element);
+    return shape;
+  }
+
+  if (holds_address(type)) return blank(type, Kind::pointer);
+  if (type->isSpecificBuiltinType(BuiltinType::Float) || type->isSpecificBuiltinType(BuiltinType::Double))
+    return blank(type, Kind::floating);
+  bool is_integer = type->isIntegralOrEnumerationType() && context_.getTypeSize(type) <= 64;
+  return blank(type, is_integer ? Kind::integer : Kind::bytes);
+}
+
+Member ShapeBuilder::member(const FieldDecl& field, const LambdaCapture* capture) {
+  std::uint64_t first_bit = context_.getFieldOffset(&field);
+  Member member{field.getName().str(), std::int64_t(first_bit / 8)};
+  if (capture && capture->capturesVariable()) member.name = capture->getCapturedVar()->getName();
+  if (isReservedInAllContexts(field.isReserved(context_.getLangOpts())) ||
+      llvm::StringRef(member.name).starts_with("__"))
+    member.name.clear();
+
+  if (field.isBitField()) {
+    Shape bits = blank(field.getType(), Kind::bytes);
+    bits.size = std::int64_t(llvm::divideCeil(first_bit % 8 + field.getBitWidthValue(context_), 8));
+    member.shape = add(std::move(bits));
+  } else if (capture && capture->getCaptureKind() == LCK_This) {
+    member.shape = add(reference_to(field.getType()->getPointeeType()));
+  } else if (QualType element = element_type_of(field.getParent());
+             is_buffer_handle(field.getType()) && !element.isNull() && has_layout(element)) {
+    Shape handle = blank(context_.getRecordType(field.getParent()), Kind::container);
+    handle.size = context_.getTypeSizeInChars(field.getType()).getQuantity();
+    handle.container = detail::array_kind::buffer;
+    handle.target = describe(element);
+    member.name.clear();
+    member.shape = add(std::move(handle));
+  } else {
+    member.shape = describe(field.getType());
+  }
+  return member;
+}
+
+Shape ShapeBuilder::record(const CXXRecordDecl& declaration, QualType type) {
+  Shape shape = blank(type, Kind::record);
+  const ASTRecordLayout& layout = context_.getASTRecordLayout(&declaration);
+  if (layout.hasOwnVFPtr()) {
+    Shape table = blank(context_.VoidPtrTy, Kind::pointer);
+    table.type = virtual_table_type;
+    shape.members.push_back({"", 0, add(std::move(table))});
+  }
+  for (const CXXBaseSpecifier& base : declaration.bases()) {
+    // Where a virtual base lies is known only at run time.
+    if (base.isVirtual()) continue;
+    std::int64_t offset = layout.getBaseClassOffset(base.getType()->getAsCXXRecordDecl()).getQuantity();
+    shape.members.push_back({"", offset, describe(base.getType())});
+  }
+  const LambdaCapture* capture = declaration.isLambda() ? declaration.captures_begin() : nullptr;
+  for (const FieldDecl* field : declaration.fields()) {
+    if (!field->isZeroSize(context_)) shape.members.push_back(member(*field, capture));
+    if (capture) ++capture;
+  }
+  if (is_standard(declaration) && recognize(declaration, shape)) shape.members.clear();
+  return shape;
+}
+
+// Turns `shape` into a container or a reference if it is a standard one. The name says what the type means; its members
+// say how this library lays it out, and a layout that is not expected leaves the type unmappable.
+bool ShapeBuilder::recognize(const CXXRecordDecl& declaration, Shape& shape) {
+  QualType element = element_type_of(&declaration);
+  if (element.isNull() || !has_layout(element) || !isa<ClassTemplateSpecializationDecl>(declaration)) return false;
+  std::vector<Member> scalars;
+  collect_scalars(tree_, shape, 0, scalars);
+  auto laid_out_as = [&](std::initializer_list<Kind> kinds) {
+    return shape.size == std::int64_t(kinds.size()) * pointer_size &&
+           std::equal(scalars.begin(), scalars.end(), kinds.begin(), kinds.end(),
+                      [&](const Member& scalar, Kind kind) { return tree_[scalar.shape].kind == kind; });
+  };
+  auto container = [&](detail::array_kind kind, std::int64_t offset, std::int64_t extent) {
+    shape.kind = Kind::container;
+    shape.container = kind;
+    shape.offset = offset;
+    shape.extent = extent;
+    shape.target = describe(element);
+    return true;
+  };
+
+  llvm::StringRef name = declaration.getName();
+  if ((name == "reference_wrapper" || name == "ref_view") && laid_out_as({Kind::pointer})) {
+    shape = reference_to(element);
+    return true;
+  }
+  if (name == "vector" && !element->isBooleanType() && laid_out_as({Kind::pointer, Kind::pointer, Kind::pointer}))
+    return container(detail::array_kind::begin_end, 0, pointer_size);
+  if (name == "span" || name == "basic_string_view" || name == "initializer_list" || name == "valarray") {
+    if (laid_out_as({Kind::pointer, Kind::integer})) return container(detail::array_kind::begin_count, 0, pointer_size);
+    if (laid_out_as({Kind::integer, Kind::pointer})) return container(detail::array_kind::begin_count, pointer_size, 0);
+  }
+  if (name == "span" && laid_out_as({Kind::pointer})) {
+    const TemplateArgument& count = cast<ClassTemplateSpecializationDecl>(declaration).getTemplateArgs()[1];
+    return container(detail::array_kind::begin_fixed, 0, count.getAsIntegral().getExtValue());
+  }
+  return false;
+}
+
+}  // namespace lambent::compiler::frontend

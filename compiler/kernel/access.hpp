@@ -1,0 +1,30 @@
+#pragma once
+
+#include <llvm/IR/Instruction.h>
+
+#include <optional>
+
+namespace lambent::compiler {
+
+// One instruction's use of memory through one of its operands.
+struct Access {
+  llvm::Use* pointer = nullptr;
+  std::optional<std::int64_t> size;  // empty when known only at run time
+  llvm::Type* type = nullptr;        // null for memcpy and its kin
+  llvm::Value* stored = nullptr;
+  bool reads = false;
+  bool writes = false;
+  bool is_plain = true;  // neither atomic nor volatile
+
+  llvm::Instruction& instruction() const { return *llvm::cast<llvm::Instruction>(pointer->getUser()); }
+  // Whether what it moves could be an address. The x86 ABI and memcpy turn pointers into integers.
+  bool may_move_address() const;
+};
+
+bool may_hold_address(llvm::Type* type);
+
+// A copy's source comes before its destination.
+llvm::SmallVector<Access, 2> accesses_of(llvm::Instruction& instruction);
+std::vector<Access> accesses_of(llvm::Function& function);
+
+}  // namespace lambent::compiler

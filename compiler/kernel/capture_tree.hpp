@@ -1,0 +1,76 @@
+// What the front end knows of a kernel and the IR does not: the names, types and offsets of all that it may reach.
+// It travels as JSON in an annotation on the kernel's entry, so it survives -save-temps and can be written in a test.
+#pragma once
+
+#include "kernel/source_place.hpp"
+
+#include <lambent/detail/descriptor.hpp>
+
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Error.h>
+
+#include <map>
+#include <vector>
+
+namespace lambent::compiler {
+
+inline constexpr llvm::StringLiteral entry_annotation = "lambent.entry";
+inline constexpr llvm::StringLiteral tree_annotation_prefix = "lambent.tree:";
+
+inline constexpr llvm::StringLiteral virtual_table_type = "virtual table";
+
+using ShapeId = int;
+
+struct Member {
+  std::string name;  // empty for what users never spell: bases, `this`, the library's private members
+  std::int64_t offset = 0;
+  ShapeId shape = 0;
+};
+
+// The layout of one C++ type.
+struct Shape {
+  enum class Kind {
+    integer,
+    floating,
+    bytes,      // a union, a bit-field or the like, with no pointer in it
+    pointer,    // a raw pointer, or a union that may hold one: it can be copied but not followed
+    reference,  // to `target`
+    container,  // of `target`
+    array,      // of `target`
+    record,
+  };
+
+  Kind kind = Kind::bytes;
+  std::string type;
+  std::int64_t size = 0;
+  std::int64_t alignment = 1;
+  std::vector<Member> members;
+  ShapeId target = -1;
+  // For a reference, how far into the target it points: not 0 when a base class stands for the class derived from it.
+  // For a container, where its pointer is.
+  std::int64_t offset = 0;
+  // For a container, as in detail::array_path. Pointers that follow its first are positions in the same array.
+  detail::array_kind container = detail::array_kind::in_place;
+  std::int64_t extent = 0;
+};
+
+struct Index {
+  std::string name;
+  bool is_signed = false;
+};
+
+struct CaptureTree {
+  std::vector<Shape> shapes;
+  ShapeId body = 0;
+  std::map<std::string, Member> globals;  // by symbol
+  std::vector<Index> indices;
+  SourcePlace place;                      // of the user's lambda
+  std::vector<std::string> library_folders;
+
+  const Shape& operator[](ShapeId id) const { return shapes[id]; }
+};
+
+std::string to_json(const CaptureTree& tree);
+llvm::Expected<CaptureTree> parse_capture_tree(llvm::StringRef json);
+
+}  // namespace lambent::compiler

@@ -1,0 +1,27 @@
+// Faults: `assert`, `throw` and the standard library's checks. A kernel has no exceptions; the item records where it
+// failed and stops.
+#pragma once
+
+#include "kernel/diagnostics.hpp"
+#include "kernel/kernel.hpp"
+
+#include <llvm/IR/IRBuilder.h>
+
+namespace lambent::compiler {
+
+// Until they are lowered, faults are calls of marker functions that do not return.
+llvm::CallInst* emit_fault(llvm::IRBuilderBase& builder, const llvm::Twine& what);
+bool is_fault(const llvm::Instruction& instruction);
+
+// Replaces each call that throws or aborts by a marker. A callee with a definition is left, to be followed.
+void mark_faults(llvm::Function& function, llvm::function_ref<bool(const llvm::Function&)> has_definition);
+
+// Moves each marker back to the point from which it is certain. That deletes the code that only builds an exception or
+// prints a last message, which often needs the heap.
+void cut_before_faults(llvm::Function& function);
+
+// Lists the markers in `interface`, and turns each into a claim on the fault record and a return.
+void lower_faults(llvm::Function& item, llvm::Value* record, llvm::ArrayRef<llvm::Value*> indices, Interface& interface,
+                  const Diagnostics& diagnostics);
+
+}  // namespace lambent::compiler

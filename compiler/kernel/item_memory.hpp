@@ -1,0 +1,42 @@
+// How one item of an optimised kernel uses the memory that all items share.
+#pragma once
+
+#include "kernel/access.hpp"
+#include "kernel/linear_address.hpp"
+
+#include <llvm/ADT/SmallPtrSet.h>
+
+namespace lambent::compiler {
+
+struct SharedAccess : Access {
+  const llvm::Argument* array = nullptr;  // null when it may be one of several
+  std::optional<LinearAddress> address;
+  bool is_unconditional = false;  // every item makes it
+};
+
+bool has_loops(const llvm::Function& function);
+
+// Whether `access` can reach only the item's own variables.
+bool is_private(const Access& access);
+
+class ItemMemory {
+ public:
+  explicit ItemMemory(const Kernel& kernel);
+
+  // In an order that agrees with execution, loops aside. Leaves out private memory, constants and the fault record.
+  llvm::ArrayRef<SharedAccess> accesses() const { return accesses_; }
+
+  // Whether one item can make `later` after `earlier`.
+  bool may_follow(const SharedAccess& later, const SharedAccess& earlier) const;
+  // Whether, within one item, the two can touch the same byte and one of them writes it.
+  static bool conflict(const SharedAccess& a, const SharedAccess& b);
+
+ private:
+  std::vector<SharedAccess> accesses_;
+  mutable llvm::DenseMap<const llvm::BasicBlock*, llvm::SmallPtrSet<const llvm::BasicBlock*, 8>> followers_;
+};
+
+// Fills in ArrayParameter::overwritten_per_item, which saves an upload.
+void find_overwritten_arrays(Kernel& kernel);
+
+}  // namespace lambent::compiler

@@ -1,0 +1,236 @@
+#include "kernel/parameters.hpp"
+
+#include <lambent/detail/entry.hpp>
+
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/ADT/bit.h>
+
+namespace lambent::compiler {
+namespace {
+
+using namespace llvm;
+using detail::array_kind;
+
+constexpr std::int64_t word = 8;
+
+class ParameterPlanner {
+ public:
+  ParameterPlanner(const Regions& regions, const Usage& usage, LLVMContext& context)
+      : regions_(regions), layout_(regions.layout()), usage_(usage), context_(context), objects_(regions.count(), -1) {
+    plan_.regions.resize(regions.count());
+  }
+
+  ParameterPlan plan() {
+    for (RegionId id = 0; id < regions_.count(); ++id) {
+      if (regions_[id].kind == Region::Kind::elements) add_elements(id);
+      if (regions_[id].kind != Region::Kind::object) continue;
+      add_object(id);
+      if (!usage_.regions[id].mirror.empty()) add_mirror(id);
+      for (Span span : usage_.regions[id].shadow) add_shadow(id, span);
+    }
+    return std::move(plan_);
+  }
+
+ private:
+  // The runtime counts from where the reference points, which need not be the region's start.
+  std::int64_t host_offset(RegionId id, std::int64_t offset) const { return offset - regions_[id].origin; }
+
+  Type* number_type(ShapeId id) const {
+    const Shape& shape = layout_[id];
+    if (shape.kind == Shape::Kind::array) return number_type(shape.target);
+    if (shape.members.size() == 1 && layout_[shape.members[0].shape].size == shape.size) return number_type(shape.members[0].shape);
+    if (shape.kind == Shape::Kind::floating) return shape.size == 4 ? Type::getFloatTy(context_) : Type::getDoubleTy(context_);
+    return shape.kind == Shape::Kind::integer ? Type::getIntNTy(context_, 8 * shape.size) : nullptr;
+  }
+
+  void add_object(RegionId id) {
+    const Region& region = regions_[id];
+    HostObject object;
+    if (region.parent >= 0) object = {"", objects_[region.parent], host_offset(region.parent, region.slot.offset)};
+    if (isa_and_nonnull<GlobalVariable>(region.root)) object.global = region.root->getName();
+    objects_[id] = std::int64_t(plan_.interface.objects.size());
+    plan_.interface.objects.push_back(std::move(object));
+  }
+
+  ArrayParameter& add_array(RegionId id, const Part& part) {
+    plan_.regions[id].array = plan_.interface.arrays.size();
+    ArrayParameter& array = plan_.interface.arrays.emplace_back();
+    array.name = part.path.empty() ? "*this" : part.path;
+    array.type = layout_[part.named].type;
+    array.read = usage_.regions[id].read;
+    array.written = usage_.regions[id].written;
+    return array;
+  }
+
+  void add_elements(RegionId id) {
+    const Region& region = regions_[id];
+    const Shape& container = layout_[region.slot.shape];
+    std::int64_t slot = host_offset(region.parent, region.slot.offset);
+    ArrayParameter& array = add_array(id, region.slot);
+    array.element = number_type(container.target);
+    array.kind = container.container;
+    array.object = objects_[region.parent];
+    array.offset = slot + container.offset;
+    array.extent = container.extent + (array.kind == array_kind::begin_fixed ? 0 : slot);
+    array.element_size = region.size;
+  }
+
+  void add_mirror(RegionId id) {
+    const RegionUsage& usage = usage_.regions[id];
+    Part part = layout_.part_around(regions_[id].whole, usage.mirror);
+    ArrayParameter& array = add_array(id, part);
+    array.element = number_type(part.shape);
+    array.object = objects_[id];
+    array.offset = host_offset(id, usage.mirror.begin);
+    array.extent = usage.mirror.size();
+
+    std::vector<Span> writes;
+    for (const Footprint& write : usage.writes) writes.push_back(write.bounds());
+    for (Span span : merged(std::move(writes))) {
+      auto add_range = [&](std::int64_t end) {
+        if (end > span.begin) array.written_ranges.push_back({span.begin - usage.mirror.begin, end - span.begin});
+      };
+      layout_.for_each_leaf(regions_[id].whole, span, Layout::Leaves::addresses, [&](const Part& leaf) {
+        if (!layout_.has_slots(leaf.shape)) return;
+        add_range(leaf.offset);
+        span.begin = layout_.span_of(leaf).end;
+      });
+      add_range(span.end);
+    }
+  }
+
+  unsigned add_value(RegionId id, std::string name, std::string type, std::int64_t offset, Type* number) {
+    ValueParameter& value = plan_.interface.values.emplace_back();
+    value.name = name.empty() ? "*this" : std::move(name);
+    value.type = std::move(type);
+    value.object = objects_[id];
+    value.offset = host_offset(id, offset);
+    value.size = number->getPrimitiveSizeInBits() / 8;
+    plan_.value_types.push_back(number);
+    return plan_.value_types.size() - 1;
+  }
+
+  // Unions, bit-fields, raw pointers and padding travel as aligned integers.
+  void add_bytes(RegionId id, Span span) {
+    for (std::int64_t at = span.begin, size = 0; at < span.end; at += size) {
+      size = std::int64_t(std::min(MinAlign(at, word), bit_floor(std::uint64_t(span.end - at))));
+      Part part = layout_.part_around(regions_[id].whole, {at, at + size});
+      unsigned value = add_value(id, part.path, layout_[part.named].type, at, Type::getIntNTy(context_, 8 * size));
+      plan_.regions[id].shadow.push_back({at, std::nullopt, value});
+    }
+  }
+
+  void add_slot(RegionId id, const Part& slot, Span wanted) {
+    const Shape& shape = layout_[slot.shape];
+    std::optional<RegionId> target = regions_.find_target(id, slot);
+    std::int64_t pointer = slot.offset + (shape.kind == Shape::Kind::container ? shape.offset : 0);
+    Type* number = Type::getInt64Ty(context_);
+    for (std::int64_t at = slot.offset; at < slot.offset + shape.size; at += word) {
+      if (!wanted.overlaps({at, at + word})) continue;
+      ShadowEntry entry{at, std::nullopt, std::nullopt};
+      if (at == pointer) {
+        entry.target = target;
+      } else if (shape.container == array_kind::begin_end) {
+        entry.target = target;
+        entry.value = add_value(id, slot.path + (at == pointer + word ? ".bytes" : ".reserved"), "", at, number);
+        plan_.interface.values.back().kind = detail::value_kind::distance;
+        plan_.interface.values.back().origin = host_offset(id, pointer);
+      } else if (shape.container != array_kind::buffer) {
+        entry.value = add_value(id, slot.path + ".size", "", at, number);
+      } else if (at - slot.offset != offsetof(detail::buffer_handle, offset)) {
+        entry.value = add_value(id, slot.path + ".bytes", "", at, number);
+      }
+      plan_.regions[id].shadow.push_back(entry);
+    }
+  }
+
+  void add_shadow(RegionId id, Span span) {
+    std::int64_t done = span.begin;
+    layout_.for_each_leaf(regions_[id].whole, span, Layout::Leaves::all, [&](const Part& leaf) {
+      Span bytes = layout_.span_of(leaf);
+      bool is_slot = layout_.has_slots(leaf.shape);
+      Type* number = number_type(leaf.shape);
+      if (!is_slot && (!number || !Span{done, span.end}.contains(bytes))) return;
+      add_bytes(id, {done, bytes.begin});
+      done = bytes.end;
+      if (is_slot) return add_slot(id, leaf, span);
+      plan_.regions[id].shadow.push_back({leaf.offset, std::nullopt, add_value(id, leaf.path, layout_[leaf.shape].type, leaf.offset, number)});
+    });
+    add_bytes(id, {done, span.end});
+  }
+
+  const Regions& regions_;
+  const Layout& layout_;
+  const Usage& usage_;
+  LLVMContext& context_;
+  std::vector<std::int64_t> objects_;
+  ParameterPlan plan_;
+};
+
+// A launch follows every listed reference, so those that lead to nothing live must go.
+void prune_objects(Interface& interface) {
+  std::vector<bool> is_live(interface.objects.size());
+  is_live[0] = true;
+  for (const ArrayParameter& array : interface.arrays) is_live[array.object] = true;
+  for (const ValueParameter& value : interface.values) is_live[value.object] = true;
+  for (std::size_t object = is_live.size(); object-- > 0;)
+    if (std::int64_t parent = interface.objects[object].parent; is_live[object] && parent >= 0) is_live[parent] = true;
+
+  std::vector<std::int64_t> renumbered(is_live.size());
+  std::vector<HostObject> kept;
+  for (auto [old_number, object] : enumerate(interface.objects)) {
+    if (!is_live[old_number]) continue;
+    if (object.parent >= 0) object.parent = renumbered[object.parent];
+    renumbered[old_number] = std::int64_t(kept.size());
+    kept.push_back(object);
+  }
+  interface.objects = std::move(kept);
+  for (ArrayParameter& array : interface.arrays) array.object = renumbered[array.object];
+  for (ValueParameter& value : interface.values) value.object = renumbered[value.object];
+}
+
+}  // namespace
+
+ParameterPlan plan_parameters(const Regions& regions, const Usage& usage, LLVMContext& context) {
+  return ParameterPlanner(regions, usage, context).plan();
+}
+
+Function* change_signature(Kernel& kernel, ArrayRef<Type*> parameters) {
+  Function* old = kernel.item;
+  old->setName("old");
+  kernel.item = Function::Create(FunctionType::get(old->getReturnType(), parameters, false), Function::ExternalLinkage,
+                                 "item", *kernel.module);
+  kernel.item->setDoesNotThrow();
+  kernel.item->splice(kernel.item->begin(), old);
+  return old;
+}
+
+void prune_parameters(Kernel& kernel) {
+  Interface& interface = kernel.interface;
+  SmallVector<Argument*> kept;
+  Argument* argument = kernel.item->arg_begin();
+  auto keep_next = [&](bool always = false) {
+    if (always || !argument->use_empty()) kept.push_back(argument);
+    return !(argument++)->use_empty();
+  };
+  auto prune = [&](auto& parameters) {
+    for (auto& parameter : std::exchange(parameters, {}))
+      if (keep_next()) parameters.push_back(std::move(parameter));
+  };
+  prune(interface.arrays);
+  prune(interface.values);
+  if (!interface.faults.empty() && !keep_next()) interface.faults.clear();
+  while (argument != kernel.item->arg_end()) keep_next(/*always=*/true);
+  prune_objects(interface);
+
+  Function* old = change_signature(kernel, map_to_vector(kept, [](Argument* each) { return each->getType(); }));
+  for (auto [from, to] : zip(kept, kernel.item->args())) {
+    AttrBuilder attributes(to.getContext(), old->getAttributes().getParamAttrs(from->getArgNo()));
+    to.addAttrs(attributes);
+    to.takeName(from);
+    from->replaceAllUsesWith(&to);
+  }
+  old->eraseFromParent();
+}
+
+}  // namespace lambent::compiler

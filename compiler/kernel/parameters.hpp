@@ -1,0 +1,37 @@
+// Chooses a kernel's parameters, and says how to rebuild its host objects from them.
+#pragma once
+
+#include "kernel/kernel.hpp"
+#include "kernel/usage.hpp"
+
+namespace lambent::compiler {
+
+// One store into an object's shadow.
+struct ShadowEntry {
+  std::int64_t offset = 0;
+  // The address of this region, if any, plus the value parameter, if any. With neither, a 64-bit zero.
+  std::optional<RegionId> target;
+  std::optional<unsigned> value;
+};
+
+struct RegionPlan {
+  std::optional<unsigned> array;  // the parameter with its elements or its mirror
+  std::vector<ShadowEntry> shadow;
+};
+
+struct ParameterPlan {
+  Interface interface;  // its objects, arrays and values
+  std::vector<llvm::Type*> value_types;
+  std::vector<RegionPlan> regions;
+};
+
+ParameterPlan plan_parameters(const Regions& regions, const Usage& usage, llvm::LLVMContext& context);
+
+// Removes the parameters that optimisation left unused, so that a launch neither reads nor moves them.
+void prune_parameters(Kernel& kernel);
+
+// Moves the body of the kernel's item into a new function with these parameter types, which becomes the item. Returns
+// the old function, whose arguments the body still uses; the caller replaces them and erases it.
+llvm::Function* change_signature(Kernel& kernel, llvm::ArrayRef<llvm::Type*> parameters);
+
+}  // namespace lambent::compiler

@@ -1,0 +1,40 @@
+// For each value in an extracted kernel, the set of locations that it may be the address of. Addresses are followed
+// through phi, select, integers, stack slots and memcpy, without regard to the order of instructions.
+#pragma once
+
+#include "kernel/access.hpp"
+#include "kernel/regions.hpp"
+
+namespace lambent::compiler {
+
+class PointsTo {
+ public:
+  using Targets = llvm::SmallVector<Location, 2>;
+
+  PointsTo(llvm::Function& entry, Layout& layout);
+
+  const Regions& regions() const { return regions_; }
+  Targets targets(const llvm::Value* value) const { return targets_.lookup(value); }
+  llvm::SmallVector<Footprint, 2> footprints(const Access& access) const;
+  // The addresses that `access` may write.
+  Targets stored_by(const Access& access) const { return stored_.lookup(access.pointer); }
+
+ private:
+  bool add(Targets& set, const Targets& more) const;
+  Targets operand(llvm::Value* value);
+  Targets offset(llvm::GEPOperator& address);
+  Targets load(const Footprint& from, llvm::Type* type);
+  void store(const Access& access, const Footprint& to, const Targets& addresses);
+  void copy(const Access& source, const Access& destination);
+  Targets evaluate(llvm::Instruction& instruction);
+
+  const llvm::DataLayout& data_layout_;
+  Regions regions_;
+  llvm::DenseMap<const llvm::Value*, Targets> targets_;
+  llvm::DenseMap<const llvm::Use*, Targets> stored_;
+  std::map<RegionId, std::map<Footprint, Targets>> stack_contents_;
+  llvm::DenseMap<const llvm::Value*, bool> steps_;
+  bool changed_ = false;
+};
+
+}  // namespace lambent::compiler

@@ -1,0 +1,129 @@
+#include "kernel/regions.hpp"
+
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+
+#include <numeric>
+
+namespace lambent::compiler {
+namespace {
+
+using namespace llvm;
+using Kind = Region::Kind;
+
+constexpr int max_depth = 32;
+constexpr std::size_t max_regions_behind_references = 4096;
+
+std::int64_t modulo(std::int64_t value, std::int64_t divisor) { return (value % divisor + divisor) % divisor; }
+
+}  // namespace
+
+bool Footprint::overlaps(const Footprint& other) const {
+  if (at.region != other.at.region || !bounds().overlaps(other.bounds())) return false;
+  std::int64_t period = std::gcd(at.stride, other.at.stride);
+  if (period == 0) return true;
+  std::int64_t distance = modulo(other.at.offset - at.offset, period);
+  return distance < size || period - distance < other.size;
+}
+
+Location Regions::add(Region region) {
+  regions_.push_back(std::move(region));
+  return moved({count() - 1, 0, 0, {}}, regions_.back().origin);
+}
+
+Region Regions::global(GlobalVariable& variable) {
+  Region region;
+  // A constant that holds addresses is data of the host's like any other.
+  region.kind = variable.hasInitializer() && !variable.getInitializer()->needsRelocation() ? Kind::constant : Kind::object;
+  if (region.kind == Kind::constant) return region;
+  const auto& described = layout_.tree().globals;
+  auto found = described.find(variable.getName().str());
+  Member member = found != described.end()
+                      ? found->second
+                      : Member{demangle(variable.getName()), 0, layout_.describe(variable.getValueType(), variable.getDataLayout())};
+  region.whole = {member.shape, 0, member.name, member.shape};
+  region.size = layout_[member.shape].size;
+  return region;
+}
+
+Location Regions::start_of(Value& root) {
+  if (auto known = roots_.find(&root); known != roots_.end()) return known->second;
+  Region region;
+  if (auto* variable = dyn_cast<GlobalVariable>(&root)) {
+    region = global(*variable);
+  } else if (auto* slot = dyn_cast<AllocaInst>(&root)) {
+    std::optional<TypeSize> size = slot->getAllocationSize(slot->getDataLayout());
+    region.kind = Kind::stack;
+    region.size = size ? std::int64_t(size->getFixedValue()) : std::numeric_limits<int>::max();
+  } else {
+    ShapeId body = layout_.tree().body;
+    region.kind = Kind::object;
+    region.whole = {body, 0, "", body};
+    region.size = layout_[body].size;
+  }
+  region.root = &root;
+  return roots_[&root] = add(std::move(region));
+}
+
+Location Regions::target_of(RegionId parent, const Part& leaf) {
+  if (auto known = targets_.find({parent, leaf.offset}); known != targets_.end()) return known->second;
+  const Shape& shape = layout_[leaf.shape];
+  int depth = 0;
+  for (RegionId above = parent; above >= 0; above = regions_[above].parent) ++depth;
+
+  Region region;
+  region.parent = parent;
+  region.slot = region.whole = leaf;
+  if (shape.kind != Shape::Kind::reference && shape.kind != Shape::Kind::container) {
+    region.kind = Kind::raw;
+  } else if (regions_[parent].kind == Kind::elements) {
+    region.kind = Kind::nested;
+  } else if (depth > max_depth || targets_.size() > max_regions_behind_references) {
+    region.kind = Kind::too_deep;
+  } else {
+    bool is_reference = shape.kind == Shape::Kind::reference;
+    region.kind = is_reference ? Kind::object : Kind::elements;
+    region.whole = {shape.target, 0, leaf.path + (is_reference ? "" : "[]"), shape.target};
+    region.size = layout_[shape.target].size;
+    region.origin = is_reference ? shape.offset : 0;
+  }
+  return targets_[{parent, leaf.offset}] = add(std::move(region));
+}
+
+std::optional<RegionId> Regions::find_target(RegionId parent, const Part& slot) const {
+  auto found = targets_.find({parent, slot.offset});
+  if (found == targets_.end() || !regions_[found->second.region].is_host()) return std::nullopt;
+  return found->second.region;
+}
+
+Location Regions::moved(Location from, std::int64_t bytes, std::int64_t stride, bool is_forward) const {
+  const Region& region = regions_[from.region];
+  Span whole{0, std::max<std::int64_t>(region.size, 1)};
+  bool has_addresses = region.kind == Kind::elements && layout_.has_addresses(region.whole.shape);
+  // Offsets matter only where pointers may be loaded from.
+  if (region.kind != Kind::object && region.kind != Kind::stack && !has_addresses) return {from.region, 0, 1, whole};
+
+  Location to = from;
+  to.offset += bytes;
+  if (region.kind == Kind::elements) stride = std::gcd(stride, whole.end);
+  if (stride != 0 && from.is_exact())
+    to.span = region.kind == Kind::object ? layout_.reach(region.whole.shape, to.offset, stride, is_forward) : whole;
+  to.stride = std::gcd(from.stride, stride);
+  if (!to.is_exact()) to.offset = modulo(to.offset, to.stride);
+  return to;
+}
+
+Footprint Regions::footprint(Location at, std::optional<std::int64_t> size) const {
+  return size ? Footprint{at, *size} : Footprint{moved(at, 0, 1, /*is_forward=*/true), 1};
+}
+
+void Regions::for_each_address(const Footprint& footprint, function_ref<void(const Part&)> visit) const {
+  const Region& region = regions_[footprint.at.region];
+  if (!region.is_host()) return;
+  layout_.for_each_leaf(region.whole, footprint.bounds(), Layout::Leaves::addresses, [&](const Part& leaf) {
+    if (footprint.overlaps(layout_.span_of(leaf))) visit(leaf);
+  });
+}
+
+}  // namespace lambent::compiler

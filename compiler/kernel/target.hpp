@@ -1,0 +1,28 @@
+// What back ends share in building their code with LLVM.
+#pragma once
+
+#include <llvm/IR/Module.h>
+#include <llvm/Support/Error.h>
+#include <llvm/Target/TargetMachine.h>
+
+namespace lambent::compiler {
+
+// Clang has registered every target that its LLVM was built with.
+std::unique_ptr<llvm::TargetMachine> create_target_machine(llvm::StringRef triple, llvm::StringRef processor,
+                                                           llvm::StringRef features);
+
+// Inlines every call of `callee`, and erases it.
+void inline_everywhere(llvm::Function& callee);
+
+struct LoopHint {
+  llvm::StringRef name;
+  llvm::Metadata* value = nullptr;
+};
+
+// The !llvm.loop metadata for a loop's back edge.
+llvm::MDNode* make_loop_hints(llvm::LLVMContext& context, llvm::ArrayRef<LoopHint> hints);
+
+// Fails if a pass of ours has broken the module.
+llvm::Error verify(const llvm::Module& module);
+
+}  // namespace lambent::compiler

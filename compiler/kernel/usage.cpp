@@ -1,0 +1,135 @@
+#include "kernel/usage.hpp"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+
+namespace lambent::compiler {
+namespace {
+
+using namespace llvm;
+using Kind = Region::Kind;
+
+// A larger copy is better made from memory than from parameters.
+constexpr std::int64_t max_fixed_read = 256;
+
+class Planner {
+ public:
+  Planner(const PointsTo& points_to, bool pass_values, Diagnostics& diagnostics)
+      : points_to_(points_to), regions_(points_to.regions()), pass_values_(pass_values), diagnostics_(diagnostics) {
+    usage_.regions.resize(regions_.count());
+  }
+
+  Usage plan(Function& entry) {
+    std::vector<Access> accesses = accesses_of(entry);
+    for (const Access& access : accesses) note_direction(access);
+    for (const Access& access : accesses) extend_mirrors(access);
+    for (Instruction& instruction : instructions(entry))
+      if (isa<ICmpInst>(instruction) || instruction.getOpcode() == Instruction::Sub) note_comparison(instruction);
+    for (const Access& access : accesses) choose_source(access);
+    for (RegionUsage& region : usage_.regions) region.shadow = merged(std::move(region.shadow));
+    return std::move(usage_);
+  }
+
+ private:
+  bool is_object(const Footprint& footprint) const { return regions_[footprint.at.region].kind == Kind::object; }
+  RegionUsage& usage_of(const Footprint& footprint) { return usage_.regions[footprint.at.region]; }
+
+  bool reads_slot(const Access& access, const Footprint& footprint) const {
+    bool found = false;
+    if (!access.writes && (footprint.at.is_exact() || access.may_move_address()))
+      regions_.for_each_address(footprint, [&](const Part& leaf) { found |= regions_.layout().has_slots(leaf.shape); });
+    return found;
+  }
+
+  bool is_fixed(const Access& access, const Footprint& footprint) const {
+    return pass_values_ && access.is_plain && footprint.at.is_exact() && footprint.size <= max_fixed_read &&
+           !usage_.is_written(footprint);
+  }
+
+  void note_direction(const Access& access) {
+    for (const Footprint& footprint : points_to_.footprints(access)) {
+      RegionUsage& region = usage_of(footprint);
+      region.read |= access.reads;
+      region.written |= access.writes;
+      if (access.writes && !is_contained(region.writes, footprint)) region.writes.push_back(footprint);
+    }
+  }
+
+  void extend_mirrors(const Access& access) {
+    for (const Footprint& footprint : points_to_.footprints(access))
+      if (is_object(footprint) && !reads_slot(access, footprint) && !is_fixed(access, footprint))
+        usage_of(footprint).mirror = usage_of(footprint).mirror.hull(footprint.bounds());
+  }
+
+  // Two captures may be one object, or one may lie in the other. Only their places on the device can tell.
+  void note_comparison(const Instruction& comparison) {
+    auto observe = [&](RegionId id) {
+      RegionUsage& region = usage_.regions[id];
+      region.read |= !region.written;
+      if (regions_[id].kind == Kind::object) region.mirror = {0, regions_[id].size};
+    };
+    for (unsigned side : {0, 1}) {
+      const Value* other = comparison.getOperand(1 - side);
+      for (Location own : points_to_.targets(comparison.getOperand(side))) {
+        if (!regions_[own.region].is_host()) continue;
+        bool tests_null = isa<ConstantPointerNull>(other) && regions_[own.region].kind == Kind::elements;
+        if (tests_null || any_of(points_to_.targets(other), [&](Location theirs) {
+              return theirs.region != own.region && regions_[theirs.region].is_host();
+            }))
+          observe(own.region);
+      }
+    }
+  }
+
+  void choose_source(const Access& access) {
+    SmallVector<Footprint, 2> footprints = points_to_.footprints(access);
+    SmallVector<Footprint, 2> redirected;
+    for (const Footprint& footprint : footprints) {
+      if (!is_object(footprint)) continue;
+      RegionUsage& region = usage_of(footprint);
+      bool has_slot = reads_slot(access, footprint);
+      if (!has_slot && !region.mirror.empty() && !(footprints.size() == 1 && is_fixed(access, footprint))) {
+        region.mirror = region.mirror.hull(footprint.bounds());
+        continue;
+      }
+      if (has_slot && reads_written_value(footprint))
+        diagnostics_.report(access.instruction(),
+                            "copies '" + regions_[footprint.at.region].name() + "', which holds containers and is being written",
+                            "use its members one at a time");
+      region.shadow.push_back(footprint.bounds());
+      if (!region.mirror.empty()) redirected.push_back(footprint);
+    }
+    if (!redirected.empty()) usage_.redirected.emplace_back(access, std::move(redirected));
+  }
+
+  // Slots are never written, whatever an imprecise write seems to cover.
+  bool reads_written_value(const Footprint& footprint) const {
+    if (!usage_.is_written(footprint)) return false;
+    bool found = false;
+    const Layout& layout = regions_.layout();
+    layout.for_each_leaf(regions_[footprint.at.region].whole, footprint.bounds(), Layout::Leaves::all, [&](const Part& leaf) {
+      Span span = layout.span_of(leaf);
+      found |= !layout.has_slots(leaf.shape) && footprint.overlaps(span) &&
+               usage_.is_written({{footprint.at.region, span.begin, 0, {}}, span.size()});
+    });
+    return found;
+  }
+
+  const PointsTo& points_to_;
+  const Regions& regions_;
+  bool pass_values_;
+  Diagnostics& diagnostics_;
+  Usage usage_;
+};
+
+}  // namespace
+
+bool Usage::is_written(const Footprint& footprint) const {
+  return any_of(regions[footprint.at.region].writes, [&](const Footprint& write) { return write.overlaps(footprint); });
+}
+
+Usage find_usage(Function& entry, const PointsTo& points_to, bool pass_values, Diagnostics& diagnostics) {
+  return Planner(points_to, pass_values, diagnostics).plan(entry);
+}
+
+}  // namespace lambent::compiler

@@ -1,0 +1,14 @@
+# Functions that kernels may call and no header defines, as bitcode for the plugin to embed. They are left unoptimised,
+# like the user's code when the plugin first sees it.
+set(flags -std=c++20 -Wall -Wextra -Werror -Wno-return-type-c-linkage -fno-builtin -fno-exceptions -fno-math-errno
+  -ffp-contract=off -O1 -Xclang -disable-llvm-passes -emit-llvm)
+set(parts)
+foreach(name cmath complex cstdlib wide_integers)
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp)
+  add_custom_command(OUTPUT ${name}.bc DEPENDS ${source} math.hpp VERBATIM
+    COMMAND ${LAMBENT_CLANG} ${flags} -c ${source} -o ${name}.bc)
+  list(APPEND parts ${name}.bc)
+endforeach()
+add_custom_command(OUTPUT library.bc DEPENDS ${parts} VERBATIM
+  COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-link ${parts} -o library.bc)
+add_custom_target(lambent_library DEPENDS library.bc)

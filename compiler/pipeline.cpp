@@ -1,0 +1,175 @@
+// The steps from a kernel's entry to its descriptor, in order. LAMBENT_DUMP_IR=1 prints the IR after each.
+#include "pipeline.hpp"
+
+#include "cpu/backend.hpp"
+#include "descriptor.hpp"
+#include "entries.hpp"
+#include "kernel/extractor.hpp"
+#include "kernel/flatten.hpp"
+#include "kernel/item_memory.hpp"
+#include "kernel/limits.hpp"
+#include "kernel/optimize.hpp"
+#include "kernel/races.hpp"
+#include "kernel/validate_captures.hpp"
+#include "kernel/validate_code.hpp"
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/Linker/Linker.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Process.h>
+#include <llvm/Support/TimeProfiler.h>
+
+namespace lambent::compiler {
+namespace {
+
+using namespace llvm;
+
+void dump(StringRef step, const Module& module) {
+  if (sys::Process::GetEnv("LAMBENT_DUMP_IR")) errs() << "; After " << step << "\n" << module << "\n";
+}
+
+// Profilers show this name: `kernel_heat_42` for line 42 of heat.cpp.
+std::string kernel_name(const SourcePlace& place) {
+  std::string name = ("kernel_" + sys::path::stem(place.file) + "_" + Twine(place.line)).str();
+  std::ranges::replace_if(name, [](char letter) { return !isAlnum(letter); }, '_');
+  return name;
+}
+
+class Pipeline {
+ public:
+  explicit Pipeline(Module& host) : extractor_(host, passes_), cpu_(host) {}
+
+  // Null if there were errors.
+  GlobalVariable* compile(Function& entry, Layout& layout, Diagnostics& diagnostics) {
+    std::optional<Kernel> kernel = make_neutral(entry, layout, diagnostics);
+    if (!kernel) return nullptr;
+    SmallVector<CompiledCode, 2> variants;
+    Error error = verify(*kernel->module);
+    if (!error) error = generate(*kernel, entry, variants);
+    if (!error)
+      if (std::optional<Kernel> disjoint = specialize_for_disjoint_arrays(*kernel, passes_)) {
+        dump("specialising for disjoint arrays", *disjoint->module);
+        error = generate(*disjoint, entry, variants);
+      }
+    if (error) {
+      diagnostics.report_bug(toString(std::move(error)));
+      return nullptr;
+    }
+    GlobalVariable& descriptor = emit_descriptor(entry, kernel->interface, variants);
+    for (PendingCode& code : MutableArrayRef(pending_).take_back(variants.size())) code.descriptor = descriptor.getName();
+    return &descriptor;
+  }
+
+  std::vector<PendingCode> take_pending() { return std::move(pending_); }
+
+ private:
+  std::optional<Kernel> make_neutral(Function& entry, Layout& layout, Diagnostics& diagnostics) {
+    TimeTraceScope timer("Lambent kernel");
+    std::optional<Kernel> kernel = extractor_.extract(entry);
+    if (!kernel) {
+      diagnostics.report("has more than " + Twine(Extractor::size_limit) + " instructions once its calls are inlined",
+                         "turn repeated calls into loops, or split it into several launches");
+      return std::nullopt;
+    }
+    dump("extraction", *kernel->module);
+
+    Function& code = *kernel->item;
+    PointsTo points_to(code, layout);
+    validate_captures(code, points_to, diagnostics);
+    validate_code(code, extractor_, diagnostics);
+    if (!diagnostics.has_errors()) validate_origins(code, points_to, diagnostics);
+    Usage usage = find_usage(code, points_to, /*pass_values=*/true, diagnostics);
+    report_races(code, points_to, usage, diagnostics);
+    if (diagnostics.has_errors()) return std::nullopt;
+
+    ParameterPlan plan = plan_parameters(points_to.regions(), usage, code.getContext());
+    if (!fits_every_device(plan.interface)) {
+      usage = find_usage(code, points_to, /*pass_values=*/false, diagnostics);
+      plan = plan_parameters(points_to.regions(), usage, code.getContext());
+    }
+    plan.interface.place = layout.tree().place;
+    plan.interface.name = kernel_name(plan.interface.place);
+    plan.interface.fast_math = entry.getFnAttribute("unsafe-fp-math").getValueAsBool();
+    flatten(*kernel, points_to, usage, std::move(plan), diagnostics);
+    stripDebugInfo(*kernel->item);
+    dump("flattening", *kernel->module);
+
+    optimize(*kernel, passes_);
+    prune_parameters(*kernel);
+    find_overwritten_arrays(*kernel);
+    dump("optimisation", *kernel->module);
+    check_limits(*kernel, diagnostics);
+    return diagnostics.has_errors() ? std::nullopt : std::move(kernel);
+  }
+
+  Error generate(const Kernel& kernel, const Function& entry, SmallVectorImpl<CompiledCode>& variants) {
+    CompiledCode& code = variants.emplace_back();
+#ifdef LAMBENT_HAS_CUDA
+    if (TimeTraceScope timer("Lambent PTX"); Error error = ptx_.generate(kernel).moveInto(code.ptx)) return error;
+#endif
+    if (TimeTraceScope timer("Lambent OpenCL"); Error error = opencl::generate(kernel).moveInto(code.opencl)) return error;
+    code.cpu_prefix = (entry.getName() + (variants.size() > 1 ? ".disjoint" : "")).str();
+    PendingCode cpu;
+    if (TimeTraceScope timer("Lambent CPU"); Error error = cpu_.generate(kernel, code.cpu_prefix).moveInto(cpu.module)) return error;
+    dump("the CPU back end", *cpu.module);
+    pending_.push_back(std::move(cpu));
+    return Error::success();
+  }
+
+  PassRunner passes_;
+  Extractor extractor_;
+#ifdef LAMBENT_HAS_CUDA
+  ptx::Backend ptx_;
+#endif
+  cpu::Backend cpu_;
+  std::vector<PendingCode> pending_;
+};
+
+}  // namespace
+
+std::vector<PendingCode> compile_kernels(Module& host) {
+  std::vector<Entry> entries = take_entries(host);
+  if (entries.empty()) return {};
+  if (Triple triple(host.getTargetTriple()); triple.getArch() != Triple::x86_64 || triple.isX32()) {
+    host.getContext().emitError("Lambent compiles kernels only in programs for x86-64, not for " + triple.str());
+    return {};
+  }
+
+  Pipeline pipeline(host);
+  SmallVector<std::pair<Function*, Constant*>> descriptors;
+  for (Entry& entry : entries) {
+    Expected<CaptureTree> tree = parse_capture_tree(entry.capture_tree);
+    if (!tree) {
+      consumeError(tree.takeError());
+      host.getContext().emitError("Lambent's front end did not run: compile with lambent-c++, or add -fplugin");
+      return {};
+    }
+    Diagnostics diagnostics(host, *tree);
+    Layout layout(std::move(*tree));
+    Constant* descriptor = pipeline.compile(*entry.function, layout, diagnostics);
+    diagnostics.print();
+    descriptors.emplace_back(entry.function, descriptor ? descriptor : Constant::getNullValue(entry.function->getType()));
+  }
+  for (auto [entry, descriptor] : descriptors) resolve_descriptor(*entry, *descriptor);
+  return pipeline.take_pending();
+}
+
+void link_cpu_code(Module& host, std::vector<PendingCode> pending) {
+  if (pending.empty()) return;
+  Linker linker(host);
+  for (PendingCode& code : pending) {
+    SmallVector<std::string, detail::isa_count> names;
+    for (const Function& function : *code.module)
+      if (!function.isDeclaration()) names.push_back(function.getName().str());
+    // A launch in dead code has taken its descriptor with it.
+    linker.linkInModule(std::move(code.module), Linker::LinkOnlyNeeded);
+    GlobalVariable* descriptor = host.getNamedGlobal(code.descriptor);
+    for (const std::string& name : names)
+      if (Function* function = host.getFunction(name)) {
+        function->setLinkage(Function::InternalLinkage);
+        function->setComdat(descriptor ? descriptor->getComdat() : nullptr);
+      }
+  }
+}
+
+}  // namespace lambent::compiler

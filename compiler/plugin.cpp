@@ -1,0 +1,40 @@
+// The LLVM half of the plugin: two hooks in the host's pass pipeline. frontend/action.cpp is the Clang half.
+#include "pipeline.hpp"
+
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Passes/PassPlugin.h>
+
+namespace lambent::compiler {
+namespace {
+
+using namespace llvm;
+
+struct Hook : PassInfoMixin<Hook> {
+  explicit Hook(std::function<void(Module&)> action) : action(std::move(action)) {}
+
+  PreservedAnalyses run(Module& module, ModuleAnalysisManager&) const {
+    action(module);
+    return PreservedAnalyses::none();
+  }
+  static bool isRequired() { return true; }
+  static StringRef name() { return "lambent"; }
+
+  std::function<void(Module&)> action;
+};
+
+void register_hooks(PassBuilder& builder) {
+  auto pending = std::make_shared<std::vector<PendingCode>>();
+  builder.registerPipelineStartEPCallback([pending](ModulePassManager& passes, OptimizationLevel) {
+    passes.addPass(Hook([pending](Module& host) { *pending = compile_kernels(host); }));
+  });
+  builder.registerOptimizerLastEPCallback([pending](ModulePassManager& passes, OptimizationLevel) {
+    passes.addPass(Hook([pending](Module& host) { link_cpu_code(host, std::exchange(*pending, {})); }));
+  });
+}
+
+}  // namespace
+}  // namespace lambent::compiler
+
+extern "C" [[gnu::visibility("default")]] llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "lambent", LAMBENT_VERSION, lambent::compiler::register_hooks};
+}

@@ -1,0 +1,71 @@
+#include "ptx/backend.hpp"
+
+#include "kernel/item_memory.hpp"
+#include "ptx/atomics.hpp"
+#include "ptx/entry.hpp"
+#include "ptx/libdevice.hpp"
+#include "ptx/tuning.hpp"
+
+#include <llvm/IR/LegacyPassManager.h>
+
+namespace lambent::compiler::ptx {
+namespace {
+
+using namespace llvm;
+
+// The oldest cards with independent thread scheduling, which locks and ordered atomics rely on.
+constexpr StringLiteral oldest_card = "sm_70";
+
+constexpr StringLiteral straight_passes = "sroa<modify-cfg>,early-cse,combine,simplifycfg,infer-address-spaces";
+constexpr StringLiteral loop_passes = "loop-mssa(licm<allowspeculation>),loop-unroll<O3>,sroa<modify-cfg>,gvn";
+constexpr StringLiteral final_passes = "combine,dse,adce,simplifycfg";
+
+// PTX names are letters, digits and underscores.
+void rename_constants(Module& module) {
+  for (GlobalVariable& constant : module.globals()) {
+    constant.setLinkage(GlobalValue::InternalLinkage);
+    constant.setName("");
+  }
+  for (auto [number, constant] : enumerate(module.globals())) constant.setName("table_" + Twine(number));
+}
+
+Expected<std::string> print(Module& module, TargetMachine& machine) {
+  SmallString<0> text;
+  raw_svector_ostream stream(text);
+  legacy::PassManager passes;
+  if (machine.addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::AssemblyFile))
+    return createStringError("LLVM cannot write PTX");
+  passes.run(module);
+  return std::string(text);
+}
+
+}  // namespace
+
+Backend::Backend() : machine_(create_target_machine("nvptx64-nvidia-cuda", oldest_card, "+ptx63")), passes_(machine_.get()) {}
+
+Expected<Code> Backend::generate(const Kernel& neutral) {
+  Kernel kernel = neutral.clone();
+  Module& module = *kernel.module;
+  module.setTargetTriple(machine_->getTargetTriple().str());
+  module.setDataLayout(machine_->createDataLayout());
+
+  bool is_looping = has_loops(*kernel.item);
+  Streams streams = find_streams(kernel);
+  Function& entry = build_entry(kernel, streams);
+  lower_atomics(entry);
+  if (Error error = link_libdevice(entry, passes_)) return error;
+  if (kernel.interface.fast_math) entry.addFnAttr("unsafe-fp-math", "true");
+
+  passes_.run(entry, straight_passes);
+  if (has_loops(entry)) passes_.run(entry, loop_passes);
+  passes_.run(entry, final_passes);
+  passes_.run(module, "globaldce");
+  rename_constants(module);
+  if (Error error = verify(module)) return error;
+
+  Expected<std::string> text = print(module, *machine_);
+  if (!text) return text.takeError();
+  return Code{std::move(*text), streams.items_per_thread, is_looping ? tuning::looping_group_size : tuning::streaming_group_size};
+}
+
+}  // namespace lambent::compiler::ptx

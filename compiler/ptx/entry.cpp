@@ -1,0 +1,164 @@
+#include "ptx/entry.hpp"
+
+#include "kernel/target.hpp"
+#include "ptx/batch.hpp"
+
+#include <llvm/IR/IntrinsicsNVPTX.h>
+
+namespace lambent::compiler::ptx {
+namespace {
+
+using namespace llvm;
+
+struct Axis {
+  Intrinsic::ID block, block_size, thread;
+};
+
+constexpr Axis axes[] = {
+    {Intrinsic::nvvm_read_ptx_sreg_ctaid_x, Intrinsic::nvvm_read_ptx_sreg_ntid_x, Intrinsic::nvvm_read_ptx_sreg_tid_x},
+    {Intrinsic::nvvm_read_ptx_sreg_ctaid_y, Intrinsic::nvvm_read_ptx_sreg_ntid_y, Intrinsic::nvvm_read_ptx_sreg_tid_y},
+    {Intrinsic::nvvm_read_ptx_sreg_ctaid_z, Intrinsic::nvvm_read_ptx_sreg_ntid_z, Intrinsic::nvvm_read_ptx_sreg_tid_z},
+};
+
+Function& declare_entry(const Kernel& kernel) {
+  LLVMContext& context = kernel.module->getContext();
+  const Interface& interface = kernel.interface;
+  SmallVector<Type*> types(kernel.item->getFunctionType()->params().take_front(interface.parameter_count()));
+  types.append(2 * interface.dimensions - 1, Type::getInt64Ty(context));
+  Function* entry = Function::Create(FunctionType::get(Type::getVoidTy(context), types, false), Function::ExternalLinkage,
+                                     interface.name, *kernel.module);
+  entry->setDoesNotThrow();
+  for (auto [number, array] : enumerate(interface.arrays)) {
+    // With both, loads go through the read-only cache.
+    if (kernel.item->getArg(number)->hasNoAliasAttr()) entry->addParamAttr(number, Attribute::NoAlias);
+    if (kernel.item->getArg(number)->hasNoAliasAttr() && !array.written) entry->addParamAttr(number, Attribute::ReadOnly);
+  }
+  Metadata* annotation[] = {ValueAsMetadata::get(entry), MDString::get(context, "kernel"),
+                            ValueAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), 1))};
+  kernel.module->getOrInsertNamedMetadata("nvvm.annotations")->addOperand(MDNode::get(context, annotation));
+  return *entry;
+}
+
+class EntryBuilder {
+ public:
+  EntryBuilder(Kernel& kernel, Function& entry)
+      : kernel_(kernel), entry_(entry), builder_(block("start")), exit_(block("exit")) {
+    IRBuilder<>(exit_).CreateRetVoid();
+    const Interface& interface = kernel.interface;
+    unsigned parameters = interface.parameter_count();
+    for (unsigned number = 0; number < parameters; ++number) arguments_.push_back(entry.getArg(number));
+    for (unsigned dimension = 0; dimension + 1 < interface.dimensions; ++dimension) {
+      Value* origin = entry.getArg(parameters + interface.dimensions + dimension);
+      Value* index = builder_.CreateAdd(origin, position(axes[interface.dimensions - 1 - dimension]));
+      continue_if(builder_.CreateICmpULT(index, entry.getArg(parameters + dimension)), exit_);
+      arguments_.push_back(builder_.CreateTrunc(index, kernel.index(dimension)->getType()));
+    }
+    extent_ = entry.getArg(parameters + interface.dimensions - 1);
+  }
+
+  void one_item_per_thread() {
+    run_if_in_range(position(axes[0]), exit_);
+  }
+
+  // A block covers a run of neighbouring items. Each thread takes neighbours if their accesses can merge, and otherwise
+  // every block_size-th, so that a warp's addresses stay together. A thread at the range's edge takes them one by one.
+  void several_items_per_thread(const Streams& streams) {
+    Batch batch(kernel_, streams, arguments_, builder_);
+    Value* count = builder_.getInt64(streams.items_per_thread);
+    Value* thread = read(axes[0].thread);
+    Value* step = read(axes[0].block_size);
+    Value* block_start = builder_.CreateMul(builder_.CreateMul(read(axes[0].block), step), count);
+    Value* merges = builder_.getFalse();
+    if (streams.can_merge) {
+      Value* start = builder_.CreateNeg(batch.lead());
+      merges = batch.is_aligned(start);
+      block_start = builder_.CreateAdd(block_start, start);
+    }
+    BasicBlock* merged = block("merged");
+    BasicBlock* spread = block("spread");
+    BasicBlock* edge = block("edge");
+    builder_.CreateCondBr(merges, merged, spread);
+    IRBuilder<> at_edge(edge);
+    PHINode* edge_first = at_edge.CreatePHI(count->getType(), 2);
+    PHINode* edge_step = at_edge.CreatePHI(count->getType(), 2);
+
+    auto continue_if_full = [&](Value* first, Value* spacing) {
+      Value* last = builder_.CreateAdd(first, builder_.CreateMul(spacing, builder_.getInt64(streams.items_per_thread - 1)));
+      edge_first->addIncoming(first, builder_.GetInsertBlock());
+      edge_step->addIncoming(spacing, builder_.GetInsertBlock());
+      continue_if(builder_.CreateAnd(builder_.CreateIsNotNeg(first), builder_.CreateICmpSLT(last, extent_)), edge);
+      return first;
+    };
+    builder_.SetInsertPoint(merged);
+    if (streams.can_merge)
+      batch.emit_merged(continue_if_full(builder_.CreateAdd(block_start, builder_.CreateMul(thread, count)), builder_.getInt64(1)));
+    builder_.CreateBr(exit_);
+    builder_.SetInsertPoint(spread);
+    batch.emit_spread(continue_if_full(builder_.CreateAdd(block_start, thread), step), step);
+    builder_.CreateBr(exit_);
+    builder_.SetInsertPoint(edge);
+    one_by_one(edge_first, edge_step, count);
+    inline_everywhere(batch.staged_item());
+  }
+
+ private:
+  BasicBlock* block(StringRef name) { return BasicBlock::Create(entry_.getContext(), name, &entry_); }
+  Value* read(Intrinsic::ID id) { return builder_.CreateZExt(builder_.CreateIntrinsic(id, {}, {}), builder_.getInt64Ty()); }
+  Value* position(const Axis& axis) {
+    return builder_.CreateAdd(builder_.CreateMul(read(axis.block), read(axis.block_size)), read(axis.thread));
+  }
+
+  void continue_if(Value* condition, BasicBlock* otherwise) {
+    BasicBlock* next = block("inside");
+    builder_.CreateCondBr(condition, next, otherwise);
+    builder_.SetInsertPoint(next);
+  }
+
+  void run_if_in_range(Value* index, BasicBlock* after) {
+    continue_if(builder_.CreateICmpULT(index, extent_), after);
+    SmallVector<Value*> arguments = arguments_;
+    arguments.push_back(builder_.CreateTrunc(index, kernel_.item->getArg(arguments_.size())->getType()));
+    builder_.CreateCall(kernel_.item, arguments);
+    builder_.CreateBr(after);
+  }
+
+  void one_by_one(Value* first, Value* step, Value* count) {
+    Value* end = builder_.CreateBinaryIntrinsic(Intrinsic::smin, builder_.CreateAdd(first, builder_.CreateMul(step, count)), extent_);
+    BasicBlock* before = builder_.GetInsertBlock();
+    continue_if(builder_.CreateICmpSLT(first, end), exit_);
+    BasicBlock* loop = builder_.GetInsertBlock();
+    BasicBlock* latch = block("next");
+    PHINode* index = builder_.CreatePHI(first->getType(), 2, "index");
+    run_if_in_range(index, latch);
+    builder_.SetInsertPoint(latch);
+    Value* next = builder_.CreateAdd(index, step);
+    index->addIncoming(first, before);
+    index->addIncoming(next, latch);
+    builder_.CreateCondBr(builder_.CreateICmpSLT(next, end), loop, exit_)
+        ->setMetadata(LLVMContext::MD_loop, make_loop_hints(entry_.getContext(), {{"llvm.loop.unroll.disable"}}));
+  }
+
+  Kernel& kernel_;
+  Function& entry_;
+  IRBuilder<> builder_;
+  BasicBlock* exit_;
+  SmallVector<Value*> arguments_;  // the item's, but for its last index
+  Value* extent_ = nullptr;        // of the last dimension
+};
+
+}  // namespace
+
+Function& build_entry(Kernel& kernel, const Streams& streams) {
+  Function& entry = declare_entry(kernel);
+  // The entry's parameters now say which arrays are disjoint.
+  for (Argument& argument : kernel.item->args()) argument.removeAttr(Attribute::NoAlias);
+  EntryBuilder builder(kernel, entry);
+  if (streams.all.empty())
+    builder.one_item_per_thread();
+  else
+    builder.several_items_per_thread(streams);
+  inline_everywhere(*std::exchange(kernel.item, nullptr));
+  return entry;
+}
+
+}  // namespace lambent::compiler::ptx

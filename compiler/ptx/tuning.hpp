@@ -1,0 +1,19 @@
+// Constants chosen by measuring benchmarks/ on an H100.
+#pragma once
+
+namespace lambent::compiler::ptx::tuning {
+
+// The widest load or store, in bytes.
+inline constexpr unsigned access_width = 16;
+inline constexpr unsigned max_items_per_thread = 16;
+// Beyond these, more items a thread cost registers and code, and memory is no longer what binds.
+inline constexpr unsigned max_bytes_per_stream = 64;
+inline constexpr unsigned max_bytes_per_thread = 192;
+inline constexpr unsigned max_instructions_per_thread = 1024;
+inline constexpr unsigned instructions_per_math_call = 20;
+
+// Items with loops finish at different times, and a smaller group gives its place to the next one sooner.
+inline constexpr unsigned streaming_group_size = 256;
+inline constexpr unsigned looping_group_size = 128;
+
+}  // namespace lambent::compiler::ptx::tuning
