@@ -13,6 +13,7 @@
 #include "kernel/validate_captures.hpp"
 #include "kernel/validate_code.hpp"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/Path.h>

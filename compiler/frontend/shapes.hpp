@@ -3,6 +3,7 @@
 #include "kernel/capture_tree.hpp"
 
 #include <clang/AST/ASTContext.h>
+#include <clang/AST/LambdaCapture.h>
 
 namespace lambent::compiler::frontend {
 

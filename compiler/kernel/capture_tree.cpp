@@ -65,9 +65,11 @@ static bool fromJSON(const json::Value& value, CaptureTree& tree, json::Path pat
 }
 
 std::string to_json(const CaptureTree& tree) {
+  json::Object globals;
+  for (const auto& [symbol, global] : tree.globals) globals[symbol] = global;
   json::Value value = json::Object{{"shapes", tree.shapes},
                                    {"body", tree.body},
-                                   {"globals", tree.globals},
+                                   {"globals", std::move(globals)},
                                    {"indices", tree.indices}, {"file", tree.place.file},
                                    {"line", tree.place.line},
                                    {"column", tree.place.column},

@@ -132,7 +132,7 @@ void Diagnostics::report_bug(const Twine& what) {
 
 void Diagnostics::print() const {
   std::vector<Problem> ordered = problems_;
-  stable_sort(ordered, [](const Problem& a, const Problem& b) { return a.error.place < b.error.place; });
+  sort(ordered, [](const Problem& a, const Problem& b) { return a.error.place < b.error.place; });
   for (const Problem& problem : ordered) {
     if (const DiagnosticPrinter& printer = installed_printer()) {
       printer(true, problem.error.place, problem.error.text);

@@ -73,7 +73,7 @@ void Importer::define(Function& declaration, const Function& source) {
   for (Instruction& instruction : make_early_inc_range(instructions(declaration))) {
     instruction.dropDbgRecords();
     instruction.setMetadata(LLVMContext::MD_DIAssignID, nullptr);
-    instruction.setMetadata(LLVMContext::MD_heapallocsite, nullptr);
+    instruction.setMetadata("heapallocsite", nullptr);
     if (isa<DbgInfoIntrinsic>(instruction)) {
       instruction.eraseFromParent();
       continue;

@@ -103,13 +103,13 @@ Part Layout::part_around(const Part& whole, Span span) const {
 
 Span Layout::reach(ShapeId whole, std::int64_t offset, std::int64_t stride, bool is_forward) const {
   auto is_array = [&](const Part& part) { return tree_[part.shape].kind == Kind::array; };
-  std::vector<Part> here = parts_around({whole}, {offset, offset + 1});
+  std::vector<Part> here = parts_around({whole, 0, "", whole}, {offset, offset + 1});
   Span result;
   if (auto array = find_if(here, is_array); array != here.end()) result = span_of(*array);
   bool is_in_array = !result.empty();
 
   if (!is_forward) {
-    std::vector<Part> before = parts_around({whole}, {offset - 1, offset});
+    std::vector<Part> before = parts_around({whole, 0, "", whole}, {offset - 1, offset});
     bool fits = any_of(before, [&](const Part& part) {
       return is_array(part) && stride % std::max<std::int64_t>(tree_[tree_[part.shape].target].size, 1) == 0;
     });

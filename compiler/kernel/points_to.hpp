@@ -5,6 +5,8 @@
 #include "kernel/access.hpp"
 #include "kernel/regions.hpp"
 
+#include <llvm/IR/Operator.h>
+
 namespace lambent::compiler {
 
 class PointsTo {

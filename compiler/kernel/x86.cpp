@@ -6,6 +6,8 @@
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 
+#include <cmath>
+
 namespace lambent::compiler {
 namespace {
 
