@@ -20,7 +20,9 @@ constexpr unsigned opencl_group_size = 256;
 class Emitter {
  public:
   explicit Emitter(Function& entry)
-      : module_(*entry.getParent()), context_(entry.getContext()), name_((entry.getName() + ".descriptor").str()),
+      : module_(*entry.getParent()),
+        context_(entry.getContext()),
+        name_((entry.getName() + ".descriptor").str()),
         comdat_(entry.hasLocalLinkage() ? nullptr : module_.getOrInsertComdat(name_)) {}
 
   GlobalVariable& emit(const Interface& interface, ArrayRef<CompiledCode> variants) {
@@ -52,7 +54,8 @@ class Emitter {
   }
 
   GlobalVariable* global(Constant* contents, bool is_constant = true) {
-    auto* variable = new GlobalVariable(module_, contents->getType(), is_constant, GlobalValue::PrivateLinkage, contents, "lambent.part");
+    auto* variable = new GlobalVariable(module_, contents->getType(), is_constant, GlobalValue::PrivateLinkage,
+                                        contents, "lambent.part");
     variable->setComdat(comdat_);
     variable->setSanitizerMetadata([] {
       GlobalValue::SanitizerMetadata unpadded;
@@ -67,20 +70,25 @@ class Emitter {
   template <class Items>
   Constant* table(const Items& items) {
     auto rows = map_to_vector(items, [&](const auto& item) { return row(item); });
-    Constant* start = rows.empty() ? null() : global(ConstantArray::get(ArrayType::get(rows[0]->getType(), rows.size()), rows));
+    Constant* start =
+        rows.empty() ? null() : global(ConstantArray::get(ArrayType::get(rows[0]->getType(), rows.size()), rows));
     return ConstantStruct::getAnon({start, i64(rows.size())});
   }
 
   Constant* row(const HostObject& object) {
-    return record<detail::object_path>({object.global.empty() ? null() : module_.getNamedValue(object.global), i64(object.parent), i64(object.offset)});
+    return record<detail::object_path>({object.global.empty() ? null() : module_.getNamedValue(object.global),
+                                        i64(object.parent), i64(object.offset)});
   }
 
-  Constant* row(const detail::byte_range& range) { return record<detail::byte_range>({i64(range.offset), i64(range.size)}); }
+  Constant* row(const detail::byte_range& range) {
+    return record<detail::byte_range>({i64(range.offset), i64(range.size)});
+  }
 
   Constant* row(const ArrayParameter& array) {
-    return record<detail::array_path>({text(array.name), i64(array.object), i64(array.offset), i64(array.extent), i64(array.element_size),
-                                       i64(array.overwritten_per_item), table(array.written_ranges), u32(std::uint32_t(array.kind)),
-                                       u32((array.read ? detail::access_read : 0) | (array.written ? detail::access_write : 0))});
+    return record<detail::array_path>(
+        {text(array.name), i64(array.object), i64(array.offset), i64(array.extent), i64(array.element_size),
+         i64(array.overwritten_per_item), table(array.written_ranges), u32(std::uint32_t(array.kind)),
+         u32((array.read ? detail::access_read : 0) | (array.written ? detail::access_write : 0))});
   }
 
   Constant* row(const ValueParameter& value) {
@@ -122,11 +130,13 @@ class Emitter {
         {constants.empty() ? null() : global(ConstantDataArray::get(context_, constants)), i64(constants.size())});
     SmallVector<Constant*> fields{
         record<detail::ptx_code>({listed(code.ptx.text), u32(code.ptx.items_per_thread), u32(code.ptx.group_size)}),
-        record<detail::opencl_code>({listed(code.opencl.text), constants_table, u32(code.opencl.features), u32(opencl_group_size)})};
+        record<detail::opencl_code>(
+            {listed(code.opencl.text), constants_table, u32(code.opencl.features), u32(opencl_group_size)})};
     Type* pointer = null()->getType();
     for (unsigned isa = 0; isa < detail::isa_count; ++isa)
-      fields.push_back(Function::Create(FunctionType::get(Type::getVoidTy(context_), {pointer, pointer, pointer}, false),
-                                        Function::ExternalLinkage, cpu::function_name(code.cpu_prefix, detail::cpu_isa(isa)), module_));
+      fields.push_back(Function::Create(
+          FunctionType::get(Type::getVoidTy(context_), {pointer, pointer, pointer}, false), Function::ExternalLinkage,
+          cpu::function_name(code.cpu_prefix, detail::cpu_isa(isa)), module_));
     fields.push_back(global(null(), /*is_constant=*/false));
     return global(record<detail::kernel_code>(fields));
   }

@@ -15,6 +15,7 @@ struct CompiledCode {
 
 // Adds a detail::kernel_descriptor, and all that it points to, to the module of `entry`. It is shared between object
 // files just as the entry is. `variants` holds the general code, then that for disjoint arrays if there is any.
-llvm::GlobalVariable& emit_descriptor(llvm::Function& entry, const Interface& interface, llvm::ArrayRef<CompiledCode> variants);
+llvm::GlobalVariable& emit_descriptor(llvm::Function& entry, const Interface& interface,
+                                      llvm::ArrayRef<CompiledCode> variants);
 
 }  // namespace lambent::compiler

@@ -57,7 +57,8 @@ class Pipeline {
       return nullptr;
     }
     GlobalVariable& descriptor = emit_descriptor(entry, kernel->interface, variants);
-    for (PendingCode& code : MutableArrayRef(pending_).take_back(variants.size())) code.descriptor = descriptor.getName();
+    for (PendingCode& code : MutableArrayRef(pending_).take_back(variants.size()))
+      code.descriptor = descriptor.getName();
     return &descriptor;
   }
 
@@ -108,10 +109,12 @@ class Pipeline {
 #ifdef LAMBENT_HAS_CUDA
     if (TimeTraceScope timer("Lambent PTX"); Error error = ptx_.generate(kernel).moveInto(code.ptx)) return error;
 #endif
-    if (TimeTraceScope timer("Lambent OpenCL"); Error error = opencl::generate(kernel).moveInto(code.opencl)) return error;
+    if (TimeTraceScope timer("Lambent OpenCL"); Error error = opencl::generate(kernel).moveInto(code.opencl))
+      return error;
     code.cpu_prefix = (entry.getName() + (variants.size() > 1 ? ".disjoint" : "")).str();
     PendingCode cpu;
-    if (TimeTraceScope timer("Lambent CPU"); Error error = cpu_.generate(kernel, code.cpu_prefix).moveInto(cpu.module)) return error;
+    if (TimeTraceScope timer("Lambent CPU"); Error error = cpu_.generate(kernel, code.cpu_prefix).moveInto(cpu.module))
+      return error;
     dump("the CPU back end", *cpu.module);
     pending_.push_back(std::move(cpu));
     return Error::success();
@@ -149,7 +152,8 @@ std::vector<PendingCode> compile_kernels(Module& host) {
     Layout layout(std::move(*tree));
     Constant* descriptor = pipeline.compile(*entry.function, layout, diagnostics);
     diagnostics.print();
-    descriptors.emplace_back(entry.function, descriptor ? descriptor : Constant::getNullValue(entry.function->getType()));
+    descriptors.emplace_back(entry.function,
+                             descriptor ? descriptor : Constant::getNullValue(entry.function->getType()));
   }
   for (auto [entry, descriptor] : descriptors) resolve_descriptor(*entry, *descriptor);
   return pipeline.take_pending();

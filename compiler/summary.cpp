@@ -19,7 +19,8 @@ StringRef access_of(const ArrayParameter& array) {
 std::string summarize(const Interface& interface) {
   std::string text;
   raw_string_ostream out(text);
-  out << formatv("kernel {0} at {1}:{2}, {3}-dimensional\n", interface.name, interface.place.file, interface.place.line, interface.dimensions);
+  out << formatv("kernel {0} at {1}:{2}, {3}-dimensional\n", interface.name, interface.place.file, interface.place.line,
+                 interface.dimensions);
   auto row = [&](StringRef name, StringRef access, StringRef type) {
     out << StringRef(formatv("  {0,-24} {1,-18} {2}", name, access, type).str()).rtrim() << "\n";
   };

@@ -21,7 +21,8 @@ constexpr InstructionSet instruction_sets[detail::isa_count] = {
 
 // The loop vectoriser takes no switch.
 constexpr StringLiteral common_passes =
-    "lower-switch,combine,loop-mssa(licm<allowspeculation>),loop(indvars,loop-unroll-full),sroa<modify-cfg>,early-cse,combine";
+    "lower-switch,combine,loop-mssa(licm<allowspeculation>),loop(indvars,loop-unroll-full),sroa<modify-cfg>,early-cse,"
+    "combine";
 constexpr StringLiteral vector_passes = "loop-vectorize,early-cse,combine,simplifycfg";
 
 // Every attribute is set, so that none comes from the host's -march.
@@ -35,10 +36,13 @@ void target(Function& function, const InstructionSet& set) {
 
 }  // namespace
 
-std::string function_name(StringRef prefix, detail::cpu_isa isa) { return (prefix + "." + instruction_sets[isa].name).str(); }
+std::string function_name(StringRef prefix, detail::cpu_isa isa) {
+  return (prefix + "." + instruction_sets[isa].name).str();
+}
 
 Backend::Backend(const Module& host)
-    : machine_(create_target_machine(host.getTargetTriple(), instruction_sets[0].processor, "")), passes_(machine_.get()) {}
+    : machine_(create_target_machine(host.getTargetTriple(), instruction_sets[0].processor, "")),
+      passes_(machine_.get()) {}
 
 Expected<std::unique_ptr<Module>> Backend::generate(const Kernel& neutral, StringRef prefix) {
   Kernel kernel = neutral.clone();

@@ -18,7 +18,9 @@ constexpr std::size_t max_accesses = 256;
 bool is_safe_to_mark_parallel(const Kernel& kernel) {
   ItemMemory memory(kernel);
   ArrayRef<SharedAccess> accesses = memory.accesses();
-  auto is_contiguous = [](const SharedAccess& access) { return access.address && std::abs(access.address->stride) <= access.size; };
+  auto is_contiguous = [](const SharedAccess& access) {
+    return access.address && std::abs(access.address->stride) <= access.size;
+  };
   return accesses.size() <= max_accesses && none_of(accesses, [&](const SharedAccess& write) {
            return write.writes && any_of(accesses, [&](const SharedAccess& later) {
                     return !(is_contiguous(write) && is_contiguous(later)) && ItemMemory::conflict(write, later) &&
@@ -51,7 +53,8 @@ Function& build_item_loops(Kernel& kernel) {
   loops.addFnAttr("no-builtins");
   builder.SetInsertPoint(BasicBlock::Create(context, "start", &loops));
   auto read = [&](unsigned list, unsigned position, Type* type) {
-    return builder.CreateLoad(type, builder.CreateConstInBoundsGEP1_64(builder.getInt64Ty(), loops.getArg(list), position));
+    return builder.CreateLoad(type,
+                              builder.CreateConstInBoundsGEP1_64(builder.getInt64Ty(), loops.getArg(list), position));
   };
 
   SmallVector<Value*> arguments;
@@ -85,12 +88,15 @@ Function& build_item_loops(Kernel& kernel) {
   for (unsigned dimension = interface.dimensions; dimension-- > 0;) {
     PHINode* index = indices[dimension];
     bool is_signed = kernel.index(dimension)->getRange().has_value();
-    index->addIncoming(builder.CreateAdd(index, ConstantInt::get(index->getType(), 1), "next", /*HasNUW=*/true, is_signed),
-                       builder.GetInsertBlock());
+    index->addIncoming(
+        builder.CreateAdd(index, ConstantInt::get(index->getType(), 1), "next", /*HasNUW=*/true, is_signed),
+        builder.GetInsertBlock());
     BasicBlock* after = BasicBlock::Create(context, "done", &loops);
-    Instruction* back_edge = builder.CreateCondBr(builder.CreateICmpEQ(index, lasts[dimension]), after, index->getParent());
+    Instruction* back_edge =
+        builder.CreateCondBr(builder.CreateICmpEQ(index, lasts[dimension]), after, index->getParent());
     if (index == indices.back())
-      back_edge->setMetadata(LLVMContext::MD_loop, make_loop_hints(context, {{"llvm.loop.parallel_accesses", independent}}));
+      back_edge->setMetadata(LLVMContext::MD_loop,
+                             make_loop_hints(context, {{"llvm.loop.parallel_accesses", independent}}));
     builder.SetInsertPoint(after);
   }
   builder.CreateBr(exit);

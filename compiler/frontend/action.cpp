@@ -46,7 +46,8 @@ class Consumer : public ASTConsumer {
 
   void HandleTranslationUnit(ASTContext& context) override {
     if (context.getDiagnostics().hasErrorOccurred()) return;
-    const auto* detail = find_in<NamespaceDecl>(find_in<NamespaceDecl>(context.getTranslationUnitDecl(), "lambent"), "detail");
+    const auto* detail =
+        find_in<NamespaceDecl>(find_in<NamespaceDecl>(context.getTranslationUnitDecl(), "lambent"), "detail");
     const auto* entries = find_in<FunctionTemplateDecl>(detail, "kernel_entry");
     if (!entries) return;
     set_diagnostic_printer(std::bind_front(show_through_clang, std::ref(compiler_)));

@@ -18,7 +18,9 @@ static bool fromJSON(const json::Value& value, Member& member, json::Path path) 
          object.map("shape", member.shape);
 }
 
-static json::Value toJSON(const Index& index) { return json::Object{{"name", index.name}, {"signed", index.is_signed}}; }
+static json::Value toJSON(const Index& index) {
+  return json::Object{{"name", index.name}, {"signed", index.is_signed}};
+}
 
 static bool fromJSON(const json::Value& value, Index& index, json::Path path) {
   json::ObjectMapper object(value, path);
@@ -26,14 +28,10 @@ static bool fromJSON(const json::Value& value, Index& index, json::Path path) {
 }
 
 static json::Value toJSON(const Shape& shape) {
-  return json::Object{{"kind", int(shape.kind)},
-                      {"type", shape.type},
-                      {"size", shape.size},
-                      {"alignment", shape.alignment},
-                      {"members", shape.members},
-                      {"target", shape.target},
-                      {"offset", shape.offset},
-                      {"container", int(shape.container)},
+  return json::Object{{"kind", int(shape.kind)},  {"type", shape.type},
+                      {"size", shape.size},       {"alignment", shape.alignment},
+                      {"members", shape.members}, {"target", shape.target},
+                      {"offset", shape.offset},   {"container", int(shape.container)},
                       {"extent", shape.extent}};
 }
 
@@ -44,8 +42,8 @@ static bool fromJSON(const json::Value& value, Shape& shape, json::Path path) {
   bool complete = object && object.map("kind", kind) && object.map("type", shape.type) &&
                   object.map("size", shape.size) && object.map("alignment", shape.alignment) &&
                   object.map("members", shape.members) && object.map("target", shape.target) &&
-                  object.map("offset", shape.offset) &&
-                  object.map("container", container) && object.map("extent", shape.extent);
+                  object.map("offset", shape.offset) && object.map("container", container) &&
+                  object.map("extent", shape.extent);
   shape.kind = Shape::Kind(kind);
   shape.container = detail::array_kind(container);
   return complete;
@@ -56,8 +54,8 @@ static bool fromJSON(const json::Value& value, CaptureTree& tree, json::Path pat
   int line = 0;
   int column = 0;
   bool complete = object && object.map("shapes", tree.shapes) && object.map("body", tree.body) &&
-                  object.map("globals", tree.globals) && object.map("indices", tree.indices) && object.map("file", tree.place.file) &&
-                  object.map("line", line) && object.map("column", column) &&
+                  object.map("globals", tree.globals) && object.map("indices", tree.indices) &&
+                  object.map("file", tree.place.file) && object.map("line", line) && object.map("column", column) &&
                   object.map("libraries", tree.library_folders);
   tree.place.line = line;
   tree.place.column = column;
@@ -67,13 +65,10 @@ static bool fromJSON(const json::Value& value, CaptureTree& tree, json::Path pat
 std::string to_json(const CaptureTree& tree) {
   json::Object globals;
   for (const auto& [symbol, global] : tree.globals) globals[symbol] = global;
-  json::Value value = json::Object{{"shapes", tree.shapes},
-                                   {"body", tree.body},
-                                   {"globals", std::move(globals)},
-                                   {"indices", tree.indices}, {"file", tree.place.file},
-                                   {"line", tree.place.line},
-                                   {"column", tree.place.column},
-                                   {"libraries", tree.library_folders}};
+  json::Value value = json::Object{{"shapes", tree.shapes},         {"body", tree.body},
+                                   {"globals", std::move(globals)}, {"indices", tree.indices},
+                                   {"file", tree.place.file},       {"line", tree.place.line},
+                                   {"column", tree.place.column},   {"libraries", tree.library_folders}};
   return llvm::formatv("{0}", value);
 }
 

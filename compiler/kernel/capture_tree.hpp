@@ -64,7 +64,7 @@ struct CaptureTree {
   ShapeId body = 0;
   std::map<std::string, Member> globals;  // by symbol
   std::vector<Index> indices;
-  SourcePlace place;                      // of the user's lambda
+  SourcePlace place;  // of the user's lambda
   std::vector<std::string> library_folders;
 
   const Shape& operator[](ShapeId id) const { return shapes[id]; }

@@ -77,17 +77,18 @@ std::vector<Diagnostics::Frame> Diagnostics::frames_of(const Instruction& instru
   for (const DILocation* location = instruction.getDebugLoc(); location; location = location->getInlinedAt()) {
     if (location->getLine() == 0) continue;
     std::string path = path_of(*location);
-    bool is_library = any_of(library_folders_, [file = absolute_path(path)](const std::string& folder) {
-      return file.starts_with(folder);
-    });
-    frames.push_back({location->getScope()->getSubprogram(), {path, location->getLine(), location->getColumn()}, is_library});
+    bool is_library = any_of(
+        library_folders_, [file = absolute_path(path)](const std::string& folder) { return file.starts_with(folder); });
+    frames.push_back(
+        {location->getScope()->getSubprogram(), {path, location->getLine(), location->getColumn()}, is_library});
   }
   while (!frames.empty() && frames.back().is_library) frames.pop_back();
   return frames;
 }
 
 std::string Diagnostics::name_of(const Frame& frame) const {
-  auto function = find_if(host_, [&](const Function& candidate) { return candidate.getSubprogram() == frame.function; });
+  auto function =
+      find_if(host_, [&](const Function& candidate) { return candidate.getSubprogram() == frame.function; });
   std::string name = function == host_.end() ? frame.function->getName().str() : short_name(function->getName());
   bool is_lambda = StringRef(name).contains("'lambda") || StringRef(name).contains("$_");
   return is_lambda ? "a lambda" : "'" + name + "'";
@@ -116,9 +117,9 @@ void Diagnostics::report(const Instruction& at, const Twine& what, const Twine& 
   Problem problem{{place, text + "; " + advice.str()}, subject.str(), {}};
   for (auto callee = lead; in_helper && callee + 1 != frames.end(); ++callee)
     if (const Frame& caller = callee[1]; !caller.is_library)
-      problem.notes.push_back({caller.place, formatv("{0} calls {1} here",
-                                                     &caller == &frames.back() ? "the kernel" : name_of(caller),
-                                                     name_of(*callee))});
+      problem.notes.push_back(
+          {caller.place, formatv("{0} calls {1} here", &caller == &frames.back() ? "the kernel" : name_of(caller),
+                                 name_of(*callee))});
   problems_.push_back(std::move(problem));
 }
 

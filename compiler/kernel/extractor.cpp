@@ -119,12 +119,9 @@ bool Extractor::inline_everything(Function& function) {
       canonicalize_math(function);
       passes_.run(function, simplify);
     }
-    if (fold_long_double(function)) {
-      passes_.run(function, simplify_thoroughly);
-      changed = true;
-    }
     if (!changed && !resolve_indirect_calls(function)) break;
   }
+  fold_long_double(function, passes_);
   return true;
 }
 

@@ -40,7 +40,8 @@ std::optional<std::string> describe_fault(const CallInst& call, const Function& 
   std::string spelled = short_name(callee.getName());
   StringRef name = spelled;
   if (name == "__assert_fail" || name == "std::__glibcxx_assert_fail")
-    return ("failed the assertion `" + string_argument(call, name == "__assert_fail" ? 0 : 3).value_or("?") + "`").str();
+    return ("failed the assertion `" + string_argument(call, name == "__assert_fail" ? 0 : 3).value_or("?") + "`")
+        .str();
   if (name.consume_front("std::__throw_")) {
     name.consume_back("_fmt");
     return ("threw std::" + name).str();
@@ -92,7 +93,8 @@ void cut_before_faults(Function& function) {
     changed = false;
     for (BasicBlock* block : post_order(&function)) {
       std::optional<Instruction*> end;
-      if (Instruction* own = fault_in(*block); own || succ_empty(block)) end = own;
+      if (Instruction* own = fault_in(*block); own || succ_empty(block))
+        end = own;
       else
         for (BasicBlock* next : successors(block))
           if (auto known = fate.find(next); known != fate.end())
@@ -132,8 +134,9 @@ void lower_faults(Function& item, Value* record, ArrayRef<Value*> indices, Inter
   builder.CreateCondBr(builder.CreateExtractValue(outcome, 1), describe, stop);
   builder.SetInsertPoint(describe);
   for (auto [dimension, index] : enumerate(indices))
-    builder.CreateStore(builder.CreateZExt(index, builder.getInt64Ty()),
-                        builder.CreatePtrAdd(record, builder.getInt64(offsetof(detail::fault_record, index) + 8 * dimension)));
+    builder.CreateStore(
+        builder.CreateZExt(index, builder.getInt64Ty()),
+        builder.CreatePtrAdd(record, builder.getInt64(offsetof(detail::fault_record, index) + 8 * dimension)));
   builder.CreateBr(stop);
   builder.SetInsertPoint(stop);
   builder.CreateRetVoid();
@@ -141,7 +144,8 @@ void lower_faults(Function& item, Value* record, ArrayRef<Value*> indices, Inter
   for (CallInst* fault : faults) {
     FaultSite found{fault->getCalledOperand()->getName().drop_front(marker_prefix.size()).str(),
                     diagnostics.user_place(*fault)};
-    auto same = find_if(interface.faults, [&](const FaultSite& other) { return other.what == found.what && other.place == found.place; });
+    auto same = find_if(interface.faults,
+                        [&](const FaultSite& other) { return other.what == found.what && other.place == found.place; });
     std::size_t number = same - interface.faults.begin() + 1;
     if (same == interface.faults.end()) interface.faults.push_back(std::move(found));
 

@@ -15,8 +15,14 @@ using namespace llvm;
 class Flattener {
  public:
   Flattener(Kernel& kernel, const PointsTo& points_to, const Usage& usage, const ParameterPlan& plan)
-      : kernel_(kernel), points_to_(points_to), regions_(points_to.regions()), usage_(usage), plan_(plan),
-        builder_(&kernel.item->getEntryBlock().front()), bases_(regions_.count()), shadows_(regions_.count()) {}
+      : kernel_(kernel),
+        points_to_(points_to),
+        regions_(points_to.regions()),
+        usage_(usage),
+        plan_(plan),
+        builder_(&kernel.item->getEntryBlock().front()),
+        bases_(regions_.count()),
+        shadows_(regions_.count()) {}
 
   // Returns the address of the body.
   Value* run() {
@@ -38,7 +44,9 @@ class Flattener {
   }
 
  private:
-  Value* at(Value* base, std::int64_t offset) { return offset == 0 ? base : builder_.CreatePtrAdd(base, builder_.getInt64(offset)); }
+  Value* at(Value* base, std::int64_t offset) {
+    return offset == 0 ? base : builder_.CreatePtrAdd(base, builder_.getInt64(offset));
+  }
   Align alignment(RegionId id) const { return Align(regions_.layout()[regions_[id].whole.shape].alignment); }
 
   // Only part of an object may be on the device, so an address in it need not be in bounds of anything there.
@@ -58,11 +66,13 @@ class Flattener {
       Align step = std::max(alignment(id), Align(8));
       auto begin = std::int64_t(usage.shadow.empty() ? 0 : alignDown(usage.shadow.front().begin, step.value()));
       auto end = std::int64_t(usage.shadow.empty() ? 1 : alignTo(usage.shadow.back().end, step));
-      AllocaInst* shadow = builder_.CreateAlloca(ArrayType::get(builder_.getInt8Ty(), end - begin), nullptr, regions_[id].name());
+      AllocaInst* shadow =
+          builder_.CreateAlloca(ArrayType::get(builder_.getInt8Ty(), end - begin), nullptr, regions_[id].name());
       shadow->setAlignment(step);
       bases_[id] = shadows_[id] = at(shadow, -begin);
     }
-    if (std::optional<unsigned> array = plan_.regions[id].array) bases_[id] = at(kernel_.item->getArg(*array), -usage.mirror.begin);
+    if (std::optional<unsigned> array = plan_.regions[id].array)
+      bases_[id] = at(kernel_.item->getArg(*array), -usage.mirror.begin);
   }
 
   Value* content(const ShadowEntry& entry) {
@@ -82,8 +92,10 @@ class Flattener {
       RegionId id = footprint.at.region;
       Value* offset = builder_.CreatePtrDiff(builder_.getInt8Ty(), original, bases_[id]);
       Span starts = footprint.at.is_exact() ? Span{footprint.at.offset, footprint.at.offset + 1} : footprint.at.span;
-      Value* shadow = footprint.at.is_exact() ? at(shadows_[id], starts.begin) : builder_.CreatePtrAdd(shadows_[id], offset);
-      Value* is_here = builder_.CreateICmpULT(builder_.CreateSub(offset, builder_.getInt64(starts.begin)), builder_.getInt64(starts.size()));
+      Value* shadow =
+          footprint.at.is_exact() ? at(shadows_[id], starts.begin) : builder_.CreatePtrAdd(shadows_[id], offset);
+      Value* is_here = builder_.CreateICmpULT(builder_.CreateSub(offset, builder_.getInt64(starts.begin)),
+                                              builder_.getInt64(starts.size()));
       result = is_certain ? shadow : builder_.CreateSelect(is_here, shadow, result);
     }
     access.pointer->set(result);
@@ -107,13 +119,15 @@ void describe_indices(const Kernel& kernel, const CaptureTree& tree) {
     // An unsigned index narrower than 64 bits may use its top bit.
     unsigned bits = index->getType()->getIntegerBitWidth();
     if (bits == 64 || tree.indices[dimension].is_signed)
-      index->addAttr(Attribute::get(index->getContext(), Attribute::Range, ConstantRange(APInt(bits, 0), APInt::getSignedMinValue(bits))));
+      index->addAttr(Attribute::get(index->getContext(), Attribute::Range,
+                                    ConstantRange(APInt(bits, 0), APInt::getSignedMinValue(bits))));
   }
 }
 
 }  // namespace
 
-void flatten(Kernel& kernel, const PointsTo& points_to, const Usage& usage, ParameterPlan plan, const Diagnostics& diagnostics) {
+void flatten(Kernel& kernel, const PointsTo& points_to, const Usage& usage, ParameterPlan plan,
+             const Diagnostics& diagnostics) {
   Interface& interface = kernel.interface = std::move(plan.interface);
   interface.dimensions = kernel.item->arg_size() - 1;
   Type* pointer = PointerType::getUnqual(kernel.item->getContext());

@@ -43,9 +43,9 @@ bool is_ignored(const Function& callee) {
     case Intrinsic::assume: return true;
     default: break;
   }
-  static constexpr StringLiteral prefixes[] = {"llvm.instrprof.",       "llvm.x86.sse2.pause",   "__ubsan_handle_",
-                                               "__sanitizer_",          "__asan_",               "__tsan_",
-                                               "lambent_buffer_retain", "lambent_buffer_release"};
+  static constexpr StringLiteral prefixes[] = {
+      "llvm.instrprof.", "llvm.x86.sse2.pause",   "__ubsan_handle_",       "__sanitizer_", "__asan_",
+      "__tsan_",         "lambent_buffer_retain", "lambent_buffer_release"};
   return any_of(prefixes, [&](StringRef prefix) { return callee.getName().starts_with(prefix); });
 }
 
@@ -53,7 +53,8 @@ bool is_ignored(const Function& callee) {
 Value* plain_result(CallInst& call, const Function& callee) {
   switch (callee.getIntrinsicID()) {
     case Intrinsic::is_constant: return ConstantInt::getFalse(call.getType());
-    case Intrinsic::objectsize: return lowerObjectSizeCall(cast<IntrinsicInst>(&call), call.getDataLayout(), nullptr, true);
+    case Intrinsic::objectsize:
+      return lowerObjectSizeCall(cast<IntrinsicInst>(&call), call.getDataLayout(), nullptr, true);
     case Intrinsic::expect:
     case Intrinsic::expect_with_probability:
     case Intrinsic::ptr_annotation:

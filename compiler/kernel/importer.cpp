@@ -24,7 +24,8 @@ AttributeList essential_attributes(LLVMContext& context, const AttributeList& so
 
 Function& Importer::declare(const Function& source) {
   if (Function* known = destination_.getFunction(source.getName())) return *known;
-  Function* copy = Function::Create(source.getFunctionType(), Function::ExternalLinkage, source.getName(), destination_);
+  Function* copy =
+      Function::Create(source.getFunctionType(), Function::ExternalLinkage, source.getName(), destination_);
   // Of all the declarations, only Lambent's own and the maths functions' may say more than the caller can see.
   bool is_pure_declaration = source.isDeclaration() && source.isSpeculatable();
   if (is_pure_declaration || source.getName().starts_with("lambent."))
@@ -39,7 +40,8 @@ Value* Importer::materialize(Value* value) {
     if (GlobalObject* object = alias->getAliaseeObject()) return materialize(object);
   if (auto* function = dyn_cast<Function>(value)) return &declare(*function);
   if (auto* resolver = dyn_cast<GlobalIFunc>(value))
-    return destination_.getOrInsertFunction(resolver->getName(), cast<FunctionType>(resolver->getValueType())).getCallee();
+    return destination_.getOrInsertFunction(resolver->getName(), cast<FunctionType>(resolver->getValueType()))
+        .getCallee();
   auto* source = dyn_cast<GlobalVariable>(value);
   if (!source) return nullptr;
   if (WeakTrackingVH known = values_.lookup(source)) return known;

@@ -29,9 +29,12 @@ GlobalVariable* constant_table(Value* memory) {
     while (!addresses.empty()) {
       for (Use& use : addresses.pop_back_val()->uses()) {
         auto* copy = dyn_cast<MemCpyInst>(use.getUser());
-        if (isa<GetElementPtrInst>(use.getUser())) addresses.push_back(use.getUser());
-        else if (copy && use.getOperandNo() == 0 && !memory) memory = getUnderlyingObject(copy->getSource());
-        else if (!isa<LoadInst>(use.getUser()) && !use.getUser()->isDroppable()) return nullptr;
+        if (isa<GetElementPtrInst>(use.getUser()))
+          addresses.push_back(use.getUser());
+        else if (copy && use.getOperandNo() == 0 && !memory)
+          memory = getUnderlyingObject(copy->getSource());
+        else if (!isa<LoadInst>(use.getUser()) && !use.getUser()->isDroppable())
+          return nullptr;
       }
     }
   }

@@ -39,11 +39,13 @@ ItemMemory::ItemMemory(const Kernel& kernel) {
     if (isa<ReturnInst>(block.getTerminator())) exits.push_back(&block);
 
   for (BasicBlock* block : ReversePostOrderTraversal(kernel.item)) {
-    bool is_unconditional = !exits.empty() && all_of(exits, [&](const BasicBlock* exit) { return dominators.dominates(block, exit); });
+    bool is_unconditional =
+        !exits.empty() && all_of(exits, [&](const BasicBlock* exit) { return dominators.dominates(block, exit); });
     for (Instruction& instruction : *block)
       for (const Access& access : accesses_of(instruction)) {
         SmallVector<const Value*, 2> objects = objects_of(access);
-        if (all_of(objects, [&](const Value* object) { return isa<AllocaInst, Constant>(object) || object == fault_record; }))
+        if (all_of(objects,
+                   [&](const Value* object) { return isa<AllocaInst, Constant>(object) || object == fault_record; }))
           continue;
         accesses_.push_back({access, objects.size() == 1 ? dyn_cast<Argument>(objects[0]) : nullptr,
                              linear_address(*access.pointer->get(), kernel), is_unconditional});
@@ -68,7 +70,8 @@ bool ItemMemory::conflict(const SharedAccess& a, const SharedAccess& b) {
   if (!a.writes && !b.writes) return false;
   if (a.array && b.array && a.array != b.array) return !a.array->hasNoAliasAttr();
   if (!a.address || !b.address || !a.size || !b.size || !a.address->differs_only_by_offset(*b.address)) return true;
-  return Span{a.address->offset, a.address->offset + *a.size}.overlaps({b.address->offset, b.address->offset + *b.size});
+  return Span{a.address->offset, a.address->offset + *a.size}.overlaps(
+      {b.address->offset, b.address->offset + *b.size});
 }
 
 void find_overwritten_arrays(Kernel& kernel) {

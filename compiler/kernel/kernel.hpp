@@ -70,7 +70,8 @@ struct Interface {
 //   void item(ptr arrays..., values..., [ptr fault_record], indices...)
 //
 // A value is an i8, i16, i32, i64, float or double. An index is an integer of the width that the user's lambda takes,
-// and is never negative, though one of an unsigned type may use its top bit. Parameters and many instructions carry the user's names. The function is optimised, and:
+// and is never negative, though one of an unsigned type may use its top bit. Parameters and many instructions carry the
+// user's names. The function is optimised, and:
 //   - calls only LLVM's target-independent intrinsics and the functions of math_functions.hpp;
 //   - has no vector values, and no floating point but float and double; integers may have any width;
 //   - has only fixed-size allocas, in its entry block;

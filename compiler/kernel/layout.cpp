@@ -68,7 +68,8 @@ void Layout::for_each_leaf(const Part& whole, Span span, Leaves which, function_
   if (!span_of(whole).overlaps(span) || (which == Leaves::addresses && !has_addresses(whole.shape))) return;
   if (shape.kind == Kind::record) {
     for (const Member& member : shape.members)
-      if (Span{member.offset, member.offset + tree_[member.shape].size}.overlaps({span.begin - whole.offset, span.end - whole.offset}))
+      if (Span{member.offset, member.offset + tree_[member.shape].size}.overlaps(
+              {span.begin - whole.offset, span.end - whole.offset}))
         for_each_leaf(member_of(whole, member), span, which, visit);
   } else if (shape.kind == Kind::array) {
     std::int64_t step = std::max<std::int64_t>(tree_[shape.target].size, 1);
@@ -76,7 +77,8 @@ void Layout::for_each_leaf(const Part& whole, Span span, Leaves which, function_
     std::int64_t last = (std::min(span.end - whole.offset, shape.size) - 1) / step;
     // Two, since the span may start in the middle of the first.
     if (which == Leaves::addresses && !has_slots(shape.target)) last = std::min(last, first + 1);
-    for (std::int64_t index = first; index <= last; ++index) for_each_leaf(element_of(whole, index), span, which, visit);
+    for (std::int64_t index = first; index <= last; ++index)
+      for_each_leaf(element_of(whole, index), span, which, visit);
   } else {
     visit(whole);
   }

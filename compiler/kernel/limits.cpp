@@ -23,15 +23,18 @@ bool fits_every_device(const Interface& interface) { return parameter_bytes(inte
 
 void check_limits(const Kernel& kernel, Diagnostics& diagnostics) {
   if (parameter_bytes(kernel.interface) > cuda_parameter_bytes)
-    diagnostics.report("reaches " + Twine(kernel.interface.arrays.size()) + " separate arrays and objects, more than a launch can pass",
+    diagnostics.report("reaches " + Twine(kernel.interface.arrays.size()) +
+                           " separate arrays and objects, more than a launch can pass",
                        "keep the data in fewer, flat containers");
   std::uint64_t private_bytes = 0;
   for (const Instruction& instruction : kernel.item->getEntryBlock())
-    if (const auto* slot = dyn_cast<AllocaInst>(&instruction)) private_bytes += *slot->getAllocationSize(slot->getDataLayout());
+    if (const auto* slot = dyn_cast<AllocaInst>(&instruction))
+      private_bytes += *slot->getAllocationSize(slot->getDataLayout());
   if (private_bytes > cuda_private_bytes)
-    diagnostics.report("has " + Twine(private_bytes / 1024) + " KiB of local variables in each item, and the limit is " +
-                           Twine(cuda_private_bytes / 1024),
-                       "capture large objects by reference, and give each item its own part of a shared array for scratch");
+    diagnostics.report(
+        "has " + Twine(private_bytes / 1024) + " KiB of local variables in each item, and the limit is " +
+            Twine(cuda_private_bytes / 1024),
+        "capture large objects by reference, and give each item its own part of a shared array for scratch");
 }
 
 }  // namespace lambent::compiler

@@ -37,7 +37,8 @@ class Decomposer {
   bool is_same_along_row(const Value* value) {
     if (isa<Argument, Constant>(value)) return value != index_;
     const auto* instruction = cast<Instruction>(value);
-    if (++steps_ > max_steps || !isa<BinaryOperator, CastInst, CmpInst, SelectInst, MinMaxIntrinsic>(instruction)) return false;
+    if (++steps_ > max_steps || !isa<BinaryOperator, CastInst, CmpInst, SelectInst, MinMaxIntrinsic>(instruction))
+      return false;
     return all_of(instruction->operands(), [&](const Value* operand) { return is_same_along_row(operand); });
   }
 
@@ -59,7 +60,8 @@ class Decomposer {
       result_.stride += scale;
       return true;
     }
-    if (const auto* constant = dyn_cast<ConstantInt>(value); constant && std::abs(extended(*constant, extension)) <= max_factor) {
+    if (const auto* constant = dyn_cast<ConstantInt>(value);
+        constant && std::abs(extended(*constant, extension)) <= max_factor) {
       result_.offset += scale * extended(*constant, extension);
       return true;
     }

@@ -6,8 +6,8 @@
 
 namespace lambent::compiler {
 
-// array + row + stride * i + offset, where i is the index of the last dimension. The row is computed from parameters and
-// other indices alone, without loads.
+// array + row + stride * i + offset, where i is the index of the last dimension. The row is computed from parameters
+// and other indices alone, without loads.
 struct LinearAddress {
   enum class Extension { none, by_sign, by_zeros };
   using Term = std::pair<const llvm::Value*, Extension>;

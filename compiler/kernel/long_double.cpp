@@ -1,7 +1,11 @@
 #include "kernel/long_double.hpp"
 
+#include "kernel/target.hpp"
+
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 
@@ -51,9 +55,21 @@ std::optional<long double> evaluate(StringRef name, ArrayRef<long double> operan
   return std::nullopt;
 }
 
-}  // namespace
+bool is_long_double(const Instruction& instruction) { return instruction.getType()->isX86_FP80Ty(); }
 
-bool fold_long_double(Function& function) {
+bool request_unrolling(Function& function) {
+  DominatorTree dominators(function);
+  LoopInfo loops(dominators);
+  bool found = false;
+  for (BasicBlock& block : function)
+    if (Loop* loop = loops.getLoopFor(&block); loop && any_of(block, is_long_double)) {
+      loop->setLoopID(make_loop_hints(function.getContext(), {{"llvm.loop.unroll.full"}}));
+      found = true;
+    }
+  return found;
+}
+
+bool evaluate_calls(Function& function) {
   bool changed = false;
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
     auto* call = dyn_cast<CallInst>(&instruction);
@@ -70,6 +86,19 @@ bool fold_long_double(Function& function) {
     }
   }
   return changed;
+}
+
+}  // namespace
+
+void fold_long_double(Function& function, PassRunner& passes) {
+  if (none_of(instructions(function), is_long_double)) return;
+  constexpr StringLiteral propagate = "sccp,instsimplify,simplifycfg";
+  while (evaluate_calls(function)) passes.run(function, propagate);
+  if (!request_unrolling(function)) return;
+  passes.run(function, "loop(loop-rotate,loop-unroll-full)");
+  do {
+    passes.run(function, propagate);
+  } while (evaluate_calls(function));
 }
 
 }  // namespace lambent::compiler

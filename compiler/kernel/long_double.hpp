@@ -1,11 +1,11 @@
 #pragma once
 
-#include <llvm/IR/Function.h>
+#include "kernel/pass_runner.hpp"
 
 namespace lambent::compiler {
 
-// Evaluates `long double` maths calls on constants, which LLVM does not, and which <random> leaves in every
-// real-valued distribution. Returns whether it found any.
-bool fold_long_double(llvm::Function& function);
+// Works out the `long double` arithmetic that depends only on constants, such as <random> has in every real-valued
+// distribution. LLVM does not evaluate its maths calls, nor unroll a loop for its sake.
+void fold_long_double(llvm::Function& function, PassRunner& passes);
 
 }  // namespace lambent::compiler

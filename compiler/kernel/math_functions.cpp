@@ -84,6 +84,15 @@ Value* emit_canonical(const MathFunction& math, Instruction& original) {
   SmallVector<Value*, 3> operands(call ? call->args() : original.operands());
   if (math.intrinsic != Intrinsic::not_intrinsic)
     return builder.CreateIntrinsic(original.getType(), math.intrinsic, operands);
+  // LLVM does not fold this one, and <random> calls it for every real number.
+  if (math.name == "nextafter" && all_of(operands, IsaPred<ConstantFP>)) {
+    APFloat from = cast<ConstantFP>(operands[0])->getValueAPF();
+    APFloat::cmpResult order = from.compare(cast<ConstantFP>(operands[1])->getValueAPF());
+    if (order == APFloat::cmpLessThan || order == APFloat::cmpGreaterThan) {
+      from.next(/*nextDown=*/order == APFloat::cmpGreaterThan);
+      return ConstantFP::get(original.getType(), from);
+    }
+  }
 
   auto types = map_to_vector(operands, [](Value* operand) { return operand->getType(); });
   FunctionCallee callee = original.getModule()->getOrInsertFunction(
@@ -98,6 +107,8 @@ Value* emit_canonical(const MathFunction& math, Instruction& original) {
 }
 
 }  // namespace
+
+ArrayRef<MathFunction> math_functions() { return functions; }
 
 const MathFunction* math_function_of(const Instruction& instruction) {
   if (instruction.getNumOperands() == 0) return nullptr;
@@ -118,7 +129,7 @@ void canonicalize_math(Function& function) {
     const MathFunction* math = math_function_of(instruction);
     if (!math) continue;
     Value* canonical = emit_canonical(*math, instruction);
-    canonical->takeName(&instruction);
+    if (!isa<Constant>(canonical)) canonical->takeName(&instruction);
     instruction.replaceAllUsesWith(canonical);
     instruction.eraseFromParent();
   }

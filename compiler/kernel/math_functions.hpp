@@ -13,6 +13,8 @@ struct MathFunction {
   llvm::Intrinsic::ID intrinsic = llvm::Intrinsic::not_intrinsic;
 };
 
+llvm::ArrayRef<MathFunction> math_functions();
+
 // The function that `instruction` computes, whether it is a C library call, an intrinsic or `frem`; else null.
 // The optimiser turns one form into another, so back ends ask here and never match names themselves.
 const MathFunction* math_function_of(const llvm::Instruction& instruction);

@@ -18,7 +18,7 @@ constexpr StringLiteral scalar_passes =
     "early-cse<memssa>,combine,simplifycfg,correlated-propagation,aggressive-instcombine,reassociate";
 constexpr StringLiteral loop_passes =
     "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm<allowspeculation>),"
-    "simplifycfg,combine,loop(indvars<no-widen>,loop-deletion,loop-unroll-full)";
+    "simplifycfg,combine,loop(narrow-indvars,loop-deletion,loop-unroll-full)";
 constexpr StringLiteral final_passes = "sroa<modify-cfg>,gvn,sccp,bdce,dse,adce,simplifycfg,combine";
 
 // An item's own memory is shared with no one, and GPUs refuse atomics on it.
@@ -66,10 +66,12 @@ std::optional<Kernel> specialize_for_disjoint_arrays(const Kernel& kernel, PassR
              return read.reads && (!read.array || read.array != write.array) && memory.may_follow(read, write);
            });
   };
-  if (communicates || kernel.interface.arrays.size() < 2 || none_of(memory.accesses(), reads_another_after)) return std::nullopt;
+  if (communicates || kernel.interface.arrays.size() < 2 || none_of(memory.accesses(), reads_another_after))
+    return std::nullopt;
 
   Kernel copy = kernel.clone();
-  for (unsigned array = 0; array < copy.interface.arrays.size(); ++array) copy.item->addParamAttr(array, Attribute::NoAlias);
+  for (unsigned array = 0; array < copy.interface.arrays.size(); ++array)
+    copy.item->addParamAttr(array, Attribute::NoAlias);
   run_optimizer(copy, passes);
   return copy;
 }

@@ -38,8 +38,10 @@ class ParameterPlanner {
   Type* number_type(ShapeId id) const {
     const Shape& shape = layout_[id];
     if (shape.kind == Shape::Kind::array) return number_type(shape.target);
-    if (shape.members.size() == 1 && layout_[shape.members[0].shape].size == shape.size) return number_type(shape.members[0].shape);
-    if (shape.kind == Shape::Kind::floating) return shape.size == 4 ? Type::getFloatTy(context_) : Type::getDoubleTy(context_);
+    if (shape.members.size() == 1 && layout_[shape.members[0].shape].size == shape.size)
+      return number_type(shape.members[0].shape);
+    if (shape.kind == Shape::Kind::floating)
+      return shape.size == 4 ? Type::getFloatTy(context_) : Type::getDoubleTy(context_);
     return shape.kind == Shape::Kind::integer ? Type::getIntNTy(context_, 8 * shape.size) : nullptr;
   }
 
@@ -154,7 +156,8 @@ class ParameterPlanner {
       add_bytes(id, {done, bytes.begin});
       done = bytes.end;
       if (is_slot) return add_slot(id, leaf, span);
-      plan_.regions[id].shadow.push_back({leaf.offset, std::nullopt, add_value(id, leaf.path, layout_[leaf.shape].type, leaf.offset, number)});
+      plan_.regions[id].shadow.push_back(
+          {leaf.offset, std::nullopt, add_value(id, leaf.path, layout_[leaf.shape].type, leaf.offset, number)});
     });
     add_bytes(id, {done, span.end});
   }

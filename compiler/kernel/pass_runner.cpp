@@ -1,9 +1,12 @@
 #include "kernel/pass_runner.hpp"
 
+#include "kernel/math_functions.hpp"
+
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/InstCombine/InstCombine.h>
+#include <llvm/Transforms/Scalar/IndVarSimplify.h>
 #include <llvm/Transforms/Scalar/Scalarizer.h>
 
 namespace lambent::compiler {
@@ -13,6 +16,9 @@ using namespace llvm;
 struct PassRunner::State {
   explicit State(TargetMachine* machine) : builder(machine) {
     library.disableAllFunctions();
+    for (const MathFunction& math : math_functions())
+      for (StringRef suffix : {"", "f"})
+        if (LibFunc known{}; library.getLibFunc((math.name + suffix).str(), known)) library.setAvailable(known);
     functions.registerPass([this] { return TargetLibraryAnalysis(library); });
     builder.registerPipelineParsingCallback([](StringRef name, FunctionPassManager& manager, auto) {
       if (name == "scalarize-all") {
@@ -23,6 +29,10 @@ struct PassRunner::State {
         manager.addPass(InstCombinePass());
       }
       return name == "scalarize-all" || name == "combine";
+    });
+    builder.registerPipelineParsingCallback([](StringRef name, LoopPassManager& manager, auto) {
+      if (name == "narrow-indvars") manager.addPass(IndVarSimplifyPass(/*WidenIndVars=*/false));
+      return name == "narrow-indvars";
     });
     builder.registerModuleAnalyses(modules);
     builder.registerCGSCCAnalyses(call_graphs);

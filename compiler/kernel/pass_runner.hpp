@@ -1,5 +1,6 @@
-// Runs LLVM's own passes, named as for `opt -passes=`. There are two more names: `combine` is instcombine without its
-// test for a fixed point, and `scalarize-all` is the scalarizer with loads and stores.
+// Runs LLVM's own passes, named as for `opt -passes=`. There are three more names: `combine` is instcombine without
+// its test for a fixed point, `narrow-indvars` is indvars without widening, and `scalarize-all` is the scalarizer with
+// loads and stores.
 #pragma once
 
 #include <llvm/ADT/StringRef.h>
@@ -14,7 +15,8 @@ class TargetMachine;
 
 namespace lambent::compiler {
 
-// No pass ever introduces a library call. Nothing is cached between runs, so callers may change the IR freely.
+// Passes know of no library but math_functions.hpp. Nothing is cached between runs, so callers may change the IR
+// freely.
 class PassRunner {
  public:
   // Without a machine, passes use LLVM's target-independent cost model.

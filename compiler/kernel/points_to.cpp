@@ -59,7 +59,8 @@ bool PointsTo::add(Targets& set, const Targets& more) const {
   for (Location location : more) {
     if (is_contained(set, location)) continue;
     // A pointer that walks through memory would otherwise never stop growing the set.
-    if (count_if(set, [&](const Location& other) { return other.region == location.region; }) >= max_locations_per_region)
+    if (count_if(set, [&](const Location& other) { return other.region == location.region; }) >=
+        max_locations_per_region)
       location = {location.region, 0, 1, {0, regions_[location.region].size}};
     if (is_contained(set, location)) continue;
     set.push_back(location);
@@ -106,7 +107,8 @@ PointsTo::Targets PointsTo::offset(GEPOperator& address) {
 }
 
 SmallVector<Footprint, 2> PointsTo::footprints(const Access& access) const {
-  return map_to_vector<2>(targets(access.pointer->get()), [&](Location at) { return regions_.footprint(at, access.size); });
+  return map_to_vector<2>(targets(access.pointer->get()),
+                          [&](Location at) { return regions_.footprint(at, access.size); });
 }
 
 // `type` is null for a copy.
@@ -151,7 +153,8 @@ void PointsTo::copy(const Access& source, const Access& destination) {
       }
       for (std::int64_t offset = 0; offset < *source.size; offset += word) {
         std::int64_t size = std::min(word, *source.size - offset);
-        store(destination, {regions_.moved(to.at, offset), size}, load({regions_.moved(from.at, offset), size}, nullptr));
+        store(destination, {regions_.moved(to.at, offset), size},
+              load({regions_.moved(from.at, offset), size}, nullptr));
       }
     }
   }

@@ -18,7 +18,10 @@ constexpr unsigned max_expression_depth = 12;
 class RaceFinder {
  public:
   RaceFinder(Function& entry, const PointsTo& points_to, const Usage& usage)
-      : points_to_(points_to), usage_(usage), accesses_(accesses_of(entry)), dominators_(entry),
+      : points_to_(points_to),
+        usage_(usage),
+        accesses_(accesses_of(entry)),
+        dominators_(entry),
         all_dimensions_((1U << (entry.arg_size() - 1)) - 1) {}
 
   void report(Diagnostics& diagnostics) {
@@ -30,9 +33,9 @@ class RaceFinder {
       const Region& region = regions[places[0].at.region];
       std::string name = regions.layout().part_around(region.whole, places[0].bounds()).path;
       if (name.empty()) name = region.name();
-      diagnostics.report(write.instruction(), "reads and writes '" + name + "' in every item at once, which is a race",
-                         "combine the items' results with lambent::reduce or lambent::atomic_ref, or give each item its own",
-                         name);
+      diagnostics.report(
+          write.instruction(), "reads and writes '" + name + "' in every item at once, which is a race",
+          "combine the items' results with lambent::reduce or lambent::atomic_ref, or give each item its own", name);
     }
   }
 
@@ -45,7 +48,8 @@ class RaceFinder {
     bool is_read = any_of(accesses_, [&](const Access& read) {
       if (!read.reads || read.instruction().isAtomic()) return false;
       if (!is_fixed) return is_same(read.pointer->get(), write.pointer->get(), 0);
-      return any_of(points_to_.footprints(read), [&](const Footprint& other) { return other.at.is_exact() && other.overlaps(places[0]); });
+      return any_of(points_to_.footprints(read),
+                    [&](const Footprint& other) { return other.at.is_exact() && other.overlaps(places[0]); });
     });
     return is_read && pinned_at(write.instruction().getParent()) != all_dimensions_;
   }
@@ -56,7 +60,8 @@ class RaceFinder {
     auto* instruction = dyn_cast<Instruction>(value);
     if (!instruction) return true;
     if (auto known = uniform_.find(value); known != uniform_.end()) return known->second;
-    if (isa<PHINode, AllocaInst>(instruction) || instruction->mayHaveSideEffects() || depth > 8 * max_expression_depth) return false;
+    if (isa<PHINode, AllocaInst>(instruction) || instruction->mayHaveSideEffects() || depth > 8 * max_expression_depth)
+      return false;
     bool result = all_of(instruction->operands(), [&](Value* operand) { return is_uniform(operand, depth + 1); });
     for (const Access& access : accesses_of(*instruction))
       for (const Footprint& footprint : points_to_.footprints(access)) result = result && !usage_.is_written(footprint);
@@ -68,7 +73,8 @@ class RaceFinder {
     if (a == b) return true;
     const auto* first = dyn_cast<Instruction>(a);
     const auto* second = dyn_cast<Instruction>(b);
-    if (!first || !second || depth > max_expression_depth || isa<PHINode, AllocaInst>(first) || !first->isSameOperationAs(second))
+    if (!first || !second || depth > max_expression_depth || isa<PHINode, AllocaInst>(first) ||
+        !first->isSameOperationAs(second))
       return false;
     return all_of(zip(first->operands(), second->operands()),
                   [&](auto pair) { return is_same(std::get<0>(pair), std::get<1>(pair), depth + 1); });
@@ -79,8 +85,9 @@ class RaceFinder {
     if (is_uniform(value)) return 0;
     if (auto* argument = dyn_cast<Argument>(value)) return 1U << (argument->getArgNo() - 1);
     auto* instruction = cast<Instruction>(value);
-    static constexpr unsigned keep_apart[] = {Instruction::Add, Instruction::Sub,  Instruction::Mul,  Instruction::Shl,
-                                              Instruction::Or,  Instruction::SExt, Instruction::ZExt, Instruction::Trunc};
+    static constexpr unsigned keep_apart[] = {Instruction::Add,  Instruction::Sub,  Instruction::Mul,
+                                              Instruction::Shl,  Instruction::Or,   Instruction::SExt,
+                                              Instruction::ZExt, Instruction::Trunc};
     if (depth > max_expression_depth || !is_contained(keep_apart, instruction->getOpcode())) return std::nullopt;
     Dimensions found = 0;
     for (Value* operand : instruction->operands()) {
@@ -117,7 +124,9 @@ class RaceFinder {
     Dimensions pinned = 0;
     for (DomTreeNode* node = dominators_.getNode(block); node; node = node->getIDom()) {
       Instruction* exit = node->getBlock()->getTerminator();
-      auto leads_here = [&](BasicBlock* next) { return dominators_.dominates(BasicBlockEdge(node->getBlock(), next), block); };
+      auto leads_here = [&](BasicBlock* next) {
+        return dominators_.dominates(BasicBlockEdge(node->getBlock(), next), block);
+      };
       if (auto* branch = dyn_cast<BranchInst>(exit); branch && branch->isConditional())
         for (unsigned side : {0, 1})
           if (leads_here(branch->getSuccessor(side))) pinned |= pinned_by(branch->getCondition(), side == 0);

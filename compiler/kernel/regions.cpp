@@ -35,13 +35,15 @@ Location Regions::add(Region region) {
 Region Regions::global(GlobalVariable& variable) {
   Region region;
   // A constant that holds addresses is data of the host's like any other.
-  region.kind = variable.hasInitializer() && !variable.getInitializer()->needsRelocation() ? Kind::constant : Kind::object;
+  region.kind =
+      variable.hasInitializer() && !variable.getInitializer()->needsRelocation() ? Kind::constant : Kind::object;
   if (region.kind == Kind::constant) return region;
   const auto& described = layout_.tree().globals;
   auto found = described.find(variable.getName().str());
   Member member = found != described.end()
                       ? found->second
-                      : Member{demangle(variable.getName()), 0, layout_.describe(variable.getValueType(), variable.getDataLayout())};
+                      : Member{demangle(variable.getName()), 0,
+                               layout_.describe(variable.getValueType(), variable.getDataLayout())};
   region.whole = {member.shape, 0, member.name, member.shape};
   region.size = layout_[member.shape].size;
   return region;

@@ -25,7 +25,7 @@ struct Region {
   Kind kind = Kind::raw;
   Part whole;
   std::int64_t size = 0;
-  std::int64_t origin = 0;  // how far into it the reference points
+  std::int64_t origin = 0;      // how far into it the reference points
   llvm::Value* root = nullptr;  // the argument, global or alloca that it is
   RegionId parent = -1;
   Part slot;  // in the parent

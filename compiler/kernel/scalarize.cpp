@@ -25,13 +25,16 @@ bool split_block_operation(MemIntrinsic& block) {
 
   IRBuilder<> builder(&block);
   Type* type = builder.getIntNTy(8 * piece);
-  auto at = [&](Value* base, std::uint64_t offset) { return builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), base, offset); };
+  auto at = [&](Value* base, std::uint64_t offset) {
+    return builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), base, offset);
+  };
   // All the loads come first, since the two sides may overlap.
   SmallVector<Value*> values;
   for (std::uint64_t offset = 0; offset < length->getZExtValue(); offset += piece)
-    values.push_back(copy ? builder.CreateAlignedLoad(type, at(copy->getRawSource(), offset), commonAlignment(from, offset))
-                          : builder.CreateMul(builder.CreateZExt(cast<MemSetInst>(block).getValue(), type),
-                                              builder.getInt(APInt::getSplat(8 * piece, APInt(8, 1)))));
+    values.push_back(
+        copy ? builder.CreateAlignedLoad(type, at(copy->getRawSource(), offset), commonAlignment(from, offset))
+             : builder.CreateMul(builder.CreateZExt(cast<MemSetInst>(block).getValue(), type),
+                                 builder.getInt(APInt::getSplat(8 * piece, APInt(8, 1)))));
   for (auto [index, value] : enumerate(values))
     builder.CreateAlignedStore(value, at(block.getRawDest(), index * piece), commonAlignment(to, index * piece));
   block.eraseFromParent();
@@ -48,7 +51,8 @@ void expand_bit_cast(BitCastInst& cast) {
   unsigned from_bits = source->getType()->getScalarSizeInBits();
   unsigned to_bits = cast.getType()->getScalarSizeInBits();
   auto lane = [&](unsigned index) {
-    return builder.CreateBitCast(from ? builder.CreateExtractElement(source, index) : source, builder.getIntNTy(from_bits));
+    return builder.CreateBitCast(from ? builder.CreateExtractElement(source, index) : source,
+                                 builder.getIntNTy(from_bits));
   };
 
   Value* result = PoisonValue::get(cast.getType());
@@ -71,7 +75,8 @@ void expand_freeze(FreezeInst& freeze) {
   IRBuilder<> builder(&freeze);
   Value* result = PoisonValue::get(freeze.getType());
   for (unsigned index = 0; index < cast<FixedVectorType>(freeze.getType())->getNumElements(); ++index)
-    result = builder.CreateInsertElement(result, builder.CreateFreeze(builder.CreateExtractElement(freeze.getOperand(0), index)), index);
+    result = builder.CreateInsertElement(
+        result, builder.CreateFreeze(builder.CreateExtractElement(freeze.getOperand(0), index)), index);
   freeze.replaceAllUsesWith(result);
   freeze.eraseFromParent();
 }

@@ -54,22 +54,28 @@ Value* substitute(CastInst& conversion) {
   Type* half = builder.getInt64Ty();
   Type* whole = builder.getInt128Ty();
   bool is_signed = isa<SIToFPInst, FPToSIInst>(conversion);
-  auto is_wide = [](Type* type) { return type->isIntegerTy() && type->getIntegerBitWidth() > 64 && type->getIntegerBitWidth() <= 128; };
+  auto is_wide = [](Type* type) {
+    return type->isIntegerTy() && type->getIntegerBitWidth() > 64 && type->getIntegerBitWidth() <= 128;
+  };
   auto is_real = [](Type* type) { return type->isFloatTy() || type->isDoubleTy(); };
 
   if (isa<SIToFPInst, UIToFPInst>(conversion) && is_wide(x->getType()) && is_real(conversion.getType())) {
     x = builder.CreateIntCast(x, whole, is_signed);
     Value* is_negative = is_signed ? builder.CreateIsNeg(x) : builder.getFalse();
     Value* magnitude = builder.CreateSelect(is_negative, builder.CreateNeg(x), x);
-    Value* sign = builder.CreateSelect(is_negative, ConstantFP::get(conversion.getType(), -1), ConstantFP::get(conversion.getType(), 1));
-    return call_library(builder, "lambent_from_halves", conversion.getType(),
-                        {sign, builder.CreateTrunc(builder.CreateLShr(magnitude, 64), half), builder.CreateTrunc(magnitude, half)});
+    Value* sign = builder.CreateSelect(is_negative, ConstantFP::get(conversion.getType(), -1),
+                                       ConstantFP::get(conversion.getType(), 1));
+    return call_library(
+        builder, "lambent_from_halves", conversion.getType(),
+        {sign, builder.CreateTrunc(builder.CreateLShr(magnitude, 64), half), builder.CreateTrunc(magnitude, half)});
   }
   if (isa<FPToSIInst, FPToUIInst>(conversion) && is_real(x->getType()) && is_wide(conversion.getType())) {
     Value* high = builder.CreateZExt(call_library(builder, "lambent_high_half", half, x), whole);
-    Value* magnitude = builder.CreateOr(builder.CreateShl(high, 64), builder.CreateZExt(call_library(builder, "lambent_low_half", half, x), whole));
+    Value* magnitude = builder.CreateOr(builder.CreateShl(high, 64),
+                                        builder.CreateZExt(call_library(builder, "lambent_low_half", half, x), whole));
     Value* is_negative = builder.CreateFCmpOLT(x, ConstantFP::getZero(x->getType()));
-    return builder.CreateTrunc(builder.CreateSelect(is_negative, builder.CreateNeg(magnitude), magnitude), conversion.getType());
+    return builder.CreateTrunc(builder.CreateSelect(is_negative, builder.CreateNeg(magnitude), magnitude),
+                               conversion.getType());
   }
   return nullptr;
 }
@@ -77,7 +83,8 @@ Value* substitute(CastInst& conversion) {
 SmallVector<CallInst*> calls_of(const Function& callee, Function& caller) {
   SmallVector<CallInst*> calls;
   for (Instruction& instruction : instructions(caller))
-    if (auto* call = dyn_cast<CallInst>(&instruction); call && call->getCalledFunction() == &callee) calls.push_back(call);
+    if (auto* call = dyn_cast<CallInst>(&instruction); call && call->getCalledFunction() == &callee)
+      calls.push_back(call);
   return calls;
 }
 

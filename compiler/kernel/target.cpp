@@ -11,9 +11,10 @@ using namespace llvm;
 std::unique_ptr<TargetMachine> create_target_machine(StringRef triple, StringRef processor, StringRef features) {
   std::string problem;
   const Target* target = TargetRegistry::lookupTarget(triple, problem);
-  if (!target) report_fatal_error(Twine("Lambent needs an LLVM with this target: ") + problem, /*gen_crash_diag=*/false);
-  return std::unique_ptr<TargetMachine>(target->createTargetMachine(triple, processor, features, TargetOptions(), Reloc::PIC_,
-                                                                    std::nullopt, CodeGenOptLevel::Aggressive));
+  if (!target)
+    report_fatal_error(Twine("Lambent needs an LLVM with this target: ") + problem, /*gen_crash_diag=*/false);
+  return std::unique_ptr<TargetMachine>(target->createTargetMachine(
+      triple, processor, features, TargetOptions(), Reloc::PIC_, std::nullopt, CodeGenOptLevel::Aggressive));
 }
 
 void inline_everywhere(Function& callee) {

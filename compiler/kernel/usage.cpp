@@ -93,9 +93,10 @@ class Planner {
         continue;
       }
       if (has_slot && reads_written_value(footprint))
-        diagnostics_.report(access.instruction(),
-                            "copies '" + regions_[footprint.at.region].name() + "', which holds containers and is being written",
-                            "use its members one at a time");
+        diagnostics_.report(
+            access.instruction(),
+            "copies '" + regions_[footprint.at.region].name() + "', which holds containers and is being written",
+            "use its members one at a time");
       region.shadow.push_back(footprint.bounds());
       if (!region.mirror.empty()) redirected.push_back(footprint);
     }
@@ -107,11 +108,12 @@ class Planner {
     if (!usage_.is_written(footprint)) return false;
     bool found = false;
     const Layout& layout = regions_.layout();
-    layout.for_each_leaf(regions_[footprint.at.region].whole, footprint.bounds(), Layout::Leaves::all, [&](const Part& leaf) {
-      Span span = layout.span_of(leaf);
-      found |= !layout.has_slots(leaf.shape) && footprint.overlaps(span) &&
-               usage_.is_written({{footprint.at.region, span.begin, 0, {}}, span.size()});
-    });
+    layout.for_each_leaf(regions_[footprint.at.region].whole, footprint.bounds(), Layout::Leaves::all,
+                         [&](const Part& leaf) {
+                           Span span = layout.span_of(leaf);
+                           found |= !layout.has_slots(leaf.shape) && footprint.overlaps(span) &&
+                                    usage_.is_written({{footprint.at.region, span.begin, 0, {}}, span.size()});
+                         });
     return found;
   }
 

@@ -61,11 +61,13 @@ class Validator {
       diagnostics_.report(at, "follows references without end, or too many of them, to " + described(part),
                           "keep the nodes in a std::vector, and link them by index", "references");
     else if (type.ends_with("*") || type.contains("(*)"))
-      diagnostics_.report(at, "follows the raw pointer " + described(part) + ", whose target cannot be copied to a device",
+      diagnostics_.report(at,
+                          "follows the raw pointer " + described(part) + ", whose target cannot be copied to a device",
                           advice_for_type(type), part.path);
     else
-      diagnostics_.report(at, "uses " + described(part) + ", whose data lies behind pointers that cannot be copied to a device",
-                          advice_for_type(type), part.path);
+      diagnostics_.report(
+          at, "uses " + described(part) + ", whose data lies behind pointers that cannot be copied to a device",
+          advice_for_type(type), part.path);
   }
 
   void check(const Access& access, const Footprint& footprint) {
@@ -92,8 +94,7 @@ class Validator {
   void check_call(const CallInst& call) {
     for (const Value* operand : call.operands()) {
       for (Location location : points_to_.targets(operand))
-        if (const Region& region = regions_[location.region]; !region.is_mappable())
-          report_unmappable(call, region);
+        if (const Region& region = regions_[location.region]; !region.is_mappable()) report_unmappable(call, region);
     }
   }
 

@@ -76,7 +76,8 @@ bool does_io(StringRef symbol) {
 
 Complaint complain_of_undefined(StringRef symbol) {
   std::string name = short_name(symbol);
-  if (symbol == catch_marker) return {"is inside a try block that catches", "catch lambent::kernel_error around the launch instead"};
+  if (symbol == catch_marker)
+    return {"is inside a try block that catches", "catch lambent::kernel_error around the launch instead"};
   if (allocates(symbol)) return {"allocates memory", heap_advice.str()};
   if (frees(symbol)) return {"frees memory", heap_advice.str()};
   if (does_io(symbol)) return {"does input or output", "store the values in an array, and print them after the launch"};
@@ -109,7 +110,8 @@ std::optional<Complaint> check_call(const CallBase& call, Extractor& extractor) 
       return Complaint{"uses the thread_local variable '" + demangle(call.getArgOperand(0)->getName()) + "'",
                        "copy it to a local variable before the launch"};
     if (intrinsic->getIntrinsicID() == Intrinsic::stackrestore) return std::nullopt;  // its stacksave is reported
-    if (intrinsic->getIntrinsicID() == Intrinsic::stacksave) return Complaint{"declares an array of run-time size", array_advice.str()};
+    if (intrinsic->getIntrinsicID() == Intrinsic::stacksave)
+      return Complaint{"declares an array of run-time size", array_advice.str()};
     if (isa<ConstrainedFPIntrinsic>(intrinsic))
       return Complaint{"needs the floating-point environment",
                        "compile this file without -frounding-math, -ftrapping-math and -ffp-model=strict"};
@@ -118,7 +120,8 @@ std::optional<Complaint> check_call(const CallBase& call, Extractor& extractor) 
   }
   if (!extractor.has_definition(*callee)) return complain_of_undefined(callee->getName());
   if (callee->isVarArg())
-    return Complaint{"calls '" + short_name(callee->getName()) + "', which takes a C-style ... list", "use a variadic template"};
+    return Complaint{"calls '" + short_name(callee->getName()) + "', which takes a C-style ... list",
+                     "use a variadic template"};
   return Complaint{"calls '" + short_name(callee->getName()) + "' recursively",
                    "rewrite the recursion as a loop, with a std::array for its stack if it needs one"};
 }
@@ -143,7 +146,8 @@ std::optional<Complaint> check(Instruction& instruction, Extractor& extractor) {
     return Complaint{"declares an array of run-time size", array_advice.str()};
   if (isa<IndirectBrInst>(instruction)) return Complaint{"uses a computed goto", "use a switch"};
   for (const Access& access : accesses_of(instruction))
-    if (instruction.isAtomic() && access.size > 8) return Complaint{"uses an atomic of more than 8 bytes", "use 32- or 64-bit atomics"};
+    if (instruction.isAtomic() && access.size > 8)
+      return Complaint{"uses an atomic of more than 8 bytes", "use 32- or 64-bit atomics"};
   return std::nullopt;
 }
 

@@ -57,8 +57,8 @@ Value* shift(IRBuilder<>& builder, Instruction::BinaryOps operation, Value* vect
   Type* element = vector->getType()->getScalarType();
   unsigned bits = element->getIntegerBitWidth();
   Value* limited = builder.CreateBinaryIntrinsic(Intrinsic::umin, count, builder.getInt32(bits - 1));
-  Value* shifted = builder.CreateBinOp(operation, vector,
-                                       builder.CreateVectorSplat(lanes_of(vector), builder.CreateZExtOrTrunc(limited, element)));
+  Value* shifted = builder.CreateBinOp(
+      operation, vector, builder.CreateVectorSplat(lanes_of(vector), builder.CreateZExtOrTrunc(limited, element)));
   if (operation == Instruction::AShr) return shifted;
   return builder.CreateSelect(builder.CreateICmpEQ(count, limited), shifted, Constant::getNullValue(vector->getType()));
 }
@@ -88,7 +88,8 @@ Value* lower_intrinsic(IRBuilder<>& builder, CallInst& call, StringRef name) {
   if (operation == "rsqrt") return finish(reciprocal(builder.CreateUnaryIntrinsic(Intrinsic::sqrt, a)));
   if (operation == "round")
     return is_scalar ? finish(round_by_mode(builder, b, call.getArgOperand(2))) : round_by_mode(builder, a, b);
-  if (operation == "hadd" || operation == "phadd") return variant.starts_with("sw") ? nullptr : horizontal_add(builder, a, b);
+  if (operation == "hadd" || operation == "phadd")
+    return variant.starts_with("sw") ? nullptr : horizontal_add(builder, a, b);
   if (operation == "pslli") return shift(builder, Instruction::Shl, a, b);
   if (operation == "psrli") return shift(builder, Instruction::LShr, a, b);
   if (operation == "psrai") return shift(builder, Instruction::AShr, a, b);
@@ -104,7 +105,8 @@ Value* lower_intrinsic(IRBuilder<>& builder, CallInst& call, StringRef name) {
   bool truncates = name.consume_front("t");
   name.consume_front(".");
   if (name.starts_with("pd2ps"))
-    return padded(builder, builder.CreateFPTrunc(a, a->getType()->getWithNewType(builder.getFloatTy())), call.getType());
+    return padded(builder, builder.CreateFPTrunc(a, a->getType()->getWithNewType(builder.getFloatTy())),
+                  call.getType());
   if (name.starts_with("ss2si") || name.starts_with("sd2si"))
     a = builder.CreateExtractElement(a, 0UL);
   else if (!name.starts_with("ps2dq") && !name.starts_with("pd2dq"))

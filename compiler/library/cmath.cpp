@@ -34,25 +34,27 @@ T positive_difference(T x, T y) {
 
 int clamped(long exponent) {
   constexpr long beyond_any_range = 1 << 16;
-  return int(exponent < -beyond_any_range ? -beyond_any_range : exponent > beyond_any_range ? beyond_any_range : exponent);
+  return int(exponent < -beyond_any_range  ? -beyond_any_range
+             : exponent > beyond_any_range ? beyond_any_range
+                                           : exponent);
 }
 
 }  // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
-#define LAMBENT_DEFINE(T, suffix)                                                                          \
-  T frexp##suffix(T x, int* exponent) { return split_exponent(x, exponent); }                              \
-  T modf##suffix(T x, T* whole) { return split_whole(x, whole); }                                          \
-  T remquo##suffix(T x, T y, int* quotient) { return remainder_and_quotient(x, y, quotient); }             \
-  T fdim##suffix(T x, T y) { return positive_difference(x, y); }                                           \
-  T scalbn##suffix(T x, int exponent) { return ldexp(x, exponent); }                                       \
-  T scalbln##suffix(T x, long exponent) { return ldexp(x, clamped(exponent)); }                            \
-  T nearbyint##suffix(T x) { return rint(x); }                                                             \
-  T nan##suffix(const char*) { return T(__builtin_nanf("")); }                                             \
-  long lround##suffix(T x) { return long(round(x)); }                                                      \
-  long llround##suffix(T x) { return long(round(x)); }                                                     \
-  long lrint##suffix(T x) { return long(rint(x)); }                                                        \
-  long llrint##suffix(T x) { return long(rint(x)); }                                                       \
+#define LAMBENT_DEFINE(T, suffix)                                                              \
+  T frexp##suffix(T x, int* exponent) { return split_exponent(x, exponent); }                  \
+  T modf##suffix(T x, T* whole) { return split_whole(x, whole); }                              \
+  T remquo##suffix(T x, T y, int* quotient) { return remainder_and_quotient(x, y, quotient); } \
+  T fdim##suffix(T x, T y) { return positive_difference(x, y); }                               \
+  T scalbn##suffix(T x, int exponent) { return ldexp(x, exponent); }                           \
+  T scalbln##suffix(T x, long exponent) { return ldexp(x, clamped(exponent)); }                \
+  T nearbyint##suffix(T x) { return rint(x); }                                                 \
+  T nan##suffix(const char*) { return T(__builtin_nanf("")); }                                 \
+  long lround##suffix(T x) { return long(round(x)); }                                          \
+  long llround##suffix(T x) { return long(round(x)); }                                         \
+  long lrint##suffix(T x) { return long(rint(x)); }                                            \
+  long llrint##suffix(T x) { return long(rint(x)); }                                           \
   void sincos##suffix(T x, T* sine, T* cosine) { *sine = sin(x), *cosine = cos(x); }
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -165,7 +165,8 @@ Complex<T> area_cosine(Complex<T> z) {
 template <class T>
 Complex<T> area_tangent(Complex<T> z) {
   T length = hypot(z.re, z.im);
-  if (length > huge<T>) return {is_finite(length) ? z.re / length / length : copysign(T(0), z.re), copysign(half_pi<T>, z.im)};
+  if (length > huge<T>)
+    return {is_finite(length) ? z.re / length / length : copysign(T(0), z.re), copysign(half_pi<T>, z.im)};
   T x = fabs(z.re);
   return {copysign(log1p(4 * x / ((1 - x) * (1 - x) + z.im * z.im)) / 4, z.re),
           atan2(2 * z.im, (1 - x) * (1 + x) - z.im * z.im) / 2};
@@ -180,27 +181,27 @@ Complex<T> projection(Complex<T> z) {
 
 // On x86-64 a struct of two numbers is passed as C's complex types are.
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
-#define LAMBENT_DEFINE(T, suffix, mode)                                                             \
-  Complex<T> __mul##mode##3(T a, T b, T c, T d) { return multiply<T>({a, b}, {c, d}); }             \
-  Complex<T> __div##mode##3(T a, T b, T c, T d) { return divide<T>({a, b}, {c, d}); }               \
-  T cabs##suffix(Complex<T> z) { return hypot(z.re, z.im); }                                        \
-  T carg##suffix(Complex<T> z) { return atan2(z.im, z.re); }                                        \
-  Complex<T> cproj##suffix(Complex<T> z) { return projection(z); }                                  \
-  Complex<T> cexp##suffix(Complex<T> z) { return exponential(z); }                                  \
-  Complex<T> clog##suffix(Complex<T> z) { return logarithm(z); }                                    \
-  Complex<T> csqrt##suffix(Complex<T> z) { return square_root(z); }                                 \
-  Complex<T> cpow##suffix(Complex<T> z, Complex<T> w) { return power(z, w); }                       \
-  Complex<T> csinh##suffix(Complex<T> z) { return hyperbolic_sine(z); }                             \
-  Complex<T> ccosh##suffix(Complex<T> z) { return hyperbolic_cosine(z); }                           \
-  Complex<T> ctanh##suffix(Complex<T> z) { return hyperbolic_tangent(z); }                          \
-  Complex<T> csin##suffix(Complex<T> z) { return over_i(hyperbolic_sine(times_i(z))); }             \
-  Complex<T> ccos##suffix(Complex<T> z) { return hyperbolic_cosine(times_i(z)); }                   \
-  Complex<T> ctan##suffix(Complex<T> z) { return over_i(hyperbolic_tangent(times_i(z))); }          \
-  Complex<T> casin##suffix(Complex<T> z) { return arc_sine(z); }                                    \
-  Complex<T> cacos##suffix(Complex<T> z) { return arc_cosine(z); }                                  \
-  Complex<T> catan##suffix(Complex<T> z) { return over_i(area_tangent(times_i(z))); }               \
-  Complex<T> casinh##suffix(Complex<T> z) { return over_i(arc_sine(times_i(z))); }                  \
-  Complex<T> cacosh##suffix(Complex<T> z) { return area_cosine(z); }                                \
+#define LAMBENT_DEFINE(T, suffix, mode)                                                    \
+  Complex<T> __mul##mode##3(T a, T b, T c, T d) { return multiply<T>({a, b}, {c, d}); }    \
+  Complex<T> __div##mode##3(T a, T b, T c, T d) { return divide<T>({a, b}, {c, d}); }      \
+  T cabs##suffix(Complex<T> z) { return hypot(z.re, z.im); }                               \
+  T carg##suffix(Complex<T> z) { return atan2(z.im, z.re); }                               \
+  Complex<T> cproj##suffix(Complex<T> z) { return projection(z); }                         \
+  Complex<T> cexp##suffix(Complex<T> z) { return exponential(z); }                         \
+  Complex<T> clog##suffix(Complex<T> z) { return logarithm(z); }                           \
+  Complex<T> csqrt##suffix(Complex<T> z) { return square_root(z); }                        \
+  Complex<T> cpow##suffix(Complex<T> z, Complex<T> w) { return power(z, w); }              \
+  Complex<T> csinh##suffix(Complex<T> z) { return hyperbolic_sine(z); }                    \
+  Complex<T> ccosh##suffix(Complex<T> z) { return hyperbolic_cosine(z); }                  \
+  Complex<T> ctanh##suffix(Complex<T> z) { return hyperbolic_tangent(z); }                 \
+  Complex<T> csin##suffix(Complex<T> z) { return over_i(hyperbolic_sine(times_i(z))); }    \
+  Complex<T> ccos##suffix(Complex<T> z) { return hyperbolic_cosine(times_i(z)); }          \
+  Complex<T> ctan##suffix(Complex<T> z) { return over_i(hyperbolic_tangent(times_i(z))); } \
+  Complex<T> casin##suffix(Complex<T> z) { return arc_sine(z); }                           \
+  Complex<T> cacos##suffix(Complex<T> z) { return arc_cosine(z); }                         \
+  Complex<T> catan##suffix(Complex<T> z) { return over_i(area_tangent(times_i(z))); }      \
+  Complex<T> casinh##suffix(Complex<T> z) { return over_i(arc_sine(times_i(z))); }         \
+  Complex<T> cacosh##suffix(Complex<T> z) { return area_cosine(z); }                       \
   Complex<T> catanh##suffix(Complex<T> z) { return area_tangent(z); }
 // NOLINTEND(bugprone-macro-parentheses)
 

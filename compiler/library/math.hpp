@@ -4,13 +4,13 @@
 
 namespace lambent::library {
 
-#define LAMBENT_FORWARD(name)                                       \
-  template <class T, class... Rest>                                 \
-  auto name(T x, Rest... rest) {                                    \
-    if constexpr (sizeof(T) == sizeof(float))                       \
-      return __builtin_##name##f(x, rest...);                       \
-    else                                                            \
-      return __builtin_##name(x, rest...);                          \
+#define LAMBENT_FORWARD(name)                 \
+  template <class T, class... Rest>           \
+  auto name(T x, Rest... rest) {              \
+    if constexpr (sizeof(T) == sizeof(float)) \
+      return __builtin_##name##f(x, rest...); \
+    else                                      \
+      return __builtin_##name(x, rest...);    \
   }
 LAMBENT_FORWARD(asinh)
 LAMBENT_FORWARD(atan2)

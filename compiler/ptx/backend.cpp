@@ -41,7 +41,8 @@ Expected<std::string> print(Module& module, TargetMachine& machine) {
 
 }  // namespace
 
-Backend::Backend() : machine_(create_target_machine("nvptx64-nvidia-cuda", oldest_card, "+ptx63")), passes_(machine_.get()) {}
+Backend::Backend()
+    : machine_(create_target_machine("nvptx64-nvidia-cuda", oldest_card, "+ptx63")), passes_(machine_.get()) {}
 
 Expected<Code> Backend::generate(const Kernel& neutral) {
   Kernel kernel = neutral.clone();
@@ -65,7 +66,8 @@ Expected<Code> Backend::generate(const Kernel& neutral) {
 
   Expected<std::string> text = print(module, *machine_);
   if (!text) return text.takeError();
-  return Code{std::move(*text), streams.items_per_thread, is_looping ? tuning::looping_group_size : tuning::streaming_group_size};
+  return Code{std::move(*text), streams.items_per_thread,
+              is_looping ? tuning::looping_group_size : tuning::streaming_group_size};
 }
 
 }  // namespace lambent::compiler::ptx

@@ -23,7 +23,8 @@ Value* recompute(Value* value, DenseMap<Value*, Value*>& known, IRBuilder<>& bui
 
 Function* stage_item(Function& item, const Streams& streams) {
   SmallVector<Type*> types(item.getFunctionType()->params());
-  for (const Stream& stream : streams.all) types.append(stream.members.size(), PointerType::getUnqual(item.getContext()));
+  for (const Stream& stream : streams.all)
+    types.append(stream.members.size(), PointerType::getUnqual(item.getContext()));
   Function* staged = Function::Create(FunctionType::get(item.getReturnType(), types, false), Function::InternalLinkage,
                                       "staged_item", item.getParent());
   ValueToValueMapTy copies;
@@ -48,11 +49,15 @@ Function* stage_item(Function& item, const Streams& streams) {
 }  // namespace
 
 Batch::Batch(const Kernel& kernel, const Streams& streams, ArrayRef<Value*> arguments, IRBuilder<>& builder)
-    : streams_(streams), arguments_(arguments), builder_(builder), staged_item_(stage_item(*kernel.item, streams)),
+    : streams_(streams),
+      arguments_(arguments),
+      builder_(builder),
+      staged_item_(stage_item(*kernel.item, streams)),
       index_type_(kernel.item->getArg(arguments.size())->getType()) {
   DenseMap<Value*, Value*> known;
   for (Argument& argument : kernel.item->args())
-    known[&argument] = argument.getArgNo() < arguments.size() ? arguments[argument.getArgNo()] : Constant::getNullValue(index_type_);
+    known[&argument] =
+        argument.getArgNo() < arguments.size() ? arguments[argument.getArgNo()] : Constant::getNullValue(index_type_);
   for (const Stream& stream : streams.all) {
     const Stream::Member& member = stream.members.front();
     Value* pointer = recompute(getLoadStorePointerOperand(member.instruction), known, builder);
@@ -65,7 +70,8 @@ std::int64_t Batch::width(const Stream& stream) const {
 }
 
 Value* Batch::address(std::size_t stream, Value* index, std::int64_t offset) {
-  Value* element = builder_.CreateGEP(ArrayType::get(builder_.getInt8Ty(), streams_.all[stream].stride), origins_[stream], index);
+  Value* element =
+      builder_.CreateGEP(ArrayType::get(builder_.getInt8Ty(), streams_.all[stream].stride), origins_[stream], index);
   return builder_.CreatePtrAdd(element, builder_.getInt64(offset));
 }
 
@@ -79,7 +85,9 @@ Value* Batch::lead() {
 Value* Batch::is_aligned(Value* first) {
   Value* excess = builder_.getInt32(0);
   for (auto [number, stream] : enumerate(streams_.all))
-    excess = builder_.CreateOr(builder_.CreateAnd(builder_.CreatePtrToInt(address(number, first), builder_.getInt32Ty()), width(stream) - 1), excess);
+    excess = builder_.CreateOr(
+        builder_.CreateAnd(builder_.CreatePtrToInt(address(number, first), builder_.getInt32Ty()), width(stream) - 1),
+        excess);
   return builder_.CreateIsNull(excess, "is_aligned");
 }
 
@@ -93,7 +101,8 @@ void Batch::emit(Value* first, Value* step, Transfer transfer) {
   }
   for (unsigned item = 0; item < streams_.items_per_thread; ++item) {
     SmallVector<Value*> arguments = arguments_;
-    arguments.push_back(builder_.CreateTrunc(builder_.CreateAdd(first, builder_.CreateMul(step, builder_.getInt64(item))), index_type_));
+    arguments.push_back(builder_.CreateTrunc(
+        builder_.CreateAdd(first, builder_.CreateMul(step, builder_.getInt64(item))), index_type_));
     for (auto [stream, stage] : zip(streams_.all, stages))
       for (const Stream::Member& member : stream.members)
         arguments.push_back(builder_.CreatePtrAdd(stage, builder_.getInt64(item * stream.stride + member.offset)));
@@ -135,9 +144,11 @@ void Batch::emit_spread(Value* first, Value* step) {
         Value* memory = address(number, index, member.offset);
         Value* staged = builder_.CreatePtrAdd(stage, builder_.getInt64(item * stream.stride + member.offset));
         if (stream.is_store)
-          builder_.CreateAlignedStore(builder_.CreateAlignedLoad(member.type, staged, Align(1)), memory, member.alignment);
+          builder_.CreateAlignedStore(builder_.CreateAlignedLoad(member.type, staged, Align(1)), memory,
+                                      member.alignment);
         else
-          builder_.CreateAlignedStore(builder_.CreateAlignedLoad(member.type, memory, member.alignment), staged, Align(1));
+          builder_.CreateAlignedStore(builder_.CreateAlignedLoad(member.type, memory, member.alignment), staged,
+                                      Align(1));
       }
     }
   });

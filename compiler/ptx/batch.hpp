@@ -10,7 +10,8 @@ namespace lambent::compiler::ptx {
 class Batch {
  public:
   // `arguments` are the item's, but for its last index. Emits the address of each stream at index 0.
-  Batch(const Kernel& kernel, const Streams& streams, llvm::ArrayRef<llvm::Value*> arguments, llvm::IRBuilder<>& builder);
+  Batch(const Kernel& kernel, const Streams& streams, llvm::ArrayRef<llvm::Value*> arguments,
+        llvm::IRBuilder<>& builder);
 
   // How many items before index 0 the batches must start for the narrowest stream to be aligned.
   llvm::Value* lead();

@@ -25,13 +25,14 @@ Function& declare_entry(const Kernel& kernel) {
   const Interface& interface = kernel.interface;
   SmallVector<Type*> types(kernel.item->getFunctionType()->params().take_front(interface.parameter_count()));
   types.append(2 * interface.dimensions - 1, Type::getInt64Ty(context));
-  Function* entry = Function::Create(FunctionType::get(Type::getVoidTy(context), types, false), Function::ExternalLinkage,
-                                     interface.name, *kernel.module);
+  Function* entry = Function::Create(FunctionType::get(Type::getVoidTy(context), types, false),
+                                     Function::ExternalLinkage, interface.name, *kernel.module);
   entry->setDoesNotThrow();
   for (auto [number, array] : enumerate(interface.arrays)) {
     // With both, loads go through the read-only cache.
     if (kernel.item->getArg(number)->hasNoAliasAttr()) entry->addParamAttr(number, Attribute::NoAlias);
-    if (kernel.item->getArg(number)->hasNoAliasAttr() && !array.written) entry->addParamAttr(number, Attribute::ReadOnly);
+    if (kernel.item->getArg(number)->hasNoAliasAttr() && !array.written)
+      entry->addParamAttr(number, Attribute::ReadOnly);
   }
   Metadata* annotation[] = {ValueAsMetadata::get(entry), MDString::get(context, "kernel"),
                             ValueAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), 1))};
@@ -56,9 +57,7 @@ class EntryBuilder {
     extent_ = entry.getArg(parameters + interface.dimensions - 1);
   }
 
-  void one_item_per_thread() {
-    run_if_in_range(position(axes[0]), exit_);
-  }
+  void one_item_per_thread() { run_if_in_range(position(axes[0]), exit_); }
 
   // A block covers a run of neighbouring items. Each thread takes neighbours if their accesses can merge, and otherwise
   // every block_size-th, so that a warp's addresses stay together. A thread at the range's edge takes them one by one.
@@ -83,7 +82,8 @@ class EntryBuilder {
     PHINode* edge_step = at_edge.CreatePHI(count->getType(), 2);
 
     auto continue_if_full = [&](Value* first, Value* spacing) {
-      Value* last = builder_.CreateAdd(first, builder_.CreateMul(spacing, builder_.getInt64(streams.items_per_thread - 1)));
+      Value* last =
+          builder_.CreateAdd(first, builder_.CreateMul(spacing, builder_.getInt64(streams.items_per_thread - 1)));
       edge_first->addIncoming(first, builder_.GetInsertBlock());
       edge_step->addIncoming(spacing, builder_.GetInsertBlock());
       continue_if(builder_.CreateAnd(builder_.CreateIsNotNeg(first), builder_.CreateICmpSLT(last, extent_)), edge);
@@ -91,7 +91,8 @@ class EntryBuilder {
     };
     builder_.SetInsertPoint(merged);
     if (streams.can_merge)
-      batch.emit_merged(continue_if_full(builder_.CreateAdd(block_start, builder_.CreateMul(thread, count)), builder_.getInt64(1)));
+      batch.emit_merged(
+          continue_if_full(builder_.CreateAdd(block_start, builder_.CreateMul(thread, count)), builder_.getInt64(1)));
     builder_.CreateBr(exit_);
     builder_.SetInsertPoint(spread);
     batch.emit_spread(continue_if_full(builder_.CreateAdd(block_start, thread), step), step);
@@ -103,7 +104,9 @@ class EntryBuilder {
 
  private:
   BasicBlock* block(StringRef name) { return BasicBlock::Create(entry_.getContext(), name, &entry_); }
-  Value* read(Intrinsic::ID id) { return builder_.CreateZExt(builder_.CreateIntrinsic(id, {}, {}), builder_.getInt64Ty()); }
+  Value* read(Intrinsic::ID id) {
+    return builder_.CreateZExt(builder_.CreateIntrinsic(id, {}, {}), builder_.getInt64Ty());
+  }
   Value* position(const Axis& axis) {
     return builder_.CreateAdd(builder_.CreateMul(read(axis.block), read(axis.block_size)), read(axis.thread));
   }
@@ -123,7 +126,8 @@ class EntryBuilder {
   }
 
   void one_by_one(Value* first, Value* step, Value* count) {
-    Value* end = builder_.CreateBinaryIntrinsic(Intrinsic::smin, builder_.CreateAdd(first, builder_.CreateMul(step, count)), extent_);
+    Value* end = builder_.CreateBinaryIntrinsic(Intrinsic::smin,
+                                                builder_.CreateAdd(first, builder_.CreateMul(step, count)), extent_);
     BasicBlock* before = builder_.GetInsertBlock();
     continue_if(builder_.CreateICmpSLT(first, end), exit_);
     BasicBlock* loop = builder_.GetInsertBlock();

@@ -68,7 +68,8 @@ Error link_libdevice(Function& entry, PassRunner& passes) {
   if (!libdevice) return libdevice.takeError();
   (*libdevice)->setTargetTriple(module.getTargetTriple());
   (*libdevice)->setDataLayout(module.getDataLayout());
-  if (Linker::linkModules(module, std::move(*libdevice), Linker::LinkOnlyNeeded)) return createStringError("cannot link libdevice");
+  if (Linker::linkModules(module, std::move(*libdevice), Linker::LinkOnlyNeeded))
+    return createStringError("cannot link libdevice");
 
   answer_reflection(module);
   for (Function& function : module) {

@@ -18,11 +18,14 @@ constexpr std::size_t max_accesses = 128;
 using Group = SmallVector<const SharedAccess*, 4>;
 
 // Which item's stride an access falls in, counted from its own: -1 for `a[i - 1]`.
-std::int64_t window_of(const SharedAccess& access) { return divideFloorSigned(access.address->offset, access.address->stride); }
+std::int64_t window_of(const SharedAccess& access) {
+  return divideFloorSigned(access.address->offset, access.address->stride);
+}
 
 bool is_regular(const SharedAccess& access) {
   if (!access.is_plain || !access.is_unconditional || !access.type) return false;
-  if (!access.address || access.address->stride <= 0 || access.address->stride > tuning::max_bytes_per_stream) return false;
+  if (!access.address || access.address->stride <= 0 || access.address->stride > tuning::max_bytes_per_stream)
+    return false;
   std::int64_t start = access.address->offset - window_of(access) * access.address->stride;
   return start + *access.size <= access.address->stride;
 }
@@ -46,7 +49,8 @@ void add_to_group(std::vector<Group>& groups, const SharedAccess& access) {
   for (Group& group : reverse(groups)) {
     const SharedAccess& first = *group.front();
     if (first.writes != access.writes) continue;
-    if (first.address->differs_only_by_offset(*access.address) && window_of(first) == window_of(access)) return group.push_back(&access);
+    if (first.address->differs_only_by_offset(*access.address) && window_of(first) == window_of(access))
+      return group.push_back(&access);
     if (any_of(group, [&](const SharedAccess* other) { return ItemMemory::conflict(access, *other); })) break;
   }
   groups.push_back({&access});
@@ -55,7 +59,8 @@ void add_to_group(std::vector<Group>& groups, const SharedAccess& access) {
 Stream make_stream(const Group& group) {
   Stream stream{{}, group.front()->address->stride, group.front()->writes};
   std::vector<Span> spans;
-  for (const SharedAccess* access : group) spans.push_back({access->address->offset, access->address->offset + *access->size});
+  for (const SharedAccess* access : group)
+    spans.push_back({access->address->offset, access->address->offset + *access->size});
   spans = merged(std::move(spans));
   stream.is_dense = spans.size() == 1 && spans[0].size() == stream.stride;
   for (const SharedAccess* access : group)
@@ -66,7 +71,8 @@ Stream make_stream(const Group& group) {
 
 unsigned cost_of(Function& item) {
   unsigned cost = 0;
-  for (Instruction& instruction : instructions(item)) cost += math_function_of(instruction) ? tuning::instructions_per_math_call : 1;
+  for (Instruction& instruction : instructions(item))
+    cost += math_function_of(instruction) ? tuning::instructions_per_math_call : 1;
   return cost;
 }
 
@@ -79,8 +85,9 @@ unsigned choose_items_per_thread(ArrayRef<Stream> streams, unsigned cost) {
   }
   // Just enough for the widest stream to fill whole accesses: more would spread a warp's addresses apart.
   std::int64_t items = tuning::access_width / std::gcd<std::int64_t>(widest, tuning::access_width);
-  while (items > 1 && (items > tuning::max_items_per_thread || items * widest > tuning::max_bytes_per_stream ||
-                       items * total > tuning::max_bytes_per_thread || items * cost > tuning::max_instructions_per_thread))
+  while (items > 1 &&
+         (items > tuning::max_items_per_thread || items * widest > tuning::max_bytes_per_stream ||
+          items * total > tuning::max_bytes_per_thread || items * cost > tuning::max_instructions_per_thread))
     items /= 2;
   return unsigned(items);
 }
@@ -90,7 +97,8 @@ unsigned choose_items_per_thread(ArrayRef<Stream> streams, unsigned cost) {
 Streams find_streams(const Kernel& kernel) {
   Function& item = *kernel.item;
   unsigned cost = cost_of(item);
-  if (has_loops(item) || cost > tuning::max_instructions_per_thread || any_of(instructions(item), IsaPred<FenceInst>)) return {};
+  if (has_loops(item) || cost > tuning::max_instructions_per_thread || any_of(instructions(item), IsaPred<FenceInst>))
+    return {};
   ItemMemory memory(kernel);
   auto is_ordered = [](const SharedAccess& access) {
     auto* update = dyn_cast<AtomicRMWInst>(&access.instruction());
@@ -112,7 +120,8 @@ Streams find_streams(const Kernel& kernel) {
   auto is_dense = [](const Stream& stream) { return stream.is_dense; };
   streams.can_merge = streams.can_merge && all_of(streams.all, is_dense);
   streams.items_per_thread = choose_items_per_thread(streams.all, cost);
-  bool merges_members = streams.can_merge && any_of(streams.all, [](const Stream& stream) { return stream.members.size() > 1; });
+  bool merges_members =
+      streams.can_merge && any_of(streams.all, [](const Stream& stream) { return stream.members.size() > 1; });
   return streams.items_per_thread > 1 || merges_members ? streams : Streams{};
 }
 

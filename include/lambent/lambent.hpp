@@ -1,6 +1,7 @@
 // Lambent: ordinary C++ lambdas on CUDA, OpenCL and the CPU.
 #pragma once
 
+#include <lambent/atomic_ref.hpp>
 #include <lambent/buffer.hpp>
 #include <lambent/buffer_view.hpp>
 #include <lambent/device.hpp>
