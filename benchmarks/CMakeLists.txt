@@ -1,0 +1,13 @@
+add_library(lambent_ten_kernels OBJECT ten_kernels.cpp)
+lambent_enable(lambent_ten_kernels)
+
+if(LAMBENT_HAS_CUDA AND CUDAToolkit_NVCC_EXECUTABLE)
+  set(LAMBENT_NVCC_ARCH sm_90 CACHE STRING "The card that nvcc builds the benchmarks' peer for")
+  add_custom_command(OUTPUT nvcc_peer.o DEPENDS nvcc_peer.cu nvcc_peer.hpp kernels.hpp VERBATIM
+    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++17 -O3 -arch=${LAMBENT_NVCC_ARCH} -Xcompiler -fPIC
+            -c ${CMAKE_CURRENT_SOURCE_DIR}/nvcc_peer.cu -o nvcc_peer.o)
+  add_executable(versus_nvcc versus_nvcc.cpp nvcc_peer.o)
+  set_target_properties(versus_nvcc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/benchmarks)
+  target_link_libraries(versus_nvcc PRIVATE CUDA::cudart_static)
+  lambent_enable(versus_nvcc SOURCES versus_nvcc.cpp)
+endif()

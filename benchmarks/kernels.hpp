@@ -1,0 +1,97 @@
+// The kernels that both compilers build. `Array` is lambent::buffer for Lambent and a raw pointer for nvcc.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#ifdef __CUDACC__
+#define BENCHMARK_KERNEL __device__
+#else
+#define BENCHMARK_KERNEL
+#endif
+
+namespace benchmarks {
+
+template <template <class> class Array>
+struct Add {
+  Array<float> c, a, b;
+  BENCHMARK_KERNEL void operator()(int i) const { c[i] = a[i] + b[i]; }
+};
+
+template <template <class> class Array>
+struct Scale {
+  Array<float> c, a;
+  BENCHMARK_KERNEL void operator()(int i) const { c[i] = 2 * a[i]; }
+};
+
+template <template <class> class Array>
+struct Invert {
+  Array<std::uint8_t> out, in;
+  BENCHMARK_KERNEL void operator()(int i) const { out[i] = 255 - in[i]; }
+};
+
+template <template <class> class Array>
+struct BlackScholes {
+  Array<float> call, put, spot, strike, years;
+  float rate, volatility;
+
+  static BENCHMARK_KERNEL float normal(float x) { return 0.5f * std::erfc(-0.70710678f * x); }
+
+  BENCHMARK_KERNEL void operator()(int i) const {
+    float s = spot[i], k = strike[i], t = years[i];
+    float spread = volatility * std::sqrt(t);
+    float d1 = (std::log(s / k) + rate * t) / spread + 0.5f * spread;
+    float discounted = k * std::exp(-rate * t);
+    float value = s * normal(d1) - discounted * normal(d1 - spread);
+    call[i] = value;
+    put[i] = value - s + discounted;
+  }
+};
+
+template <template <class> class Array>
+struct Mandelbrot {
+  Array<int> counts;
+  int side, limit;
+
+  BENCHMARK_KERNEL void operator()(int row, int column) const {
+    float cx = -2 + 2.5f * float(column) / float(side), cy = -1.25f + 2.5f * float(row) / float(side);
+    float x = 0, y = 0;
+    int count = 0;
+    for (; count < limit && x * x + y * y <= 4; ++count) {
+      float next = x * x - y * y + cx;
+      y = 2 * x * y + cy;
+      x = next;
+    }
+    counts[row * side + column] = count;
+  }
+};
+
+struct alignas(16) Body {
+  float x, y, z, mass;
+};
+
+template <template <class> class Array>
+struct NBody {
+  Array<float> pull;  // three for each body
+  Array<Body> bodies;
+  int count;
+
+  BENCHMARK_KERNEL void operator()(int i) const {
+    Body self = bodies[i];
+    float ax = 0, ay = 0, az = 0;
+    for (int j = 0; j < count; ++j) {
+      Body other = bodies[j];
+      float dx = other.x - self.x, dy = other.y - self.y, dz = other.z - self.z;
+      float inverse = 1 / std::sqrt(dx * dx + dy * dy + dz * dz + 0.01f);
+      float strength = other.mass * inverse * inverse * inverse;
+      ax += dx * strength;
+      ay += dy * strength;
+      az += dz * strength;
+    }
+    pull[3 * i] = ax;
+    pull[3 * i + 1] = ay;
+    pull[3 * i + 2] = az;
+  }
+};
+
+}  // namespace benchmarks

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <functional>
+#include <vector>
+
+namespace benchmarks {
+
+struct Contender {
+  std::function<void()> start;
+  std::function<void()> wait;
+};
+
+// The median seconds of one run of each. They take turns, so that a drifting clock rate favours none, and each turn is
+// a batch of runs, so that the cost of waiting does not count.
+inline std::vector<double> race(const std::vector<Contender>& contenders) {
+  constexpr int rounds = 9, batch = 10;
+  std::vector<std::vector<double>> samples(contenders.size());
+  for (int round = 0; round < rounds; ++round) {
+    for (std::size_t who = 0; who < contenders.size(); ++who) {
+      auto begin = std::chrono::steady_clock::now();
+      for (int run = 0; run < batch; ++run) contenders[who].start();
+      contenders[who].wait();
+      samples[who].push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count() / batch);
+    }
+  }
+  std::vector<double> medians;
+  for (std::vector<double>& times : samples) {
+    std::ranges::sort(times);
+    medians.push_back(times[rounds / 2]);
+  }
+  return medians;
+}
+
+}  // namespace benchmarks
