@@ -43,10 +43,10 @@ concept has_call_template = requires { parameters_of(&Body::template operator()<
 template <class Body, std::size_t N>
 auto find_parameters() {
   using Wide = std::int64_t;
-  if constexpr (requires { parameters_of(&Body::operator()); }) {
-    return decltype(parameters_of(&Body::operator())){};
-  } else if constexpr (requires { overload_of<N>(&Body::operator()); }) {
+  if constexpr (requires { overload_of<N>(&Body::operator()); }) {
     return decltype(overload_of<N>(&Body::operator())){};
+  } else if constexpr (requires { parameters_of(&Body::operator()); }) {
+    return decltype(parameters_of(&Body::operator())){};
   } else if constexpr (requires { requires N >= 3 && has_call_template<Body, Wide, Wide, Wide>; }) {
     return decltype(parameters_of(&Body::template operator()<Wide, Wide, Wide>)) {};
   } else if constexpr (requires { requires N >= 2 && has_call_template<Body, Wide, Wide>; }) {
