@@ -48,6 +48,6 @@ target_compile_definitions(lambent PRIVATE LAMBENT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(lambent PRIVATE TBB::tbb fmt::fmt-header-only ${CMAKE_DL_LIBS})
 # Never unloaded, since it leaves exit handlers and threads behind.
 target_link_options(lambent PRIVATE LINKER:-z,nodelete LINKER:-z,defs)
-# In a few large units, the library builds in a third of the time, and the launch path is inlined across files.
+# In a few large units the library builds much sooner, since most of the time goes to the headers.
 set_target_properties(lambent PROPERTIES
   CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)

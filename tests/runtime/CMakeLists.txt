@@ -1,0 +1,11 @@
+lambent_add_device_test(launch_test SOURCES ranges.cpp faults.cpp host_arrays.cpp transform.cpp)
+lambent_add_device_test(buffer_test SOURCES buffers.cpp views.cpp queues.cpp)
+lambent_add_device_test(process_test SOURCES process.cpp descriptors.cpp allocation.cpp)
+
+# The scheduling arithmetic needs no device. The library hides its symbols, so those files are compiled again.
+add_executable(scheduling_test scheduling.cpp
+  ${PROJECT_SOURCE_DIR}/runtime/backends/cpu/chunks.cpp ${PROJECT_SOURCE_DIR}/runtime/backends/group_shape.cpp)
+target_include_directories(scheduling_test PRIVATE ${PROJECT_SOURCE_DIR}/runtime ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(scheduling_test PRIVATE GTest::gtest_main)
+set_target_properties(scheduling_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_test(NAME scheduling_test COMMAND scheduling_test)

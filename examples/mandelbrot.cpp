@@ -1,0 +1,82 @@
+// Renders the Mandelbrot set to a PNG file, and compares the time with that of a plain loop over the same lambda.
+// Usage: mandelbrot [FILE.png]
+#include <lambent/lambent.hpp>
+
+#define STB_IMAGE_WRITE_IMPLEMENTATION
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"  // in stb
+#include <stb/stb_image_write.h>
+
+#include <chrono>
+#include <cstdint>
+#include <cstdio>
+#include <vector>
+
+namespace lm = lambent;
+
+constexpr int width = 1920, height = 1280, max_steps = 512;
+
+struct Rgb {
+  std::uint8_t red, green, blue;
+  bool operator==(const Rgb&) const = default;
+};
+
+int steps_to_escape(float real, float imaginary) {
+  float x = 0, y = 0;
+  int steps = 0;
+  for (; steps < max_steps && x * x + y * y <= 4; ++steps) {
+    const float next_x = x * x - y * y + real;
+    y = 2 * x * y + imaginary;
+    x = next_x;
+  }
+  return steps;
+}
+
+Rgb colour(int steps) {
+  if (steps == max_steps) return {0, 0, 0};
+  const int glow = 255 * steps / (steps + 16);
+  return {std::uint8_t(glow * glow / 255), std::uint8_t(glow), std::uint8_t(64 + glow * (255 - glow) / 128)};
+}
+
+double milliseconds(auto&& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+}
+
+int main(int argc, char** argv) {
+  std::vector<Rgb> image(width * height);
+  auto paint = [&](int y, int x) {
+    constexpr float pixel = 1.f / 512;
+    image[y * width + x] = colour(steps_to_escape((x - width * 2 / 3) * pixel, (y - height / 2) * pixel));
+  };
+
+  const double loop_time = milliseconds([&] {
+    for (int y = 0; y < height; ++y) {
+      for (int x = 0; x < width; ++x) paint(y, x);
+    }
+  });
+  const std::vector<Rgb> expected = image;
+
+  auto render = [&] { lm::parallel_for(lm::range{height, width}, paint); };
+  render();  // the first launch also starts the device
+  image.assign(image.size(), {});
+  const double device_time = milliseconds(render);
+
+  // A device may fuse a multiplication and an addition, which moves a few pixels on the set's edge.
+  std::size_t differing = 0;
+  for (std::size_t i = 0; i < image.size(); ++i) differing += image[i] != expected[i];
+  if (differing > image.size() / 100) {
+    std::fprintf(stderr, "%zu pixels differ from the plain loop's\n", differing);
+    return 1;
+  }
+
+  const char* path = argc > 1 ? argv[1] : "mandelbrot.png";
+  if (stbi_write_png(path, width, height, 3, image.data(), 0) == 0) {
+    std::perror(path);
+    return 1;
+  }
+  const lm::device device = lm::default_queue().device();
+  std::printf("Wrote %s (%d x %d) on %s, %s\n", path, width, height, device.id().c_str(), device.info().name.c_str());
+  std::printf("Plain loop %.1f ms, Lambent %.1f ms with its copies: a speed-up of %.1f\n", loop_time, device_time,
+              loop_time / device_time);
+}

@@ -1,0 +1,65 @@
+// Descriptors that no healthy compiler makes, derived from one that it did.
+#include "support/helpers.hpp"
+
+#include <span>
+
+namespace {
+
+namespace detail = lambent::detail;
+
+struct Increment {
+  std::span<int> cells;
+  std::span<const int> steps;
+
+  void operator()(int i) const { cells[i] += steps[i]; }
+};
+
+class Descriptors : public OnDevice {
+ protected:
+  Descriptors() {
+    code.runtime_state = &loaded;
+    descriptor.code = &code;
+    descriptor.disjoint_code = nullptr;
+  }
+
+  void launch(std::span<const int> steps) {
+    const Increment body{cells, steps};
+    const detail::extent count{4, false};
+    const std::uint64_t limit = 100;
+    detail::launch(queue, {&descriptor, &body, detail::run_host_row<const Increment, int>, &count, &limit, 1,
+                           std::source_location::current()});
+  }
+
+  std::vector<int> cells = counting(4);
+  detail::kernel_descriptor descriptor = *detail::descriptor_of<const Increment, int>();
+  detail::kernel_code code = *descriptor.code;
+  void* loaded = nullptr;
+};
+
+TEST_F(Descriptors, AnotherVersionIsRefused) {
+  descriptor.version = 99;
+  EXPECT_THAT(thrown<lm::usage_error>([&] { launch(cells); }), mentions("version 99", "rebuild"));
+}
+
+TEST_F(Descriptors, CodeThatTheDriverRefusesGivesItsLogAndLeavesTheQueueUsable) {
+  if (!has_own_memory || is_simulated) GTEST_SKIP() << "no driver builds code here, or it reports the failure as ours";
+  const detail::kernel_code healthy = code;
+  code.ptx.text = ".version 6.0\n.target sm_70\n.address_size 64\n.entry broken() { bra nowhere; }\n";
+  code.opencl.text = "kernel void broken(void) { goto nowhere; }";
+  EXPECT_THAT(thrown<lm::build_error>([&] { launch(cells); }), mentions(device.id(), "nowhere"));
+  code = healthy;
+  launch(cells);
+  EXPECT_EQ(cells, (std::vector{0, 2, 4, 6}));
+}
+
+TEST_F(Descriptors, DisjointCodeRunsOnlyWithoutOverlap) {
+  if (device.backend() == lm::backend::host) GTEST_SKIP() << "host runs the lambda itself";
+  void* never_loaded = nullptr;
+  const detail::kernel_code absent{{}, {}, {}, &never_loaded};
+  descriptor.disjoint_code = &absent;
+  launch(cells);
+  EXPECT_EQ(cells, (std::vector{0, 2, 4, 6}));
+  EXPECT_THAT(thrown<lm::unsupported_error>([&] { launch(counting(4)); }), mentions(device.id()));
+}
+
+}  // namespace
