@@ -65,7 +65,9 @@ class Consumer : public ASTConsumer {
 
     Reach reach = find_reach(entry);
     for (const VarDecl* global : reach.globals)
-      tree.globals[symbols.getName(global)] = {global->getNameAsString(), 0, shapes.describe(global->getType())};
+      // Code generation numbers unnamed types in its own order, so such a symbol might be another variable's.
+      if (std::string symbol = symbols.getName(global); !StringRef(symbol).contains("$_"))
+        tree.globals[symbol] = {global->getNameAsString(), 0, shapes.describe(global->getType())};
     for (const ParmVarDecl* index : entry.parameters().drop_front()) {
       bool is_named = reach.body && tree.indices.size() < reach.body->getNumParams();
       StringRef name = is_named ? reach.body->getParamDecl(tree.indices.size())->getName() : "";

@@ -60,7 +60,12 @@ Part Layout::member_of(const Part& record, const Member& member) const {
 
 Part Layout::element_of(const Part& array, std::int64_t index) const {
   ShapeId element = tree_[array.shape].target;
-  return {element, array.offset + index * tree_[element].size, array.path + "[" + std::to_string(index) + "]", element};
+  std::int64_t offset = array.offset + index * tree_[element].size;
+  // An array inside a library's type, such as a generator's state, is not one that the user can index.
+  const Shape& named = tree_[array.named];
+  if (named.kind != Kind::array && !named.type.starts_with("std::array<"))
+    return {element, offset, array.path, array.named};
+  return {element, offset, array.path + "[" + std::to_string(index) + "]", element};
 }
 
 void Layout::for_each_leaf(const Part& whole, Span span, Leaves which, function_ref<void(const Part&)> visit) const {

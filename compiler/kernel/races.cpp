@@ -35,7 +35,7 @@ class RaceFinder {
       if (name.empty()) name = region.name();
       diagnostics.report(
           write.instruction(), "reads and writes '" + name + "' in every item at once, which is a race",
-          "combine the items' results with lambent::reduce or lambent::atomic_ref, or give each item its own", name);
+          "combine the items' results with lambent::reduce or lambent::atomic_ref, or give each item its own");
     }
   }
 

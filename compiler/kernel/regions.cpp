@@ -15,6 +15,11 @@ using Kind = Region::Kind;
 constexpr int max_depth = 32;
 constexpr std::size_t max_regions_behind_references = 4096;
 
+std::string unqualified_name(const GlobalVariable& variable) {
+  std::string name = demangle(variable.getName());
+  return name.substr(name.find_last_of(":.") + 1);
+}
+
 std::int64_t modulo(std::int64_t value, std::int64_t divisor) { return (value % divisor + divisor) % divisor; }
 
 }  // namespace
@@ -40,10 +45,10 @@ Region Regions::global(GlobalVariable& variable) {
   if (region.kind == Kind::constant) return region;
   const auto& described = layout_.tree().globals;
   auto found = described.find(variable.getName().str());
-  Member member = found != described.end()
-                      ? found->second
-                      : Member{demangle(variable.getName()), 0,
-                               layout_.describe(variable.getValueType(), variable.getDataLayout())};
+  Member member =
+      found != described.end()
+          ? found->second
+          : Member{unqualified_name(variable), 0, layout_.describe(variable.getValueType(), variable.getDataLayout())};
   region.whole = {member.shape, 0, member.name, member.shape};
   region.size = layout_[member.shape].size;
   return region;

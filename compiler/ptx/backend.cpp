@@ -5,6 +5,7 @@
 #include "ptx/entry.hpp"
 #include "ptx/libdevice.hpp"
 #include "ptx/tuning.hpp"
+#include "ptx/unrolling.hpp"
 
 #include <llvm/IR/LegacyPassManager.h>
 
@@ -17,7 +18,6 @@ using namespace llvm;
 constexpr StringLiteral oldest_card = "sm_70";
 
 constexpr StringLiteral straight_passes = "sroa<modify-cfg>,early-cse,combine,simplifycfg,infer-address-spaces";
-constexpr StringLiteral loop_passes = "loop-mssa(licm<allowspeculation>),loop-unroll<O3>,sroa<modify-cfg>,gvn";
 constexpr StringLiteral final_passes = "combine,dse,adce,simplifycfg";
 
 // PTX names are letters, digits and underscores.
@@ -58,7 +58,7 @@ Expected<Code> Backend::generate(const Kernel& neutral) {
   if (kernel.interface.fast_math) entry.addFnAttr("unsafe-fp-math", "true");
 
   passes_.run(entry, straight_passes);
-  if (has_loops(entry)) passes_.run(entry, loop_passes);
+  if (has_loops(entry)) unroll_loops(entry, passes_);
   passes_.run(entry, final_passes);
   passes_.run(module, "globaldce");
   rename_constants(module);
