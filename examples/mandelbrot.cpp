@@ -47,7 +47,8 @@ int main(int argc, char** argv) {
   std::vector<Rgb> image(width * height);
   auto paint = [&](int y, int x) {
     constexpr float pixel = 1.f / 512;
-    image[y * width + x] = colour(steps_to_escape((x - width * 2 / 3) * pixel, (y - height / 2) * pixel));
+    constexpr int origin_x = width * 2 / 3, origin_y = height / 2;
+    image[y * width + x] = colour(steps_to_escape((x - origin_x) * pixel, (y - origin_y) * pixel));
   };
 
   const double loop_time = milliseconds([&] {

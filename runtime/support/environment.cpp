@@ -42,9 +42,8 @@ std::optional<std::string> environment_word(const char* variable) {
 
 std::optional<int> parse_count(std::string_view digits) {
   int count = 0;
-  const char* end = digits.data() + digits.size();
-  const auto [stop, problem] = std::from_chars(digits.data(), end, count);
-  if (problem != std::errc{} || stop != end || count < 0) return std::nullopt;
+  const auto [stop, problem] = std::from_chars(digits.data(), digits.data() + digits.size(), count);
+  if (problem != std::errc{} || stop != digits.data() + digits.size() || count < 0) return std::nullopt;
   return count;
 }
 
