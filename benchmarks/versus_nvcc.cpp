@@ -5,6 +5,7 @@
 #include <lambent/lambent.hpp>
 
 #include <cstdio>
+#include <map>
 #include <random>
 #include <stdexcept>
 #include <string>
@@ -112,6 +113,13 @@ void streams(const Suite& suite, const std::string& suffix, int input_skip, int 
             Invert<nvcc::Pointer>{out.theirs, in.theirs}, [&] { out.compare(); }, n);
 }
 
+void aligned_streams(const Suite& suite) { streams(suite, "", 0, 0); }
+
+void unaligned_streams(const Suite& suite) {
+  streams(suite, ", all offset by 3", 3, 3);
+  streams(suite, ", offset 1 and 2", 1, 2);
+}
+
 void black_scholes(const Suite& suite) {
   constexpr int n = 1 << 26;
   Twin<float> spot(random_values<float>(n, 5, 30)), strike(random_values<float>(n, 1, 100)),
@@ -149,19 +157,24 @@ void n_body(const Suite& suite) {
 }  // namespace
 }  // namespace benchmarks
 
-int main() try {
+int main(int count, char** arguments) try {
   using namespace benchmarks;
+  const std::map<std::string, void (*)(const Suite&)> parts{{"black-scholes", black_scholes},
+                                                            {"mandelbrot", mandelbrot},
+                                                            {"n-body", n_body},
+                                                            {"streams", aligned_streams},
+                                                            {"unaligned", unaligned_streams}};
+  std::vector<std::string> wanted(arguments + 1, arguments + count);
+  if (!std::ranges::all_of(wanted, [&](const std::string& name) { return parts.contains(name); }))
+    throw std::runtime_error("usage: versus_nvcc [black-scholes] [mandelbrot] [n-body] [streams] [unaligned]");
+  if (wanted.empty())
+    for (const auto& part : parts) wanted.push_back(part.first);
   if (!nvcc::is_available() || !lambent::default_queue().device().info().is_gpu) {
     std::puts("skipped: needs an NVIDIA GPU");
     return skipped;
   }
   Suite suite;
-  black_scholes(suite);
-  mandelbrot(suite);
-  n_body(suite);
-  streams(suite, "", 0, 0);
-  streams(suite, ", all offset by 3", 3, 3);
-  streams(suite, ", offset 1 and 2", 1, 2);
+  for (const std::string& name : wanted) parts.at(name)(suite);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

@@ -50,7 +50,6 @@ Expected<Code> Backend::generate(const Kernel& neutral) {
   module.setTargetTriple(machine_->getTargetTriple().str());
   module.setDataLayout(machine_->createDataLayout());
 
-  bool is_looping = has_loops(*kernel.item);
   Streams streams = find_streams(kernel);
   Function& entry = build_entry(kernel, streams);
   lower_atomics(entry);
@@ -66,8 +65,7 @@ Expected<Code> Backend::generate(const Kernel& neutral) {
 
   Expected<std::string> text = print(module, *machine_);
   if (!text) return text.takeError();
-  return Code{std::move(*text), streams.items_per_thread,
-              is_looping ? tuning::looping_group_size : tuning::streaming_group_size};
+  return Code{std::move(*text), streams.items_per_thread, tuning::group_size};
 }
 
 }  // namespace lambent::compiler::ptx

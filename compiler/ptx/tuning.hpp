@@ -15,11 +15,10 @@ inline constexpr unsigned instructions_per_math_call = 20;
 // The instructions of a loop after unrolling.
 inline constexpr unsigned max_unrolled_for_registers = 4096;
 inline constexpr unsigned max_fully_unrolled = 512;
-inline constexpr unsigned max_partly_unrolled = 256;
+inline constexpr unsigned max_partly_unrolled = 320;
 inline constexpr unsigned max_unroll_count = 8;
 
-// Items with loops finish at different times, and a smaller group gives its place to the next one sooner.
-inline constexpr unsigned streaming_group_size = 256;
-inline constexpr unsigned looping_group_size = 128;
+// The most threads in a block. The runtime lowers it for a kernel whose registers then let more threads be resident.
+inline constexpr unsigned group_size = 256;
 
 }  // namespace lambent::compiler::ptx::tuning

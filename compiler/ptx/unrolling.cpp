@@ -59,7 +59,6 @@ unsigned full_count(const Loop& loop, ScalarEvolution& evolution) {
 
 unsigned partial_count(const Loop& loop, ScalarEvolution& evolution) {
   if (!loop.getExitingBlock() || !evolution.hasLoopInvariantBackedgeTakenCount(&loop)) return 0;
-  if (const char* e = getenv("UNROLL")) return atoi(e);
   return std::min(bit_floor(tuning::max_partly_unrolled / size_of(loop)), tuning::max_unroll_count);
 }
 

@@ -49,8 +49,8 @@ void recursion(Ints& out) {
 void catching(Ints& out) {
   lm::parallel_for(1, [&](int i) {
     try {
-      out.at(i) =
-          1;  // expected-error {{inside a try block that catches; catch lambent::kernel_error around the launch}}
+      // expected-error@+1 {{inside a try block that catches; catch lambent::kernel_error around the launch}}
+      out.at(i) = 1;
     } catch (const std::exception&) {
       out[0] = 2;
     }
