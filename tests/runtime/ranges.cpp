@@ -27,7 +27,7 @@ TEST_F(Ranges, OneDimensionVisitsEachIndexOnce) {
 
 TEST_F(Ranges, TwoDimensionsVisitEachIndexOnce) {
   std::vector<std::array<int, 2>> shapes = {{0, 5}, {5, 0}, {1, 1}, {7, 101}, {300, 3}, {2, 1031}};
-  // Each has more rows of groups than one grid holds.
+  // Tall enough to need several grids.
   if (!is_simulated) shapes.insert(shapes.end(), {{600'001, 64}, {17'000'003, 1}});
   for (const auto& shape : shapes) {
     const int columns = shape[1];
