@@ -28,4 +28,6 @@ function(lambent_add_device_test name)
   # The loader is shown Oclgrind alone. If that is not installed, it finds no device and the test is skipped.
   lambent_register_device_test(${name} oclgrind LAMBENT_DEVICE=opencl OCL_ICD_VENDORS=${LAMBENT_OCLGRIND_ICD}
     OCLGRIND_CHECK_API=1 OCLGRIND_LOG=${CMAKE_CURRENT_BINARY_DIR}/${name}.oclgrind.log)
+  # main checks the log. These two kinds of diagnostic bypass it.
+  set_tests_properties(${name}.oclgrind PROPERTIES FAIL_REGULAR_EXPRESSION "OCLGRIND FATAL;Oclgrind - OpenCL runtime")
 endfunction()
