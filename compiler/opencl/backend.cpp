@@ -1,0 +1,71 @@
+// The steps of the OpenCL back end. lower/ rewrites the IR until each instruction has a spelling in OpenCL C 1.2, and
+// source/ writes it.
+#include "opencl/backend.hpp"
+
+#include "kernel/pass_runner.hpp"
+#include "opencl/lower/accesses.hpp"
+#include "opencl/lower/address_spaces.hpp"
+#include "opencl/lower/aggregates.hpp"
+#include "opencl/lower/atomics.hpp"
+#include "opencl/lower/block_copies.hpp"
+#include "opencl/lower/booleans.hpp"
+#include "opencl/lower/branches.hpp"
+#include "opencl/lower/builtins.hpp"
+#include "opencl/lower/float_intrinsics.hpp"
+#include "opencl/lower/hints.hpp"
+#include "opencl/lower/integer_intrinsics.hpp"
+#include "opencl/lower/odd_integers.hpp"
+#include "opencl/lower/printable.hpp"
+#include "opencl/lower/signature.hpp"
+#include "opencl/lower/stored_pointers.hpp"
+#include "opencl/lower/wide_integers.hpp"
+#include "opencl/lower/wide_operations.hpp"
+#include "opencl/source/program.hpp"
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+namespace lambent::compiler::opencl {
+
+llvm::Expected<Code> generate(const Kernel& kernel) {
+  Kernel copy = kernel.clone();
+  llvm::StripDebugInfo(*copy.module);
+  llvm::EliminateUnreachableBlocks(*copy.item);
+  PassRunner passes;
+  ConstantTables tables;
+  llvm::Function& item = make_global_signature(*copy.item, tables);
+
+  // Operations that OpenCL C lacks.
+  remove_hints(item);
+  expand_float_intrinsics(item);
+  expand_integer_intrinsics(item);
+  expand_block_copies(item);
+  split_aggregates(item);
+
+  // Memory.
+  store_pointers_as_integers(item);
+  split_aggregates(item);
+  remove_hints(item);
+  assign_address_spaces(item);
+  lower_atomics(item);
+  split_aggregates(item);
+  split_irregular_accesses(item);
+
+  // Types that OpenCL C lacks. From here on, no pass may combine instructions, which could bring them back.
+  expand_wide_operations(item);
+  expand_integer_intrinsics(item);
+  passes.run(item, "early-cse,simplifycfg<no-speculate-blocks>");
+  normalize_branches(item, passes);
+  remove_hints(item);
+  restrict_booleans(item);
+  widen_odd_integers(item);
+  split_wide_integers(item);
+  select_builtins(item);
+  passes.run(item, "early-cse,adce");
+  remove_hints(item);
+
+  if (llvm::Error error = check_printable(item)) return error;
+  return write_program(item, kernel.interface, std::move(tables));
+}
+
+}  // namespace lambent::compiler::opencl

@@ -1,0 +1,160 @@
+#include "opencl/lower/address_spaces.hpp"
+
+#include "opencl/lower/pointer_targets.hpp"
+#include "opencl/lower/value_splitter.hpp"
+
+#include <llvm/Analysis/ConstantFolding.h>
+#include <llvm/Analysis/Utils/Local.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+namespace lambent::compiler::opencl {
+namespace {
+
+using namespace llvm;
+
+constexpr std::uint64_t frame_base = 0x7000'0000'0000'0000;
+
+// One conversion may serve both a difference and something else, which PointerTargets could not tell apart.
+Value* give_difference_own_operands(Builder& builder, Instruction& instruction) {
+  if (instruction.getOpcode() != Instruction::Sub) return nullptr;
+  for (Use& operand : instruction.operands())
+    if (auto* conversion = dyn_cast<PtrToIntInst>(operand); conversion && !conversion->hasOneUse())
+      operand.set(builder.Insert(conversion->clone()));
+  return nullptr;
+}
+
+std::uint64_t size_of(const AllocaInst& object) { return *object.getAllocationSize(object.getDataLayout()); }
+
+AllocaInst* merge_into_frame(Function& function, ArrayRef<AllocaInst*> objects) {
+  if (objects.empty()) return nullptr;
+  Builder builder(&function.getEntryBlock().front());
+  if (objects.size() == 1) {
+    if (objects[0] != &*builder.GetInsertPoint()) objects[0]->moveBefore(&*builder.GetInsertPoint());
+    return objects[0];
+  }
+  AllocaInst* frame = builder.CreateAlloca(builder.getInt8Ty(), nullptr, "frame");
+  std::uint64_t size = 0;
+  for (AllocaInst* object : objects) {
+    size = alignTo(size, object->getAlign());
+    builder.SetInsertPoint(object);
+    object->replaceAllUsesWith(builder.CreatePtrAdd(frame, builder.getInt64(size), object->getName()));
+    frame->setAlignment(std::max(frame->getAlign(), object->getAlign()));
+    size += size_of(*object);
+    object->eraseFromParent();
+  }
+  frame->setAllocatedType(ArrayType::get(builder.getInt8Ty(), size));
+  return frame;
+}
+
+class SpaceAssigner : public ValueSplitter {
+ public:
+  SpaceAssigner(Function& function, AllocaInst* frame)
+      : ValueSplitter(function), layout_(function.getDataLayout()), targets_(function), frame_(frame) {}
+
+ private:
+  Type* type_for(unsigned targets) {
+    if (is_mixed(targets)) return builder.getInt64Ty();
+    return builder.getPtrTy(targets == to_private ? private_space : global_space);
+  }
+
+  bool splits(Type* type) const override { return type->isPointerTy(); }
+  Types part_types(Value& value) override { return {type_for(targets_.of(&value))}; }
+
+  Parts split_constant(Constant& constant) override {
+    return {ConstantFoldCastOperand(Instruction::PtrToInt, &constant, builder.getInt64Ty(), layout_)};
+  }
+
+  Parts parts_for(Value* operand, Instruction& merge) override { return {as(operand, type_for(targets_.of(&merge)))}; }
+
+  Value* frame() { return parts(frame_)[0]; }
+
+  // Converts between an integer and a pointer, both already lowered.
+  Value* convert(Value* value, Type* type) {
+    Type* private_pointer = builder.getPtrTy(private_space);
+    if (value->getType() == type) return value;
+    if (type == private_pointer)
+      return builder.CreatePtrAdd(frame(), builder.CreateSub(value, builder.getInt64(frame_base)));
+    if (value->getType() != private_pointer) return builder.CreateBitOrPointerCast(value, type);
+
+    APInt offset(64, 0);
+    if (value->stripAndAccumulateConstantOffsets(layout_, offset, true) == frame())
+      return builder.getInt(offset + frame_base);
+    Value* address = builder.CreatePtrToInt(value, type);
+    return builder.CreateAdd(builder.CreateSub(address, builder.CreatePtrToInt(frame(), type)),
+                             builder.getInt64(frame_base));
+  }
+
+  Value* as(Value* pointer, Type* type) { return convert(parts(pointer)[0], type); }
+
+  Parts lower(Instruction& instruction) override {
+    if (isa<AddrSpaceCastInst>(instruction)) return {instruction.getOperand(0)};
+    if (auto* address = dyn_cast<GetElementPtrInst>(&instruction)) return {lower_offset(*address)};
+    if (auto* comparison = dyn_cast<ICmpInst>(&instruction)) return {lower_comparison(*comparison)};
+    if (address_of(instruction)) return {lower_access(instruction)};
+
+    Value* operand = instruction.getOperand(0);
+    if (isa<IntToPtrInst>(instruction))
+      return {convert(builder.CreateZExtOrTrunc(operand, builder.getInt64Ty()), type_for(targets_.of(&instruction)))};
+    if (targets_.is_for_difference(&instruction))
+      return {builder.CreatePtrToInt(parts(operand)[0], instruction.getType())};
+    if (isa<PtrToIntInst>(instruction))
+      return {builder.CreateZExtOrTrunc(as(operand, builder.getInt64Ty()), instruction.getType())};
+    return {builder.Insert(instruction.clone())};
+  }
+
+  Value* lower_offset(GetElementPtrInst& address) {
+    Value* base = as(address.getPointerOperand(), type_for(targets_.of(&address)));
+    if (base->getType()->isIntegerTy())
+      return builder.CreateAdd(base, emitGEPOffset(&builder, layout_, &address, true));
+    return builder.Insert(
+        GetElementPtrInst::Create(address.getSourceElementType(), base, SmallVector<Value*>(address.indices())));
+  }
+
+  Value* lower_comparison(ICmpInst& comparison) {
+    Type* type = targets_.compares_across_spaces(comparison) ? builder.getInt64Ty()
+                                                             : type_for(targets_.of(comparison.getOperand(0)));
+    Value* left = as(comparison.getOperand(0), type);
+    return builder.CreateICmp(comparison.getPredicate(), left, as(comparison.getOperand(1), type));
+  }
+
+  Instruction* access_in(AddressSpace space, Instruction& access) {
+    Instruction* copy = access.clone();
+    address_of(*copy)->set(as(*address_of(access), builder.getPtrTy(space)));
+    return builder.Insert(copy);
+  }
+
+  Value* lower_access(Instruction& access) {
+    unsigned targets = targets_.of(*address_of(access));
+    if (!(targets & to_private)) return access_in(global_space, access);
+    if (!(targets & to_global)) return access_in(private_space, access);
+
+    Value* offset = builder.CreateSub(parts(*address_of(access))[0], builder.getInt64(frame_base));
+    Instruction* if_private = nullptr;
+    Instruction* if_global = nullptr;
+    SplitBlockAndInsertIfThenElse(builder.CreateICmpULT(offset, builder.getInt64(size_of(*frame_))), &access,
+                                  &if_private, &if_global);
+    builder.SetInsertPoint(if_private);
+    Instruction* private_access = access_in(private_space, access);
+    builder.SetInsertPoint(if_global);
+    Instruction* global_access = access_in(global_space, access);
+    if (access.use_empty()) return global_access;
+    builder.SetInsertPoint(&access);
+    PHINode* result = builder.CreatePHI(access.getType(), 2);
+    for (Instruction* arm : {private_access, global_access}) result->addIncoming(arm, arm->getParent());
+    return result;
+  }
+
+  const DataLayout& layout_;
+  PointerTargets targets_;
+  AllocaInst* frame_;
+};
+
+}  // namespace
+
+void assign_address_spaces(Function& function) {
+  replace_each(function, give_difference_own_operands);
+  AllocaInst* frame = merge_into_frame(function, PointerTargets(function).numbered_objects());
+  SpaceAssigner(function, frame).run();
+}
+
+}  // namespace lambent::compiler::opencl

@@ -1,0 +1,46 @@
+#include "opencl/lower/branches.hpp"
+
+#include "opencl/lower/rewriting.hpp"
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
+
+namespace lambent::compiler::opencl {
+namespace {
+
+using namespace llvm;
+
+bool is_irreducible(Function& function) {
+  LoopInfo loops{DominatorTree(function)};
+  ReversePostOrderTraversal<const Function*> order(&function);
+  return containsIrreducibleCFG<const BasicBlock*>(order, loops);
+}
+
+// The optimiser narrows a switch to the bits that matter. Returns false if one is too wide to be widened.
+bool widen_switches(Function& function) {
+  bool all_fit = true;
+  for (BasicBlock& block : function) {
+    auto* choice = dyn_cast<SwitchInst>(block.getTerminator());
+    if (!choice) continue;
+    unsigned width = choice->getCondition()->getType()->getIntegerBitWidth();
+    all_fit &= width <= 64;
+    if (width > 64 || (width > 1 && !is_odd_integer(choice->getCondition()->getType()))) continue;
+    Builder builder(choice);
+    IntegerType* type = builder.getIntNTy(width <= 32 ? 32 : 64);
+    choice->setCondition(builder.CreateZExt(choice->getCondition(), type));
+    for (auto& alternative : choice->cases())
+      alternative.setValue(ConstantInt::get(type, alternative.getCaseValue()->getZExtValue()));
+  }
+  return all_fit;
+}
+
+}  // namespace
+
+void normalize_branches(Function& function, PassRunner& passes) {
+  if (!widen_switches(function)) passes.run(function, "lower-switch");
+  if (is_irreducible(function)) passes.run(function, "lower-switch,fix-irreducible");
+}
+
+}  // namespace lambent::compiler::opencl

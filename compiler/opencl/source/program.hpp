@@ -1,0 +1,12 @@
+#pragma once
+
+#include "opencl/backend.hpp"
+#include "opencl/lower/signature.hpp"
+
+namespace lambent::compiler::opencl {
+
+// Writes a lowered item function as OpenCL C, followed by the kernel that calls it, whose parameters are those that
+// detail::opencl_code lists.
+Code write_program(llvm::Function& item, const Interface& interface, ConstantTables tables);
+
+}  // namespace lambent::compiler::opencl
