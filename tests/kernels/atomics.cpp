@@ -1,0 +1,59 @@
+#include "agreement.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+namespace {
+
+template <class T>
+class Atomics : public testing::Test {};
+using Numbers = testing::Types<int, std::uint64_t, float, double>;
+TYPED_TEST_SUITE(Atomics, Numbers);
+
+TYPED_TEST(Atomics, ContendedUpdates) {
+  using T = TypeParam;
+  std::vector<T> cells{0, 1000, 500, 0, 0};
+  lm::parallel_for(item_count, [&](int i) {
+    lm::atomic_ref(cells[0]).fetch_add(2);
+    lm::atomic_ref(cells[1]).fetch_sub(1);
+    lm::atomic_ref(cells[2]).fetch_min(T(i + 7));
+    lm::atomic_ref(cells[3]).fetch_max(T(i));
+    const std::atomic_ref counter(cells[4]);
+    for (T seen = counter.load(); !counter.compare_exchange_weak(seen, seen + 3);) {
+    }
+  });
+  EXPECT_EQ(cells, (std::vector<T>{2 * item_count, 1000 - item_count, 7, item_count - 1, 3 * item_count}));
+}
+
+TEST(AtomicObjects, NeighbouringBytesAndShorts) {
+  std::vector<std::uint8_t> bytes(4);
+  std::vector<std::uint16_t> shorts(2);
+  lm::parallel_for(256, [&](int i) {
+    std::atomic_ref(bytes[i % 4]).fetch_add(i % 4 + 1);
+    std::atomic_ref(shorts[i % 2]).fetch_or(1 << i % 16);
+  });
+  EXPECT_EQ(bytes, (std::vector<std::uint8_t>{64, 128, 192, 0}));
+  EXPECT_EQ(shorts, (std::vector<std::uint16_t>{0x5555, 0xaaaa}));
+}
+
+TEST(AtomicObjects, CapturedAtomicHandsOutEachTicketOnce) {
+  std::atomic<int> next = 0;
+  std::vector<int> holders(item_count, -1);
+  lm::parallel_for(item_count, [&](int i) {
+    std::atomic_ref(holders[next++]).store(i, std::memory_order_release);
+    std::atomic_thread_fence(std::memory_order_seq_cst);
+  });
+  EXPECT_EQ(next, item_count);
+  std::ranges::sort(holders);
+  for (int i = 0; i < item_count; ++i) ASSERT_EQ(holders[i], i);
+}
+
+TEST(AtomicObjects, OnPrivateMemory) {
+  expect_same([](int i) {
+    int cells[3] = {1, 2, 3};
+    const int old = std::atomic_ref(cells[i % 3]).exchange(i);
+    return results(old, cells[i / 3 % 3]);
+  });
+}
+
+}  // namespace

@@ -1,0 +1,83 @@
+#include "agreement.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace {
+
+// Half of the pairs hold a limit of the type.
+template <class T>
+T operand(int seed, int kind) {
+  using Limits = std::numeric_limits<T>;
+  const T edges[] = {0, 1, T(-1), Limits::min(), Limits::max()};
+  return kind < 5 ? edges[kind] : T(noise(seed));
+}
+
+template <class T>
+class Integers : public testing::Test {};
+using Widths = testing::Types<std::int8_t, std::uint16_t, std::int32_t, std::uint32_t, std::int64_t, std::uint64_t>;
+TYPED_TEST_SUITE(Integers, Widths);
+
+TYPED_TEST(Integers, Operations) {
+  using T = TypeParam;
+  using Unsigned = std::make_unsigned_t<T>;
+  expect_same([](int i) {
+    const T a = operand<T>(i, i % 16), b = operand<T>(~i, i / 16);
+    const T divisor = b == 0 || b == T(-1) ? 3 : b;
+    const int count = i % (8 * sizeof(T));
+    const auto bits = Unsigned(a);
+    T sum, difference, product;
+    const bool sum_wraps = __builtin_add_overflow(a, b, &sum);
+    const bool difference_wraps = __builtin_sub_overflow(a, b, &difference);
+    const bool product_wraps = __builtin_mul_overflow(a, b, &product);
+    return results(sum, difference, product, sum_wraps, difference_wraps, product_wraps, a / divisor, a % divisor,
+                   a >> count, T(bits << count), T(~a & b),
+                   a<b, std::min(a, b), std::max(a, b), std::popcount(bits), std::countl_zero(bits),
+                       std::countr_zero(bits), std::rotl(bits, i), std::rotr(bits, i), std::bit_floor(bits), bits>
+                           Unsigned(b)
+                       ? bits - Unsigned(b)
+                       : 0,
+                   std::bit_cast<std::uint32_t>(float(a)));
+  });
+}
+
+TEST(IntegerBits, Reorderings) {
+  expect_same([](int i) {
+    const std::uint64_t a = noise(i), b = noise(a);
+    const int count = i % 63 + 1;
+    return results(__builtin_bswap16(a), __builtin_bswap32(a), __builtin_bswap64(a), __builtin_bitreverse8(a),
+                   __builtin_bitreverse64(a), a << count | b >> (64 - count), std::abs(std::int16_t(a)));
+  });
+}
+
+// The optimiser replaces these loops with formulas in 33 and 65 bits.
+TEST(OddIntegers, ClosedFormsOfLoops) {
+  expect_same([](int i) {
+    unsigned narrow = 0;
+    std::uint64_t wide = 0;
+    for (unsigned k = 0; k < unsigned(i) * 3; ++k) narrow += k * k;
+    for (std::uint64_t k = 0; k < noise(i) % 500; ++k) wide += k * k * k;
+    return results(narrow, wide);
+  });
+}
+
+template <int width>
+void expect_arithmetic_in() {
+  using Signed = _BitInt(width);
+  using Unsigned = unsigned _BitInt(width);
+  expect_same([](int i) {
+    auto draw = [](int seed) { return Unsigned(__uint128_t(noise(seed)) << 64 | noise(~seed)); };
+    auto digest = [](Unsigned value) { return noise(std::uint64_t(value)) + std::uint64_t(value >> (width / 2)); };
+    const Unsigned a = draw(i), b = draw(i + 999) >> i % (width - 2) | 2;
+    return results(digest(a + b), digest(a - b), digest(a * b), digest(a / b), digest(Signed(a) % Signed(b)),
+                   digest(a << i % width), digest(Signed(a) >> i % width), a < b, Signed(a) < Signed(b),
+                   std::bit_cast<std::uint32_t>(float(Signed(b))), std::bit_cast<std::uint64_t>(double(a)),
+                   digest(Signed(double(Signed(a) >> 1))));
+  });
+}
+
+TEST(OddIntegers, Of24Bits) { expect_arithmetic_in<24>(); }
+TEST(OddIntegers, Of65Bits) { expect_arithmetic_in<65>(); }
+TEST(OddIntegers, Of128Bits) { expect_arithmetic_in<128>(); }
+
+}  // namespace
