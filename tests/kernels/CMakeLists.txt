@@ -4,5 +4,18 @@ set(language control_flow.cpp memory.cpp standard_library.cpp)
 lambent_add_device_test(kernels_language SOURCES ${language} atomics.cpp integers.cpp)
 lambent_add_device_test(kernels_unoptimized SOURCES ${language} OPTIONS -O0 -g)
 lambent_add_device_test(kernels_maths SOURCES maths.cpp OPTIONS -ffp-contract=off)
+lambent_add_device_test(kernels_fast_math SOURCES fast_math.cpp OPTIONS -O2 -ffast-math -Wno-nan-infinity-disabled)
 lambent_add_device_test(kernels_libraries SOURCES libraries.cpp)
 target_link_libraries(kernels_libraries PRIVATE Eigen3::Eigen)
+
+# Oclgrind's optimiser emits intrinsics that its interpreter lacks. Without it, the source also runs as it is written.
+foreach(program language unoptimized maths fast_math libraries)
+  set_property(TEST kernels_${program}.oclgrind APPEND PROPERTY ENVIRONMENT OCLGRIND_BUILD_OPTIONS=-cl-opt-disable)
+endforeach()
+
+find_program(LAMBENT_FILECHECK FileCheck PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
+add_library(kernels_readable_source OBJECT readable_source.cpp)
+lambent_enable(kernels_readable_source)
+add_test(NAME kernels_readable_source COMMAND sh -c [["$0" show "$1" --target=opencl | "$2" "$3"]]
+  $<TARGET_FILE:lambent_command> $<TARGET_OBJECTS:kernels_readable_source> ${LAMBENT_FILECHECK}
+  ${CMAKE_CURRENT_SOURCE_DIR}/readable_source.cpp)

@@ -48,6 +48,33 @@ TEST(AtomicObjects, CapturedAtomicHandsOutEachTicketOnce) {
   for (int i = 0; i < item_count; ++i) ASSERT_EQ(holders[i], i);
 }
 
+TEST(AtomicObjects, EveryOperationReturnsTheOldValue) {
+  auto exercise = [](std::int64_t& cell, std::int16_t& small, int i) {
+    const lm::atomic_ref wide(cell);
+    const std::atomic_ref narrow(small);
+    std::int16_t expected = i % 2 ? 5 : 6;
+    return std::array<std::int64_t, 10>{wide.exchange(noise(i)),
+                                        wide.fetch_and(noise(i + 1)),
+                                        wide.fetch_or(i),
+                                        wide.fetch_xor(-i),
+                                        wide.fetch_min(i),
+                                        __atomic_fetch_nand(&cell, 77, __ATOMIC_ACQ_REL),
+                                        wide.load(std::memory_order_acquire),
+                                        narrow.compare_exchange_strong(expected, -9),
+                                        narrow.exchange(expected),
+                                        narrow.load()};
+  };
+  std::vector<std::int64_t> cells(item_count, 3);
+  std::vector<std::int16_t> smalls(item_count + 1, 5);
+  std::vector<std::array<std::int64_t, 10>> got(item_count);
+  lm::parallel_for(item_count, [&](int i) { got[i] = exercise(cells[i], smalls[i], i); });
+  for (int i = 0; i < item_count; ++i) {
+    std::int64_t cell = 3;
+    std::int16_t small = 5;
+    ASSERT_EQ(got[i], exercise(cell, small, i));
+  }
+}
+
 TEST(AtomicObjects, OnPrivateMemory) {
   expect_same([](int i) {
     int cells[3] = {1, 2, 3};

@@ -1,5 +1,7 @@
 #include "agreement.hpp"
 
+#include <utility>
+
 TEST(ControlFlow, ShortCircuitsAndElseChains) {
   expect_same([](int i) {
     int calls = 0;
@@ -80,5 +82,20 @@ TEST(ControlFlow, VariablesThatTradePlaces) {
       previous = current, current = next;
     }
     return results(a, b, c, previous);
+  });
+}
+
+// Nested as the branches are, this would pass the depth that OpenCL compilers allow.
+TEST(ControlFlow, HundredsOfEarlyExits) {
+  expect_same([](int i) {
+    unsigned state = i;
+    int passed = 0;
+    auto passes = [&](int step) {
+      return (state = state * 1664525 + 1013904223 / (state % 8 + step + 1)) % 101 != 0 && ++passed;
+    };
+    [&]<int... step>(std::integer_sequence<int, step...>) {
+      (void)((passes(step) && passes(step + 1)) && ...);
+    }(std::make_integer_sequence<int, 140>());
+    return results(state, passed);
   });
 }

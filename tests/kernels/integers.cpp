@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <compare>
 
 namespace {
 
@@ -47,6 +48,19 @@ TEST(IntegerBits, Reorderings) {
     const int count = i % 63 + 1;
     return results(__builtin_bswap16(a), __builtin_bswap32(a), __builtin_bswap64(a), __builtin_bitreverse8(a),
                    __builtin_bitreverse64(a), a << count | b >> (64 - count), std::abs(std::int16_t(a)));
+  });
+}
+
+TEST(IntegerBits, SaturationAndThreeWayComparison) {
+  expect_same([](int i) {
+    const auto a = operand<std::int64_t>(i, i % 16), b = operand<std::int64_t>(~i, i / 16);
+    const auto order = a <=> b;
+    const _BitInt(40) odd = a;
+    return results(__builtin_elementwise_add_sat(a, b), __builtin_elementwise_sub_sat(int(a), int(b)),
+                   __builtin_elementwise_add_sat(unsigned(a), unsigned(b)),
+                   __builtin_elementwise_sub_sat(odd, _BitInt(40)(b)), __builtin_elementwise_abs(odd | 1),
+                   order < 0 ? -1 : order > 0, __builtin_popcountg(__uint128_t(a) * b),
+                   __builtin_clzg(__uint128_t(a) * b, 128), __builtin_ctzg(__uint128_t(a) << i % 128, 128));
   });
 }
 

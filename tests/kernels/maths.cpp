@@ -64,6 +64,18 @@ TYPED_TEST(Maths, ExactFunctionsOfSpecialValues) {
   });
 }
 
+TYPED_TEST(Maths, ClassesAndAwkwardConstants) {
+  using T = TypeParam;
+  expect_same([](int i) {
+    using Limits = std::numeric_limits<T>;
+    const T x = special<T>(i);
+    return results<T>(__builtin_isfpclass(x, __FPCLASS_NEGZERO | __FPCLASS_POSNORMAL | __FPCLASS_NEGINF),
+                      __builtin_isfpclass(x, __FPCLASS_QNAN | __FPCLASS_POSZERO),
+                      x * Limits::epsilon() < 1 ? x : -Limits::infinity(),
+                      i % 2 ? Limits::denorm_min() : Limits::lowest(), i % 3 ? Limits::quiet_NaN() : T(1e22));
+  });
+}
+
 // OpenCL allows the loosest of these 16 units in the last place.
 TYPED_TEST(Maths, TranscendentalFunctions) {
   using T = TypeParam;

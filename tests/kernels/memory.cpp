@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <numeric>
+#include <span>
 
 namespace {
 
@@ -57,6 +58,46 @@ TEST(Memory, OneObjectThroughSeveralTypes) {
     cell.halves[i % 7] ^= 0x55;
     return results(cell.words[i / 2 % 2], cell.halves[i % 8]);
   });
+}
+
+TEST(Memory, OverlappingArraysOfDifferentTypes) {
+  std::vector<float> reals(item_count, 1);
+  const std::span words(reinterpret_cast<std::uint32_t*>(reals.data()), reals.size());
+  std::vector<float> seen(item_count);
+  lm::parallel_for(item_count, [&](int i) {
+    reals[i] = 2;
+    const std::uint32_t three = 0x40400000;
+    std::memcpy(&words[i], &three, sizeof three);
+    seen[i] = reals[i];
+  });
+  EXPECT_EQ(seen, std::vector<float>(item_count, 3));
+}
+
+TEST(Memory, AddressArithmetic) {
+  expect_same([](int i) {
+    alignas(16) int cells[16];
+    std::iota(cells, cells + 16, i);
+    const int* cell = &cells[i % 13];
+    const auto address = reinterpret_cast<std::uintptr_t>(cell);
+    return results(*__builtin_align_down(cell, 16), address % 16, *reinterpret_cast<const int*>(address ^ 4));
+  });
+}
+
+TEST(Memory, VolatileAccess) {
+  expect_same([](int i) {
+    volatile short cells[2] = {1, 2};
+    cells[i % 2] = short(i);
+    return results(cells[0], cells[1]);
+  });
+}
+
+TEST(Memory, NamesThatOpenclReserves) {
+  std::vector<int> global(item_count), größe(item_count, 2);
+  int kernel = 3, half = 4, float4 = 5, min = 6, M_PI_F = 7, get_global_id = 8;
+  lm::parallel_for(item_count, [&](int local) {
+    global[local] = std::min(local, min) + größe[local] * kernel + half * float4 + M_PI_F * get_global_id;
+  });
+  for (int i = 0; i < item_count; ++i) ASSERT_EQ(global[i], std::min(i, 6) + 82);
 }
 
 TEST(Memory, BlockCopiesOfAnyLength) {

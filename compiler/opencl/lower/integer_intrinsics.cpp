@@ -123,7 +123,8 @@ Value* expand(Builder& builder, Instruction& instruction) {
     auto [result, overflowed] = checked(builder, *arithmetic);
     return make_pair(builder, call->getType(), result, overflowed);
   }
-  if (auto* arithmetic = dyn_cast<SaturatingInst>(call); arithmetic && !is_native)
+  // Oclgrind's add_sat is wrong for LONG_MIN + LONG_MIN, and no device has an instruction for 64 bits anyway.
+  if (auto* arithmetic = dyn_cast<SaturatingInst>(call); arithmetic && (!is_native || width_of(x) == 64))
     return saturated(builder, *arithmetic);
   if (auto* choice = dyn_cast<MinMaxIntrinsic>(call); choice && !is_native)
     return builder.CreateSelect(builder.CreateICmp(choice->getPredicate(), x, choice->getRHS()), x, choice->getRHS());

@@ -78,8 +78,7 @@ std::string write_item(const std::string& name, Function& item, ValueWriter& val
                        Names& names) {
   Texts parameters;
   for (const Argument& parameter : item.args())
-    parameters.push_back(values.type_of(&parameter).name() + (parameter.hasNoAliasAttr() ? " restrict " : " ") +
-                         values.variable(&parameter));
+    parameters.push_back(values.type_of(&parameter).name() + " " + values.variable(&parameter));
   Statements arrays;
   for (const Instruction& instruction : instructions(item))
     if (const auto* array = dyn_cast<AllocaInst>(&instruction))
@@ -89,6 +88,7 @@ std::string write_item(const std::string& name, Function& item, ValueWriter& val
   return write_list("static void " + name, parameters) + " {\n" + to_text(arrays) + to_text(body) + "}\n";
 }
 
+// `restrict` goes here alone. It says as much as it would on the item's parameters, where Oclgrind cannot run it.
 std::string write_entry(const std::string& item_name, const Function& item, const Interface& interface,
                         const ConstantTables& tables, const ValueWriter& values, Names& names) {
   Texts parameters;

@@ -35,6 +35,14 @@ void print_if(const Statement& statement, unsigned indent, raw_ostream& out) {
   if (!link->otherwise.empty()) print_block(link->otherwise, indent, out << " else");
 }
 
+void print_cases(const Statement& statement, unsigned indent, raw_ostream& out) {
+  out << statement.text;
+  if (statement.body.size() == 1)
+    out << ' ' << statement.body[0].text << ';';  // every case ends in a jump
+  else
+    print_block(statement.body, indent, out);
+}
+
 void print(const Statements& statements, unsigned indent, raw_ostream& out) {
   for (const Statement& statement : statements) {
     out.indent(statement.kind == Kind::label ? indent - 2 : indent);
@@ -49,7 +57,7 @@ void print(const Statements& statements, unsigned indent, raw_ostream& out) {
         print_block(statement.body, indent, out << "do") << " while (" << statement.text << ");";
         break;
       case Kind::switch_on: print_block(statement.body, indent, out << "switch (" << statement.text << ')'); break;
-      case Kind::cases: print_block(statement.body, indent, out << statement.text); break;
+      case Kind::cases: print_cases(statement, indent, out); break;
     }
     out << '\n';
   }

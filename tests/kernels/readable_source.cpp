@@ -1,0 +1,37 @@
+// FileCheck compares the OpenCL source of these kernels with the comments.
+#include <lambent/lambent.hpp>
+
+#include <cmath>
+#include <vector>
+
+// CHECK: // The kernel at {{.*}}readable_source.cpp:[[@LINE+7]]
+// CHECK-NEXT: #pragma OPENCL FP_CONTRACT OFF
+// CHECK-NOT: {{double|fp64}}
+// CHECK: run_item(global const float* x, global float* y, float scale, int i) {
+// CHECK-NEXT: y[i] = sqrt(x[i]) / scale + 0.1f;
+// CHECK-NEXT: }
+void map(const std::vector<float>& x, std::vector<float>& y, float scale) {
+  lambent::parallel_for(x.size(), [&](int i) { y[i] = std::sqrt(x[i]) / scale + 0.1f; });
+}
+
+// CHECK: if (length > 0) {
+// CHECK: do {
+// CHECK-NEXT: sum += cells[{{.*}}];
+// CHECK-NEXT: ++k;
+// CHECK-NEXT: } while (k {{!=|<}} length);
+// CHECK-NOT: goto
+// CHECK: totals[row] = sum;
+void add_rows(const std::vector<float>& cells, std::vector<float>& totals, int length) {
+  lambent::parallel_for(totals.size(), [&](int row) {
+    float sum = 0;
+    for (int k = 0; k < length; ++k) sum += cells[row * length + k];
+    totals[row] = sum;
+  });
+}
+
+// CHECK: if (keys[i] > 3 && global_[i] < 9) global_[i] = -1;
+void mark(const std::vector<int>& keys, std::vector<int>& global) {
+  lambent::parallel_for(keys.size(), [&](int i) {
+    if (keys[i] > 3 && global[i] < 9) global[i] = -1;
+  });
+}
