@@ -16,7 +16,7 @@ TYPED_TEST(Atomics, ContendedUpdates) {
   lm::parallel_for(item_count, [&](int i) {
     lm::atomic_ref(cells[0]).fetch_add(2);
     lm::atomic_ref(cells[1]).fetch_sub(1);
-    lm::atomic_ref(cells[2]).fetch_min(T(i + 7));
+    lm::atomic_ref(cells[2]).fetch_min(T(i) + 7);
     lm::atomic_ref(cells[3]).fetch_max(T(i));
     const std::atomic_ref counter(cells[4]);
     for (T seen = counter.load(); !counter.compare_exchange_weak(seen, seen + 3);) {
