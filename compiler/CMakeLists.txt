@@ -9,6 +9,8 @@ add_subdirectory(library)
 
 add_library(lambent_kernel STATIC
   kernel/access.cpp
+  kernel/barrier_regions.cpp
+  kernel/builtins.cpp
   kernel/capture_tree.cpp
   kernel/diagnostics.cpp
   kernel/extractor.cpp
@@ -22,12 +24,15 @@ add_library(lambent_kernel STATIC
   kernel/layout.cpp
   kernel/limits.cpp
   kernel/linear_address.cpp
+  kernel/local_memory.cpp
   kernel/long_double.cpp
   kernel/math_functions.cpp
+  kernel/nesting.cpp
   kernel/optimize.cpp
   kernel/parameters.cpp
   kernel/pass_runner.cpp
   kernel/points_to.cpp
+  kernel/printing.cpp
   kernel/races.cpp
   kernel/regions.cpp
   kernel/scalarize.cpp
@@ -55,7 +60,8 @@ function(lambent_add_backend name)
 endfunction()
 
 add_subdirectory(opencl)
-lambent_add_backend(lambent_cpu cpu/backend.cpp cpu/item_loops.cpp cpu/vector_math.cpp)
+lambent_add_backend(lambent_cpu
+  cpu/backend.cpp cpu/function_builder.cpp cpu/group_loops.cpp cpu/item_loops.cpp cpu/vector_math.cpp)
 
 # Clang's own symbols come from the process that loads the plugin.
 add_library(lambent_plugin MODULE
@@ -67,8 +73,8 @@ target_compile_definitions(lambent_plugin PRIVATE LAMBENT_VERSION="${PROJECT_VER
 
 if(LAMBENT_HAS_CUDA)
   lambent_add_backend(lambent_ptx
-    ptx/atomics.cpp ptx/backend.cpp ptx/batch.cpp ptx/entry.cpp ptx/libdevice.cpp ptx/streams.cpp
-    ptx/unrolling.cpp)
+    ptx/atomics.cpp ptx/backend.cpp ptx/batch.cpp ptx/entry.cpp ptx/groups.cpp ptx/libdevice.cpp
+    ptx/streams.cpp ptx/unrolling.cpp)
   lambent_embed(ptx/libdevice.cpp LAMBENT_LIBDEVICE ${LAMBENT_LIBDEVICE})
   target_link_libraries(lambent_plugin PRIVATE lambent_ptx)
   target_compile_definitions(lambent_plugin PRIVATE LAMBENT_HAS_CUDA)

@@ -30,8 +30,9 @@ class Emitter {
     GlobalVariable* descriptor = global(record<detail::kernel_descriptor>(
         {u32(detail::descriptor_version), u32(interface.dimensions), u32(interface.fast_math ? detail::fast_math : 0),
          u32(interface.place.line), text(interface.place.file), text(interface.name), table(interface.objects),
-         table(interface.arrays), table(interface.values), table(interface.faults), code(variants[0]),
-         variants.size() > 1 ? code(variants[1]) : null()}));
+         table(interface.arrays), table(interface.values), table(interface.faults), table(interface.nested),
+         table(interface.prints), interface.groups ? groups(*interface.groups) : null(), i64(interface.private_bytes),
+         code(variants[0]), variants.size() > 1 ? code(variants[1]) : null()}));
     descriptor->setName(name_);
     if (comdat_) {
       descriptor->setLinkage(GlobalValue::LinkOnceODRLinkage);
@@ -85,10 +86,29 @@ class Emitter {
   }
 
   Constant* row(const ArrayParameter& array) {
-    return record<detail::array_path>(
-        {text(array.name), i64(array.object), i64(array.offset), i64(array.extent), i64(array.element_size),
-         i64(array.overwritten_per_item), table(array.written_ranges), u32(std::uint32_t(array.kind)),
-         u32((array.read ? detail::access_read : 0) | (array.written ? detail::access_write : 0))});
+    return record<detail::array_path>({text(array.name), i64(array.object), i64(array.offset), i64(array.extent),
+                                       i64(array.element_size), i64(array.overwritten_per_item),
+                                       table(array.written_ranges), u32(std::uint32_t(array.kind)), access(array)});
+  }
+
+  Constant* row(const NestedArray& nested) {
+    const ArrayParameter& array = nested.array;
+    return record<detail::nested_path>({text(array.name), i64(array.object), i64(array.offset), i64(array.extent),
+                                        i64(array.element_size), i64(nested.pointers), i64(nested.alignment),
+                                        u32(std::uint32_t(array.kind)), access(array)});
+  }
+
+  Constant* access(const ArrayParameter& array) {
+    return u32((array.read ? detail::access_read : 0) | (array.written ? detail::access_write : 0));
+  }
+
+  Constant* row(const PrintSite& print) {
+    return record<detail::print_site>({text(print.text), print.arguments ? text(*print.arguments) : null()});
+  }
+
+  Constant* groups(const detail::group_needs& needs) {
+    return global(record<detail::group_needs>({i64(needs.extent[0]), i64(needs.extent[1]), i64(needs.extent[2]),
+                                               i64(needs.local_bytes), i64(needs.exchange_bytes)}));
   }
 
   Constant* row(const ValueParameter& value) {
@@ -135,8 +155,9 @@ class Emitter {
     Type* pointer = null()->getType();
     for (unsigned isa = 0; isa < detail::isa_count; ++isa)
       fields.push_back(Function::Create(
-          FunctionType::get(Type::getVoidTy(context_), {pointer, pointer, pointer}, false), Function::ExternalLinkage,
-          cpu::function_name(code.cpu_prefix, detail::cpu_isa(isa)), module_));
+          FunctionType::get(Type::getVoidTy(context_), SmallVector<Type*>(4, pointer), false),
+          Function::ExternalLinkage, cpu::function_name(code.cpu_prefix, detail::cpu_isa(isa)), module_));
+    fields.push_back(i64(code.cpu_item_bytes));
     fields.push_back(global(null(), /*is_constant=*/false));
     return global(record<detail::kernel_code>(fields));
   }

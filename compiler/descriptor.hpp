@@ -11,6 +11,7 @@ struct CompiledCode {
   ptx::Code ptx;
   opencl::Code opencl;
   std::string cpu_prefix;
+  std::uint64_t cpu_item_bytes = 0;
 };
 
 // Adds a detail::kernel_descriptor, and all that it points to, to the module of `entry`. It is shared between object

@@ -8,7 +8,9 @@
 #include "kernel/flatten.hpp"
 #include "kernel/item_memory.hpp"
 #include "kernel/limits.hpp"
+#include "kernel/local_memory.hpp"
 #include "kernel/optimize.hpp"
+#include "kernel/printing.hpp"
 #include "kernel/races.hpp"
 #include "kernel/validate_captures.hpp"
 #include "kernel/validate_code.hpp"
@@ -34,6 +36,17 @@ std::string kernel_name(const SourcePlace& place) {
   std::string name = ("kernel_" + sys::path::stem(place.file) + "_" + Twine(place.line)).str();
   std::ranges::replace_if(name, [](char letter) { return !isAlnum(letter); }, '_');
   return name;
+}
+
+void describe_launch(Interface& interface, const Function& entry, const CaptureTree& tree,
+                     std::uint64_t exchange_bytes) {
+  interface.place = tree.place;
+  interface.name = kernel_name(tree.place);
+  interface.fast_math = entry.getFnAttribute("unsafe-fp-math").getValueAsBool();
+  interface.dimensions = tree.group_extent.empty() ? tree.indices.size() : tree.group_extent.size();
+  if (tree.group_extent.empty()) return;
+  interface.groups = detail::group_needs{{}, 0, exchange_bytes};
+  copy(tree.group_extent, interface.groups->extent);
 }
 
 class Pipeline {
@@ -76,12 +89,15 @@ class Pipeline {
     dump("extraction", *kernel->module);
 
     Function& code = *kernel->item;
+    std::vector<PrintSite> prints = mark_prints(code, diagnostics);
+    std::uint64_t exchange_bytes = allocate_locals(code);
     PointsTo points_to(code, layout);
     validate_captures(code, points_to, diagnostics);
     validate_code(code, extractor_, diagnostics);
     if (!diagnostics.has_errors()) validate_origins(code, points_to, diagnostics);
     Usage usage = find_usage(code, points_to, /*pass_values=*/true, diagnostics);
-    report_races(code, points_to, usage, diagnostics);
+    if (layout.tree().group_extent.empty()) report_races(code, points_to, usage, diagnostics);
+    std::vector<NestedRead> nested_reads = find_nested_reads(code, points_to, usage, diagnostics);
     if (diagnostics.has_errors()) return std::nullopt;
 
     ParameterPlan plan = plan_parameters(points_to.regions(), usage, code.getContext());
@@ -89,10 +105,9 @@ class Pipeline {
       usage = find_usage(code, points_to, /*pass_values=*/false, diagnostics);
       plan = plan_parameters(points_to.regions(), usage, code.getContext());
     }
-    plan.interface.place = layout.tree().place;
-    plan.interface.name = kernel_name(plan.interface.place);
-    plan.interface.fast_math = entry.getFnAttribute("unsafe-fp-math").getValueAsBool();
-    flatten(*kernel, points_to, usage, std::move(plan), diagnostics);
+    describe_launch(plan.interface, entry, layout.tree(), exchange_bytes);
+    plan.interface.prints = std::move(prints);
+    flatten(*kernel, points_to, usage, nested_reads, std::move(plan), diagnostics);
     stripDebugInfo(*kernel->item);
     dump("flattening", *kernel->module);
 
@@ -100,6 +115,7 @@ class Pipeline {
     prune_parameters(*kernel);
     find_overwritten_arrays(*kernel);
     dump("optimisation", *kernel->module);
+    measure_memory(*kernel);
     check_limits(*kernel, diagnostics);
     return diagnostics.has_errors() ? std::nullopt : std::move(kernel);
   }
@@ -112,11 +128,12 @@ class Pipeline {
     if (TimeTraceScope timer("Lambent OpenCL"); Error error = opencl::generate(kernel).moveInto(code.opencl))
       return error;
     code.cpu_prefix = (entry.getName() + (variants.size() > 1 ? ".disjoint" : "")).str();
-    PendingCode cpu;
-    if (TimeTraceScope timer("Lambent CPU"); Error error = cpu_.generate(kernel, code.cpu_prefix).moveInto(cpu.module))
+    cpu::Code cpu;
+    if (TimeTraceScope timer("Lambent CPU"); Error error = cpu_.generate(kernel, code.cpu_prefix).moveInto(cpu))
       return error;
     dump("the CPU back end", *cpu.module);
-    pending_.push_back(std::move(cpu));
+    code.cpu_item_bytes = cpu.item_bytes;
+    pending_.push_back({std::move(cpu.module), ""});
     return Error::success();
   }
 

@@ -24,10 +24,15 @@ std::string summarize(const Interface& interface) {
   auto row = [&](StringRef name, StringRef access, StringRef type) {
     out << StringRef(formatv("  {0,-24} {1,-18} {2}", name, access, type).str()).rtrim() << "\n";
   };
-  for (const ArrayParameter& array : interface.arrays) row(array.name, access_of(array), array.type);
+  for (const ArrayParameter& array : interface.arrays)
+    if (array.kind != detail::array_kind::arena) row(array.name, access_of(array), array.type);
+  for (const NestedArray& nested : interface.nested) row(nested.array.name, access_of(nested.array), nested.array.type);
   StringSet<> listed;
   for (const ValueParameter& value : interface.values)
-    if (listed.insert(value.name).second) row(value.name, "value", value.type);
+    if (value.kind <= detail::value_kind::distance && listed.insert(value.name).second)
+      row(value.name, "value", value.type);
+  if (interface.groups)
+    out << formatv("  in work-groups, with {0} bytes of fixed local memory\n", interface.groups->local_bytes);
   for (const FaultSite& fault : interface.faults)
     out << formatv("  may stop at {0}:{1}: {2}\n", fault.place.file, fault.place.line, fault.what);
   return text;

@@ -1,7 +1,9 @@
 #include "cpu/backend.hpp"
 
+#include "cpu/group_loops.hpp"
 #include "cpu/item_loops.hpp"
 #include "cpu/vector_math.hpp"
+#include "kernel/optimize.hpp"
 
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -44,11 +46,14 @@ Backend::Backend(const Module& host)
     : machine_(create_target_machine(host.getTargetTriple(), instruction_sets[0].processor, "")),
       passes_(machine_.get()) {}
 
-Expected<std::unique_ptr<Module>> Backend::generate(const Kernel& neutral, StringRef prefix) {
+Expected<Code> Backend::generate(const Kernel& neutral, StringRef prefix) {
   Kernel kernel = neutral.clone();
   kernel.module->setTargetTriple(machine_->getTargetTriple().str());
-  Function& loops = build_item_loops(kernel);
+  specialize_for_single_lanes(kernel, passes_);
+  GroupLoops built = kernel.interface.groups ? build_group_loops(kernel) : GroupLoops{&build_item_loops(kernel), 0};
+  Function& loops = *built.function;
   target(loops, instruction_sets[0]);
+  if (kernel.interface.groups) passes_.run(loops, "simplifycfg,gvn,adce");
   passes_.run(loops, common_passes);
 
   for (auto [isa, set] : enumerate(instruction_sets)) {
@@ -62,7 +67,7 @@ Expected<std::unique_ptr<Module>> Backend::generate(const Kernel& neutral, Strin
   }
   loops.eraseFromParent();
   if (Error error = verify(*kernel.module)) return error;
-  return std::move(kernel.module);
+  return Code{std::move(kernel.module), built.item_bytes};
 }
 
 }  // namespace lambent::compiler::cpu

@@ -10,12 +10,16 @@ namespace lambent::compiler::cpu {
 // The symbol of the detail::cpu_function for `isa`.
 std::string function_name(llvm::StringRef prefix, detail::cpu_isa isa);
 
+struct Code {
+  // For linking into the host's, already optimised, since the host's own pipeline may have no vectoriser.
+  std::unique_ptr<llvm::Module> module;
+  std::uint64_t item_bytes = 0;  // see detail::cpu_group
+};
+
 class Backend {
  public:
   explicit Backend(const llvm::Module& host);
-
-  // A module for linking into the host's, already optimised, since the host's own pipeline may have no vectoriser.
-  llvm::Expected<std::unique_ptr<llvm::Module>> generate(const Kernel& kernel, llvm::StringRef prefix);
+  llvm::Expected<Code> generate(const Kernel& kernel, llvm::StringRef prefix);
 
  private:
   std::unique_ptr<llvm::TargetMachine> machine_;

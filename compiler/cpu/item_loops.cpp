@@ -1,9 +1,9 @@
 #include "cpu/item_loops.hpp"
 
+#include "cpu/function_builder.hpp"
 #include "kernel/item_memory.hpp"
 #include "kernel/target.hpp"
 
-#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 
 namespace lambent::compiler::cpu {
@@ -41,67 +41,18 @@ MDNode* mark_independent_accesses(const Kernel& kernel) {
 }  // namespace
 
 Function& build_item_loops(Kernel& kernel) {
-  LLVMContext& context = kernel.module->getContext();
-  const Interface& interface = kernel.interface;
-  MDNode* independent = mark_independent_accesses(kernel);
-  IRBuilder<> builder(context);
-  Type* pointer = builder.getPtrTy();
-  Function& loops = *Function::Create(FunctionType::get(builder.getVoidTy(), {pointer, pointer, pointer}, false),
-                                      Function::ExternalLinkage, "loops", *kernel.module);
-  loops.setDoesNotThrow();
-  loops.setUWTableKind(UWTableKind::Default);
-  loops.addFnAttr("no-builtins");
-  builder.SetInsertPoint(BasicBlock::Create(context, "start", &loops));
-  auto read = [&](unsigned list, unsigned position, Type* type) {
-    return builder.CreateLoad(type,
-                              builder.CreateConstInBoundsGEP1_64(builder.getInt64Ty(), loops.getArg(list), position));
-  };
-
-  SmallVector<Value*> arguments;
-  for (unsigned number = 0; number < interface.parameter_count(); ++number)
-    arguments.push_back(read(0, number, kernel.item->getArg(number)->getType()));
-  // The last index, and not the end, is sure to fit the index type.
-  SmallVector<Value*, 3> firsts;
-  SmallVector<Value*, 3> lasts;
-  Value* is_empty = builder.getFalse();
-  for (unsigned dimension = 0; dimension < interface.dimensions; ++dimension) {
-    Type* type = kernel.index(dimension)->getType();
-    Value* begin = read(1, dimension, builder.getInt64Ty());
-    Value* end = read(2, dimension, builder.getInt64Ty());
-    is_empty = builder.CreateOr(builder.CreateICmpSGE(begin, end), is_empty);
-    firsts.push_back(builder.CreateTrunc(begin, type));
-    lasts.push_back(builder.CreateTrunc(builder.CreateSub(end, builder.getInt64(1)), type));
-  }
-  BasicBlock* exit = BasicBlock::Create(context, "exit", &loops);
-  IRBuilder<>(exit).CreateRetVoid();
-
-  SmallVector<PHINode*, 3> indices;
-  for (Value* first : firsts) {
-    BasicBlock* header = BasicBlock::Create(context, "items", &loops);
-    BasicBlock* before = builder.GetInsertBlock();
-    builder.CreateCondBr(indices.empty() ? is_empty : builder.getFalse(), exit, header);
-    builder.SetInsertPoint(header);
-    indices.emplace_back(builder.CreatePHI(first->getType(), 2, "index"))->addIncoming(first, before);
-  }
-  append_range(arguments, indices);
-  builder.CreateCall(kernel.item, arguments);
-  for (unsigned dimension = interface.dimensions; dimension-- > 0;) {
-    PHINode* index = indices[dimension];
-    bool is_signed = kernel.index(dimension)->getRange().has_value();
-    index->addIncoming(
-        builder.CreateAdd(index, ConstantInt::get(index->getType(), 1), "next", /*HasNUW=*/true, is_signed),
-        builder.GetInsertBlock());
-    BasicBlock* after = BasicBlock::Create(context, "done", &loops);
-    Instruction* back_edge =
-        builder.CreateCondBr(builder.CreateICmpEQ(index, lasts[dimension]), after, index->getParent());
-    if (index == indices.back())
-      back_edge->setMetadata(LLVMContext::MD_loop,
-                             make_loop_hints(context, {{"llvm.loop.parallel_accesses", independent}}));
-    builder.SetInsertPoint(after);
-  }
-  builder.CreateBr(exit);
+  MDNode* hints = make_loop_hints(kernel.module->getContext(),
+                                  {{"llvm.loop.parallel_accesses", mark_independent_accesses(kernel)}});
+  FunctionBuilder builder(kernel);
+  SmallVector<Value*> arguments = builder.read_slots();
+  builder.emit_box(
+      [&](ArrayRef<Value*> indices) {
+        append_range(arguments, indices);
+        builder.CreateCall(kernel.item, arguments);
+      },
+      hints);
   inline_everywhere(*std::exchange(kernel.item, nullptr));
-  return loops;
+  return builder.function();
 }
 
 }  // namespace lambent::compiler::cpu

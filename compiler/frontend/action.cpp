@@ -27,6 +27,25 @@ SourcePlace place_of(const SourceManager& sources, SourceLocation location) {
   return {presumed.getFilename(), presumed.getLine(), presumed.getColumn()};
 }
 
+void describe_indices(const FunctionDecl& entry, const FunctionDecl* body, CaptureTree& tree) {
+  for (auto [position, index] : llvm::enumerate(entry.parameters().drop_front())) {
+    StringRef name = body && position < body->getNumParams() ? body->getParamDecl(position)->getName() : "";
+    tree.indices.push_back({name.empty() ? "index" : name.str(), index->getType()->isSignedIntegerType()});
+  }
+}
+
+void describe_group_ids(const FunctionDecl& entry, CaptureTree& tree) {
+  const auto* item = cast<ClassTemplateSpecializationDecl>(
+      entry.getTemplateSpecializationArgs()->get(1).getAsType()->getAsCXXRecordDecl());
+  for (const TemplateArgument& extent : item->getTemplateArgs()[1].pack_elements())
+    tree.group_extent.push_back(int(extent.getAsIntegral().getExtValue()));
+  unsigned dimensions = (entry.getNumParams() - 1) / 2;
+  tree.group_extent.resize(dimensions);
+  for (StringRef kind : {"group", "local"})
+    for (char axis : StringRef("zyx").take_back(dimensions))
+      tree.indices.push_back({kind.str() + "_" + (dimensions == 1 ? "id" : std::string(1, axis)), true});
+}
+
 // Problems are found in LLVM passes, but shown by Clang, with its colours, source lines and error limit.
 void show_through_clang(CompilerInstance& compiler, bool is_error, const SourcePlace& place, StringRef text) {
   SourceLocation location;
@@ -48,12 +67,13 @@ class Consumer : public ASTConsumer {
     if (context.getDiagnostics().hasErrorOccurred()) return;
     const auto* detail =
         find_in<NamespaceDecl>(find_in<NamespaceDecl>(context.getTranslationUnitDecl(), "lambent"), "detail");
-    const auto* entries = find_in<FunctionTemplateDecl>(detail, "kernel_entry");
-    if (!entries) return;
+    if (!detail) return;
     set_diagnostic_printer(std::bind_front(show_through_clang, std::ref(compiler_)));
     ASTNameGenerator symbols(context);
-    for (FunctionDecl* entry : entries->specializations())
-      if (entry->hasBody()) annotate(*entry, symbols);
+    for (StringRef name : {"kernel_entry", "group_entry"})
+      if (const auto* entries = find_in<FunctionTemplateDecl>(detail, name))
+        for (FunctionDecl* entry : entries->specializations())
+          if (entry->hasBody()) annotate(*entry, symbols);
   }
 
  private:
@@ -68,11 +88,10 @@ class Consumer : public ASTConsumer {
       // Code generation numbers unnamed types in its own order, so such a symbol might be another variable's.
       if (std::string symbol = symbols.getName(global); !StringRef(symbol).contains("$_"))
         tree.globals[symbol] = {global->getNameAsString(), 0, shapes.describe(global->getType())};
-    for (const ParmVarDecl* index : entry.parameters().drop_front()) {
-      bool is_named = reach.body && tree.indices.size() < reach.body->getNumParams();
-      StringRef name = is_named ? reach.body->getParamDecl(tree.indices.size())->getName() : "";
-      tree.indices.push_back({name.empty() ? "index" : name.str(), index->getType()->isSignedIntegerType()});
-    }
+    if (entry.getName() == "group_entry")
+      describe_group_ids(entry, tree);
+    else
+      describe_indices(entry, reach.body, tree);
     const FunctionDecl* function = reach.first_user_function ? reach.first_user_function : &entry;
     tree.place = place_of(context.getSourceManager(), function->getLocation());
     for (const HeaderSearchOptions::Entry& folder : compiler_.getHeaderSearchOpts().UserEntries)

@@ -62,10 +62,10 @@ bool is_standard(const CXXRecordDecl& declaration) {
   return scope->isStdNamespace();
 }
 
-bool is_buffer_handle(QualType type) {
+bool is_handle(QualType type, StringRef name) {
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  return record && record->getName() == "buffer_handle" &&
-         record->getQualifiedNameAsString() == "lambent::detail::buffer_handle";
+  return record && record->getName() == name &&
+         record->getQualifiedNameAsString() == ("lambent::detail::" + name).str();
 }
 
 // The T of the nearest enclosing template<class T, ...>.
@@ -157,13 +157,16 @@ Member ShapeBuilder::member(const FieldDecl& field, const LambdaCapture* capture
   } else if (capture && capture->getCaptureKind() == LCK_This) {
     member.shape = add(reference_to(field.getType()->getPointeeType()));
   } else if (QualType element = element_type_of(field.getParent());
-             is_buffer_handle(field.getType()) && !element.isNull() && has_layout(element)) {
+             is_handle(field.getType(), "buffer_handle") && !element.isNull() && has_layout(element)) {
     Shape handle = blank(context_.getRecordType(field.getParent()), Kind::container);
     handle.size = context_.getTypeSizeInChars(field.getType()).getQuantity();
     handle.container = detail::array_kind::buffer;
     handle.target = describe(element);
     member.name.clear();
     member.shape = add(std::move(handle));
+  } else if (is_handle(field.getType(), "local_handle")) {
+    member.name.clear();
+    member.shape = add(blank(field.getType(), Kind::local));
   } else {
     member.shape = describe(field.getType());
   }

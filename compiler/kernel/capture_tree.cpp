@@ -55,7 +55,8 @@ static bool fromJSON(const json::Value& value, CaptureTree& tree, json::Path pat
   int column = 0;
   bool complete = object && object.map("shapes", tree.shapes) && object.map("body", tree.body) &&
                   object.map("globals", tree.globals) && object.map("indices", tree.indices) &&
-                  object.map("file", tree.place.file) && object.map("line", line) && object.map("column", column) &&
+                  object.map("group", tree.group_extent) && object.map("file", tree.place.file) &&
+                  object.map("line", line) && object.map("column", column) &&
                   object.map("libraries", tree.library_folders);
   tree.place.line = line;
   tree.place.column = column;
@@ -65,10 +66,10 @@ static bool fromJSON(const json::Value& value, CaptureTree& tree, json::Path pat
 std::string to_json(const CaptureTree& tree) {
   json::Object globals;
   for (const auto& [symbol, global] : tree.globals) globals[symbol] = global;
-  json::Value value = json::Object{{"shapes", tree.shapes},         {"body", tree.body},
-                                   {"globals", std::move(globals)}, {"indices", tree.indices},
-                                   {"file", tree.place.file},       {"line", tree.place.line},
-                                   {"column", tree.place.column},   {"libraries", tree.library_folders}};
+  json::Value value =
+      json::Object{{"shapes", tree.shapes},   {"body", tree.body},           {"globals", std::move(globals)},
+                   {"indices", tree.indices}, {"group", tree.group_extent},  {"file", tree.place.file},
+                   {"line", tree.place.line}, {"column", tree.place.column}, {"libraries", tree.library_folders}};
   return llvm::formatv("{0}", value);
 }
 

@@ -36,6 +36,7 @@ struct Shape {
     pointer,    // a raw pointer, or a union that may hold one: it can be copied but not followed
     reference,  // to `target`
     container,  // of `target`
+    local,      // a lambent::local_array's handle
     array,      // of `target`
     record,
   };
@@ -54,6 +55,11 @@ struct Shape {
   std::int64_t extent = 0;
 };
 
+// How many of a slot's words, from its `offset` on, are addresses.
+inline std::int64_t pointers_in(const Shape& slot) {
+  return slot.kind == Shape::Kind::container && slot.container == detail::array_kind::begin_end ? 3 : 1;
+}
+
 struct Index {
   std::string name;
   bool is_signed = false;
@@ -64,7 +70,8 @@ struct CaptureTree {
   ShapeId body = 0;
   std::map<std::string, Member> globals;  // by symbol
   std::vector<Index> indices;
-  SourcePlace place;  // of the user's lambda
+  std::vector<int> group_extent;  // empty for a plain range; zeros where the item's type does not fix it
+  SourcePlace place;              // of the user's lambda
   std::vector<std::string> library_folders;
 
   const Shape& operator[](ShapeId id) const { return shapes[id]; }

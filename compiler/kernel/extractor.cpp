@@ -5,10 +5,12 @@
 #include "kernel/indirect_calls.hpp"
 #include "kernel/long_double.hpp"
 #include "kernel/math_functions.hpp"
+#include "kernel/printing.hpp"
 #include "kernel/standard_library.hpp"
 #include "kernel/x86.hpp"
 
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 namespace lambent::compiler {
@@ -33,8 +35,20 @@ std::unique_ptr<Module> empty_module_like(const Module& model) {
 bool only_faults(const Function& function) { return is_fault(function.getEntryBlock().front()); }
 
 void inline_call(CallInst& call) {
+  // The result keeps the name of the variable that it is assigned to.
+  std::string name = call.getName().contains(".value") ? call.getName().str() : "";
+  WeakTrackingVH result(&call);
   InlineFunctionInfo info;
   InlineFunction(call, info, /*MergeAttributes=*/false, nullptr, /*InsertLifetime=*/false);
+  if (!name.empty() && isa_and_nonnull<Instruction>(result)) result->setName(name);
+}
+
+// Until a callee is inlined it may hold a barrier, which no pass may duplicate.
+void mark_calls_convergent(Function& function) {
+  for (Instruction& instruction : instructions(function))
+    if (auto* call = dyn_cast<CallInst>(&instruction);
+        call && !isa<IntrinsicInst>(call) && !math_function_of(*call) && !is_fault(*call))
+      call->setConvergent();
 }
 
 }  // namespace
@@ -49,7 +63,7 @@ Extractor::Extractor(Module& host, PassRunner& passes)
 }
 
 Function* Extractor::definition_of(const Function& function) {
-  if (function.isIntrinsic()) return nullptr;
+  if (function.isIntrinsic() || is_printf(function.getName())) return nullptr;
   Function* own = host_.getFunction(function.getName());
   // The C library's inline wrappers exist only in optimised builds, and call the very function that they stand for.
   Function* supplied = library_->getFunction(function.getName());
@@ -70,6 +84,7 @@ void Extractor::import(Function& function) {
   keep_variable_names(function);
   lower_x86(function);
   canonicalize_math(function);
+  mark_calls_convergent(function);
   passes_.run(function, simplify);
   // Clang routes the exits of a scope through one switch. Jump threading restores the flow that the user wrote.
   if (any_of(function, [](BasicBlock& block) { return isa<SwitchInst>(block.getTerminator()); }))

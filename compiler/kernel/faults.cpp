@@ -1,5 +1,7 @@
 #include "kernel/faults.hpp"
 
+#include "kernel/printing.hpp"
+
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
@@ -97,8 +99,11 @@ void cut_before_faults(Function& function) {
         end = own;
       else
         for (BasicBlock* next : successors(block))
-          if (auto known = fate.find(next); known != fate.end())
-            end = !end || *end == known->second ? known->second : nullptr;
+          if (auto known = fate.find(next); known != fate.end()) {
+            // What is printed on the way to a fault is worth keeping.
+            Instruction* theirs = any_of(*next, calls_printf) ? nullptr : known->second;
+            end = !end || *end == theirs ? theirs : nullptr;
+          }
       if (!end) continue;
       auto [entry, is_new] = fate.try_emplace(block, *end);
       changed |= is_new || std::exchange(entry->second, *end) != *end;
@@ -109,7 +114,8 @@ void cut_before_faults(Function& function) {
   for (BasicBlock& block : function) {
     Instruction* fault = fate.lookup(&block);
     if (!fault) continue;
-    cuts.push_back(block.getFirstNonPHI());
+    auto last_print = find_if(reverse(block), calls_printf);
+    cuts.push_back(last_print == block.rend() ? block.getFirstNonPHI() : last_print->getNextNode());
     fault->clone()->insertBefore(cuts.back());
   }
   for (Instruction* cut : cuts) changeToUnreachable(cut);

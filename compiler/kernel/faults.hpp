@@ -17,7 +17,7 @@ bool is_fault(const llvm::Instruction& instruction);
 void mark_faults(llvm::Function& function, llvm::function_ref<bool(const llvm::Function&)> has_definition);
 
 // Moves each marker back to the point from which it is certain. That deletes the code that only builds an exception or
-// prints a last message, which often needs the heap.
+// writes a last message to a stream, which often needs the heap.
 void cut_before_faults(llvm::Function& function);
 
 // Lists the markers in `interface`, and turns each into a claim on the fault record and a return.

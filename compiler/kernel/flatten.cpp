@@ -1,6 +1,9 @@
 #include "kernel/flatten.hpp"
 
+#include "kernel/builtins.hpp"
 #include "kernel/faults.hpp"
+#include "kernel/local_memory.hpp"
+#include "kernel/printing.hpp"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/ConstantRange.h>
@@ -28,8 +31,7 @@ class Flattener {
   Value* run() {
     builder_.SetCurrentDebugLocation({});
     relax_bounds();
-    for (RegionId id = 0; id < regions_.count(); ++id)
-      if (regions_[id].is_host()) place(id);
+    for (RegionId id = 0; id < regions_.count(); ++id) place(id);
     for (RegionId id = 0; id < regions_.count(); ++id)
       for (const ShadowEntry& entry : plan_.regions[id].shadow)
         builder_.CreateAlignedStore(content(entry), at(shadows_[id], entry.offset),
@@ -71,15 +73,19 @@ class Flattener {
       shadow->setAlignment(step);
       bases_[id] = shadows_[id] = at(shadow, -begin);
     }
+    if (std::optional<unsigned> offset = plan_.regions[id].local_offset)
+      bases_[id] = builder_.CreatePtrAdd(&dynamic_local(*kernel_.module),
+                                         builder_.CreateZExt(value(*offset), builder_.getInt64Ty()));
     if (std::optional<unsigned> array = plan_.regions[id].array)
       bases_[id] = at(kernel_.item->getArg(*array), -usage.mirror.begin);
   }
 
+  Value* value(unsigned number) const { return kernel_.item->getArg(kernel_.interface.arrays.size() + number); }
+
   Value* content(const ShadowEntry& entry) {
-    Value* value = entry.value ? kernel_.item->getArg(kernel_.interface.arrays.size() + *entry.value) : nullptr;
-    if (!entry.target) return value ? value : builder_.getInt64(0);
+    if (!entry.target) return entry.value ? value(*entry.value) : builder_.getInt64(0);
     Value* address = at(bases_[*entry.target], regions_[*entry.target].origin);
-    return value ? builder_.CreateInBoundsPtrAdd(address, value) : address;
+    return entry.value ? builder_.CreateInBoundsPtrAdd(address, value(*entry.value)) : address;
   }
 
   void redirect(const Access& access, ArrayRef<Footprint> footprints) {
@@ -111,45 +117,107 @@ class Flattener {
   std::vector<Value*> shadows_;
 };
 
+// No device has larger groups.
+constexpr std::uint64_t max_group_extent = 1 << 16;
+
+void limit(Argument& argument, std::uint64_t first, std::uint64_t end) {
+  unsigned bits = argument.getType()->getIntegerBitWidth();
+  argument.addAttr(Attribute::NoUndef);
+  argument.addAttr(
+      Attribute::get(argument.getContext(), Attribute::Range, ConstantRange(APInt(bits, first), APInt(bits, end))));
+}
+
 void describe_indices(const Kernel& kernel, const CaptureTree& tree) {
-  for (unsigned dimension = 0; dimension < kernel.interface.dimensions; ++dimension) {
-    Argument* index = kernel.index(dimension);
-    index->setName(tree.indices[dimension].name);
-    index->addAttr(Attribute::NoUndef);
-    // An unsigned index narrower than 64 bits may use its top bit.
-    unsigned bits = index->getType()->getIntegerBitWidth();
-    if (bits == 64 || tree.indices[dimension].is_signed)
-      index->addAttr(Attribute::get(index->getContext(), Attribute::Range,
-                                    ConstantRange(APInt(bits, 0), APInt::getSignedMinValue(bits))));
+  unsigned dimensions = kernel.interface.dimensions;
+  for (auto [position, described] : enumerate(tree.indices)) {
+    Argument& index = *kernel.index(position);
+    index.setName(described.name);
+    unsigned bits = index.getType()->getIntegerBitWidth();
+    if (position >= dimensions) {
+      int fixed = tree.group_extent[position - dimensions];
+      limit(index, 0, fixed != 0 ? fixed : max_group_extent);
+    } else if (bits == 64 || described.is_signed) {  // a narrower unsigned index may use its top bit
+      limit(index, 0, std::uint64_t(1) << (bits - 1));
+    }
   }
+}
+
+// Facts of the launch are value parameters too. All are offered, and those that stay unused are pruned.
+void offer_launch_values(ParameterPlan& plan, LLVMContext& context) {
+  using detail::value_kind;
+  auto offer = [&](const Twine& name, value_kind kind, unsigned dimension) {
+    plan.interface.values.push_back({.name = name.str(), .type = "", .kind = kind, .offset = dimension, .size = 8});
+    plan.value_types.push_back(Type::getInt64Ty(context));
+  };
+  offer("pass", value_kind::pass, 0);
+  offer("pass_counter", value_kind::pass_counter, 0);
+  unsigned dimensions = plan.interface.groups ? plan.interface.dimensions : 0;
+  for (unsigned dimension = 0; dimension < dimensions; ++dimension) {
+    std::string axis = dimensions == 1 ? "" : std::string("_") + "zyx"[3 - dimensions + dimension];
+    offer("group_size" + axis, value_kind::group_size, dimension);
+    offer("group_count" + axis, value_kind::group_count, dimension);
+  }
+}
+
+Argument* launch_value(const Kernel& kernel, detail::value_kind kind, std::int64_t dimension) {
+  const std::vector<ValueParameter>& values = kernel.interface.values;
+  auto found =
+      find_if(values, [&](const ValueParameter& value) { return value.kind == kind && value.offset == dimension; });
+  return kernel.item->getArg(kernel.interface.arrays.size() + (found - values.begin()));
+}
+
+void resolve_launch_values(const Kernel& kernel) {
+  for (CallInst* call : calls_of(Builtin::launch_value, *kernel.item)) {
+    auto constant = [&](unsigned position) { return cast<ConstantInt>(call->getArgOperand(position))->getSExtValue(); };
+    auto kind = detail::value_kind(constant(0));
+    Argument* argument = launch_value(kernel, kind, constant(1));
+    if (kind == detail::value_kind::group_size) limit(*argument, 1, max_group_extent + 1);
+    call->replaceAllUsesWith(argument);
+    call->eraseFromParent();
+  }
+}
+
+// What a fault reports.
+SmallVector<Value*, 3> global_indices(const Kernel& kernel, ArrayRef<Value*> indices) {
+  if (!kernel.interface.groups) return SmallVector<Value*, 3>(indices);
+  IRBuilder<> builder(&kernel.item->getEntryBlock().front());
+  SmallVector<Value*, 3> result;
+  for (unsigned dimension = 0, count = kernel.interface.dimensions; dimension < count; ++dimension)
+    result.push_back(builder.CreateAdd(
+        builder.CreateMul(indices[dimension], launch_value(kernel, detail::value_kind::group_size, dimension)),
+        builder.CreateZExt(indices[count + dimension], builder.getInt64Ty())));
+  return result;
 }
 
 }  // namespace
 
-void flatten(Kernel& kernel, const PointsTo& points_to, const Usage& usage, ParameterPlan plan,
-             const Diagnostics& diagnostics) {
+void flatten(Kernel& kernel, const PointsTo& points_to, const Usage& usage, ArrayRef<NestedRead> nested_reads,
+             ParameterPlan plan, const Diagnostics& diagnostics) {
+  offer_launch_values(plan, kernel.item->getContext());
   Interface& interface = kernel.interface = std::move(plan.interface);
-  interface.dimensions = kernel.item->arg_size() - 1;
   Type* pointer = PointerType::getUnqual(kernel.item->getContext());
-  bool can_fault = any_of(instructions(*kernel.item), is_fault);
+  bool has_record = !interface.prints.empty() || any_of(instructions(*kernel.item), is_fault);
   std::vector<Type*> types(interface.arrays.size(), pointer);
   append_range(types, plan.value_types);
-  if (can_fault) types.push_back(pointer);
+  if (has_record) types.push_back(pointer);
   append_range(types, kernel.item->getFunctionType()->params().drop_front());
 
   Function* entry = change_signature(kernel, types);
   Argument* argument = kernel.item->arg_begin();
   for (const ArrayParameter& array : interface.arrays) (argument++)->setName(array.name);
   for (const ValueParameter& value : interface.values) (argument++)->setName(value.name);
-  Argument* record = can_fault ? argument++ : nullptr;
+  Argument* record = has_record ? argument++ : nullptr;
   if (record) record->setName("fault");
 
   Value* body = Flattener(kernel, points_to, usage, plan).run();
+  if (plan.arena) rebase_nested_reads(nested_reads, kernel.item->getArg(*plan.arena), usage.tests_data_for_null);
   entry->getArg(0)->replaceAllUsesWith(body);
-  SmallVector<Value*, 3> indices;
+  SmallVector<Value*, 6> indices;
   for (Argument& index : drop_begin(entry->args())) index.replaceAllUsesWith(indices.emplace_back(argument++));
   entry->eraseFromParent();
-  lower_faults(*kernel.item, record, indices, interface, diagnostics);
+  resolve_launch_values(kernel);
+  lower_prints(*kernel.item, record);
+  lower_faults(*kernel.item, record, global_indices(kernel, indices), interface, diagnostics);
   describe_indices(kernel, points_to.regions().layout().tree());
 }
 

@@ -60,7 +60,10 @@ Value* plain_result(CallInst& call, const Function& callee) {
     case Intrinsic::ptr_annotation:
     case Intrinsic::launder_invariant_group:
     case Intrinsic::strip_invariant_group: return call.getArgOperand(0);
-    default: return callee.getName() == "lambent_buffer_elements" ? call.getArgOperand(0) : nullptr;
+    default:
+      return is_contained({"lambent_buffer_elements", "lambent_local_elements"}, callee.getName())
+                 ? call.getArgOperand(0)
+                 : nullptr;
   }
 }
 

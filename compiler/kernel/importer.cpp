@@ -1,5 +1,7 @@
 #include "kernel/importer.hpp"
 
+#include "kernel/builtins.hpp"
+
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -32,6 +34,7 @@ Function& Importer::declare(const Function& source) {
     copy->setAttributes(source.getAttributes());
   else if (!copy->isIntrinsic())
     copy->setAttributes(essential_attributes(source.getContext(), source.getAttributes(), source.arg_size()));
+  describe_builtin(*copy);
   return *copy;
 }
 

@@ -31,8 +31,7 @@ bool has_loops(const Function& function) {
 bool is_private(const Access& access) { return all_of(objects_of(access), IsaPred<AllocaInst>); }
 
 ItemMemory::ItemMemory(const Kernel& kernel) {
-  const Interface& interface = kernel.interface;
-  const Value* fault_record = interface.faults.empty() ? nullptr : kernel.item->getArg(interface.parameter_count() - 1);
+  const Value* fault_record = kernel.record();
   DominatorTree dominators(*kernel.item);
   SmallVector<const BasicBlock*> exits;
   for (const BasicBlock& block : *kernel.item)
@@ -75,7 +74,7 @@ bool ItemMemory::conflict(const SharedAccess& a, const SharedAccess& b) {
 }
 
 void find_overwritten_arrays(Kernel& kernel) {
-  if (kernel.interface.dimensions != 1 || !kernel.interface.faults.empty()) return;
+  if (kernel.interface.dimensions != 1 || kernel.interface.groups || !kernel.interface.faults.empty()) return;
   ItemMemory memory(kernel);
   if (any_of(memory.accesses(), [](const SharedAccess& access) { return !access.array; })) return;
 

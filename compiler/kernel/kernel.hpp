@@ -9,6 +9,7 @@
 #include <llvm/IR/Module.h>
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -51,6 +52,17 @@ struct FaultSite {
   SourcePlace place;
 };
 
+struct NestedArray {
+  ArrayParameter array;  // its `object` is the parent
+  std::int64_t pointers = 1;
+  std::int64_t alignment = 1;
+};
+
+struct PrintSite {
+  std::string text;
+  std::optional<std::string> arguments;
+};
+
 struct Interface {
   std::string name;  // an ASCII identifier
   SourcePlace place;
@@ -60,9 +72,14 @@ struct Interface {
   std::vector<ArrayParameter> arrays;
   std::vector<ValueParameter> values;
   std::vector<FaultSite> faults;
+  std::vector<NestedArray> nested;
+  std::vector<PrintSite> prints;
+  std::optional<detail::group_needs> groups;
+  std::uint64_t private_bytes = 0;
 
+  bool has_record() const { return !faults.empty() || !prints.empty(); }
   // The arrays, the values, and the fault record if there is one.
-  unsigned parameter_count() const { return arrays.size() + values.size() + (faults.empty() ? 0 : 1); }
+  unsigned parameter_count() const { return arrays.size() + values.size() + (has_record() ? 1 : 0); }
 };
 
 // The module defines one function, which runs one item:
@@ -71,12 +88,13 @@ struct Interface {
 //
 // A value is an i8, i16, i32, i64, float or double. An index is an integer of the width that the user's lambda takes,
 // and is never negative, though one of an unsigned type may use its top bit. Parameters and many instructions carry the
-// user's names. The function is optimised, and:
-//   - calls only LLVM's target-independent intrinsics and the functions of math_functions.hpp;
+// user's names. Over an nd_range, the indices are the group's ids, as i64, then the item's within it, as i32.
+// The function is optimised, and:
+//   - calls only LLVM's target-independent intrinsics, and the functions of math_functions.hpp and builtins.hpp;
 //   - has no vector values, and no floating point but float and double; integers may have any width;
 //   - has only fixed-size allocas, in its entry block;
-//   - uses no globals but constants, which hold no addresses;
-//   - derives every pointer that it follows from a parameter, an alloca or a constant, all in address space 0, though
+//   - uses no globals but constants, which hold no addresses, and the locals of local_memory.hpp;
+//   - derives every pointer that it follows from a parameter, an alloca or a global, all in address space 0, though
 //     perhaps through a phi, a select, a stack slot or an integer.
 struct Kernel {
   Interface interface;
@@ -84,6 +102,10 @@ struct Kernel {
   llvm::Function* item = nullptr;
 
   llvm::Argument* index(unsigned dimension) const { return item->getArg(interface.parameter_count() + dimension); }
+  llvm::Argument* local_id(unsigned dimension) const { return index(interface.dimensions + dimension); }
+  llvm::Argument* record() const {
+    return interface.has_record() ? item->getArg(interface.parameter_count() - 1) : nullptr;
+  }
 
   // A copy that a back end may change.
   Kernel clone() const;

@@ -41,7 +41,7 @@ ShapeId Layout::describe(Type* type, const DataLayout& data_layout) {
 
 bool Layout::holds(ShapeId id, bool raw_pointers_count) const {
   const Shape& shape = tree_[id];
-  if (shape.kind == Kind::reference || shape.kind == Kind::container) return true;
+  if (shape.kind == Kind::reference || shape.kind == Kind::container || shape.kind == Kind::local) return true;
   if (shape.kind == Kind::pointer) return raw_pointers_count;
   if (shape.kind == Kind::array) return holds(shape.target, raw_pointers_count);
   if (auto known = holds_.find({id, raw_pointers_count}); known != holds_.end()) return known->second;

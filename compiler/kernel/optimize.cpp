@@ -1,6 +1,8 @@
 #include "kernel/optimize.hpp"
 
+#include "kernel/builtins.hpp"
 #include "kernel/item_memory.hpp"
+#include "kernel/local_memory.hpp"
 #include "kernel/math_functions.hpp"
 #include "kernel/scalarize.hpp"
 
@@ -44,6 +46,7 @@ void run_optimizer(Kernel& kernel, PassRunner& passes) {
   passes.run(item, final_passes);
   scalarize(item, passes);
   canonicalize_math(item);
+  remove_redundant_barriers(item);
   passes.run(*kernel.module, "globaldce");
 }
 
@@ -56,17 +59,26 @@ void optimize(Kernel& kernel, PassRunner& passes) {
   run_optimizer(kernel, passes);
 }
 
+void specialize_for_single_lanes(Kernel& kernel, PassRunner& passes) {
+  if (lower_to_single_lanes(*kernel.item)) run_optimizer(kernel, passes);
+}
+
 std::optional<Kernel> specialize_for_disjoint_arrays(const Kernel& kernel, PassRunner& passes) {
   ItemMemory memory(kernel);
-  // LLVM's noalias also rules out writes by other threads, which ordered atomics exist to see.
-  bool communicates = any_of(instructions(*kernel.item), [](Instruction& each) { return isa<FenceInst>(each); }) ||
+  // LLVM's noalias also rules out writes by other threads, which barriers and ordered atomics exist to see.
+  bool communicates = any_of(instructions(*kernel.item),
+                             [](Instruction& each) {
+                               return isa<FenceInst>(each) || builtin_of(each) == Builtin::barrier ||
+                                      builtin_of(each) == Builtin::sub_group_barrier;
+                             }) ||
                       any_of(memory.accesses(), [](const SharedAccess& access) { return !access.is_plain; });
   auto reads_another_after = [&](const SharedAccess& write) {
     return write.writes && any_of(memory.accesses(), [&](const SharedAccess& read) {
              return read.reads && (!read.array || read.array != write.array) && memory.may_follow(read, write);
            });
   };
-  if (communicates || kernel.interface.arrays.size() < 2 || none_of(memory.accesses(), reads_another_after))
+  if (communicates || kernel.interface.arrays.size() < 2 || !kernel.interface.nested.empty() ||
+      none_of(memory.accesses(), reads_another_after))
     return std::nullopt;
 
   Kernel copy = kernel.clone();

@@ -22,16 +22,23 @@ class ParameterPlanner {
 
   ParameterPlan plan() {
     for (RegionId id = 0; id < regions_.count(); ++id) {
-      if (regions_[id].kind == Region::Kind::elements) add_elements(id);
+      if (regions_[id].kind == Region::Kind::elements && !is_nested(id)) add_elements(id);
+      if (regions_[id].kind == Region::Kind::stack && regions_[id].parent >= 0) add_local_array(id);
       if (regions_[id].kind != Region::Kind::object) continue;
       add_object(id);
       if (!usage_.regions[id].mirror.empty()) add_mirror(id);
       for (Span span : usage_.regions[id].shadow) add_shadow(id, span);
     }
+    for (RegionId id = 0; id < regions_.count(); ++id)
+      if (is_nested(id) && usage_.regions[id].is_used()) add_nested(id);
     return std::move(plan_);
   }
 
  private:
+  bool is_nested(RegionId id) const {
+    return regions_[id].kind == Region::Kind::elements && regions_[regions_[id].parent].kind == Region::Kind::elements;
+  }
+
   // The runtime counts from where the reference points, which need not be the region's start.
   std::int64_t host_offset(RegionId id, std::int64_t offset) const { return offset - regions_[id].origin; }
 
@@ -54,9 +61,8 @@ class ParameterPlanner {
     plan_.interface.objects.push_back(std::move(object));
   }
 
-  ArrayParameter& add_array(RegionId id, const Part& part) {
-    plan_.regions[id].array = plan_.interface.arrays.size();
-    ArrayParameter& array = plan_.interface.arrays.emplace_back();
+  ArrayParameter describe_array(RegionId id, const Part& part) const {
+    ArrayParameter array;
     array.name = part.path.empty() ? "*this" : part.path;
     array.type = layout_[part.named].type;
     array.read = usage_.regions[id].read;
@@ -64,23 +70,61 @@ class ParameterPlanner {
     return array;
   }
 
-  void add_elements(RegionId id) {
+  ArrayParameter& add_array(RegionId id, ArrayParameter array) {
+    plan_.regions[id].array = plan_.interface.arrays.size();
+    return plan_.interface.arrays.emplace_back(std::move(array));
+  }
+
+  // A reference in an element counts as a container of one.
+  ArrayParameter describe_elements(RegionId id) const {
     const Region& region = regions_[id];
     const Shape& container = layout_[region.slot.shape];
+    bool is_reference = container.kind == Shape::Kind::reference;
     std::int64_t slot = host_offset(region.parent, region.slot.offset);
-    ArrayParameter& array = add_array(id, region.slot);
+    ArrayParameter array = describe_array(id, region.slot);
     array.element = number_type(container.target);
-    array.kind = container.container;
+    array.kind = is_reference ? array_kind::begin_fixed : container.container;
     array.object = objects_[region.parent];
     array.offset = slot + container.offset;
-    array.extent = container.extent + (array.kind == array_kind::begin_fixed ? 0 : slot);
+    array.extent = is_reference ? 1 : container.extent + (array.kind == array_kind::begin_fixed ? 0 : slot);
     array.element_size = region.size;
+    return array;
+  }
+
+  void add_elements(RegionId id) {
+    objects_[id] = std::int64_t(plan_.interface.arrays.size());
+    add_array(id, describe_elements(id));
+  }
+
+  // These come after all other arrays, so the arena is the last, and the numbers of nested parents are final.
+  void add_nested(RegionId id) {
+    Interface& interface = plan_.interface;
+    if (!plan_.arena) {
+      plan_.arena = interface.arrays.size();
+      interface.arrays.emplace_back().name = "nested";
+      interface.arrays.back().kind = array_kind::arena;
+    }
+    objects_[id] = std::int64_t(interface.arrays.size() + interface.nested.size());
+    const Shape& slot = layout_[regions_[id].slot.shape];
+    const ArrayParameter& array =
+        interface.nested
+            .emplace_back(NestedArray{describe_elements(id), pointers_in(slot), layout_[slot.target].alignment})
+            .array;
+    interface.arrays.back().read |= array.read;
+    interface.arrays.back().written |= array.written;
+  }
+
+  void add_local_array(RegionId id) {
+    const Region& region = regions_[id];
+    plan_.regions[id].local_offset =
+        add_value(region.parent, region.name() + ".offset", "", region.slot.offset, Type::getInt32Ty(context_));
+    plan_.interface.values.back().kind = detail::value_kind::local_offset;
   }
 
   void add_mirror(RegionId id) {
     const RegionUsage& usage = usage_.regions[id];
     Part part = layout_.part_around(regions_[id].whole, usage.mirror);
-    ArrayParameter& array = add_array(id, part);
+    ArrayParameter& array = add_array(id, describe_array(id, part));
     array.element = number_type(part.shape);
     array.object = objects_[id];
     array.offset = host_offset(id, usage.mirror.begin);
@@ -132,6 +176,8 @@ class ParameterPlanner {
       ShadowEntry entry{at, std::nullopt, std::nullopt};
       if (at == pointer) {
         entry.target = target;
+      } else if (shape.kind == Shape::Kind::local) {
+        entry.value = add_value(id, slot.path + ".bytes", "", at, number);
       } else if (shape.container == array_kind::begin_end) {
         entry.target = target;
         entry.value = add_value(id, slot.path + (at == pointer + word ? ".bytes" : ".reserved"), "", at, number);
@@ -166,9 +212,19 @@ class ParameterPlanner {
   const Layout& layout_;
   const Usage& usage_;
   LLVMContext& context_;
-  std::vector<std::int64_t> objects_;
+  std::vector<std::int64_t> objects_;  // each region's number as a parent: among the objects, or among the arrays
   ParameterPlan plan_;
 };
+
+// `numbers` has the new number of each array, or -1.
+void prune_nested(Interface& interface, std::vector<std::int64_t> numbers) {
+  bool has_arena = !interface.arrays.empty() && interface.arrays.back().kind == array_kind::arena;
+  for (NestedArray& nested : std::exchange(interface.nested, {})) {
+    nested.array.object = has_arena ? numbers[nested.array.object] : -1;
+    numbers.push_back(nested.array.object < 0 ? -1 : std::int64_t(interface.arrays.size() + interface.nested.size()));
+    if (nested.array.object >= 0) interface.nested.push_back(std::move(nested));
+  }
+}
 
 // A launch follows every listed reference, so those that lead to nothing live must go.
 void prune_objects(Interface& interface) {
@@ -217,12 +273,16 @@ void prune_parameters(Kernel& kernel) {
     return !(argument++)->use_empty();
   };
   auto prune = [&](auto& parameters) {
-    for (auto& parameter : std::exchange(parameters, {}))
-      if (keep_next()) parameters.push_back(std::move(parameter));
+    std::vector<std::int64_t> numbers;
+    for (auto& parameter : std::exchange(parameters, {})) {
+      numbers.push_back(keep_next() ? std::int64_t(parameters.size()) : -1);
+      if (numbers.back() >= 0) parameters.push_back(std::move(parameter));
+    }
+    return numbers;
   };
-  prune(interface.arrays);
+  prune_nested(interface, prune(interface.arrays));
   prune(interface.values);
-  if (!interface.faults.empty() && !keep_next()) interface.faults.clear();
+  if (interface.has_record() && !keep_next()) interface.faults = {}, interface.prints = {};
   while (argument != kernel.item->arg_end()) keep_next(/*always=*/true);
   prune_objects(interface);
 

@@ -15,7 +15,8 @@ struct ShadowEntry {
 };
 
 struct RegionPlan {
-  std::optional<unsigned> array;  // the parameter with its elements or its mirror
+  std::optional<unsigned> array;         // the parameter with its elements or its mirror
+  std::optional<unsigned> local_offset;  // for a local array, the value parameter that places it
   std::vector<ShadowEntry> shadow;
 };
 
@@ -23,6 +24,7 @@ struct ParameterPlan {
   Interface interface;  // its objects, arrays and values
   std::vector<llvm::Type*> value_types;
   std::vector<RegionPlan> regions;
+  std::optional<unsigned> arena;
 };
 
 ParameterPlan plan_parameters(const Regions& regions, const Usage& usage, llvm::LLVMContext& context);

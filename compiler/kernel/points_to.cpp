@@ -33,9 +33,10 @@ bool feeds_itself(const GEPOperator& address) {
   return false;
 }
 
-// Whether the word at `offset` of a container is one of its pointers.
-bool is_pointer_word(const Shape& container, std::int64_t offset) {
-  return offset == container.offset || container.container == detail::array_kind::begin_end;
+// Whether the word at `offset` of a slot or a raw pointer can be an address.
+bool is_pointer_word(const Shape& leaf, std::int64_t offset) {
+  if (leaf.kind != Shape::Kind::container && leaf.kind != Shape::Kind::local) return true;
+  return offset >= leaf.offset && offset < leaf.offset + word * pointers_in(leaf);
 }
 
 }  // namespace
@@ -124,8 +125,7 @@ PointsTo::Targets PointsTo::load(const Footprint& from, Type* type) {
   regions_.for_each_address(from, [&](const Part& leaf) {
     const Shape& shape = regions_.layout()[leaf.shape];
     for (std::int64_t offset = 0; offset < shape.size; offset += word)
-      if ((shape.kind != Shape::Kind::container || is_pointer_word(shape, offset)) &&
-          from.overlaps(Span{leaf.offset + offset, leaf.offset + offset + word}))
+      if (is_pointer_word(shape, offset) && from.overlaps(Span{leaf.offset + offset, leaf.offset + offset + word}))
         add(found, {regions_.target_of(id, leaf)});
   });
   // A pointer where the type has none: the user has hidden one in bytes or in an integer.

@@ -41,7 +41,8 @@ class RaceFinder {
 
  private:
   bool races(const Access& write, ArrayRef<Footprint> places) {
-    bool is_fixed = places.size() == 1 && places[0].at.is_exact();
+    bool is_fixed = places.size() == 1 && places[0].at.is_exact() &&
+                    points_to_.regions()[places[0].at.region].kind == Region::Kind::object;
     if (!is_fixed && !is_uniform(write.pointer->get())) return false;
     // All items agree on the value, as in `if (!found && ...) found = true`.
     if (write.stored ? is_uniform(write.stored) : isa<MemSetInst>(write.instruction())) return false;

@@ -1,5 +1,7 @@
 #include "kernel/regions.hpp"
 
+#include "kernel/local_memory.hpp"
+
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
@@ -12,6 +14,7 @@ namespace {
 using namespace llvm;
 using Kind = Region::Kind;
 
+constexpr std::int64_t unknown_size = std::numeric_limits<int>::max();
 constexpr int max_depth = 32;
 constexpr std::size_t max_regions_behind_references = 4096;
 
@@ -57,12 +60,15 @@ Region Regions::global(GlobalVariable& variable) {
 Location Regions::start_of(Value& root) {
   if (auto known = roots_.find(&root); known != roots_.end()) return known->second;
   Region region;
-  if (auto* variable = dyn_cast<GlobalVariable>(&root)) {
+  if (is_local(root)) {
+    region.kind = Kind::stack;
+    region.size = unknown_size;
+  } else if (auto* variable = dyn_cast<GlobalVariable>(&root)) {
     region = global(*variable);
   } else if (auto* slot = dyn_cast<AllocaInst>(&root)) {
     std::optional<TypeSize> size = slot->getAllocationSize(slot->getDataLayout());
     region.kind = Kind::stack;
-    region.size = size ? std::int64_t(size->getFixedValue()) : std::numeric_limits<int>::max();
+    region.size = size ? std::int64_t(size->getFixedValue()) : unknown_size;
   } else {
     ShapeId body = layout_.tree().body;
     region.kind = Kind::object;
@@ -82,15 +88,20 @@ Location Regions::target_of(RegionId parent, const Part& leaf) {
   Region region;
   region.parent = parent;
   region.slot = region.whole = leaf;
-  if (shape.kind != Shape::Kind::reference && shape.kind != Shape::Kind::container) {
+  bool is_reference = shape.kind == Shape::Kind::reference;
+  bool is_in_array = regions_[parent].kind == Kind::elements;
+  bool is_handle = shape.kind == Shape::Kind::local || (!is_reference && shape.container == detail::array_kind::buffer);
+  if (!is_reference && shape.kind != Shape::Kind::container && shape.kind != Shape::Kind::local) {
     region.kind = Kind::raw;
-  } else if (regions_[parent].kind == Kind::elements) {
+  } else if (is_in_array && (is_handle || (is_reference && shape.offset != 0))) {
     region.kind = Kind::nested;
+  } else if (shape.kind == Shape::Kind::local) {
+    region.kind = Kind::stack;
+    region.size = unknown_size;
   } else if (depth > max_depth || targets_.size() > max_regions_behind_references) {
     region.kind = Kind::too_deep;
   } else {
-    bool is_reference = shape.kind == Shape::Kind::reference;
-    region.kind = is_reference ? Kind::object : Kind::elements;
+    region.kind = is_reference && !is_in_array ? Kind::object : Kind::elements;
     region.whole = {shape.target, 0, leaf.path + (is_reference ? "" : "[]"), shape.target};
     region.size = layout_[shape.target].size;
     region.origin = is_reference ? shape.offset : 0;
@@ -100,7 +111,7 @@ Location Regions::target_of(RegionId parent, const Part& leaf) {
 
 std::optional<RegionId> Regions::find_target(RegionId parent, const Part& slot) const {
   auto found = targets_.find({parent, slot.offset});
-  if (found == targets_.end() || !regions_[found->second.region].is_host()) return std::nullopt;
+  if (found == targets_.end() || !regions_[found->second.region].is_mappable()) return std::nullopt;
   return found->second.region;
 }
 
@@ -113,15 +124,21 @@ Location Regions::moved(Location from, std::int64_t bytes, std::int64_t stride, 
 
   Location to = from;
   to.offset += bytes;
-  if (region.kind == Kind::elements) stride = std::gcd(stride, whole.end);
+  if (region.kind == Kind::elements) {
+    to.offset = modulo(to.offset, whole.end);
+    stride = stride % whole.end == 0 ? 0 : std::gcd(stride, whole.end);
+  }
   if (stride != 0 && from.is_exact())
-    to.span = region.kind == Kind::object ? layout_.reach(region.whole.shape, to.offset, stride, is_forward) : whole;
+    to.span = region.is_host() ? layout_.reach(region.whole.shape, to.offset, stride, is_forward) : whole;
   to.stride = std::gcd(from.stride, stride);
   if (!to.is_exact()) to.offset = modulo(to.offset, to.stride);
   return to;
 }
 
 Footprint Regions::footprint(Location at, std::optional<std::int64_t> size) const {
+  const Region& region = regions_[at.region];
+  if (region.kind == Kind::elements && at.is_exact() && (!size || at.offset + *size > region.size))
+    return {{at.region, 0, 1, {0, region.size}}, 1};  // it may run on into other elements
   return size ? Footprint{at, *size} : Footprint{moved(at, 0, 1, /*is_forward=*/true), 1};
 }
 

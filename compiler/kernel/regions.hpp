@@ -13,12 +13,12 @@ using RegionId = int;
 struct Region {
   enum class Kind {
     object,    // a host object: the body, a global, or what a reference in one of those refers to
-    elements,  // of a container in a host object; offsets are within one element
-    stack,
+    elements,  // of a container in a host object or in other elements; offsets are within one element
+    stack,     // or local memory
     constant,
     // The kinds that a kernel cannot follow:
     raw,       // the target of a raw pointer
-    nested,    // the target of a slot in an array's element
+    nested,    // the target of a handle in an array's element
     too_deep,  // the end of a chain of references that may never end
   };
 

@@ -73,6 +73,7 @@ class Planner {
       for (Location own : points_to_.targets(comparison.getOperand(side))) {
         if (!regions_[own.region].is_host()) continue;
         bool tests_null = isa<ConstantPointerNull>(other) && regions_[own.region].kind == Kind::elements;
+        usage_.tests_data_for_null |= tests_null;
         if (tests_null || any_of(points_to_.targets(other), [&](Location theirs) {
               return theirs.region != own.region && regions_[theirs.region].is_host();
             }))

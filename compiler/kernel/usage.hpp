@@ -17,12 +17,16 @@ struct RegionUsage {
   std::vector<Footprint> writes;
   Span mirror;
   std::vector<Span> shadow;  // merged
+
+  bool is_used() const { return read || written; }
 };
 
 struct Usage {
   std::vector<RegionUsage> regions;
   // Reads from objects with a mirror that must, or had better, go to the shadow.
   std::vector<std::pair<Access, llvm::SmallVector<Footprint, 2>>> redirected;
+
+  bool tests_data_for_null = false;
 
   bool is_written(const Footprint& footprint) const;
 };

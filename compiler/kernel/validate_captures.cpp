@@ -55,8 +55,8 @@ class Validator {
       diagnostics_.report(at, "uses a virtual function or base of " + described(part),
                           "use std::variant or a template parameter, or mark the class final", part.path);
     else if (region.kind == Kind::nested)
-      diagnostics_.report(at, "uses " + described(part) + ", a container or reference inside an array's elements",
-                          "keep the data in one flat std::vector, with offsets", part.path);
+      diagnostics_.report(at, "uses " + described(part) + ", a handle inside an array's elements",
+                          "capture it by itself, or keep a few in a std::array", part.path);
     else if (region.kind == Kind::too_deep)
       diagnostics_.report(at, "follows references without end, or too many of them, to " + described(part),
                           "keep the nodes in a std::vector, and link them by index", "references");
@@ -74,6 +74,9 @@ class Validator {
     const Region& region = regions_[footprint.at.region];
     const Instruction& at = access.instruction();
     if (!region.is_mappable()) return report_unmappable(at, region);
+    if (region.kind == Kind::stack && region.parent >= 0 && layout_.tree().group_extent.empty())
+      return diagnostics_.report(at, "uses the local array '" + region.name() + "', but a plain range has no groups",
+                                 "launch it over a lambent::nd_range", region.name());
     if (region.kind == Kind::object && !Span{0, region.size}.contains(footprint.bounds()))
       return diagnostics_.report(at, "reaches outside " + described(region.whole),
                                  "check the index, or capture the object as its real type", region.name());

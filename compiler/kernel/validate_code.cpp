@@ -1,9 +1,11 @@
 #include "kernel/validate_code.hpp"
 
 #include "kernel/access.hpp"
+#include "kernel/builtins.hpp"
 #include "kernel/faults.hpp"
 #include "kernel/host_code.hpp"
 #include "kernel/math_functions.hpp"
+#include "kernel/printing.hpp"
 
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/InstIterator.h>
@@ -71,7 +73,7 @@ bool frees(StringRef symbol) { return is_one_of(symbol, {"_Zdl", "_Zda"}, {"free
 
 bool does_io(StringRef symbol) {
   return symbol.contains("printf") || symbol.contains("scanf") || symbol.contains("basic_ostream") ||
-         is_one_of(symbol, {"_ZNSo", "_ZNSi"}, {"puts", "putchar", "fputs", "fwrite", "fread", "fopen", "fflush"});
+         is_one_of(symbol, {"_ZNSo", "_ZNSi"}, {"fputs", "fwrite", "fread", "fopen", "fflush"});
 }
 
 Complaint complain_of_undefined(StringRef symbol) {
@@ -80,7 +82,8 @@ Complaint complain_of_undefined(StringRef symbol) {
     return {"is inside a try block that catches", "catch lambent::kernel_error around the launch instead"};
   if (allocates(symbol)) return {"allocates memory", heap_advice.str()};
   if (frees(symbol)) return {"frees memory", heap_advice.str()};
-  if (does_io(symbol)) return {"does input or output", "store the values in an array, and print them after the launch"};
+  if (does_io(symbol))
+    return {"does input or output", "use std::printf, or store the values and write them after the launch"};
   if (is_one_of(symbol, {"__cxa_guard"}, {"__cxa_atexit"}))
     return {"uses a static variable that is initialised at run time", "make it constexpr, or capture it"};
   if (symbol == "__dynamic_cast") return {"uses dynamic_cast", "use std::variant or a template instead"};
@@ -102,7 +105,8 @@ std::optional<Complaint> check_call(const CallBase& call, Extractor& extractor) 
   if (!callee)
     return Complaint{"calls a virtual function or a function pointer that is chosen at run time",
                      "use a lambda, a template parameter or std::variant, or mark the class final"};
-  if (is_fault(call) || math_function_of(call)) return std::nullopt;
+  if (is_fault(call) || is_print_marker(call) || math_function_of(call) || builtin_of(call) != Builtin::none)
+    return std::nullopt;
 
   if (const auto* intrinsic = dyn_cast<IntrinsicInst>(&call)) {
     if (is_portable(*intrinsic)) return std::nullopt;

@@ -3,6 +3,7 @@
 #include "kernel/item_memory.hpp"
 #include "ptx/atomics.hpp"
 #include "ptx/entry.hpp"
+#include "ptx/groups.hpp"
 #include "ptx/libdevice.hpp"
 #include "ptx/tuning.hpp"
 #include "ptx/unrolling.hpp"
@@ -21,12 +22,13 @@ constexpr StringLiteral straight_passes = "sroa<modify-cfg>,early-cse,combine,si
 constexpr StringLiteral final_passes = "combine,dse,adce,simplifycfg";
 
 // PTX names are letters, digits and underscores.
-void rename_constants(Module& module) {
+void rename_globals(Module& module) {
   for (GlobalVariable& constant : module.globals()) {
-    constant.setLinkage(GlobalValue::InternalLinkage);
+    if (constant.hasInitializer()) constant.setLinkage(GlobalValue::InternalLinkage);
     constant.setName("");
   }
-  for (auto [number, constant] : enumerate(module.globals())) constant.setName("table_" + Twine(number));
+  for (auto [number, constant] : enumerate(module.globals()))
+    constant.setName((constant.isConstant() ? "table_" : "shared_") + Twine(number));
 }
 
 Expected<std::string> print(Module& module, TargetMachine& machine) {
@@ -50,7 +52,8 @@ Expected<Code> Backend::generate(const Kernel& neutral) {
   module.setTargetTriple(machine_->getTargetTriple().str());
   module.setDataLayout(machine_->createDataLayout());
 
-  Streams streams = find_streams(kernel);
+  lower_groups(kernel);
+  Streams streams = kernel.interface.groups ? Streams{} : find_streams(kernel);
   Function& entry = build_entry(kernel, streams);
   lower_atomics(entry);
   if (Error error = link_libdevice(entry, passes_)) return error;
@@ -60,7 +63,7 @@ Expected<Code> Backend::generate(const Kernel& neutral) {
   if (has_loops(entry)) unroll_loops(entry, passes_);
   passes_.run(entry, final_passes);
   passes_.run(module, "globaldce");
-  rename_constants(module);
+  rename_globals(module);
   if (Error error = verify(module)) return error;
 
   Expected<std::string> text = print(module, *machine_);

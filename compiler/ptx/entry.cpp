@@ -20,24 +20,54 @@ constexpr Axis axes[] = {
     {Intrinsic::nvvm_read_ptx_sreg_ctaid_z, Intrinsic::nvvm_read_ptx_sreg_ntid_z, Intrinsic::nvvm_read_ptx_sreg_tid_z},
 };
 
+void annotate(Function& entry, StringRef name, std::uint64_t value) {
+  LLVMContext& context = entry.getContext();
+  Metadata* annotation[] = {ValueAsMetadata::get(&entry), MDString::get(context, name),
+                            ValueAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), value))};
+  entry.getParent()->getOrInsertNamedMetadata("nvvm.annotations")->addOperand(MDNode::get(context, annotation));
+}
+
 Function& declare_entry(const Kernel& kernel) {
   LLVMContext& context = kernel.module->getContext();
   const Interface& interface = kernel.interface;
   SmallVector<Type*> types(kernel.item->getFunctionType()->params().take_front(interface.parameter_count()));
-  types.append(2 * interface.dimensions - 1, Type::getInt64Ty(context));
+  types.append((interface.groups ? 1 : 2) * interface.dimensions - 1, Type::getInt64Ty(context));
   Function* entry = Function::Create(FunctionType::get(Type::getVoidTy(context), types, false),
                                      Function::ExternalLinkage, interface.name, *kernel.module);
   entry->setDoesNotThrow();
+  entry->setConvergent();
   for (auto [number, array] : enumerate(interface.arrays)) {
     // With both, loads go through the read-only cache.
     if (kernel.item->getArg(number)->hasNoAliasAttr()) entry->addParamAttr(number, Attribute::NoAlias);
     if (kernel.item->getArg(number)->hasNoAliasAttr() && !array.written)
       entry->addParamAttr(number, Attribute::ReadOnly);
   }
-  Metadata* annotation[] = {ValueAsMetadata::get(entry), MDString::get(context, "kernel"),
-                            ValueAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), 1))};
-  kernel.module->getOrInsertNamedMetadata("nvvm.annotations")->addOperand(MDNode::get(context, annotation));
+  annotate(*entry, "kernel", 1);
+  // Knowing the group's size, ptxas gives each thread as many registers as that allows.
+  if (interface.groups && interface.groups->extent[0] != 0)
+    for (unsigned axis = 0; axis < interface.dimensions; ++axis)
+      annotate(*entry, std::string("maxntid") + "xyz"[axis], interface.groups->extent[interface.dimensions - 1 - axis]);
   return *entry;
+}
+
+void build_group_entry(Kernel& kernel, Function& entry) {
+  IRBuilder<> builder(BasicBlock::Create(entry.getContext(), "start", &entry));
+  unsigned parameters = kernel.interface.parameter_count();
+  unsigned dimensions = kernel.interface.dimensions;
+  SmallVector<Value*> arguments(make_pointer_range(make_range(entry.arg_begin(), entry.arg_begin() + parameters)));
+  for (unsigned dimension = 0; dimension < dimensions; ++dimension) {
+    Value* block = builder.CreateZExt(builder.CreateIntrinsic(axes[dimensions - 1 - dimension].block, {}, {}),
+                                      builder.getInt64Ty());
+    arguments.push_back(dimension + 1 < dimensions ? builder.CreateAdd(entry.getArg(parameters + dimension), block)
+                                                   : block);
+  }
+  for (unsigned dimension = 0; dimension < dimensions; ++dimension) {
+    CallInst* thread = builder.CreateIntrinsic(axes[dimensions - 1 - dimension].thread, {}, {});
+    thread->addRetAttr(kernel.local_id(dimension)->getAttribute(Attribute::Range));
+    arguments.push_back(thread);
+  }
+  builder.CreateCall(kernel.item, arguments);
+  builder.CreateRetVoid();
 }
 
 class EntryBuilder {
@@ -156,11 +186,12 @@ Function& build_entry(Kernel& kernel, const Streams& streams) {
   Function& entry = declare_entry(kernel);
   // The entry's parameters now say which arrays are disjoint.
   for (Argument& argument : kernel.item->args()) argument.removeAttr(Attribute::NoAlias);
-  EntryBuilder builder(kernel, entry);
-  if (streams.all.empty())
-    builder.one_item_per_thread();
+  if (kernel.interface.groups)
+    build_group_entry(kernel, entry);
+  else if (streams.all.empty())
+    EntryBuilder(kernel, entry).one_item_per_thread();
   else
-    builder.several_items_per_thread(streams);
+    EntryBuilder(kernel, entry).several_items_per_thread(streams);
   inline_everywhere(*std::exchange(kernel.item, nullptr));
   return entry;
 }

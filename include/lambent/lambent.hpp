@@ -7,7 +7,11 @@
 #include <lambent/device.hpp>
 #include <lambent/error.hpp>
 #include <lambent/event.hpp>
+#include <lambent/item.hpp>
+#include <lambent/local_array.hpp>
+#include <lambent/nd_range.hpp>
 #include <lambent/parallel_for.hpp>
+#include <lambent/pass.hpp>
 #include <lambent/queue.hpp>
 #include <lambent/range.hpp>
 #include <lambent/transform.hpp>

@@ -1,8 +1,10 @@
 // Runs a body once for each index of a range, in any order.
 #pragma once
 
+#include <lambent/detail/group_launch.hpp>
 #include <lambent/detail/launch.hpp>
 #include <lambent/event.hpp>
+#include <lambent/nd_range.hpp>
 #include <lambent/queue.hpp>
 #include <lambent/range.hpp>
 
@@ -23,6 +25,19 @@ event parallel_for(const queue& queue, const range<N>& items, Body&& body,
 
 template <std::size_t N, class Body>
 event parallel_for(const range<N>& items, Body&& body, std::source_location where = std::source_location::current()) {
+  return lambent::parallel_for(default_queue(where), items, body, where);
+}
+
+// The body takes a lambent::item<N>, which `auto` means too.
+template <std::size_t N, class Body>
+event parallel_for(const queue& queue, const nd_range<N>& items, Body&& body,
+                   std::source_location where = std::source_location::current()) {
+  return detail::launch_groups(queue, items, body, where);
+}
+
+template <std::size_t N, class Body>
+event parallel_for(const nd_range<N>& items, Body&& body,
+                   std::source_location where = std::source_location::current()) {
   return lambent::parallel_for(default_queue(where), items, body, where);
 }
 

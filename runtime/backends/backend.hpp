@@ -29,6 +29,12 @@ struct DeviceAddress {
   std::uint64_t flat() const { return reinterpret_cast<std::uintptr_t>(memory) + offset; }
 };
 
+struct GroupLayout {
+  Extents size;
+  Extents count;
+  std::uint64_t dynamic_local_bytes = 0;
+};
+
 // One launch of a range that is not empty, with its parameters in the descriptor's order.
 struct KernelCall {
   const launch_request& request;
@@ -37,7 +43,9 @@ struct KernelCall {
   const kernel_code* code = nullptr;  // null, like the descriptor, only on `host`
   std::span<const DeviceAddress> arrays = {};
   std::span<const std::uint64_t> values = {};
-  DeviceAddress fault = {};  // null unless the kernel has fault sites
+  DeviceAddress fault = {};             // null unless the kernel has a record
+  const GroupLayout* groups = nullptr;  // null for a plain range
+  std::int64_t pass = 0;                // for `host`, where the body is not given `values`
 
   // The parameters as 64-bit words, with room for `spare` more.
   ScratchVector<std::uint64_t> slots(std::size_t spare = 0) const {
@@ -59,7 +67,10 @@ class Interface {
 };
 
 // A kernel made ready for one device. Each back end casts it to its own kind.
-class LoadedKernel : public Interface {};
+class LoadedKernel : public Interface {
+ public:
+  std::int64_t max_group_size = 0;
+};
 
 // Is passed when the work before it in its stream is done.
 class Fence : public Interface {

@@ -1,5 +1,7 @@
 #include "launch/arguments.hpp"
 
+#include "launch/groups.hpp"
+#include "support/arithmetic.hpp"
 #include "support/failure.hpp"
 
 #include <cstring>
@@ -7,12 +9,7 @@
 namespace lambent::detail {
 namespace {
 
-template <class T>
-T load(const std::byte* place) {
-  T value;
-  std::memcpy(static_cast<void*>(&value), place, sizeof value);
-  return value;
-}
+constexpr std::int64_t warp_size = 32;
 
 // An object is null when the way to it is, as with an empty std::optional. The kernel then cannot be using it.
 ScratchVector<const std::byte*> find_objects(const launch_request& request, Scratch& scratch) {
@@ -36,19 +33,23 @@ HostRange range_at(const void* first, std::size_t bytes) {
   return {begin, begin + bytes};
 }
 
-BoundArray locate(const array_path& path, const std::byte* object) {
-  if (object == nullptr) return {&path, {}};
+// For an array_path or a nested_path.
+HostRange elements_of(const auto& path, const std::byte* object) {
   const std::byte* place = object + path.offset;
   switch (path.kind) {
-    case array_kind::begin_end:
-      return {&path, {load<std::uintptr_t>(place), load<std::uintptr_t>(object + path.extent)}};
+    case array_kind::begin_end: return {load<std::uintptr_t>(place), load<std::uintptr_t>(object + path.extent)};
     case array_kind::begin_count:
-      return {&path, range_at(load<const void*>(place), load<std::uint64_t>(object + path.extent) * path.element_size)};
-    case array_kind::begin_fixed: return {&path, range_at(load<const void*>(place), path.extent * path.element_size)};
-    case array_kind::in_place: return {&path, range_at(place, path.extent)};
-    case array_kind::buffer: break;
+      return range_at(load<const void*>(place), load<std::uint64_t>(object + path.extent) * path.element_size);
+    case array_kind::begin_fixed: return range_at(load<const void*>(place), path.extent * path.element_size);
+    case array_kind::in_place: return range_at(place, path.extent);
+    default: return {};
   }
-  const auto handle = load<buffer_handle>(place);
+}
+
+BoundArray locate(const array_path& path, const std::byte* object) {
+  if (object == nullptr) return {&path, {}};
+  if (path.kind != array_kind::buffer) return {&path, elements_of(path, object)};
+  const auto handle = load<buffer_handle>(object + path.offset);
   if (handle.state == nullptr) return {&path, {}};
   auto* buffer = static_cast<Buffer*>(handle.state);
   return {&path, range_at(buffer->host.data() + handle.offset, handle.bytes), buffer};
@@ -56,14 +57,26 @@ BoundArray locate(const array_path& path, const std::byte* object) {
 
 }  // namespace
 
-Arguments::Arguments(const launch_request& request, const Extents& extents, const Device& device, Scratch& scratch)
+Arguments::Arguments(const launch_request& request, const Extents& extents, GroupLayout* groups, const Device& device,
+                     Scratch& scratch)
     : arrays(scratch.vector<BoundArray>(request.descriptor->arrays.count)),
       values(scratch.vector<std::uint64_t>(request.descriptor->values.count)),
+      groups_(groups),
+      local_offsets_(scratch.vector<std::pair<const void*, std::uint64_t>>(0)),
       device_(device) {
   const kernel_descriptor& descriptor = *request.descriptor;
   const ScratchVector<const std::byte*> objects = find_objects(request, scratch);
   for (const array_path& path : descriptor.arrays) bind_array(path, objects[path.object], extents.items);
-  for (const value_path& path : descriptor.values) bind_value(path, objects[path.object]);
+  if (descriptor.nested.count != 0) bind_nested(descriptor);
+  if (groups != nullptr) {
+    const std::int64_t sub_groups = divide_up(groups->size.items, device.backend == backend::cuda ? warp_size : 1);
+    groups->dynamic_local_bytes = descriptor.groups->exchange_bytes * sub_groups;
+  }
+  for (const value_path& path : descriptor.values) values.push_back(value_of(path, objects[path.object]));
+  if (groups != nullptr) {
+    const std::uint64_t fixed = descriptor.groups->local_bytes, dynamic = groups->dynamic_local_bytes;
+    check_local_memory(dynamic != 0 ? round_up(fixed, local_alignment) + dynamic : fixed, device);
+  }
   const bool disjoint = resolve_overlaps();
   code = disjoint && descriptor.disjoint_code != nullptr ? descriptor.disjoint_code : descriptor.code;
 }
@@ -79,28 +92,75 @@ void Arguments::bind_array(const array_path& path, const std::byte* object, std:
   }
 }
 
-void Arguments::bind_value(const value_path& path, const std::byte* object) {
-  std::uint64_t& value = values.emplace_back(0);
-  if (object == nullptr) return;
-  const std::byte* place = object + path.offset;
-  if (path.kind == value_kind::distance) {
-    check_not_written(path.name, place, sizeof(void*));
-    value = load<std::uintptr_t>(place) - load<std::uintptr_t>(object + path.origin);
-  } else {
-    check_not_written(path.name, place, path.size);
-    std::memcpy(&value, place, path.size);
+void Arguments::bind_nested(const kernel_descriptor& descriptor) {
+  // Where each path's containers start in `nested`.
+  std::vector<std::size_t> starts;
+  for (const nested_path& path : descriptor.nested) {
+    starts.push_back(nested.size());
+    const auto add_from = [&](HostRange parent, std::int64_t stride) {
+      for (std::uintptr_t address = parent.begin; address < parent.end; address += stride) {
+        const auto* element = reinterpret_cast<const std::byte*>(address);
+        nested.push_back({&path, elements_of(path, element), element + path.offset});
+      }
+    };
+    if (const auto parent = static_cast<std::size_t>(path.parent); parent >= arrays.size()) {
+      const std::size_t outer = parent - arrays.size();
+      for (std::size_t at = starts[outer]; at < starts[outer + 1]; ++at)
+        add_from(nested[at].range, descriptor.nested[outer].element_size);
+    } else if (arrays[parent].buffer == nullptr) {
+      add_from(arrays[parent].range, arrays[parent].path->element_size);
+    } else {
+      fail<usage_error>(
+          "the kernel follows {} on {}, but a buffer's elements cannot refer to host memory; keep them in a "
+          "std::vector",
+          path.name, device_.id);
+    }
   }
 }
 
+std::uint64_t Arguments::value_of(const value_path& path, const std::byte* object) {
+  if (object == nullptr) return 0;
+  std::uint64_t value = 0;
+  switch (path.kind) {
+    case value_kind::bytes:
+      check_not_written(path.name, object + path.offset, path.size);
+      std::memcpy(&value, object + path.offset, path.size);
+      return value;
+    case value_kind::distance:
+      check_not_written(path.name, object + path.offset, sizeof(void*));
+      return load<std::uintptr_t>(object + path.offset) - load<std::uintptr_t>(object + path.origin);
+    case value_kind::local_offset: return place_local_array(load<local_handle>(object + path.offset));
+    case value_kind::group_size: return groups_->size.sizes[path.offset];
+    case value_kind::group_count: return groups_->count.sizes[path.offset];
+    case value_kind::pass:
+    case value_kind::pass_counter: break;
+  }
+  return 0;
+}
+
+// Copies of one local array get one place.
+std::uint64_t Arguments::place_local_array(const local_handle& array) {
+  if (groups_ == nullptr) return 0;
+  for (const auto& [identity, offset] : local_offsets_) {
+    if (identity == array.identity) return offset;
+  }
+  const std::uint64_t offset = round_up(groups_->dynamic_local_bytes, array.alignment);
+  local_offsets_.emplace_back(array.identity, offset);
+  groups_->dynamic_local_bytes = offset + array.bytes;
+  return offset;
+}
+
 void Arguments::check_not_written(const char* name, const std::byte* value, std::size_t size) const {
+  const auto check = [&](HostRange part, const char* array) {
+    if (!part.overlaps(range_at(value, size))) return;
+    fail<usage_error>(
+        "the kernel reads the value {}, which lies inside {}, which it writes on {}; copy the value to a variable "
+        "of its own before the launch",
+        name, array, device_.id);
+  };
+  for_each_written_host_part(check);
   for (const BoundArray& array : arrays) {
-    array.for_each_written_part([&](HostRange part) {
-      if (!part.overlaps(range_at(value, size))) return;
-      fail<usage_error>(
-          "the kernel reads the value {}, which lies inside {}, which it writes on {}; copy the value to a variable "
-          "of its own before the launch",
-          name, array.path->name, device_.id);
-    });
+    if (array.buffer != nullptr && array.written()) check(array.range, array.path->name);
   }
 }
 

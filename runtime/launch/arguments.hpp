@@ -2,26 +2,14 @@
 #pragma once
 
 #include "backends/backend.hpp"
+#include "launch/host_range.hpp"
 #include "memory/buffer.hpp"
 #include "support/scratch.hpp"
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
 namespace lambent::detail {
-
-// Addresses as integers, since pointers into different objects are compared.
-struct HostRange {
-  std::uintptr_t begin = 0;
-  std::uintptr_t end = 0;
-
-  std::size_t size() const { return end - begin; }
-  bool empty() const { return end <= begin; }
-  void* data() const { return reinterpret_cast<void*>(begin); }
-  HostRange intersection(HostRange other) const { return {std::max(begin, other.begin), std::min(end, other.end)}; }
-  bool overlaps(HostRange other) const { return !intersection(other).empty(); }
-};
 
 struct BoundArray {
   const array_path* path;
@@ -45,21 +33,45 @@ struct BoundArray {
   }
 };
 
+// One container in an element of another array.
+struct NestedArray {
+  const nested_path* path;
+  HostRange range;
+  const std::byte* slot;  // where its pointers are
+};
+
 class Arguments {
  public:
   // Throws usage_error for arguments that would give different results on different devices.
-  Arguments(const launch_request& request, const Extents& extents, const Device& device, Scratch& scratch);
+  // With an nd_range, it also lays out the groups' dynamic local memory.
+  Arguments(const launch_request& request, const Extents& extents, GroupLayout* groups, const Device& device,
+            Scratch& scratch);
 
   ScratchVector<BoundArray> arrays;
+  std::vector<NestedArray> nested;
   ScratchVector<std::uint64_t> values;
   const kernel_code* code;  // the fastest that is right for these arrays
 
+  // Calls visit(HostRange, name) for each part of a host array, nested or not, that the kernel may change.
+  void for_each_written_host_part(auto&& visit) const {
+    for (const BoundArray& array : arrays) {
+      if (array.buffer == nullptr) array.for_each_written_part([&](HostRange part) { visit(part, array.path->name); });
+    }
+    for (const NestedArray& array : nested) {
+      if ((array.path->access & access_write) != 0 && !array.range.empty()) visit(array.range, array.path->name);
+    }
+  }
+
  private:
   void bind_array(const array_path& path, const std::byte* object, std::int64_t items);
-  void bind_value(const value_path& path, const std::byte* object);
+  void bind_nested(const kernel_descriptor& descriptor);
+  std::uint64_t value_of(const value_path& path, const std::byte* object);
+  std::uint64_t place_local_array(const local_handle& array);
   void check_not_written(const char* name, const std::byte* value, std::size_t size) const;
   bool resolve_overlaps();
 
+  GroupLayout* groups_;
+  ScratchVector<std::pair<const void*, std::uint64_t>> local_offsets_;
   const Device& device_;
 };
 

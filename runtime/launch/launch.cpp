@@ -3,6 +3,7 @@
 #include "backends/code_cache.hpp"
 #include "devices.hpp"
 #include "launch/arguments.hpp"
+#include "launch/groups.hpp"
 #include "launch/held_buffers.hpp"
 #include "launch/staging.hpp"
 #include "support/failure.hpp"
@@ -28,6 +29,7 @@ class MeasuredTiming final : public Timing {
 
 Extents check_range(const launch_request& request) {
   const Extents extents = check_extents({request.extents, request.dimensions}, "range");
+  if (request.groups != nullptr) return extents;
   for (std::size_t dimension = 0; dimension < extents.dimensions; ++dimension) {
     if (static_cast<std::uint64_t>(extents.sizes[dimension]) <= request.index_limits[dimension]) continue;
     fail<usage_error>(
@@ -70,17 +72,6 @@ void log_launch(const KernelCall& call, const Device& device) {
                                            disjoint ? ", with the code for disjoint arrays" : "")));
 }
 
-void throw_if_faulted(const fault_record& fault, const KernelCall& call, const Device& device) {
-  if (fault.site == 0) return;
-  const table<fault_site>& sites = call.request.descriptor->faults;
-  if (fault.site > sites.count) {
-    fail<kernel_error>("the kernel wrote outside its arrays on {}; check its indices, or run it on host", device.id);
-  }
-  const fault_site& site = sites[fault.site - 1];
-  fail<kernel_error>("item {} failed on {} at {}:{}: {}", index_text({fault.index, call.extents.dimensions}), device.id,
-                     site.file, site.line, site.what);
-}
-
 event run_inline(Queue& queue, InlineDevice& device, const KernelCall& call) {
   using Clock = std::chrono::steady_clock;
   log_launch(call, device);
@@ -109,15 +100,15 @@ event launch_inline(Queue& queue, KernelCall& call, const Arguments& arguments) 
   auto addresses = call.scratch.vector<DeviceAddress>(arguments.arrays.size());
   for (const BoundArray& array : arguments.arrays) addresses.push_back({array.range.data()});
   call.arrays = addresses;
-  fault_record fault{};
-  if (call.request.descriptor->faults.count != 0) call.fault = {&fault};
+  Report report(*call.request.descriptor);
+  if (call.request.descriptor->has_record()) call.fault = {&report.record()};
 
   HeldBuffers buffers(arguments, queue.device, call.scratch);
   // `host` is the reference, so it does not rely on the compiler's finding that a buffer is overwritten.
   buffers.prepare_on_host(queue.device.backend == backend::host);
   const KernelAccessScope kernel_access;
   event done = run_inline(queue, static_cast<InlineDevice&>(queue.device), call);
-  throw_if_faulted(fault, call, queue.device);
+  report.deliver(queue.device);
   return done;
 }
 
@@ -129,11 +120,14 @@ event launch_on_accelerator(Queue& queue, KernelCall& call, const Arguments& arg
   addresses.resize(arguments.arrays.size());
   call.arrays = addresses;
 
+  if (call.groups != nullptr) check_kernel_limit(*call.groups, kernel, queue.device);
+
+  Report report(descriptor);
   Staging staging(arguments, queue, call.scratch);
   HeldBuffers buffers(arguments, queue.device, call.scratch);
   buffers.prepare_on_device(queue, addresses);
   staging.upload(addresses);
-  if (descriptor.faults.count != 0) call.fault = staging.add_fault_record();
+  if (descriptor.has_record()) call.fault = staging.add_report(report);
 
   log_launch(call, queue.device);
   std::shared_ptr<Timing> timing = queue.stream().launch(kernel, call, queue.timed);
@@ -141,7 +135,8 @@ event launch_on_accelerator(Queue& queue, KernelCall& call, const Arguments& arg
   buffers.record_and_release(launched);
   queue.meter.count_launch(timing);
 
-  throw_if_faulted(staging.collect(), call, queue.device);
+  staging.collect();
+  report.deliver(queue.device);
   return access::make_event(std::move(launched), std::move(timing));
 }
 
@@ -151,6 +146,9 @@ event launch(const queue& handle, const launch_request& request) {
   const CallSite site(request.where);
   Queue& queue = access::state(handle);
   const Extents extents = check_range(request);
+  std::optional<GroupLayout> layout;
+  GroupLayout* groups =
+      request.groups != nullptr ? &layout.emplace(check_groups(request, extents, queue.device)) : nullptr;
   if (request.descriptor != nullptr) {
     check_version(*request.descriptor);
   } else {
@@ -160,9 +158,9 @@ event launch(const queue& handle, const launch_request& request) {
   if (extents.items == 0) return access::make_event(queue.mark());
 
   Scratch scratch;
-  KernelCall call{request, extents, scratch};
+  KernelCall call{.request = request, .extents = extents, .scratch = scratch, .groups = groups};
   if (request.descriptor == nullptr) return launch_without_descriptor(queue, call);
-  const Arguments arguments(request, extents, queue.device, scratch);
+  const Arguments arguments(request, extents, groups, queue.device, scratch);
   call.code = arguments.code;
   call.values = arguments.values;
   return queue.accelerator != nullptr ? launch_on_accelerator(queue, call, arguments)

@@ -2,8 +2,6 @@
 
 #include "support/failure.hpp"
 
-#include <algorithm>
-
 namespace lambent::detail {
 namespace {
 
@@ -14,22 +12,6 @@ struct WrittenPart {
   HostRange range;
   const char* name;
 };
-
-// Sorts items by their `range`, and joins those that overlap into the first of them.
-template <class Item>
-void merge_overlapping(ScratchVector<Item>& items) {
-  std::sort(items.begin(), items.end(),
-            [](const Item& left, const Item& right) { return left.range.begin < right.range.begin; });
-  std::size_t kept = 0;
-  for (const Item& item : items) {
-    if (kept != 0 && item.range.begin < items[kept - 1].range.end) {
-      items[kept - 1].range.end = std::max(items[kept - 1].range.end, item.range.end);
-    } else {
-      items[kept++] = item;
-    }
-  }
-  items.erase(items.begin() + kept, items.end());
-}
 
 // All that the kernel can reach of an array.
 HostRange reached_range(const BoundArray& array) {
@@ -48,6 +30,10 @@ Staging::Staging(const Arguments& arguments, Queue& queue, Scratch& scratch)
       queue_(queue),
       scratch_(scratch),
       regions_(scratch.vector<Region>(arguments.arrays.size())) {
+  if (!arguments.nested.empty()) {
+    arena_.emplace(arguments);
+    return;
+  }
   for (const BoundArray& array : arguments.arrays) {
     if (array.buffer == nullptr && array.used()) regions_.push_back({reached_range(array), &array});
   }
@@ -60,10 +46,29 @@ Staging::~Staging() {
   for (const Region& region : regions_) {
     if (region.block.memory != nullptr) queue_.pool().give_back(region.block);
   }
-  if (fault_block_.memory != nullptr) queue_.pool().give_back(fault_block_);
+  for (const Block& block : {arena_block_, report_block_}) {
+    if (block.memory != nullptr) queue_.pool().give_back(block);
+  }
+}
+
+void Staging::upload_arena(std::span<DeviceAddress> addresses) {
+  const char* name = arguments_.nested.front().path->name;
+  in_flight_ = true;
+  arena_block_ = queue_.pool().take(arena_->image.size(), queue_, name);
+  queue_.upload({arena_block_.memory}, arena_->image.data(), arena_->image.size(),
+                {name, "it is packed with the kernel's other arrays"});
+  for (std::size_t index = 0; index < addresses.size(); ++index) {
+    const BoundArray& array = arguments_.arrays[index];
+    if (array.path->kind == array_kind::arena) {
+      addresses[index] = {arena_block_.memory};
+    } else if (array.buffer == nullptr && array.range.begin != 0) {
+      addresses[index] = {arena_block_.memory, arena_->offset_of(array.range.begin)};
+    }
+  }
 }
 
 void Staging::upload(std::span<DeviceAddress> addresses) {
+  if (arena_) return upload_arena(addresses);
   for (Region& region : regions_) {
     in_flight_ = true;
     const array_path& path = *region.first->path;
@@ -88,33 +93,39 @@ void Staging::upload(std::span<DeviceAddress> addresses) {
   }
 }
 
-DeviceAddress Staging::add_fault_record() {
+DeviceAddress Staging::add_report(Report& report) {
   in_flight_ = true;
-  fault_block_ = queue_.pool().take(sizeof fault_, queue_, "the fault record");
-  queue_.stream().zero({fault_block_.memory}, sizeof fault_);
-  return {fault_block_.memory};
+  report_ = &report;
+  report_block_ = queue_.pool().take(report.bytes(), queue_, "the fault record");
+  queue_.stream().zero({report_block_.memory}, sizeof(fault_record));
+  return {report_block_.memory};
 }
 
-const fault_record& Staging::collect() {
-  if (!in_flight_) return fault_;
+void Staging::collect() {
+  if (!in_flight_) return;
   for (const Region& region : regions_) download_written_parts(region);
-  // Not counted as a copy: it is none of the user's data.
-  if (fault_block_.memory != nullptr) queue_.stream().download(&fault_, {fault_block_.memory}, sizeof fault_);
+  if (const HostRange part = arena_ ? arena_->written_part() : HostRange{}; !part.empty()) {
+    queue_.download(&arena_->image[part.begin], {arena_block_.memory, part.begin}, part.size(),
+                    {arguments_.nested.front().path->name, "it is packed with the arrays that the kernel writes"});
+  }
+  // Not counted as copies: they are none of the user's data.
+  if (report_ != nullptr) queue_.stream().download(&report_->record(), {report_block_.memory}, sizeof(fault_record));
   queue_.finish();
+  if (const auto words = report_ != nullptr ? report_->words() : std::span<std::uint64_t>(); !words.empty()) {
+    queue_.stream().download(words.data(), {report_block_.memory, sizeof(fault_record)}, words.size_bytes());
+    queue_.finish();
+  }
   in_flight_ = false;
-  return fault_;
+  if (arena_) arena_->unpack();
 }
 
 // The rest of a region may be read-only, or another thread's.
 void Staging::download_written_parts(const Region& region) {
   auto parts = scratch_.vector<WrittenPart>(0);
-  for (const BoundArray& array : arguments_.arrays) {
-    if (array.buffer != nullptr) continue;
-    array.for_each_written_part([&](HostRange part) {
-      const HostRange inside = part.intersection(region.range);
-      if (!inside.empty()) parts.push_back({inside, array.path->name});
-    });
-  }
+  arguments_.for_each_written_host_part([&](HostRange part, const char* name) {
+    const HostRange inside = part.intersection(region.range);
+    if (!inside.empty()) parts.push_back({inside, name});
+  });
   merge_overlapping(parts);
   for (const auto& [range, name] : parts) {
     queue_.download(range.data(), region.address_of(range.begin), range.size(), {name, "the kernel writes it"});

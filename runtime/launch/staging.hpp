@@ -1,9 +1,12 @@
 // Carries one launch's host arrays and fault record to an accelerator and back.
 #pragma once
 
+#include "launch/arena.hpp"
 #include "launch/arguments.hpp"
+#include "launch/report.hpp"
 #include "memory/pool.hpp"
 
+#include <optional>
 #include <span>
 
 namespace lambent::detail {
@@ -17,10 +20,10 @@ class Staging {
 
   // Sets the addresses of the arrays that are not buffers.
   void upload(std::span<DeviceAddress> addresses);
-  DeviceAddress add_fault_record();
+  DeviceAddress add_report(Report& report);
 
   // Brings the results back and waits for them. Does nothing, and so does not wait, if nothing was staged.
-  const fault_record& collect();
+  void collect();
 
  private:
   // Arrays that overlap on the host form one region, and so overlap on the device.
@@ -32,14 +35,17 @@ class Staging {
     DeviceAddress address_of(std::uintptr_t host_address) const;
   };
 
+  void upload_arena(std::span<DeviceAddress> addresses);
   void download_written_parts(const Region& region);
 
   const Arguments& arguments_;
   Queue& queue_;
   Scratch& scratch_;
   ScratchVector<Region> regions_;
-  Block fault_block_;
-  fault_record fault_{};
+  std::optional<Arena> arena_;  // instead of the regions, if there are nested arrays
+  Block arena_block_;
+  Report* report_ = nullptr;
+  Block report_block_;
   bool in_flight_ = false;
 };
 

@@ -36,6 +36,7 @@ enum class array_kind : std::uint32_t {
   begin_fixed,  // a pointer at `offset` to `extent` elements
   in_place,     // the `extent` bytes at `offset` in the object itself
   buffer,       // a buffer_handle at `offset`
+  arena,        // the start of the block in which all nested arrays lie
 };
 
 // An array that is neither read nor written is only measured: nothing moves, and its address may be null.
@@ -56,9 +57,30 @@ struct array_path {
   std::uint32_t access;
 };
 
+// The containers at one place in the elements of another array. On a device with its own memory they are packed into
+// the arena, and the pointers in the elements become offsets into it, with 0 for null. Elsewhere the arena's address is
+// 0.
+struct nested_path {
+  const char* name;
+  std::int64_t parent;  // an index in `arrays`, or the number of those plus an earlier index in `nested`
+  std::int64_t offset;  // within an element; this and the next two are as in array_path
+  std::int64_t extent;
+  std::int64_t element_size;
+  std::int64_t pointers;  // how many words from `offset` on point into the container
+  std::int64_t alignment;
+  array_kind kind;  // begin_end, begin_count or begin_fixed
+  std::uint32_t access;
+};
+
 enum class value_kind : std::uint32_t {
-  bytes,     // the `size` bytes (1, 2, 4 or 8) at `offset`
-  distance,  // the pointer at `offset` less the one at `origin`, in bytes, as 64 bits
+  bytes,         // the `size` bytes (1, 2, 4 or 8) at `offset`
+  distance,      // the pointer at `offset` less the one at `origin`, in bytes, as 64 bits
+  local_offset,  // where in dynamic local memory the local_handle at `offset` has its elements
+  // The rest are facts of the launch, and of no object.
+  group_size,    // in dimension `offset`
+  group_count,   // likewise
+  pass,          // of a recorded step, less the pass counter
+  pass_counter,  // 0, or on CUDA the device address of a 64-bit number
 };
 
 // A read-only value that is passed as a parameter.
@@ -78,24 +100,53 @@ struct fault_site {
   std::uint64_t line;
 };
 
-// Zeroed before a launch. The first item to fault fills it in.
+// A call of printf, or with null `arguments` a text that one of them prints through %s.
+struct print_site {
+  const char* text;
+  const char* arguments;  // a letter for each: i for 32 bits, l for 64, f for float, d for double, s for a print_site
+};
+
+inline constexpr std::uint32_t print_capacity = 1 << 17;
+
+// Zeroed before a launch. The first item to fault fills it in. For a kernel that prints, print_capacity 64-bit words
+// follow it: for each call, the index of its print_site and then its arguments. A call that does not fit is cut short.
 struct fault_record {
   std::uint32_t site;  // 1 + the index in kernel_descriptor::faults
-  std::uint32_t padding;
+  std::uint32_t printed_words;
   std::int64_t index[3];
 };
 
-// Every back end takes the kernel's parameters in this order: the arrays, the values, and the address of a
-// fault_record if the kernel has fault sites. Dimensions are listed as the user wrote them, the last fastest.
+inline constexpr std::uint64_t local_alignment = 128;
 
-// Runs the items of the box [begin, end). Each parameter is in the low bytes of one slot.
-using cpu_function = void (*)(const std::uint64_t* slots, const std::int64_t* begin, const std::int64_t* end);
+// What a kernel over an nd_range asks of its groups. Its dynamic local memory starts at a multiple of local_alignment,
+// and holds first exchange_bytes for each sub-group, then the local arrays.
+struct group_needs {
+  std::uint64_t extent[3];    // all 0 when any will do
+  std::uint64_t local_bytes;  // besides the dynamic ones
+  std::uint64_t exchange_bytes;
+};
+
+// Every back end takes the kernel's parameters in this order: the arrays, the values, and the address of a
+// fault_record if the kernel has fault or print sites. Dimensions are listed as the user wrote them, the last fastest.
+
+// The workspace is aligned to local_alignment. It has room for the local bytes rounded up to that, then
+// kernel_code::cpu_item_bytes for as many items as the group has rounded up likewise, then the dynamic local memory.
+struct cpu_group {
+  std::int64_t extent[3];
+  void* workspace;
+};
+
+// Runs the items of the box [begin, end), or with an nd_range its groups. Each parameter is in the low bytes of one
+// slot.
+using cpu_function = void (*)(const std::uint64_t* slots, const std::int64_t* begin, const std::int64_t* end,
+                              const cpu_group* group);
 enum cpu_isa : std::uint32_t { isa_baseline, isa_avx2, isa_avx512, isa_count };  // x86-64, -v3 and -v4
 
 // After the kernel's parameters come a 64-bit extent for each dimension, then a 64-bit origin for each dimension but
 // the last, which is added to the thread's position so that a tall range can take several launches. The last dimension
 // is x, the one before it y. The grid must have ceil((extent + items_per_thread - 1) / items_per_thread) threads in x,
 // which leaves the kernel room to align its accesses. Any block shape is right, and so are excess threads.
+// With an nd_range a block is a group, there are no extents, and the origins count groups.
 struct ptx_code {
   const char* text;  // for sm_70 and later; null if Lambent was built without CUDA
   std::uint32_t items_per_thread;
@@ -107,6 +158,8 @@ enum opencl_features : std::uint32_t { needs_double = 1, needs_int64_atomics = 2
 // Each array is two parameters: a cl_mem, which may be null, and a 64-bit byte offset into it. The fault record is one
 // cl_mem. Then come a cl_mem with `constants`, unless that is empty, and a 64-bit extent for each dimension. The last
 // dimension is OpenCL's dimension 0. An item's index is its global id; excess work-items do nothing.
+// With an nd_range, the extents give way to a local array for the dynamic local memory, of at least one byte, and
+// work-groups are the kernel's groups.
 struct opencl_code {
   const char* text;
   table<unsigned char> constants;
@@ -118,6 +171,7 @@ struct kernel_code {
   ptx_code ptx;
   opencl_code opencl;
   cpu_function cpu[isa_count];
+  std::uint64_t cpu_item_bytes;
   void** runtime_state;  // one writable pointer, at first null, where the runtime keeps what it has loaded
 };
 
@@ -134,9 +188,15 @@ struct kernel_descriptor {
   table<array_path> arrays;
   table<value_path> values;
   table<fault_site> faults;
+  table<nested_path> nested;
+  table<print_site> prints;
+  const group_needs* groups;    // null for a plain range
+  std::uint64_t private_bytes;  // of an item's variables that are not in registers
   const kernel_code* code;
   // Faster code, or null, for launches in which no written array overlaps another array.
   const kernel_code* disjoint_code;
+
+  bool has_record() const { return faults.count != 0 || prints.count != 0; }
 };
 
 }  // namespace lambent::detail

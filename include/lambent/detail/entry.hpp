@@ -7,11 +7,30 @@
 
 namespace lambent::detail {
 
+// Builds a lambent::item.
+struct item_access {
+  template <class Item, class... Id>
+  static Item on_device(Id... id) {
+    return Item::on_device(id...);
+  }
+  template <class Item>
+  static Item on_host(const auto& place) {
+    return Item(place);
+  }
+};
+
 #ifdef __LAMBENT__
 // Each instantiation is one kernel. Body may be const; there are one to three integer indices.
 template <class Body, class... Index>
 [[clang::annotate("lambent.entry")]] void kernel_entry(Body& body, Index... index) {
   body(static_cast<Index>(index)...);
+}
+
+// The same over an nd_range. The ids are the group's in each dimension, then the item's within the group.
+template <class Body, class Item, class... Id>
+[[clang::annotate("lambent.entry")]] void group_entry(Body& body, Id... id) {
+  Item item = item_access::on_device<Item>(id...);
+  body(item);
 }
 
 // Has no definition: the plugin replaces each call with the address of the entry's descriptor.
@@ -20,6 +39,11 @@ extern "C" const kernel_descriptor* lambent_descriptor_of(void (*entry)()) noexc
 template <class Body, class... Index>
 const kernel_descriptor* descriptor_of() {
   return lambent_descriptor_of(reinterpret_cast<void (*)()>(&kernel_entry<Body, Index...>));
+}
+
+template <class Body, class Item, class... Id>
+const kernel_descriptor* group_descriptor_of() {
+  return lambent_descriptor_of(reinterpret_cast<void (*)()>(&group_entry<Body, Item, Id...>));
 }
 #endif
 
@@ -30,6 +54,13 @@ struct buffer_handle {
   buffer_state* state;
   std::size_t offset;
   std::size_t bytes;
+};
+
+// What every lambent::local_array holds. In a kernel, `identity` is the address of its elements.
+struct local_handle {
+  void* identity;
+  std::size_t bytes;
+  std::size_t alignment;
 };
 
 // A buffer touches its state only through these, so that the plugin can replace them: in a kernel the first two do

@@ -22,6 +22,16 @@ namespace lambent::detail {
 // is the item that threw.
 using host_row_function = void (*)(const void* body, std::int64_t* index, std::int64_t end);
 
+struct item_place;
+using host_item_function = void (*)(const void* body, const item_place& place);
+
+// What a launch over an nd_range adds.
+struct group_request {
+  const extent* extents;
+  const int* required;  // by the body's item type, or null
+  host_item_function run_item;
+};
+
 struct launch_request {
   const kernel_descriptor* descriptor;  // null without the plugin
   const void* body;
@@ -30,6 +40,7 @@ struct launch_request {
   const std::uint64_t* index_limits;  // the largest value of each index type
   std::size_t dimensions;
   std::source_location where;
+  const group_request* groups = nullptr;  // with these, `run_row` and `index_limits` are null
 };
 
 LAMBENT_API event launch(const queue& queue, const launch_request& request);

@@ -23,12 +23,13 @@ std::int64_t choose_granule(std::int64_t columns, std::int64_t row_chunks, int t
 
 }  // namespace
 
-Chunks::Chunks(const Extents& extents, int threads) : sizes_(extents.sizes) {
+Chunks::Chunks(const Extents& extents, int threads, bool keep_vectors_whole) : sizes_(extents.sizes) {
   const std::size_t last = extents.dimensions - 1;
   for (std::size_t dimension = 0; dimension <= last; ++dimension) {
     const std::int64_t wanted = divide_up(chunks_per_thread * threads, count());
     std::int64_t step = divide_up(sizes_[dimension], wanted);
-    if (dimension == last && wanted > 1) step = round_up(step, choose_granule(sizes_[last], count(), threads));
+    if (keep_vectors_whole && dimension == last && wanted > 1)
+      step = round_up(step, choose_granule(sizes_[last], count(), threads));
     steps_[dimension] = step;
     counts_[dimension] = divide_up(sizes_[dimension], step);
   }

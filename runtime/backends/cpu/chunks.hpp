@@ -16,8 +16,8 @@ struct Box {
 
 class Chunks {
  public:
-  // The range must not be empty.
-  Chunks(const Extents& extents, int threads);
+  // The range must not be empty. A range of groups has no vectors to keep whole.
+  Chunks(const Extents& extents, int threads, bool keep_vectors_whole = true);
 
   std::int64_t count() const { return counts_[0] * counts_[1] * counts_[2]; }
   Box operator[](std::int64_t chunk) const;

@@ -3,6 +3,7 @@
 #include "backends/code_cache.hpp"
 #include "backends/cpu/chunks.hpp"
 #include "backends/processor.hpp"
+#include "support/arithmetic.hpp"
 #include "support/environment.hpp"
 #include "support/failure.hpp"
 #include "support/log.hpp"
@@ -50,6 +51,20 @@ int chosen_threads() {
   return *count;
 }
 
+// Each thread keeps one workspace, as large as any group has needed.
+cpu_group prepare_group(const KernelCall& call) {
+  struct alignas(local_alignment) Line {
+    std::byte bytes[local_alignment];
+  };
+  thread_local std::vector<Line> workspace;
+  const Extents& size = call.groups->size;
+  const std::size_t lines = divide_up(call.request.descriptor->groups->local_bytes, local_alignment) +
+                            divide_up<std::uint64_t>(size.items, local_alignment) * call.code->cpu_item_bytes +
+                            divide_up(call.groups->dynamic_local_bytes, local_alignment);
+  if (workspace.size() < lines) workspace = std::vector<Line>(lines);
+  return {{size.sizes[0], size.sizes[1], size.sizes[2]}, workspace.data()};
+}
+
 struct CpuKernel final : LoadedKernel {
   explicit CpuKernel(cpu_function function) : function(function) {}
 
@@ -70,12 +85,15 @@ class CpuDevice final : public InlineDevice {
     const cpu_function function = static_cast<CpuKernel&>(kernel).function;
     const ScratchVector<std::uint64_t> slots = call.slots();
     auto* fault = static_cast<fault_record*>(call.fault.memory);
-    const Chunks chunks(call.extents, info.compute_units);
+    const Chunks chunks = call.groups != nullptr
+                              ? Chunks(call.groups->count, info.compute_units, /*keep_vectors_whole=*/false)
+                              : Chunks(call.extents, info.compute_units);
 
     for_each_chunk(chunks.count(), [&](std::int64_t chunk) {
       if (fault != nullptr && std::atomic_ref(fault->site).load(std::memory_order_relaxed) != 0) return;
       const Box box = chunks[chunk];
-      function(slots.data(), box.begin.data(), box.end.data());
+      const cpu_group group = call.groups != nullptr ? prepare_group(call) : cpu_group{};
+      function(slots.data(), box.begin.data(), box.end.data(), &group);
     });
   }
 
@@ -86,7 +104,9 @@ class CpuDevice final : public InlineDevice {
       if (call.code->cpu[isa] == nullptr) continue;
       log(Topic::code, "kernel {} ({}:{}) runs on cpu as {} code", descriptor.name, descriptor.file, descriptor.line,
           isa_names[isa]);
-      return std::make_unique<CpuKernel>(call.code->cpu[isa]);
+      auto kernel = std::make_unique<CpuKernel>(call.code->cpu[isa]);
+      kernel->max_group_size = static_cast<std::int64_t>(info.max_group_size);
+      return kernel;
     }
     fail<unsupported_error>("this kernel has no code that cpu can run with {}; choose another device", isa_names[isa_]);
   }

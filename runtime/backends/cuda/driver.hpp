@@ -33,6 +33,7 @@ struct Driver {
   decltype(&cuModuleLoadDataEx) module_load = library["cuModuleLoadDataEx"];
   decltype(&cuModuleGetFunction) module_get_function = library["cuModuleGetFunction"];
   decltype(&cuFuncGetAttribute) function_get_attribute = library["cuFuncGetAttribute"];
+  decltype(&cuOccupancyMaxPotentialBlockSize) best_block_size = library["cuOccupancyMaxPotentialBlockSize"];
   decltype(&cuLaunchKernel) launch_kernel = library["cuLaunchKernel"];
 
   decltype(&cuMemAlloc) mem_alloc = library["cuMemAlloc_v2"];

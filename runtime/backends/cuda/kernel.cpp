@@ -49,7 +49,13 @@ Kernel::Kernel(const Context& context, const device_info& device, const kernel_d
   int limit = 0;
   context.check(driver().function_get_attribute(&limit, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function_),
                 "read a kernel's limits");
-  block_size_ = std::clamp<std::int64_t>(code.group_size, 1, limit);
+  max_group_size = limit;
+  if (descriptor.groups != nullptr) return;
+  // The largest size, up to the compiler's, at which the kernel's registers let the most threads be resident.
+  int blocks = 0, size = 0;
+  context.check(driver().best_block_size(&blocks, &size, function_, nullptr, 0, static_cast<int>(code.group_size)),
+                "choose a kernel's block size");
+  block_size_ = std::clamp(size, 1, limit);
 }
 
 void Kernel::launch(const KernelCall& call, CUstream stream) const {
@@ -57,14 +63,16 @@ void Kernel::launch(const KernelCall& call, CUstream stream) const {
   Triple threads = call.extents.fastest_first();
   // ceil((extent + items_per_thread - 1) / items_per_thread), without overflow.
   threads[0] = divide_up(threads[0] - 1, items_per_thread_) + 1;
-  const Triple block = choose_group_shape(threads, block_size_, device_);
+  const Triple block =
+      call.groups != nullptr ? call.groups->size.fastest_first() : choose_group_shape(threads, block_size_, device_);
+  const std::uint64_t local_bytes = call.groups != nullptr ? call.groups->dynamic_local_bytes : 0;
   if (divide_up(threads[0], block[0]) > max_groups[0]) {
     fail<unsupported_error>("the last extent of {} is too large for {}; give the range one more dimension",
                             call.extents.text(), context_.device);
   }
 
   ScratchVector<std::uint64_t> slots = call.slots(2 * dimensions);
-  slots.insert(slots.end(), call.extents.used().begin(), call.extents.used().end());
+  if (call.groups == nullptr) slots.insert(slots.end(), call.extents.used().begin(), call.extents.used().end());
   const std::size_t first_origin = slots.size();
   slots.resize(first_origin + dimensions - 1);
   // The driver reads each parameter's own size, which on this little-endian host is the slot's low bytes.
@@ -73,10 +81,11 @@ void Kernel::launch(const KernelCall& call, CUstream stream) const {
 
   for_each_grid(threads, block, [&](const Triple& origin, const Triple& blocks) {
     for (std::size_t dimension = 0; dimension + 1 < dimensions; ++dimension) {
-      slots[first_origin + dimension] = origin[dimensions - 1 - dimension];
+      const std::size_t axis = dimensions - 1 - dimension;
+      slots[first_origin + dimension] = call.groups != nullptr ? origin[axis] / block[axis] : origin[axis];
     }
-    context_.check(driver().launch_kernel(function_, blocks[0], blocks[1], blocks[2], block[0], block[1], block[2], 0,
-                                          stream, parameters.data(), nullptr),
+    context_.check(driver().launch_kernel(function_, blocks[0], blocks[1], blocks[2], block[0], block[1], block[2],
+                                          local_bytes, stream, parameters.data(), nullptr),
                    "launch a kernel");
   });
 }

@@ -1,12 +1,17 @@
 // `host`: the body as the host compiler built it, one item after another on the calling thread.
 #include "backends/backend.hpp"
+#include "backends/host/fibers.hpp"
 #include "backends/processor.hpp"
 #include "support/failure.hpp"
+
+#include <lambent/detail/builtins.hpp>
 
 #include <cxxabi.h>
 
 namespace lambent::detail {
 namespace {
+
+constinit thread_local const KernelCall* running_call = nullptr;
 
 class HostDevice final : public InlineDevice {
  public:
@@ -15,7 +20,11 @@ class HostDevice final : public InlineDevice {
   void run(const KernelCall& call) override {
     std::array<std::int64_t, 3> storage{};
     const std::span index(storage.data(), call.extents.dimensions);
+    const KernelCall* outer = std::exchange(running_call, &call);
+    const std::unique_ptr<const KernelCall*, decltype([](const KernelCall** outer) { running_call = *outer; })> restore(
+        &outer);
     try {
+      if (call.groups != nullptr) return run_groups_on_host(call, storage);
       do {
         call.request.run_row(call.request.body, index.data(), call.extents.used().back());
       } while (next_row(index, call.extents));
@@ -40,6 +49,13 @@ class HostDevice final : public InlineDevice {
 };
 
 }  // namespace
+
+// The sizes of groups reach a body on `host` through its item, so only the pass is asked for.
+extern "C" std::int64_t lambent_launch_value(value_kind kind, int) noexcept {
+  return kind == value_kind::pass && running_call != nullptr ? running_call->pass : 0;
+}
+
+extern "C" std::int64_t lambent_read_counter(std::int64_t) noexcept { return 0; }
 
 Discovery discover_host() {
   device_info info = describe_processor();

@@ -75,6 +75,7 @@ Kernel::Kernel(const Context& context, const device_info& device, Capabilities c
   context.check(driver().get_work_group_info(kernel_.get(), context.device_handle, CL_KERNEL_WORK_GROUP_SIZE,
                                              sizeof limit, &limit, nullptr),
                 "read a kernel's limits");
+  max_group_size = static_cast<std::int64_t>(limit);
   group_size_ = std::clamp<std::int64_t>(device.is_gpu ? code.group_size : processor_group_size, 1, limit);
 
   if (code.constants.count != 0) {
@@ -97,17 +98,20 @@ void Kernel::set_arguments(const KernelCall& call) {
     add(&array.offset, sizeof array.offset);
   }
   for (std::size_t index = 0; index < call.values.size(); ++index) {
-    const value_path& path = call.request.descriptor->values[index];
-    add(&call.values[index], path.kind == value_kind::distance ? sizeof(cl_long) : path.size);
+    add(&call.values[index], call.request.descriptor->values[index].size);
   }
   if (call.fault.memory != nullptr) add_memory(call.fault.memory);
   if (constants_ != nullptr) add_memory(constants_.get());
+  if (call.groups != nullptr)
+    return add(nullptr, round_up(std::max<std::uint64_t>(call.groups->dynamic_local_bytes, 1), local_alignment));
   for (const std::int64_t& extent : call.extents.used()) add(&extent, sizeof extent);
 }
 
 void Kernel::launch(const KernelCall& call, cl_command_queue queue, std::vector<Owned<cl_event>>* events) {
   const Triple threads = call.extents.fastest_first();
-  const Triple group = choose_group_shape(device_.is_gpu ? threads : coarsened(threads), group_size_, device_);
+  const Triple group = call.groups != nullptr
+                           ? call.groups->size.fastest_first()
+                           : choose_group_shape(device_.is_gpu ? threads : coarsened(threads), group_size_, device_);
 
   const std::lock_guard lock(arguments_mutex_);
   set_arguments(call);

@@ -1,0 +1,43 @@
+// What the functions for plain ranges and for groups have in common.
+#pragma once
+
+#include "kernel/kernel.hpp"
+
+#include <llvm/IR/IRBuilder.h>
+
+namespace lambent::compiler::cpu {
+
+// Builds a detail::cpu_function.
+class FunctionBuilder : public llvm::IRBuilder<> {
+ public:
+  enum Parameter { slots, begin, end, group };
+
+  // The last index, and not the end, is sure to fit the index type.
+  struct Bounds {
+    llvm::Value* first;
+    llvm::Value* last;
+    bool is_signed = true;
+  };
+  using Body = llvm::function_ref<void(llvm::ArrayRef<llvm::Value*> indices)>;
+
+  explicit FunctionBuilder(const Kernel& kernel);
+
+  llvm::Function& function() const { return function_; }
+  // The word at `position` behind one of the function's parameters.
+  llvm::Value* read(Parameter parameter, unsigned position, llvm::Type* type);
+  // The kernel's parameters.
+  llvm::SmallVector<llvm::Value*> read_slots();
+
+  // Emits `body` in a loop for each dimension, none of them empty. The innermost gets `hints`.
+  void emit_loops(llvm::ArrayRef<Bounds> bounds, Body body, llvm::MDNode* hints = nullptr);
+  // The same over the function's box, and then its return.
+  void emit_box(Body body, llvm::MDNode* hints = nullptr);
+
+  llvm::BasicBlock* add_block(llvm::StringRef name) { return llvm::BasicBlock::Create(Context, name, &function_); }
+
+ private:
+  const Kernel& kernel_;
+  llvm::Function& function_;
+};
+
+}  // namespace lambent::compiler::cpu

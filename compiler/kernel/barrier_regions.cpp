@@ -1,0 +1,112 @@
+#include "kernel/barrier_regions.hpp"
+
+#include "kernel/builtins.hpp"
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
+
+namespace lambent::compiler {
+namespace {
+
+using namespace llvm;
+
+// What follows from the arguments alone, such as an index, is cheaper to compute again than to keep.
+void hoist_recomputable(ArrayRef<BasicBlock*> order, Instruction& dispatch) {
+  auto is_available = [&](Value* value) {
+    auto* instruction = dyn_cast<Instruction>(value);
+    return !instruction || instruction->getParent() == dispatch.getParent();
+  };
+  for (BasicBlock* block : order)
+    for (Instruction& instruction : make_early_inc_range(*block)) {
+      bool is_cheap = isa<GetElementPtrInst, CastInst, ICmpInst>(instruction) ||
+                      (instruction.isBinaryOp() && instruction.getType()->isIntegerTy());
+      if (isa<AllocaInst>(instruction) ||
+          (is_cheap && isSafeToSpeculativelyExecute(&instruction) && all_of(instruction.operands(), is_available)))
+        instruction.moveBefore(&dispatch);
+    }
+}
+
+// With the dispatch in place, a value is live across a barrier just where it no longer dominates its use.
+SmallPtrSet<Value*, 16> spill_across_barriers(Function& item) {
+  DominatorTree dominators(item);
+  SmallPtrSet<Value*, 16> spills;
+  for (Instruction* value : to_vector(make_pointer_range(instructions(item)))) {
+    SmallVector<Use*> distant;
+    for (Use& use : value->uses())
+      if (!dominators.dominates(value, use)) distant.push_back(&use);
+    if (distant.empty()) continue;
+
+    IRBuilder<> builder(&item.getEntryBlock().front());
+    Value* slot = builder.CreateAlloca(value->getType(), nullptr, value->getName());
+    spills.insert(slot);
+    builder.SetInsertPoint(*value->getInsertionPointAfterDef());
+    builder.CreateStore(value, slot);
+    DenseMap<Instruction*, Value*> reloads;  // a phi must have one value for each predecessor
+    for (Use* use : distant) {
+      auto* user = cast<Instruction>(use->getUser());
+      if (auto* phi = dyn_cast<PHINode>(user)) user = phi->getIncomingBlock(*use)->getTerminator();
+      Value*& reload = reloads[user];
+      if (!reload) reload = IRBuilder<>(user).CreateLoad(value->getType(), slot, value->getName());
+      use->set(reload);
+    }
+  }
+  return spills;
+}
+
+}  // namespace
+
+BarrierRegions split_at_barriers(Kernel& kernel) {
+  Function& item = *kernel.item;
+  LLVMContext& context = item.getContext();
+  BarrierRegions regions;
+  auto order = to_vector(ReversePostOrderTraversal(&item));
+  IRBuilder<> builder(BasicBlock::Create(context, "dispatch", &item, order.front()));
+  SwitchInst* dispatch = builder.CreateSwitch(PoisonValue::get(builder.getInt32Ty()), order.front());
+  hoist_recomputable(order, *dispatch);
+
+  auto end_with = [&](Instruction* terminator, unsigned next) {
+    builder.SetInsertPoint(terminator);
+    builder.CreateRet(builder.getInt32(next));
+    terminator->eraseFromParent();
+  };
+  for (BasicBlock* block : order)
+    if (isa<ReturnInst>(block->getTerminator())) end_with(block->getTerminator(), 0);
+  for (CallInst* barrier : calls_of(Builtin::barrier, item)) {
+    BasicBlock* before = barrier->getParent();
+    dispatch->addCase(builder.getInt32(++regions.count), before->splitBasicBlock(barrier, "resume"));
+    end_with(before->getTerminator(), regions.count);
+    barrier->eraseFromParent();
+  }
+  SmallPtrSet<Value*, 16> spills = spill_across_barriers(item);
+
+  SmallVector<AllocaInst*> variables;
+  for (Instruction& instruction : item.getEntryBlock())
+    if (auto* variable = dyn_cast<AllocaInst>(&instruction); variable && regions.count > 1)
+      variables.push_back(variable);
+  SmallVector<Type*> types(item.getFunctionType()->params());
+  types.push_back(builder.getInt32Ty());
+  types.append(variables.size(), builder.getPtrTy());
+  regions.step = Function::Create(FunctionType::get(builder.getInt32Ty(), types, false), Function::InternalLinkage,
+                                  "step", item.getParent());
+  regions.step->splice(regions.step->begin(), &item);
+
+  Argument* argument = regions.step->arg_begin();
+  for (Argument& old : item.args()) old.replaceAllUsesWith(argument++);
+  dispatch->setCondition(argument++);
+  for (AllocaInst* variable : variables) {
+    Type* type = variable->getAllocatedType();
+    if (variable->isArrayAllocation())
+      type = ArrayType::get(type, cast<ConstantInt>(variable->getArraySize())->getZExtValue());
+    regions.slots.push_back({type, variable->getAlign()});
+    // A variable's address may itself be kept across a barrier, but a spill's is never taken.
+    if (spills.contains(variable)) argument->addAttr(Attribute::NoAlias);
+    argument->takeName(variable);
+    variable->replaceAllUsesWith(argument++);
+    variable->eraseFromParent();
+  }
+  return regions;
+}
+
+}  // namespace lambent::compiler

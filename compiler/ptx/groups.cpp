@@ -1,0 +1,87 @@
+#include "ptx/groups.hpp"
+
+#include "kernel/builtins.hpp"
+#include "kernel/local_memory.hpp"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+namespace lambent::compiler::ptx {
+namespace {
+
+using namespace llvm;
+
+constexpr unsigned global_space = 1;
+constexpr unsigned shared_space = 3;
+constexpr unsigned warp_size = 32;
+constexpr Align widest_access = Align::Constant<16>();
+
+void move_locals_to_shared_memory(Module& module) {
+  for (GlobalVariable& local : make_early_inc_range(module.globals())) {
+    if (!is_local(local)) continue;
+    bool is_dynamic = is_dynamic_local(local);
+    auto* shared = new GlobalVariable(module, local.getValueType(), false,
+                                      is_dynamic ? GlobalValue::ExternalLinkage : GlobalValue::InternalLinkage,
+                                      is_dynamic ? nullptr : UndefValue::get(local.getValueType()), "shared", nullptr,
+                                      GlobalValue::NotThreadLocal, shared_space);
+    shared->setAlignment(std::max(local.getAlign().valueOrOne(), widest_access));
+    local.replaceAllUsesWith(ConstantExpr::getAddrSpaceCast(shared, local.getType()));
+    local.eraseFromParent();
+  }
+}
+
+// A thread that has exited no longer holds up a barrier, so a group only has to notice the fault.
+void stop_after_fault(CallInst& barrier, Value* record) {
+  IRBuilder<> builder(barrier.getNextNode());
+  Value* site = builder.CreateLoad(builder.getInt32Ty(), record, /*isVolatile=*/true);
+  Instruction* end =
+      SplitBlockAndInsertIfThen(builder.CreateIsNotNull(site), builder.GetInsertPoint(), /*Unreachable=*/true);
+  ReplaceInstWithInst(end, ReturnInst::Create(barrier.getContext()));
+}
+
+Value* read_counter(CallInst& call) {
+  IRBuilder<> builder(&call);
+  Value* address = call.getArgOperand(0);
+  BasicBlock* before = call.getParent();
+  builder.SetInsertPoint(SplitBlockAndInsertIfThen(builder.CreateIsNotNull(address), &call, false));
+  LoadInst* count = builder.CreateLoad(call.getType(), builder.CreateIntToPtr(address, builder.getPtrTy(global_space)));
+  builder.SetInsertPoint(&call);
+  PHINode* result = builder.CreatePHI(call.getType(), 2);
+  result->addIncoming(builder.getInt64(0), before);
+  result->addIncoming(count, count->getParent());
+  return result;
+}
+
+Value* lower(CallInst& call, Builtin builtin) {
+  IRBuilder<> builder(&call);
+  auto argument = [&](unsigned position) { return call.getArgOperand(position); };
+  switch (builtin) {
+    case Builtin::barrier: return builder.CreateIntrinsic(Intrinsic::nvvm_barrier0, {}, {});
+    case Builtin::sub_group_size: return builder.getInt32(warp_size);
+    case Builtin::sub_group_barrier: return builder.CreateIntrinsic(Intrinsic::nvvm_bar_warp_sync, {}, {argument(0)});
+    case Builtin::shuffle:
+      return builder.CreateIntrinsic(Intrinsic::nvvm_shfl_sync_idx_i32, {},
+                                     {argument(2), argument(0), argument(1), builder.getInt32(warp_size - 1)});
+    case Builtin::ballot:
+      return builder.CreateIntrinsic(Intrinsic::nvvm_vote_ballot_sync, {},
+                                     {argument(1), builder.CreateIsNotNull(argument(0))});
+    default: return read_counter(call);
+  }
+}
+
+}  // namespace
+
+void lower_groups(Kernel& kernel) {
+  move_locals_to_shared_memory(*kernel.module);
+  if (!kernel.interface.faults.empty())
+    for (CallInst* barrier : calls_of(Builtin::barrier, *kernel.item)) stop_after_fault(*barrier, kernel.record());
+  for (Instruction* instruction : to_vector(make_pointer_range(instructions(*kernel.item)))) {
+    Builtin builtin = builtin_of(*instruction);
+    if (builtin == Builtin::none) continue;
+    instruction->replaceAllUsesWith(lower(*cast<CallInst>(instruction), builtin));
+    instruction->eraseFromParent();
+  }
+}
+
+}  // namespace lambent::compiler::ptx

@@ -1,0 +1,32 @@
+// Operations that the plugin replaces in a kernel. The definitions in the runtime serve the device `host`.
+#pragma once
+
+#include <lambent/detail/descriptor.hpp>
+#include <lambent/detail/linkage.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace lambent::detail {
+
+extern "C" {
+// A fact of the launch, such as value_kind::group_size. Both arguments must be constants.
+LAMBENT_API std::int64_t lambent_launch_value(value_kind kind, int dimension) noexcept;
+LAMBENT_API std::int64_t lambent_read_counter(std::int64_t address) noexcept;
+
+LAMBENT_API void lambent_barrier();
+// A new object in local memory.
+LAMBENT_API void* lambent_local(std::size_t bytes, std::size_t alignment);
+// The elements of a local_handle.
+LAMBENT_API void* lambent_local_elements(void* identity, std::size_t bytes, std::size_t alignment);
+// Local memory with `bytes` for each sub-group, which all group operations share.
+LAMBENT_API void* lambent_exchange(std::size_t bytes);
+
+// `lanes` has a bit for each item that the sub-group has.
+LAMBENT_API int lambent_sub_group_size() noexcept;
+LAMBENT_API void lambent_sub_group_barrier(std::uint32_t lanes) noexcept;
+LAMBENT_API std::uint32_t lambent_shuffle(std::uint32_t word, int from, std::uint32_t lanes) noexcept;
+LAMBENT_API std::uint32_t lambent_ballot(int predicate, std::uint32_t lanes) noexcept;
+}
+
+}  // namespace lambent::detail

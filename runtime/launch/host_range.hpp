@@ -1,0 +1,49 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+namespace lambent::detail {
+
+// Addresses as integers, since pointers into different objects are compared.
+struct HostRange {
+  std::uintptr_t begin = 0;
+  std::uintptr_t end = 0;
+
+  std::size_t size() const { return end - begin; }
+  bool empty() const { return end <= begin; }
+  void* data() const { return reinterpret_cast<void*>(begin); }
+  HostRange intersection(HostRange other) const { return {std::max(begin, other.begin), std::min(end, other.end)}; }
+  bool overlaps(HostRange other) const { return !intersection(other).empty(); }
+};
+
+template <class T>
+T load(const std::byte* place) {
+  T value;
+  std::memcpy(static_cast<void*>(&value), place, sizeof value);
+  return value;
+}
+
+// Sorts items by their `range`, and joins those that overlap: join(kept, other) may carry more over than the range.
+void merge_overlapping(auto& items, auto&& join) {
+  std::sort(items.begin(), items.end(),
+            [](const auto& left, const auto& right) { return left.range.begin < right.range.begin; });
+  std::size_t kept = 0;
+  for (const auto& item : items) {
+    if (kept != 0 && item.range.begin < items[kept - 1].range.end) {
+      items[kept - 1].range.end = std::max(items[kept - 1].range.end, item.range.end);
+      join(items[kept - 1], item);
+    } else {
+      items[kept++] = item;
+    }
+  }
+  items.erase(items.begin() + kept, items.end());
+}
+
+void merge_overlapping(auto& items) {
+  merge_overlapping(items, [](auto&, const auto&) {});
+}
+
+}  // namespace lambent::detail
