@@ -94,4 +94,48 @@ struct NBody {
   }
 };
 
+// `Item` is lambent::item for Lambent, and for nvcc a thin cover over threadIdx, __shared__ and __syncthreads.
+template <template <class> class Array, class Item>
+struct TiledProduct {
+  static constexpr int tile = 16;
+  struct Tiles {
+    float left[tile][tile], right[tile][tile];
+  };
+
+  Array<float> c, a, b;
+  int n;
+
+  BENCHMARK_KERNEL void operator()(Item it) const {
+    Tiles& tiles = it.template local<Tiles>();
+    int y = it.local_id(0), x = it.local_id(1), row = int(it.global_id(0)), column = int(it.global_id(1));
+    float sum = 0;
+    for (int start = 0; start < n; start += tile) {
+      tiles.left[y][x] = a[row * n + start + x];
+      tiles.right[y][x] = b[(start + y) * n + column];
+      it.barrier();
+      for (int k = 0; k < tile; ++k) sum += tiles.left[y][k] * tiles.right[k][x];
+      it.barrier();
+    }
+    c[row * n + column] = sum;
+  }
+};
+
+template <template <class> class Array, class Item, class Atomic>
+struct Histogram {
+  static constexpr int bins = 256;
+
+  Array<unsigned> totals;
+  Array<std::uint8_t> bytes;
+  int count;
+
+  BENCHMARK_KERNEL void operator()(Item it) const {
+    auto& counts = it.template local<unsigned[bins]>();
+    counts[it.local_id(0)] = 0;
+    it.barrier();
+    for (int i = int(it.global_id(0)); i < count; i += int(it.global_size(0))) Atomic(counts[bytes[i]]).fetch_add(1);
+    it.barrier();
+    Atomic(totals[it.local_id(0)]).fetch_add(counts[it.local_id(0)]);
+  }
+};
+
 }  // namespace benchmarks

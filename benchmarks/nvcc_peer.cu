@@ -3,6 +3,28 @@
 #include <stdexcept>
 
 namespace benchmarks::nvcc {
+
+template <int N>
+struct Item {
+  __device__ int local_id(int d) const { return d == N - 1 ? threadIdx.x : threadIdx.y; }
+  __device__ int global_id(int d) const {
+    return local_id(d) + (d == N - 1 ? blockIdx.x * blockDim.x : blockIdx.y * blockDim.y);
+  }
+  __device__ int global_size(int d) const { return d == N - 1 ? gridDim.x * blockDim.x : gridDim.y * blockDim.y; }
+  __device__ void barrier() const { __syncthreads(); }
+  template <class T>
+  __device__ T& local() const {
+    alignas(16) __shared__ T object;
+    return object;
+  }
+};
+
+struct Atomic {
+  __device__ explicit Atomic(unsigned& cell) : cell(cell) {}
+  __device__ void fetch_add(unsigned amount) const { atomicAdd(&cell, amount); }
+  unsigned& cell;
+};
+
 namespace {
 
 void check(cudaError_t status) {
@@ -21,6 +43,11 @@ template <class Kernel>
 __global__ void run(Kernel kernel, int rows, int columns) {
   int row = blockIdx.y * blockDim.y + threadIdx.y, column = blockIdx.x * blockDim.x + threadIdx.x;
   if (row < rows && column < columns) kernel(row, column);
+}
+
+template <int N, int side, class Kernel>
+__global__ void __launch_bounds__(N == 1 ? side : side * side) run_groups(Kernel kernel) {
+  kernel(Item<N>{});
 }
 
 }  // namespace
@@ -54,6 +81,13 @@ void launch(const Kernel& kernel, int block_size, int rows, int columns) {
   run<<<dim3(blocks(columns, block.x), blocks(rows, block.y)), block>>>(kernel, rows, columns);
 }
 
+template <int N, int side, class Kernel>
+void launch_groups(const Kernel& kernel, int extent) {
+  run_groups<N, side><<<dim3(extent / side, N == 1 ? 1 : extent / side), dim3(side, N == 1 ? 1 : side)>>>(kernel);
+}
+
+template void launch_groups<2, 16>(const TiledProduct<Pointer, Item<2>>&, int);
+template void launch_groups<1, 256>(const Histogram<Pointer, Item<1>, Atomic>&, int);
 template void launch(const Add<Pointer>&, int, int);
 template void launch(const Scale<Pointer>&, int, int);
 template void launch(const Invert<Pointer>&, int, int);

@@ -70,10 +70,15 @@ class Suite {
 
   // nvcc's time is that of its best block size. `bytes` is 0 for a kernel that memory does not bind.
   void run(const char* name, double bytes, const auto& ours, const auto& theirs, auto check, auto... extents) const {
-    std::vector<Contender> contenders{
-        {[&] { lm::parallel_for(lm::range{extents...}, ours); }, [] { lm::default_queue().wait(); }}};
-    for (int block_size : {128, 256, 512})
-      contenders.push_back({[=] { nvcc::launch(theirs, block_size, extents...); }, nvcc::wait});
+    std::vector<std::function<void()>> peers;
+    for (int block_size : {128, 256, 512}) peers.emplace_back([=] { nvcc::launch(theirs, block_size, extents...); });
+    compare(name, bytes, [&] { lm::parallel_for(lm::range{extents...}, ours); }, peers, check);
+  }
+
+  void compare(const char* name, double bytes, const std::function<void()>& ours,
+               const std::vector<std::function<void()>>& peers, const std::function<void()>& check) const {
+    std::vector<Contender> contenders{{ours, [] { lm::default_queue().wait(); }}};
+    for (const std::function<void()>& peer : peers) contenders.push_back({peer, nvcc::wait});
     for (const Contender& contender : contenders) {
       contender.start();
       contender.wait();
@@ -154,19 +159,41 @@ void n_body(const Suite& suite) {
       [&] { pull.compare(1e-4); }, n);
 }
 
+void tiled_product(const Suite& suite) {
+  constexpr int n = 4096;
+  Twin<float> a(random_values<float>(n * n, -1, 1)), b(random_values<float>(n * n, -1, 1)),
+      c(std::vector<float>(n * n, -1));
+  TiledProduct<Buffer, lm::item<2, 16, 16>> ours{c.ours, a.ours, b.ours, n};
+  TiledProduct<nvcc::Pointer, nvcc::Item<2>> theirs{c.theirs, a.theirs, b.theirs, n};
+  suite.compare(
+      "tiled product, 4096^2", 0, [&] { lm::parallel_for(lm::nd_range{lm::range{n, n}, lm::range{16, 16}}, ours); },
+      {[&] { nvcc::launch_groups<2, 16>(theirs, n); }}, [&] { c.compare(1e-4); });
+}
+
+void histogram(const Suite& suite) {
+  constexpr int items = 1 << 20;
+  Twin<std::uint8_t> bytes(random_values<std::uint8_t>(gibibyte, 0, 255.9f));
+  Twin<unsigned> totals(std::vector<unsigned>(256, 0));
+  Histogram<Buffer, lm::item<1, 256>, lm::atomic_ref<unsigned>> ours{totals.ours, bytes.ours, gibibyte};
+  Histogram<nvcc::Pointer, nvcc::Item<1>, nvcc::Atomic> theirs{totals.theirs, bytes.theirs, gibibyte};
+  suite.compare(
+      "local histogram, 2^30", gibibyte, [&] { lm::parallel_for(lm::nd_range{items, 256}, ours); },
+      {[&] { nvcc::launch_groups<1, 256>(theirs, items); }}, [&] { totals.compare(); });
+}
+
 }  // namespace
 }  // namespace benchmarks
 
 int main(int count, char** arguments) try {
   using namespace benchmarks;
-  const std::map<std::string, void (*)(const Suite&)> parts{{"black-scholes", black_scholes},
-                                                            {"mandelbrot", mandelbrot},
-                                                            {"n-body", n_body},
-                                                            {"streams", aligned_streams},
-                                                            {"unaligned", unaligned_streams}};
+  const std::map<std::string, void (*)(const Suite&)> parts{
+      {"black-scholes", black_scholes}, {"mandelbrot", mandelbrot}, {"n-body", n_body},
+      {"tiled-product", tiled_product}, {"histogram", histogram},   {"streams", aligned_streams},
+      {"unaligned", unaligned_streams}};
   std::vector<std::string> wanted(arguments + 1, arguments + count);
   if (!std::ranges::all_of(wanted, [&](const std::string& name) { return parts.contains(name); }))
-    throw std::runtime_error("usage: versus_nvcc [black-scholes] [mandelbrot] [n-body] [streams] [unaligned]");
+    throw std::runtime_error(
+        "usage: versus_nvcc [black-scholes] [histogram] [mandelbrot] [n-body] [streams] [tiled-product] [unaligned]");
   if (wanted.empty())
     for (const auto& part : parts) wanted.push_back(part.first);
   if (!nvcc::is_available() || !lambent::default_queue().device().info().is_gpu) {

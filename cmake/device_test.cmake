@@ -26,8 +26,9 @@ function(lambent_add_device_test name)
     lambent_register_device_test(${name} cpu-${isa} LAMBENT_DEVICE=cpu LAMBENT_CPU_ISA=${isa})
   endforeach()
   # The loader is shown Oclgrind alone. If that is not installed, it finds no device and the test is skipped.
+  # Its optimiser emits intrinsics that it cannot then run.
   lambent_register_device_test(${name} oclgrind LAMBENT_DEVICE=opencl OCL_ICD_VENDORS=${LAMBENT_OCLGRIND_ICD}
-    OCLGRIND_CHECK_API=1 OCLGRIND_LOG=${CMAKE_CURRENT_BINARY_DIR}/${name}.oclgrind.log)
+    OCLGRIND_BUILD_OPTIONS=-cl-opt-disable OCLGRIND_CHECK_API=1 OCLGRIND_LOG=${CMAKE_CURRENT_BINARY_DIR}/${name}.oclgrind.log)
   # main checks the log. These two kinds of diagnostic bypass it.
   set_tests_properties(${name}.oclgrind PROPERTIES FAIL_REGULAR_EXPRESSION "OCLGRIND FATAL;Oclgrind - OpenCL runtime")
 endfunction()

@@ -8,6 +8,7 @@ namespace lambent::compiler {
 struct BarrierRegions {
   // An item's memory that outlasts a region: one of its variables, or a value that is live across a barrier.
   struct Slot {
+    std::string name;
     llvm::Type* type;
     llvm::Align alignment;
   };

@@ -14,14 +14,6 @@ using namespace llvm;
 constexpr StringLiteral local_attribute = "lambent-local";
 constexpr StringLiteral dynamic_name = "lambent.dynamic";
 
-GlobalVariable& add_local(Module& module, std::uint64_t bytes, Align alignment, const Twine& name) {
-  auto* variable = new GlobalVariable(module, ArrayType::get(Type::getInt8Ty(module.getContext()), bytes), false,
-                                      GlobalValue::ExternalLinkage, nullptr, name);
-  variable->setAlignment(alignment);
-  variable->addAttribute(local_attribute);
-  return *variable;
-}
-
 std::uint64_t constant_argument(const CallInst& call, unsigned position) {
   return cast<ConstantInt>(call.getArgOperand(position))->getZExtValue();
 }
@@ -52,6 +44,14 @@ bool is_redundant(Instruction& barrier) {
 
 }  // namespace
 
+GlobalVariable& add_local(Module& module, std::uint64_t bytes, Align alignment, const Twine& name) {
+  auto* variable = new GlobalVariable(module, ArrayType::get(Type::getInt8Ty(module.getContext()), bytes), false,
+                                      GlobalValue::ExternalLinkage, nullptr, name);
+  variable->setAlignment(alignment);
+  variable->addAttribute(local_attribute);
+  return *variable;
+}
+
 bool is_local(const Value& value) {
   const auto* variable = dyn_cast<GlobalVariable>(&value);
   return variable && variable->hasAttribute(local_attribute);
@@ -76,7 +76,7 @@ std::uint64_t allocate_locals(Function& entry) {
     if (repeated.contains(call->getParent())) emit_barrier(builder);
     StringRef name = call->getName().contains(".value") ? call->getName().split('.').first : "shared";
     call->replaceAllUsesWith(
-        &add_local(module, constant_argument(*call, 0), Align(constant_argument(*call, 1)), name + ".local"));
+        &add_local(module, constant_argument(*call, 0), Align(constant_argument(*call, 1)), "local." + name));
     call->eraseFromParent();
   }
 

@@ -5,6 +5,8 @@
 
 namespace lambent::compiler {
 
+llvm::GlobalVariable& add_local(llvm::Module& module, std::uint64_t bytes, llvm::Align alignment,
+                                const llvm::Twine& name);
 bool is_local(const llvm::Value& value);
 
 // The one local whose size is known only at the launch: see detail::group_needs.

@@ -5,9 +5,9 @@
 #include "kernel/local_memory.hpp"
 #include "kernel/math_functions.hpp"
 #include "kernel/scalarize.hpp"
+#include "kernel/small_atomics.hpp"
 
 #include <llvm/IR/InstIterator.h>
-#include <llvm/Transforms/Utils/LowerAtomic.h>
 
 namespace lambent::compiler {
 namespace {
@@ -25,18 +25,8 @@ constexpr StringLiteral final_passes = "sroa<modify-cfg>,gvn,sccp,bdce,dse,adce,
 
 // An item's own memory is shared with no one, and GPUs refuse atomics on it.
 void lower_private_atomics(Function& item) {
-  for (const Access& access : accesses_of(item)) {
-    Instruction& instruction = access.instruction();
-    if (!instruction.isAtomic() || !is_private(access)) continue;
-    if (auto* load = dyn_cast<LoadInst>(&instruction))
-      load->setAtomic(AtomicOrdering::NotAtomic);
-    else if (auto* store = dyn_cast<StoreInst>(&instruction))
-      store->setAtomic(AtomicOrdering::NotAtomic);
-    else if (auto* update = dyn_cast<AtomicRMWInst>(&instruction))
-      lowerAtomicRMWInst(update);
-    else
-      lowerAtomicCmpXchgInst(cast<AtomicCmpXchgInst>(&instruction));
-  }
+  for (const Access& access : accesses_of(item))
+    if (access.instruction().isAtomic() && is_private(access)) make_non_atomic(access.instruction());
 }
 
 void run_optimizer(Kernel& kernel, PassRunner& passes) {

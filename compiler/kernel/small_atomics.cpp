@@ -62,6 +62,17 @@ bool is_small(const Value* operand) {
 
 }  // namespace
 
+void make_non_atomic(Instruction& access) {
+  if (auto* load = dyn_cast<LoadInst>(&access))
+    load->setAtomic(AtomicOrdering::NotAtomic);
+  else if (auto* store = dyn_cast<StoreInst>(&access))
+    store->setAtomic(AtomicOrdering::NotAtomic);
+  else if (auto* update = dyn_cast<AtomicRMWInst>(&access))
+    lowerAtomicRMWInst(update);
+  else
+    lowerAtomicCmpXchgInst(cast<AtomicCmpXchgInst>(&access));
+}
+
 void widen_small_atomics(Function& function) {
   for (Instruction* instruction : to_vector(make_pointer_range(instructions(function)))) {
     Value* widened = nullptr;

@@ -8,4 +8,7 @@ namespace lambent::compiler {
 // the aligned word around the operand. Atomic loads and stores are left as they are.
 void widen_small_atomics(llvm::Function& function);
 
+// Turns an atomic access into plain ones, for memory that no one else can change.
+void make_non_atomic(llvm::Instruction& access);
+
 }  // namespace lambent::compiler

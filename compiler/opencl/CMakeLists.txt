@@ -10,6 +10,7 @@ lambent_add_backend(lambent_opencl
   lower/branches.cpp
   lower/builtins.cpp
   lower/float_intrinsics.cpp
+  lower/groups.cpp
   lower/hints.cpp
   lower/integer_intrinsics.cpp
   lower/odd_integers.cpp

@@ -12,6 +12,7 @@
 #include "opencl/lower/branches.hpp"
 #include "opencl/lower/builtins.hpp"
 #include "opencl/lower/float_intrinsics.hpp"
+#include "opencl/lower/groups.hpp"
 #include "opencl/lower/hints.hpp"
 #include "opencl/lower/integer_intrinsics.hpp"
 #include "opencl/lower/odd_integers.hpp"
@@ -32,8 +33,11 @@ llvm::Expected<Code> generate(const Kernel& kernel) {
   llvm::StripDebugInfo(*copy.module);
   llvm::EliminateUnreachableBlocks(*copy.item);
   PassRunner passes;
+  prepare_groups(copy, passes);
   ConstantTables tables;
-  llvm::Function& item = make_global_signature(*copy.item, tables);
+  std::vector<LocalVariable> locals;
+  llvm::Function& item = make_global_signature(*copy.item, tables, locals);
+  select_barriers(item);
 
   // Operations that OpenCL C lacks.
   remove_hints(item);
@@ -65,7 +69,7 @@ llvm::Expected<Code> generate(const Kernel& kernel) {
   remove_hints(item);
 
   if (llvm::Error error = check_printable(item)) return error;
-  return write_program(item, kernel.interface, std::move(tables));
+  return write_program(item, kernel.interface, std::move(tables), locals);
 }
 
 }  // namespace lambent::compiler::opencl

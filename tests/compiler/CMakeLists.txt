@@ -1,5 +1,7 @@
-lambent_add_device_test(compiler_tests SOURCES captures.cpp faults.cpp streams.cpp)
-lambent_add_device_test(compiler_tests_unoptimized SOURCES captures.cpp faults.cpp OPTIONS -O0 -g)
+lambent_add_device_test(compiler_tests SOURCES captures.cpp faults.cpp nested.cpp printing.cpp streams.cpp)
+lambent_add_device_test(group_tests SOURCES atomics.cpp groups.cpp)
+lambent_add_device_test(compiler_tests_unoptimized SOURCES captures.cpp faults.cpp groups.cpp nested.cpp printing.cpp
+  OPTIONS -O0 -g)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_program(LAMBENT_LIT lit.py PATHS ${LLVM_INSTALL_PREFIX}/build/utils/lit REQUIRED)

@@ -13,6 +13,7 @@ namespace {
 using namespace llvm;
 
 constexpr std::uint64_t frame_base = 0x7000'0000'0000'0000;
+constexpr std::uint64_t local_base = 0x6000'0000'0000'0000;
 
 // One conversion may serve both a difference and something else, which PointerTargets could not tell apart.
 Value* give_difference_own_operands(Builder& builder, Instruction& instruction) {
@@ -54,7 +55,7 @@ class SpaceAssigner : public ValueSplitter {
  private:
   Type* type_for(unsigned targets) {
     if (is_mixed(targets)) return builder.getInt64Ty();
-    return builder.getPtrTy(targets == to_private ? private_space : global_space);
+    return builder.getPtrTy(targets == to_private ? private_space : targets == to_local ? local_space : global_space);
   }
 
   bool splits(Type* type) const override { return type->isPointerTy(); }
@@ -74,6 +75,11 @@ class SpaceAssigner : public ValueSplitter {
     if (value->getType() == type) return value;
     if (type == private_pointer)
       return builder.CreatePtrAdd(frame(), builder.CreateSub(value, builder.getInt64(frame_base)));
+    Type* local_pointer = builder.getPtrTy(local_space);
+    if (type == local_pointer)
+      return builder.CreateIntToPtr(builder.CreateSub(value, builder.getInt64(local_base)), type);
+    if (value->getType() == local_pointer)
+      return builder.CreateAdd(builder.CreatePtrToInt(value, type), builder.getInt64(local_base));
     if (value->getType() != private_pointer) return builder.CreateBitOrPointerCast(value, type);
 
     APInt offset(64, 0);
@@ -123,24 +129,33 @@ class SpaceAssigner : public ValueSplitter {
     return builder.Insert(copy);
   }
 
-  Value* lower_access(Instruction& access) {
-    unsigned targets = targets_.of(*address_of(access));
-    if (!(targets & to_private)) return access_in(global_space, access);
-    if (!(targets & to_global)) return access_in(private_space, access);
+  Value* lower_access(Instruction& access) { return access_among(targets_.of(*address_of(access)), access); }
 
-    Value* offset = builder.CreateSub(parts(*address_of(access))[0], builder.getInt64(frame_base));
-    Instruction* if_private = nullptr;
-    Instruction* if_global = nullptr;
-    SplitBlockAndInsertIfThenElse(builder.CreateICmpULT(offset, builder.getInt64(size_of(*frame_))), &access,
-                                  &if_private, &if_global);
-    builder.SetInsertPoint(if_private);
-    Instruction* private_access = access_in(private_space, access);
-    builder.SetInsertPoint(if_global);
-    Instruction* global_access = access_in(global_space, access);
-    if (access.use_empty()) return global_access;
-    builder.SetInsertPoint(&access);
+  // Tests for the first of the spaces that remain, and leaves the builder after the access.
+  Instruction* access_among(unsigned targets, Instruction& access) {
+    if (!(targets & to_private_or_local)) return access_in(global_space, access);
+    bool is_private = targets & to_private;
+    AddressSpace space = is_private ? private_space : local_space;
+    unsigned others = targets & ~(to_nothing | (is_private ? to_private : to_local));
+    if (others == 0) return access_in(space, access);
+
+    Value* offset =
+        builder.CreateSub(parts(*address_of(access))[0], builder.getInt64(is_private ? frame_base : local_base));
+    Value* is_here =
+        builder.CreateICmpULT(offset, builder.getInt64(is_private ? size_of(*frame_) : frame_base - local_base));
+    Instruction* after = &*builder.GetInsertPoint();
+    Instruction* if_here = nullptr;
+    Instruction* otherwise = nullptr;
+    SplitBlockAndInsertIfThenElse(is_here, after, &if_here, &otherwise);
+    builder.SetInsertPoint(if_here);
+    Instruction* here = access_in(space, access);
+    builder.SetInsertPoint(otherwise);
+    Instruction* elsewhere = access_among(others, access);
+    builder.SetInsertPoint(after);
+    if (access.use_empty()) return elsewhere;
     PHINode* result = builder.CreatePHI(access.getType(), 2);
-    for (Instruction* arm : {private_access, global_access}) result->addIncoming(arm, arm->getParent());
+    result->addIncoming(here, if_here->getParent());
+    result->addIncoming(elsewhere, otherwise->getParent());
     return result;
   }
 

@@ -8,7 +8,7 @@ namespace lambent::compiler::opencl {
 //
 // A pointer that may point into several becomes an integer, and each access through it branches on its value. As an
 // integer, a global pointer is its address. Private objects whose addresses are needed share one frame, which is
-// numbered from a base that no device uses for global memory. Another space would be another such range.
+// numbered from a base that no device uses for global memory. A local pointer is its address in another such range.
 void assign_address_spaces(llvm::Function& function);
 
 }  // namespace lambent::compiler::opencl

@@ -28,14 +28,7 @@ void make_plain_where_unshared(Function& function) {
     Use* address = instruction.isAtomic() ? address_of(instruction) : nullptr;
     if (!address || (address->get()->getType()->getPointerAddressSpace() != private_space && !is_read_only(*address)))
       continue;
-    if (auto* load = dyn_cast<LoadInst>(&instruction))
-      load->setAtomic(AtomicOrdering::NotAtomic);
-    else if (auto* store = dyn_cast<StoreInst>(&instruction))
-      store->setAtomic(AtomicOrdering::NotAtomic);
-    else if (auto* update = dyn_cast<AtomicRMWInst>(&instruction))
-      lowerAtomicRMWInst(update);
-    else
-      lowerAtomicCmpXchgInst(cast<AtomicCmpXchgInst>(&instruction));
+    make_non_atomic(instruction);
   }
 }
 

@@ -1,5 +1,7 @@
 #include "opencl/lower/pointer_targets.hpp"
 
+#include "opencl/lower/rewriting.hpp"
+
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 
@@ -7,8 +9,12 @@ namespace lambent::compiler::opencl {
 
 using namespace llvm;
 
+static Target target_of_parameter(const Value* parameter) {
+  return parameter->getType()->getPointerAddressSpace() == local_space ? to_local : to_global;
+}
+
 PointerTargets::PointerTargets(Function& function) {
-  propagate(function, to_private | to_global | to_nothing);
+  propagate(function, to_private_or_local | to_global | to_nothing);
   auto is_plain = [&](Value* operand) { return isa<PtrToIntInst>(operand) && operand->hasOneUse(); };
   auto source_of = [&](Value* conversion) { return of(cast<PtrToIntInst>(conversion)->getPointerOperand()); };
   for (Instruction& difference : instructions(function)) {
@@ -21,7 +27,7 @@ PointerTargets::PointerTargets(Function& function) {
   for (Instruction& instruction : instructions(function))
     if (isa<PtrToIntInst>(instruction) && !is_for_difference(&instruction))
       escaping |= number_objects(instruction.getOperand(0));
-  propagate(function, (escaping & to_private ? escaping : to_global) | to_nothing);
+  propagate(function, (escaping & to_private_or_local ? escaping : to_global) | to_nothing);
 
   for (Instruction& instruction : instructions(function)) {
     if (instruction.getType()->isPointerTy() && is_mixed(of(&instruction))) number_objects(&instruction);
@@ -51,7 +57,7 @@ void PointerTargets::propagate(Function& function, unsigned from_integers) {
     const Instruction* pointer = pending.pop_back_val();
     unsigned targets = 0;
     if (isa<AllocaInst>(pointer)) targets = to_private;
-    if (isa<AddrSpaceCastInst>(pointer)) targets = to_global;
+    if (isa<AddrSpaceCastInst>(pointer)) targets = target_of_parameter(pointer->getOperand(0));
     if (isa<IntToPtrInst>(pointer)) targets = from_integers;
     for (const Value* operand : pointer->operands())
       if (operand->getType()->isPointerTy()) targets |= of(operand);
@@ -67,7 +73,7 @@ unsigned PointerTargets::number_objects(const Value* pointer) {
   getUnderlyingObjects(pointer, objects, nullptr, /*MaxLookup=*/0);
   unsigned spaces = 0;
   for (const Value* object : objects) {
-    if (isa<Argument>(object)) spaces |= to_global;
+    if (isa<Argument>(object)) spaces |= target_of_parameter(object);
     if (const auto* variable = dyn_cast<AllocaInst>(object)) {
       numbered_.insert(const_cast<AllocaInst*>(variable));
       spaces |= to_private;

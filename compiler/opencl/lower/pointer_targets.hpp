@@ -7,10 +7,12 @@
 namespace lambent::compiler::opencl {
 
 // A set of these says where a pointer may point.
-enum Target : unsigned { to_private = 1, to_global = 2, to_nothing = 4 };
+enum Target : unsigned { to_private = 1, to_global = 2, to_local = 4, to_nothing = 8 };
+inline constexpr unsigned to_private_or_local = to_private | to_local;
 
-// Private memory and anything else cannot share a pointer type. Nor can it share one with null, which is not 0 there.
-inline bool is_mixed(unsigned targets) { return (targets & to_private) && targets != to_private; }
+// Private or local memory and anything else cannot share a pointer type. Nor can it share one with null, which is not 0
+// there.
+inline bool is_mixed(unsigned targets) { return (targets & to_private_or_local) && !llvm::isPowerOf2_32(targets); }
 
 // Finds where each pointer may point, through phi and select. A pointer made from an integer may point wherever one
 // that became an integer does.

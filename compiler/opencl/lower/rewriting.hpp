@@ -7,7 +7,12 @@ namespace lambent::compiler::opencl {
 
 using Builder = llvm::IRBuilder<>;
 
-enum AddressSpace : unsigned { private_space = 0, global_space = 1 };
+enum AddressSpace : unsigned { private_space = 0, global_space = 1, local_space = 3 };
+
+// The qualifier of a pointer's target, with a space after it. None for private memory.
+inline const char* qualifier_of(unsigned space) {
+  return space == global_space ? "global " : space == local_space ? "local " : "";
+}
 
 // Whether `type` is an integer for which OpenCL C has no type.
 bool is_odd_integer(const llvm::Type* type);

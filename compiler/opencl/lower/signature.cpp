@@ -1,5 +1,6 @@
 #include "opencl/lower/signature.hpp"
 
+#include "kernel/local_memory.hpp"
 #include "opencl/lower/rewriting.hpp"
 
 #include <llvm/Demangle/Demangle.h>
@@ -19,6 +20,8 @@ void write_bytes(const Constant& constant, const DataLayout& layout, unsigned ch
     StoreIntToMemory(integer->getValue(), bytes, layout.getTypeStoreSize(constant.getType()));
   } else if (const auto* real = dyn_cast<ConstantFP>(&constant)) {
     StoreIntToMemory(real->getValue().bitcastToAPInt(), bytes, layout.getTypeStoreSize(constant.getType()));
+  } else if (isa<ConstantExpr>(constant)) {
+    write_bytes(*cast<Constant>(constant.getOperand(0)), layout, bytes);  // the number that stands for a function
   } else if (isa<ConstantAggregate>(constant)) {
     auto* structure = dyn_cast<StructType>(constant.getType());
     for (auto [index, member] : enumerate(constant.operands())) {
@@ -47,7 +50,7 @@ std::string name_of(const GlobalVariable& table) {
 
 }  // namespace
 
-Function& make_global_signature(Function& item, ConstantTables& tables) {
+Function& make_global_signature(Function& item, ConstantTables& tables, std::vector<LocalVariable>& locals) {
   Module& module = *item.getParent();
   Builder builder(item.getContext());
   SmallVector<Value*> inputs(make_pointer_range(item.args()));
@@ -58,10 +61,17 @@ Function& make_global_signature(Function& item, ConstantTables& tables) {
     inputs.push_back(&table);
   }
 
+  for (GlobalVariable& local : module.globals()) {
+    if (local.use_empty() || !is_local(local)) continue;
+    std::uint64_t bytes = local.getValueType()->getArrayNumElements();
+    locals.push_back({is_dynamic_local(local) ? std::nullopt : std::optional(bytes), local.getAlign().valueOrOne()});
+    inputs.push_back(&local);
+  }
+
   SmallVector<Type*> types;
   for (Value* input : inputs) {
     Type* type = input->getType();
-    types.push_back(type->isPointerTy() ? builder.getPtrTy(global_space)
+    types.push_back(type->isPointerTy() ? builder.getPtrTy(is_local(*input) ? local_space : global_space)
                                         : (is_odd_integer(type) ? builder.getInt64Ty() : type));
   }
   Function* function =
@@ -71,8 +81,9 @@ Function& make_global_signature(Function& item, ConstantTables& tables) {
   for (auto [input, parameter] : zip(inputs, function->args())) {
     auto* table = dyn_cast<GlobalVariable>(input);
     parameter.setName(table ? name_of(*table) : input->getName().str());
-    if (table || cast<Argument>(input)->hasNoAliasAttr()) parameter.addAttr(Attribute::NoAlias);
-    if (table || cast<Argument>(input)->onlyReadsMemory()) parameter.addAttr(Attribute::ReadOnly);
+    auto* argument = dyn_cast<Argument>(input);
+    if (argument ? argument->hasNoAliasAttr() : table->isConstant()) parameter.addAttr(Attribute::NoAlias);
+    if (argument ? argument->onlyReadsMemory() : table->isConstant()) parameter.addAttr(Attribute::ReadOnly);
     input->replaceAllUsesWith(input->getType()->isPointerTy()
                                   ? builder.CreateAddrSpaceCast(&parameter, input->getType())
                                   : builder.CreateIntCast(&parameter, input->getType(), false));

@@ -60,8 +60,7 @@ struct Memory {
 CType CType::of(Type* number, bool is_signed) { return {number, is_signed || !has_sign(number), std::nullopt, false}; }
 
 std::string CType::name() const {
-  if (space)
-    return std::string(*space == global_space ? "global " : "") + (is_const ? "const " : "") + element().name() + "*";
+  if (space) return std::string(qualifier_of(*space)) + (is_const ? "const " : "") + element().name() + "*";
   if (number->isFloatingPointTy()) return number->isFloatTy() ? "float" : "double";
   if (number->isIntegerTy(1)) return "bool";
   constexpr const char* names[] = {"char", "short", "int", "long"};

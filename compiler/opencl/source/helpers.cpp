@@ -9,10 +9,12 @@ namespace lambent::compiler::opencl {
 using namespace llvm;
 
 std::string Helpers::access(const CType& pointer, bool stores, bool is_volatile) {
-  bool is_global = pointer.space == global_space;
   std::string element = pointer.element().name();
   std::string hint = formatv("{0}_{1}{2}{3}", stores ? "store" : "load", is_volatile ? "volatile_" : "",
-                             is_global ? "" : "private_", element);
+                             pointer.space == global_space  ? ""
+                             : pointer.space == local_space ? "local_"
+                                                            : "private_",
+                             element);
   std::string& name = defined_[hint];
   if (!name.empty()) return name;
 
@@ -20,7 +22,7 @@ std::string Helpers::access(const CType& pointer, bool stores, bool is_volatile)
   if (definitions_.empty())
     definitions_ = "// Memory that is reached through several types is read and written as bytes.\n";
   std::string qualifiers =
-      formatv("{0}{1}{2}", is_volatile ? "volatile " : "", is_global ? "global " : "", stores ? "" : "const ");
+      formatv("{0}{1}{2}", is_volatile ? "volatile " : "", qualifier_of(*pointer.space), stores ? "" : "const ");
   std::string bytes = "uchar" + std::to_string(pointer.element_size());
   const char* pattern = stores ? "static void {0}({1}void* at, {2} value) {{ *({1}{3}*)at = as_{3}(value); }\n"
                                : "static {2} {0}({1}void* at) {{ return as_{2}(*({1}{3}*)at); }\n";

@@ -64,13 +64,11 @@ std::string write_list(const std::string& head, const Texts& items, std::size_t 
   return text + ")";
 }
 
-std::string declare_private_array(const AllocaInst& array, const ValueWriter& values) {
+std::string declare_array(const Value& array, std::uint64_t bytes, Align alignment, const ValueWriter& values) {
   CType element = values.type_of(&array).element();
-  std::uint64_t size = std::max<std::uint64_t>(*array.getAllocationSize(array.getDataLayout()), 1);
-  std::string text =
-      formatv("{0} {1}[{2}]", element.name(), values.variable(&array), divideCeil(size, element.element_size()));
-  if (array.getAlign() > element.element_size())
-    text += formatv(" __attribute__((aligned({0})))", array.getAlign().value());
+  std::string text = formatv("{0} {1}[{2}]", element.name(), values.variable(&array),
+                             divideCeil(std::max<std::uint64_t>(bytes, 1), element.element_size()));
+  if (alignment > element.element_size()) text += formatv(" __attribute__((aligned({0})))", alignment.value());
   return text;
 }
 
@@ -82,59 +80,114 @@ std::string write_item(const std::string& name, Function& item, ValueWriter& val
   Statements arrays;
   for (const Instruction& instruction : instructions(item))
     if (const auto* array = dyn_cast<AllocaInst>(&instruction))
-      arrays.push_back({Kind::simple, declare_private_array(*array, values)});
+      arrays.push_back({Kind::simple, declare_array(*array, *array->getAllocationSize(array->getDataLayout()),
+                                                    array->getAlign(), values)});
   Statements body = write_control_flow(item, values, names);
   declare_variables(body, variables.locals);
   return write_list("static void " + name, parameters) + " {\n" + to_text(arrays) + to_text(body) + "}\n";
 }
 
-// `restrict` goes here alone. It says as much as it would on the item's parameters, where Oclgrind cannot run it.
-std::string write_entry(const std::string& item_name, const Function& item, const Interface& interface,
-                        const ConstantTables& tables, const ValueWriter& values, Names& names) {
-  Texts parameters;
-  Texts arguments;
-  auto at_offset = [&](const Argument& pointer, const std::string& memory, const std::string& offset) {
-    arguments.push_back(formatv("({0})({1} + {2})", values.type_of(&pointer).name(), memory, offset));
-  };
-  for (unsigned index = 0; index < interface.parameter_count(); ++index) {
-    const Argument& parameter = *item.getArg(index);
-    const std::string& name = values.variable(&parameter);
-    CType type = values.type_of(&parameter);
-    if (index < interface.arrays.size()) {
-      std::string offset = names.claim(name + "_offset");
-      parameters.push_back(formatv("global {0}char* {1}{2}, ulong {3}", type.is_const ? "const " : "",
-                                   parameter.hasNoAliasAttr() ? "restrict " : "", name, offset));
-      at_offset(parameter, name, offset);
-    } else {
-      parameters.push_back(type.name() + " " + name);
-      arguments.push_back(name);
+class EntryWriter {
+ public:
+  EntryWriter(const Function& item, const Interface& interface, const ValueWriter& values, Names& names)
+      : interface_(interface), values_(values), names_(names), next_(item.arg_begin()) {}
+
+  std::string write(const std::string& item_name, const ConstantTables& tables, ArrayRef<LocalVariable> locals) {
+    pass_parameters();
+    std::string constants = tables.bytes.empty() ? "" : names_.claim("constants");
+    if (!constants.empty()) parameters_.push_back("global const char* restrict " + constants);
+    if (interface_.groups)
+      pass_group_ids();
+    else
+      pass_indices();
+    for (std::uint64_t offset : tables.offsets) pass_pointer(formatv("({0} + {1})", constants, offset));
+    if (interface_.groups) pass_locals(locals);
+    return attributes_ + write_list("kernel void " + interface_.name, parameters_) + " {\n" + prologue_ + "  " +
+           write_list(item_name, arguments_, 2) + ";\n}\n";
+  }
+
+ private:
+  void pass(std::string argument) {
+    arguments_.push_back(std::move(argument));
+    ++next_;
+  }
+  void pass_pointer(const std::string& address) { pass("(" + values_.type_of(next_).name() + ")" + address); }
+  unsigned axis_of(unsigned dimension) const { return interface_.dimensions - 1 - dimension; }
+
+  // `restrict` goes here alone. It says as much as it would on the item's parameters, where Oclgrind cannot run it.
+  void pass_parameters() {
+    for (unsigned index = 0; index < interface_.parameter_count(); ++index) {
+      const std::string& name = values_.variable(next_);
+      CType type = values_.type_of(next_);
+      if (index < interface_.arrays.size()) {
+        std::string offset = names_.claim(name + "_offset");
+        parameters_.push_back(formatv("global {0}char* {1}{2}, ulong {3}", type.is_const ? "const " : "",
+                                      next_->hasNoAliasAttr() ? "restrict " : "", name, offset));
+        pass_pointer(formatv("({0} + {1})", name, offset));
+      } else {
+        parameters_.push_back(type.name() + " " + name);
+        pass(name);
+      }
     }
   }
 
-  std::string constants = tables.bytes.empty() ? "" : names.claim("constants");
-  if (!constants.empty()) parameters.push_back("global const char* restrict " + constants);
-  Texts excess;
-  for (unsigned dimension = 0; dimension < interface.dimensions; ++dimension) {
-    const Argument* index = item.getArg(interface.parameter_count() + dimension);
-    std::string extent = names.claim(values.variable(index) + "_extent");
-    parameters.push_back("ulong " + extent);
-    arguments.push_back(formatv("get_global_id({0})", interface.dimensions - 1 - dimension));
-    excess.push_back(arguments.back() + " >= " + extent);
+  void pass_indices() {
+    Texts excess;
+    for (unsigned dimension = 0; dimension < interface_.dimensions; ++dimension) {
+      std::string extent = names_.claim(values_.variable(next_) + "_extent");
+      parameters_.push_back("ulong " + extent);
+      pass(formatv("get_global_id({0})", axis_of(dimension)));
+      excess.push_back(arguments_.back() + " >= " + extent);
+    }
+    prologue_ = "  if (" + join(excess, " || ") + ") return;\n";
   }
-  for (auto [table, offset] : zip(drop_begin(item.args(), arguments.size()), tables.offsets))
-    at_offset(table, constants, utostr(offset));
 
-  return write_list("kernel void " + interface.name, parameters) + " {\n  if (" + join(excess, " || ") +
-         ") return;\n  " + write_list(item_name, arguments, 2) + ";\n}\n";
-}
+  // A tall range takes several launches, and get_group_id knows nothing of their offsets.
+  void pass_group_ids() {
+    for (unsigned dimension = 0; dimension < interface_.dimensions; ++dimension)
+      pass(formatv(axis_of(dimension) == 0 ? "get_group_id(0)"
+                                           : "get_group_id({0}) + get_global_offset({0}) / get_local_size({0})",
+                   axis_of(dimension)));
+    Texts required(3, "1");
+    for (unsigned dimension = 0; dimension < interface_.dimensions; ++dimension) {
+      pass(formatv("get_local_id({0})", axis_of(dimension)));
+      required[axis_of(dimension)] = utostr(interface_.groups->extent[dimension]);
+    }
+    if (interface_.groups->extent[0] != 0)
+      attributes_ = "__attribute__((reqd_work_group_size(" + join(required, ", ") + ")))\n";
+  }
+
+  // The dynamic local's type gives it its alignment.
+  void pass_locals(ArrayRef<LocalVariable> locals) {
+    std::string dynamic = names_.claim("dynamic_memory");
+    parameters_.push_back("local ulong16* " + dynamic);
+    for (const LocalVariable& local : locals) {
+      if (!local.bytes) {
+        pass_pointer(dynamic);
+        continue;
+      }
+      prologue_ += "  local " + declare_array(*next_, *local.bytes, local.alignment, values_) + ";\n";
+      pass(values_.variable(next_));
+    }
+  }
+
+  const Interface& interface_;
+  const ValueWriter& values_;
+  Names& names_;
+  const Argument* next_;  // of the item
+  Texts parameters_;
+  Texts arguments_;
+  std::string attributes_;
+  std::string prologue_;
+};
 
 }  // namespace
 
-Code write_program(Function& item, const Interface& interface, ConstantTables tables) {
+Code write_program(Function& item, const Interface& interface, ConstantTables tables, ArrayRef<LocalVariable> locals) {
   SmallVector<const Value*> written;
   for (auto [array, parameter] : zip(interface.arrays, item.args()))
     if (array.written) written.push_back(&parameter);
-  if (!interface.faults.empty()) written.push_back(item.getArg(interface.parameter_count() - 1));
+  if (interface.has_record()) written.push_back(item.getArg(interface.parameter_count() - 1));
 
   Names names;
   names.claim(interface.name);
@@ -146,7 +199,7 @@ Code write_program(Function& item, const Interface& interface, ConstantTables ta
   ValueWriter values(types, folded, variables, punned, helpers);
   std::string item_name = names.claim("run_item");
   std::string functions = write_item(item_name, item, values, variables, names) + "\n";
-  functions += write_entry(item_name, item, interface, tables, values, names);
+  functions += EntryWriter(item, interface, values, names).write(item_name, tables, locals);
 
   Code code;
   code.text = comment_on(interface.place) + write_pragmas(item, code.features) + "\n";

@@ -141,7 +141,8 @@ Expression ValueWriter::selection(const SelectInst& instruction) {
 
 Expression ValueWriter::builtin_call(const CallInst& instruction) {
   StringRef name = builtin_of(instruction)->name;
-  if (name == "mem_fence") return {"mem_fence(CLK_GLOBAL_MEM_FENCE)", {}};
+  if (name == "mem_fence" || name == "barrier")
+    return {(name + "(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)").str(), {}};
   CType type = operand_type(instruction, &instruction);
   SmallVector<Expression, 3> arguments;
   for (const Value* argument : instruction.args()) {
