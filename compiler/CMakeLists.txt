@@ -37,6 +37,7 @@ add_library(lambent_kernel STATIC
   kernel/regions.cpp
   kernel/scalarize.cpp
   kernel/small_atomics.cpp
+  kernel/stack_arrays.cpp
   kernel/standard_library.cpp
   kernel/target.cpp
   kernel/usage.cpp

@@ -6,6 +6,7 @@
 #include "kernel/long_double.hpp"
 #include "kernel/math_functions.hpp"
 #include "kernel/printing.hpp"
+#include "kernel/stack_arrays.hpp"
 #include "kernel/standard_library.hpp"
 #include "kernel/x86.hpp"
 
@@ -154,6 +155,8 @@ std::optional<Kernel> Extractor::extract(const Function& entry) {
   passes_.run(prepared, simplify_thoroughly);
   if (!inline_everything(prepared)) return std::nullopt;
   passes_.run(prepared, simplify_thoroughly);
+
+  if (fix_stack_arrays(prepared)) passes_.run(prepared, simplify_thoroughly);
 
   Kernel kernel;
   kernel.module = empty_module_like(host_);

@@ -17,8 +17,18 @@ namespace {
 
 using namespace llvm;
 
-// A level of uniform_int_distribution adds one draw, so this serves generators of 16 bits or more.
-constexpr unsigned distribution_depth = 3;
+struct ShallowRecursion {
+  StringLiteral prefix;  // of the function's symbol
+  unsigned depth;
+};
+
+constexpr ShallowRecursion shallow_recursions[] = {
+    // Each level adds one draw, so this serves generators of 16 bits or more.
+    {"_ZNSt24uniform_int_distributionI", 3},
+    // These reflect a negative argument.
+    {"_ZNSt8__detail11__expint_EiI", 1},
+    {"_ZNSt8__detail19__riemann_zeta_globI", 1},
+};
 
 Value* call_library(IRBuilder<>& builder, StringRef name, Type* result, ArrayRef<Value*> arguments) {
   auto types = map_to_vector(arguments, [](Value* argument) { return argument->getType(); });
@@ -114,11 +124,11 @@ void substitute_standard_library(Function& function) {
 }
 
 bool unroll_standard_recursion(Function& function) {
-  if (!function.getName().starts_with("_ZNSt24uniform_int_distributionI") || calls_of(function, function).empty())
-    return false;
+  const auto* known = find_if(shallow_recursions, [&](const ShallowRecursion& each) { return function.getName().starts_with(each.prefix); });
+  if (known == std::end(shallow_recursions) || calls_of(function, function).empty()) return false;
   ValueToValueMapTy values;
   Function* level = CloneFunction(&function, values);
-  for (unsigned depth = 0; depth < distribution_depth; ++depth) {
+  for (unsigned depth = 0; depth < known->depth; ++depth) {
     for (CallInst* call : calls_of(function, function)) {
       call->setCalledFunction(level);
       InlineFunctionInfo info;
@@ -128,7 +138,7 @@ bool unroll_standard_recursion(Function& function) {
   level->eraseFromParent();
   for (CallInst* call : calls_of(function, function)) {
     IRBuilder<> builder(call);
-    emit_fault(builder, "drew from a generator with too few bits for this std::uniform_int_distribution");
+    emit_fault(builder, "recursed more deeply in " + short_name(function.getName()) + " than a kernel can");
     changeToUnreachable(call);
   }
   return true;

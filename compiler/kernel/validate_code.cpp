@@ -22,7 +22,7 @@ struct Complaint {
 };
 
 constexpr StringLiteral heap_advice = "a kernel has no heap, so use std::array, or a container made before the launch";
-constexpr StringLiteral array_advice = "give it a constant size";
+
 constexpr StringLiteral vector_advice =
     "if a library chose it, turn that library's SIMD code off, for Eigen with -DEIGEN_DONT_VECTORIZE";
 
@@ -113,9 +113,6 @@ std::optional<Complaint> check_call(const CallBase& call, Extractor& extractor) 
     if (intrinsic->getIntrinsicID() == Intrinsic::threadlocal_address)
       return Complaint{"uses the thread_local variable '" + demangle(call.getArgOperand(0)->getName()) + "'",
                        "copy it to a local variable before the launch"};
-    if (intrinsic->getIntrinsicID() == Intrinsic::stackrestore) return std::nullopt;  // its stacksave is reported
-    if (intrinsic->getIntrinsicID() == Intrinsic::stacksave)
-      return Complaint{"declares an array of run-time size", array_advice.str()};
     if (isa<ConstrainedFPIntrinsic>(intrinsic))
       return Complaint{"needs the floating-point environment",
                        "compile this file without -frounding-math, -ftrapping-math and -ffp-model=strict"};
@@ -147,7 +144,7 @@ std::optional<Complaint> check(Instruction& instruction, Extractor& extractor) {
     if (auto complaint = check_type(operand->getType())) return complaint;
   if (const auto* call = dyn_cast<CallBase>(&instruction)) return check_call(*call, extractor);
   if (const auto* slot = dyn_cast<AllocaInst>(&instruction); slot && !slot->isStaticAlloca())
-    return Complaint{"declares an array of run-time size", array_advice.str()};
+    return Complaint{"declares an array of run-time size", "give it a constant size"};
   if (isa<IndirectBrInst>(instruction)) return Complaint{"uses a computed goto", "use a switch"};
   for (const Access& access : accesses_of(instruction))
     if (instruction.isAtomic() && access.size > 8)

@@ -31,6 +31,17 @@ std::optional<std::string> libdevice_name(const CallInst& call) {
   return ((is_fast ? "__nv_fast_" : "__nv_") + name + (is_float ? "f" : "")).str();
 }
 
+// libdevice's hypot may be an ulp too large, which at the largest double is an infinity.
+Value* exact_if_one_sided(IRBuilder<>& builder, CallInst& hypot, Value* result) {
+  Value* x = builder.CreateUnaryIntrinsic(Intrinsic::fabs, hypot.getArgOperand(0));
+  Value* y = builder.CreateUnaryIntrinsic(Intrinsic::fabs, hypot.getArgOperand(1));
+  for (auto [large, small] : {std::pair{x, y}, {y, x}}) {
+    Value* negligible = builder.CreateFMul(large, ConstantFP::get(x->getType(), 0x1p-27));
+    result = builder.CreateSelect(builder.CreateFCmpOLT(small, negligible), large, result);
+  }
+  return result;
+}
+
 bool call_libdevice(Function& entry) {
   bool found = false;
   for (Instruction& instruction : make_early_inc_range(instructions(entry))) {
@@ -38,7 +49,9 @@ bool call_libdevice(Function& entry) {
     std::optional<std::string> name = call ? libdevice_name(*call) : std::nullopt;
     if (!name) continue;
     FunctionCallee callee = entry.getParent()->getOrInsertFunction(*name, call->getFunctionType());
-    call->replaceAllUsesWith(IRBuilder<>(call).CreateCall(callee, SmallVector<Value*>(call->args())));
+    IRBuilder<> builder(call);
+    Value* result = builder.CreateCall(callee, SmallVector<Value*>(call->args()));
+    call->replaceAllUsesWith(*name == "__nv_hypot" ? exact_if_one_sided(builder, *call, result) : result);
     call->eraseFromParent();
     found = true;
   }

@@ -6,7 +6,7 @@
 #include <llvm/ADT/bit.h>
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
@@ -59,6 +59,10 @@ unsigned full_count(const Loop& loop, ScalarEvolution& evolution) {
 
 unsigned partial_count(const Loop& loop, ScalarEvolution& evolution) {
   if (!loop.getExitingBlock() || !evolution.hasLoopInvariantBackedgeTakenCount(&loop)) return 0;
+  // With a step such as the group's size, the count takes a division: too much to repeat for what is often one trip.
+  const SCEV* trips = evolution.getBackedgeTakenCount(&loop);
+  auto divides = [](const SCEV* term) { return isa<SCEVUDivExpr>(term) && !isa<SCEVConstant>(cast<SCEVUDivExpr>(term)->getRHS()); };
+  if (loop.getParentLoop() && SCEVExprContains(trips, divides)) return 0;
   return std::min(bit_floor(tuning::max_partly_unrolled / size_of(loop)), tuning::max_unroll_count);
 }
 

@@ -8,11 +8,6 @@ lambent_add_device_test(kernels_fast_math SOURCES fast_math.cpp OPTIONS -O2 -ffa
 lambent_add_device_test(kernels_libraries SOURCES libraries.cpp)
 target_link_libraries(kernels_libraries PRIVATE Eigen3::Eigen)
 
-# Oclgrind's optimiser emits intrinsics that its interpreter lacks. Without it, the source also runs as it is written.
-foreach(program language unoptimized maths fast_math libraries)
-  set_property(TEST kernels_${program}.oclgrind APPEND PROPERTY ENVIRONMENT OCLGRIND_BUILD_OPTIONS=-cl-opt-disable)
-endforeach()
-
 find_program(LAMBENT_FILECHECK FileCheck PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
 add_library(kernels_readable_source OBJECT readable_source.cpp)
 lambent_enable(kernels_readable_source)
