@@ -7,6 +7,7 @@
 #include <lambent/device.hpp>
 #include <lambent/error.hpp>
 #include <lambent/event.hpp>
+#include <lambent/half.hpp>
 #include <lambent/item.hpp>
 #include <lambent/local_array.hpp>
 #include <lambent/nd_range.hpp>
@@ -15,3 +16,4 @@
 #include <lambent/queue.hpp>
 #include <lambent/range.hpp>
 #include <lambent/transform.hpp>
+#include <lambent/vec.hpp>
