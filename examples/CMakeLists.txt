@@ -1,8 +1,24 @@
-# Each example checks its own result, so it is a test too.
-foreach(example mandelbrot)
-  add_executable(example_${example} ${example}.cpp)
-  set_target_properties(example_${example} PROPERTIES
-    OUTPUT_NAME ${example} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
-  lambent_enable(example_${example})
-  add_test(NAME example.${example} COMMAND example_${example})
+find_library(LAMBENT_GMP gmp REQUIRED)
+
+function(add_example name)
+  add_executable(example_${name} ${ARGN})
+  set_target_properties(example_${name} PROPERTIES
+    OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
+endfunction()
+
+foreach(name closure local_struct black_scholes mandelbrot nbody matrix_product convolution)
+  add_example(${name} ${name}.cpp)
+  lambent_enable(example_${name})
 endforeach()
+
+# In the larger examples, only the files that hold kernels go through lambent-c++.
+add_library(bigmul_kernels STATIC bigmul/carries.cpp bigmul/matrices.cpp bigmul/multiply.cpp bigmul/transform.cpp)
+lambent_enable(bigmul_kernels)
+add_example(bigmul bigmul/main.cpp)
+target_link_libraries(example_bigmul PRIVATE bigmul_kernels ${LAMBENT_GMP})
+
+
+# CLI11 is slow to optimise, and runs once.
+set_source_files_properties(bigmul/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+add_subdirectory(tests)

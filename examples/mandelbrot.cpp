@@ -1,12 +1,13 @@
 // Renders the Mandelbrot set to a PNG file, and compares the time with that of a plain loop over the same lambda.
-// Usage: mandelbrot [FILE.png]
+// Usage: scripts/run examples/mandelbrot.cpp [FILE.png]
+#include "example.hpp"
+
 #include <lambent/lambent.hpp>
 
 #define STB_IMAGE_WRITE_IMPLEMENTATION
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"  // in stb
 #include <stb/stb_image_write.h>
 
-#include <chrono>
 #include <cstdint>
 #include <cstdio>
 #include <vector>
@@ -37,13 +38,8 @@ Rgb colour(int steps) {
   return {std::uint8_t(glow * glow / 255), std::uint8_t(glow), std::uint8_t(64 + glow * (255 - glow) / 128)};
 }
 
-double milliseconds(auto&& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
-}
-
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
+  example::check(argc <= 2 && (argc < 2 || argv[1][0] != '-'), "the only argument is the PNG file to write");
   std::vector<Rgb> image(width * height);
   auto paint = [&](int y, int x) {
     constexpr float pixel = 1.f / 512;
@@ -51,7 +47,7 @@ int main(int argc, char** argv) {
     image[y * width + x] = colour(steps_to_escape((x - origin_x) * pixel, (y - origin_y) * pixel));
   };
 
-  const double loop_time = milliseconds([&] {
+  const double loop_time = example::milliseconds([&] {
     for (int y = 0; y < height; ++y) {
       for (int x = 0; x < width; ++x) paint(y, x);
     }
@@ -61,7 +57,7 @@ int main(int argc, char** argv) {
   auto render = [&] { lm::parallel_for(lm::range{height, width}, paint); };
   render();  // the first launch also starts the device
   image.assign(image.size(), {});
-  const double device_time = milliseconds(render);
+  const double device_time = example::milliseconds(render);
 
   // A device may fuse a multiplication and an addition, which moves a few pixels on the set's edge.
   std::size_t differing = 0;
@@ -80,4 +76,6 @@ int main(int argc, char** argv) {
   std::printf("Wrote %s (%d x %d) on %s, %s\n", path, width, height, device.id().c_str(), device.info().name.c_str());
   std::printf("Plain loop %.1f ms, Lambent %.1f ms with its copies: a speed-up of %.1f\n", loop_time, device_time,
               loop_time / device_time);
+} catch (const std::exception& error) {
+  return example::report(error);
 }
