@@ -6,7 +6,7 @@ function(add_example name)
     OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
 endfunction()
 
-foreach(name closure local_struct black_scholes mandelbrot nbody matrix_product convolution)
+foreach(name closure local_struct raw_vector_add black_scholes mandelbrot game_of_life nbody matrix_product convolution)
   add_example(${name} ${name}.cpp)
   lambent_enable(example_${name})
 endforeach()
@@ -17,8 +17,13 @@ lambent_enable(bigmul_kernels)
 add_example(bigmul bigmul/main.cpp)
 target_link_libraries(example_bigmul PRIVATE bigmul_kernels ${LAMBENT_GMP})
 
+add_library(mior_kernels STATIC mior/model.cpp mior/serial.cpp mior/simulation.cpp)
+lambent_enable(mior_kernels SOURCES mior/simulation.cpp)
+add_library(mior_interface STATIC mior/options.cpp mior/picture.cpp)
+add_example(mior mior/main.cpp)
+target_link_libraries(example_mior PRIVATE mior_kernels mior_interface)
 
 # CLI11 is slow to optimise, and runs once.
-set_source_files_properties(bigmul/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(bigmul/main.cpp mior/options.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 add_subdirectory(tests)

@@ -20,7 +20,8 @@ static_assert(std::is_same_v<decltype(half() * half()), half> && std::is_same_v<
 static_assert([] {
   half h = 3;
   h += half(1), h *= 2.5f, h -= 4, h /= 2.;
-  return h++ == 3 && ++h == 5 && h-- == 5 && --h == 3;
+  const lm::half4 seen{h++, ++h, h--, --h};
+  return seen == lm::half4{3, 5, 5, 3};
 }());
 
 static_assert(limits::is_specialized && limits::is_signed && !limits::is_integer && limits::digits == 11);
