@@ -11,3 +11,7 @@ if(LAMBENT_HAS_CUDA AND CUDAToolkit_NVCC_EXECUTABLE)
   target_link_libraries(versus_nvcc PRIVATE CUDA::cudart_static)
   lambent_enable(versus_nvcc SOURCES versus_nvcc.cpp)
 endif()
+
+add_executable(overlap overlap.cpp)
+set_target_properties(overlap PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/benchmarks)
+lambent_enable(overlap)

@@ -1,15 +1,19 @@
 find_package(TBB REQUIRED CONFIG)
 find_package(fmt REQUIRED CONFIG)
+find_package(nlohmann_json REQUIRED CONFIG)
 find_package(Boost REQUIRED CONFIG COMPONENTS context)
 find_path(LAMBENT_OPENCL_HEADERS CL/cl.h REQUIRED)
 
 add_library(lambent SHARED
+  compile.cpp
   devices.cpp
   meter.cpp
   profile.cpp
   queue.cpp
   queue_api.cpp
   shutdown.cpp
+  task.cpp
+  trace.cpp
   backends/group_shape.cpp
   backends/processor.cpp
   backends/cpu/chunks.cpp
@@ -20,9 +24,13 @@ add_library(lambent SHARED
   backends/opencl/driver.cpp
   backends/opencl/kernel.cpp
   backends/opencl/opencl_device.cpp
+  backends/opencl/program.cpp
+  backends/opencl/source_kernel.cpp
   backends/opencl/stream.cpp
   launch/arena.cpp
   launch/arguments.cpp
+  launch/checks.cpp
+  launch/dispatch.cpp
   launch/groups.cpp
   launch/held_buffers.cpp
   launch/launch.cpp
@@ -30,8 +38,17 @@ add_library(lambent SHARED
   launch/staging.cpp
   memory/buffer.cpp
   memory/buffer_api.cpp
+  memory/buffer_transfers.cpp
   memory/host_memory.cpp
+  memory/landing.cpp
   memory/pool.cpp
+  program/program_api.cpp
+  program/program_kernel.cpp
+  program/signature.cpp
+  program/source_file.cpp
+  replay/graph.cpp
+  replay/player.cpp
+  replay/recording.cpp
   support/environment.cpp
   support/extents.cpp
   support/log.cpp)
@@ -40,8 +57,14 @@ if(LAMBENT_HAS_CUDA)
     backends/cuda/cuda_device.cpp
     backends/cuda/driver.cpp
     backends/cuda/kernel.cpp
+    backends/cuda/nvrtc.cpp
+    backends/cuda/program.cpp
     backends/cuda/stream.cpp)
   target_include_directories(lambent SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  find_path(LAMBENT_NVTX_HEADERS nvtx3/nvToolsExt.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH)
+  if(LAMBENT_NVTX_HEADERS)
+    target_compile_definitions(lambent PRIVATE LAMBENT_HAS_NVTX)
+  endif()
 else()
   target_sources(lambent PRIVATE backends/cuda/left_out.cpp)
 endif()
@@ -50,7 +73,8 @@ target_include_directories(lambent PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE 
 target_include_directories(lambent SYSTEM PRIVATE ${LAMBENT_OPENCL_HEADERS})
 target_compile_features(lambent PUBLIC cxx_std_20)
 target_compile_definitions(lambent PRIVATE LAMBENT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(lambent PRIVATE Boost::context TBB::tbb fmt::fmt-header-only ${CMAKE_DL_LIBS})
+target_link_libraries(lambent PRIVATE Boost::context TBB::tbb fmt::fmt-header-only nlohmann_json::nlohmann_json
+  ${CMAKE_DL_LIBS})
 # Never unloaded, since it leaves exit handlers and threads behind.
 target_link_options(lambent PRIVATE LINKER:-z,nodelete LINKER:-z,defs)
 # In a few large units the library builds much sooner, since most of the time goes to the headers.

@@ -5,13 +5,25 @@
 
 namespace lambent::detail {
 
-void Meter::count_launch(const std::shared_ptr<Timing>& timing) {
-  ++totals_.launches;
+Meter::Meter(const Device& device) : device_(device) {
+  if (tracing()) track_.emplace("queue on " + device.id);
+}
+
+void Meter::count_launches(std::uint64_t count, const std::shared_ptr<Timing>& timing, const Activity& activity) {
+  totals_.launches += count;
   if (timing == nullptr) return;
   Counters* profile = profile_row(device_);
-  if (profile != nullptr) ++profile->launches;
+  if (profile != nullptr) profile->launches += count;
+  watch({timing, true, profile, track_ ? std::optional(activity.span()) : std::nullopt});
+}
+
+void Meter::trace_copy(const std::shared_ptr<Timing>& timing, const Activity& activity) {
+  if (track_) watch({timing, false, nullptr, activity.span()});
+}
+
+void Meter::watch(RunningWork work) {
   const std::lock_guard lock(running_mutex_);
-  running_.push_back({timing, profile});
+  running_.push_back(std::move(work));
   while (!running_.empty() && running_.front().timing->known()) settle_oldest();
 }
 
@@ -39,10 +51,11 @@ void Meter::settle() {
 }
 
 void Meter::settle_oldest() {
-  const RunningLaunch oldest = std::move(running_.front());
+  const RunningWork oldest = std::move(running_.front());
   running_.pop_front();
   const double seconds = oldest.timing->wait_for_seconds();
-  totals_.kernel_seconds += seconds;
+  if (oldest.span) track_->add(*oldest.span, seconds);
+  if (oldest.is_kernel) totals_.kernel_seconds += seconds;
   if (oldest.profile != nullptr) oldest.profile->kernel_seconds += seconds;
 }
 

@@ -1,14 +1,16 @@
-// Counts and logs a queue's work, for queue::stats and LAMBENT_LOG.
+// Counts and logs a queue's work, for queue::stats, LAMBENT_LOG and LAMBENT_TRACE.
 #pragma once
 
 #include "backends/backend.hpp"
 #include "profile.hpp"
+#include "trace.hpp"
 
 #include <lambent/queue.hpp>
 
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <optional>
 
 namespace lambent::detail {
 
@@ -20,22 +22,26 @@ struct CopyReason {
 
 class Meter {
  public:
-  explicit Meter(const Device& device) : device_(device) {}
+  explicit Meter(const Device& device);
 
-  void count_launch(const std::shared_ptr<Timing>& timing);
+  void count_launches(std::uint64_t count, const std::shared_ptr<Timing>& timing, const Activity& activity);
   void count_upload(std::size_t bytes, CopyReason reason);
   void count_download(std::size_t bytes, CopyReason reason);
+  void trace_copy(const std::shared_ptr<Timing>& timing, const Activity& activity);
 
-  // Waits for the launches whose time is not yet known.
+  // Waits for the work whose time is not yet known.
   void settle();
   queue_stats stats();
 
  private:
-  struct RunningLaunch {
+  struct RunningWork {
     std::shared_ptr<Timing> timing;
+    bool is_kernel;
     Counters* profile;
+    std::optional<Track::Span> span;
   };
 
+  void watch(RunningWork work);
   void settle_oldest();
   void count_copy(std::atomic<std::uint64_t> Counters::* counter, const char* direction, std::size_t bytes,
                   CopyReason reason);
@@ -43,7 +49,8 @@ class Meter {
   const Device& device_;
   Counters totals_;
   std::mutex running_mutex_;
-  std::deque<RunningLaunch> running_;
+  std::deque<RunningWork> running_;
+  std::optional<Track> track_;
 };
 
 }  // namespace lambent::detail

@@ -5,12 +5,21 @@
 #include "support/failure.hpp"
 #include "support/log.hpp"
 
+#include <algorithm>
+
 namespace lambent::detail {
 
-bool Mark::passed() const { return queue == nullptr || queue->passed(ticket); }
+bool Mark::passed() const {
+  if (task != nullptr) return task->known();
+  return queue == nullptr || queue->passed(ticket);
+}
 
 void Mark::wait() const {
-  if (queue != nullptr) queue->wait(ticket);
+  if (task != nullptr) {
+    task->wait_for_seconds();
+  } else if (queue != nullptr) {
+    queue->wait(ticket);
+  }
 }
 
 Queue::Queue(Device& device, bool device_named, bool profiling)
@@ -18,7 +27,7 @@ Queue::Queue(Device& device, bool device_named, bool profiling)
       accelerator(dynamic_cast<Accelerator*>(&device)),
       device_named(device_named),
       profiling(profiling),
-      timed(logs(Topic::profile) || profiling),
+      timed(logs(Topic::profile) || tracing() || profiling),
       meter(device) {
   if (accelerator == nullptr) return;
   stream_ = accelerator->open_stream(timed);
@@ -31,7 +40,7 @@ Queue::~Queue() {
 
 void* Queue::expose_stream() {
   if (stream_ == nullptr) return nullptr;
-  await_other_devices();
+  await_host_side();
   exposed_ = true;
   return stream_->native();
 }
@@ -39,21 +48,41 @@ void* Queue::expose_stream() {
 std::shared_ptr<Timing> Queue::upload(DeviceAddress to, const void* from, std::size_t bytes, CopyReason reason,
                                       bool wants_timing) {
   meter.count_upload(bytes, reason);
-  return stream_->upload(to, from, bytes, wants_timing && profiling);
+  const Activity activity("upload", reason.subject, bytes);
+  std::shared_ptr<Timing> timing = stream_->upload(to, from, bytes, (wants_timing && profiling) || tracing());
+  meter.trace_copy(timing, activity);
+  return timing;
 }
 
 void Queue::download(void* to, DeviceAddress from, std::size_t bytes, CopyReason reason) {
   meter.count_download(bytes, reason);
-  stream_->download(to, from, bytes);
+  const Activity activity("download", reason.subject, bytes);
+  meter.trace_copy(stream_->download(to, from, bytes, tracing()), activity);
+}
+
+Mark Queue::fenced_mark() {
+  Mark point = mark();
+  if (stream_ != nullptr) fence_after(point.ticket);
+  return point;
+}
+
+Mark Queue::follow(const std::shared_ptr<Task>& task) {
+  await_later({.task = task});
+  return {shared_from_this(), 0, task};
+}
+
+void Queue::await_later(const Mark& earlier) {
+  const std::lock_guard lock(awaited_mutex_);
+  awaited_.push_back(earlier);
+  awaits_ = true;
 }
 
 void Queue::order_after(const Mark& earlier) {
+  if (earlier.task != nullptr) return await_later({.task = earlier.task});
   Queue* other = earlier.queue.get();
   if (other == nullptr || other == this || other->stream_ == nullptr) return;
   if (&other->device != &device) {
-    const std::lock_guard lock(awaited_mutex_);
-    awaited_.push_back(earlier);
-    awaits_ = true;
+    await_later(earlier);
   } else if (other->exposed_) {
     stream_->wait_for(*other->stream_->add_fence());
   } else if (!other->known_passed(earlier.ticket)) {
@@ -61,11 +90,18 @@ void Queue::order_after(const Mark& earlier) {
   }
 }
 
-void Queue::await_other_devices() {
-  if (!awaits_) return;
-  const std::lock_guard lock(awaited_mutex_);
-  for (; !awaited_.empty(); awaited_.pop_back()) awaited_.back().wait();
-  awaits_ = false;
+void Queue::await_host_side() {
+  // A mark stays listed during the wait, so that other threads wait too, and the lock is free for wait_for.
+  while (awaits_) {
+    std::unique_lock lock(awaited_mutex_);
+    if (awaited_.empty()) return;
+    const Mark oldest = awaited_.front();
+    lock.unlock();
+    oldest.wait();
+    lock.lock();
+    std::erase_if(awaited_, [&](const Mark& listed) { return listed == oldest; });
+    awaits_ = !awaited_.empty();
+  }
 }
 
 bool Queue::passed(std::uint64_t ticket) {
@@ -78,11 +114,11 @@ bool Queue::passed(std::uint64_t ticket) {
 void Queue::wait(std::uint64_t ticket) {
   if (known_passed(ticket)) return;
   std::unique_lock lock(fence_mutex_);
-  const TicketFence newest = newest_fence_;
+  const TicketFence after = first_fence_after(ticket);
   lock.unlock();
-  if (newest.ticket < ticket) return finish();
-  newest.fence->wait();
-  note_passed(newest.ticket);
+  if (after.fence == nullptr) return finish();
+  after.fence->wait();
+  note_passed(after.ticket);
 }
 
 void Queue::finish() {
@@ -99,12 +135,19 @@ void Queue::drain() {
 
 Queue::TicketFence Queue::fence_after(std::uint64_t ticket) {
   const std::lock_guard lock(fence_mutex_);
-  if (newest_fence_.ticket < ticket) {
-    if (newest_fence_.fence != nullptr && newest_fence_.fence->passed()) note_passed(newest_fence_.ticket);
-    const std::uint64_t covered = issued_;  // read first: the fence must follow the work of every ticket it claims
-    newest_fence_ = {stream_->add_fence(), covered};
+  if (TicketFence after = first_fence_after(ticket); after.fence != nullptr) return after;
+  while (!fences_.empty() && (known_passed(fences_.front().ticket) || fences_.front().fence->passed())) {
+    note_passed(fences_.front().ticket);
+    fences_.pop_front();
   }
-  return newest_fence_;
+  const std::uint64_t covered = issued_;  // read first: the fence must follow the work of every ticket it claims
+  fences_.push_back({stream_->add_fence(), covered});
+  return fences_.back();
+}
+
+Queue::TicketFence Queue::first_fence_after(std::uint64_t ticket) const {
+  const auto found = std::ranges::lower_bound(fences_, ticket, {}, &TicketFence::ticket);
+  return found != fences_.end() ? *found : TicketFence{};
 }
 
 void Queue::note_passed(std::uint64_t ticket) {

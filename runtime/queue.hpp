@@ -4,9 +4,11 @@
 
 #include "backends/backend.hpp"
 #include "meter.hpp"
+#include "task.hpp"
 
 #include <atomic>
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -18,11 +20,13 @@ class Queue;
 
 // A point in a queue's work. Without a queue, one that has passed.
 struct Mark {
-  std::shared_ptr<Queue> queue;
+  std::shared_ptr<Queue> queue = {};
   std::uint64_t ticket = 0;
+  std::shared_ptr<Task> task = {};  // if there is one, the point is its end
 
   bool passed() const;
   void wait() const;
+  bool operator==(const Mark&) const = default;
 };
 
 // No lock is held across a launch, so queues that wait for each other cannot deadlock.
@@ -35,7 +39,7 @@ class Queue : public std::enable_shared_from_this<Queue> {
   Accelerator* const accelerator;  // null on `cpu` and `host`, which have no stream or pool either
   const bool device_named;
   const bool profiling;
-  const bool timed;  // for `profiling` or for LAMBENT_LOG
+  const bool timed;  // for `profiling`, LAMBENT_LOG or LAMBENT_TRACE
   Meter meter;
 
   Stream& stream() { return *stream_; }
@@ -48,11 +52,15 @@ class Queue : public std::enable_shared_from_this<Queue> {
 
   // The point after all that has been given to the stream.
   Mark mark() { return {shared_from_this(), ++issued_}; }
+  // The same, for a point that others will wait for without waiting for the work after it.
+  Mark fenced_mark();
+  // Makes later work follow the task, and returns its end.
+  Mark follow(const std::shared_ptr<Task>& task);
 
   // Makes later work follow `earlier`, without blocking.
   void order_after(const Mark& earlier);
-  // Must precede new work. Blocks for the marks of other devices, for which a driver cannot wait.
-  void await_other_devices();
+  // Must precede new work. Blocks for tasks and the marks of other devices, for which a driver cannot wait.
+  void await_host_side();
 
   bool passed(std::uint64_t ticket);
   void wait(std::uint64_t ticket);
@@ -66,7 +74,9 @@ class Queue : public std::enable_shared_from_this<Queue> {
     std::uint64_t ticket = 0;
   };
 
+  void await_later(const Mark& earlier);
   TicketFence fence_after(std::uint64_t ticket);
+  TicketFence first_fence_after(std::uint64_t ticket) const;  // needs fence_mutex_; may find none
   void note_passed(std::uint64_t ticket);
   bool known_passed(std::uint64_t ticket) const { return stream_ == nullptr || ticket <= passed_; }
 
@@ -77,7 +87,7 @@ class Queue : public std::enable_shared_from_this<Queue> {
   std::atomic<bool> exposed_ = false;  // the user may be adding work that has no ticket
 
   std::mutex fence_mutex_;
-  TicketFence newest_fence_;
+  std::deque<TicketFence> fences_;  // the oldest first
 
   std::mutex awaited_mutex_;
   std::vector<Mark> awaited_;

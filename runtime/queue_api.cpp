@@ -1,6 +1,7 @@
 // The members of lambent::queue and lambent::event.
 #include "access.hpp"
 #include "queue.hpp"
+#include "replay/recording.hpp"
 #include "shutdown.hpp"
 #include "support/failure.hpp"
 
@@ -11,7 +12,7 @@ std::shared_ptr<detail::Queue> open_queue(const device& device, bool with_profil
   const detail::CallSite site(where);
   auto state =
       std::make_shared<detail::Queue>(detail::access::state(device), detail::access::is_named(device), with_profiling);
-  if (state->accelerator != nullptr) detail::finish_at_exit(state);
+  detail::finish_at_exit(state);
   return state;
 }
 
@@ -26,7 +27,8 @@ device queue::device() const { return detail::access::make_device(state_->device
 
 void queue::wait(std::source_location where) const {
   const detail::CallSite site(where);
-  state_->await_other_devices();
+  detail::refuse_while_recording("queue::wait");
+  state_->await_host_side();
   state_->finish();
 }
 
@@ -46,22 +48,23 @@ queue& default_queue(std::source_location where) {
 
 void event::wait(std::source_location where) const {
   const detail::CallSite site(where);
-  if (queue_ != nullptr) queue_->wait(ticket_);
+  detail::refuse_while_recording("waiting for an event");
+  detail::access::mark(*this).wait();
 }
 
 bool event::ready(std::source_location where) const {
   const detail::CallSite site(where);
-  return queue_ == nullptr || queue_->passed(ticket_);
+  return detail::access::mark(*this).passed();
 }
 
 std::chrono::duration<double> event::elapsed(std::source_location where) const {
   const detail::CallSite site(where);
+  wait(where);
   if (queue_ == nullptr || !queue_->profiling) {
     detail::fail<usage_error>(
         "this event has no elapsed time; it must come from a queue made with lambent::queue(device, "
         "lambent::profiling)");
   }
-  queue_->wait(ticket_);
   return std::chrono::duration<double>(timing_ != nullptr ? timing_->wait_for_seconds() : 0.0);
 }
 

@@ -29,6 +29,7 @@ std::atomic<bool> unloading = false;
 void finish_open_queues() {
   OpenQueues& open = open_queues();
   if (unloading || getpid() != open.owner) return;  // a forked child has none of the driver's threads
+  Task::finish_all();
   std::unique_lock lock(open.mutex);
   const std::vector<std::weak_ptr<Queue>> queues = open.queues;
   lock.unlock();

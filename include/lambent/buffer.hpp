@@ -4,6 +4,7 @@
 #include <lambent/buffer_view.hpp>
 #include <lambent/detail/buffer_runtime.hpp>
 #include <lambent/event.hpp>
+#include <lambent/future.hpp>
 #include <lambent/queue.hpp>
 #include <lambent/range.hpp>
 
@@ -35,6 +36,10 @@ using element_of = std::remove_cvref_t<decltype(*std::data(std::declval<const Ra
 template <class Range, class T>
 concept host_range_of =
     !is_buffer<Range> && std::is_same_v<element_of<Range>, T> && requires(const Range& source) { std::size(source); };
+
+struct buffer_access {
+  static const buffer_handle& handle(const auto& elements) { return elements.handle_; }
+};
 
 }  // namespace detail
 
@@ -164,6 +169,12 @@ class buffer {
     return std::vector<T>(view.begin(), view.end());
   }
 
+  // The elements as the work submitted so far leaves them. Later work does not change the result.
+  future<std::vector<T>> to_vector_async(const queue& queue = default_queue(),
+                                         location where = location::current()) const {
+    return future<std::vector<T>>(detail::snapshot_buffer(handle_, queue, where));
+  }
+
   // Starts the copy to the queue's device now.
   event prefetch(const queue& queue = default_queue(), location where = location::current()) const {
     return detail::prefetch_buffer(handle_.state, queue, where);
@@ -177,6 +188,7 @@ class buffer {
  private:
   template <class, std::size_t>
   friend class buffer;
+  friend detail::buffer_access;
 
   struct dimensions {
     std::size_t extents[N];

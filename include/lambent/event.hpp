@@ -12,6 +12,7 @@ namespace lambent {
 
 namespace detail {
 class Queue;
+class Task;
 class Timing;
 }  // namespace detail
 
@@ -28,6 +29,7 @@ class LAMBENT_API event {
 
   std::shared_ptr<detail::Queue> queue_;
   std::uint64_t ticket_ = 0;
+  std::shared_ptr<detail::Task> task_;
   std::shared_ptr<detail::Timing> timing_;
 };
 

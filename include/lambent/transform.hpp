@@ -16,8 +16,13 @@ event transform(const queue& queue, In&& in, Out&& out, Function&& function,
                 std::source_location where = std::source_location::current()) {
   const std::size_t count = detail::length_of(in);
   detail::check_output_length("transform", detail::length_of(out), count, where);
-  return lambent::parallel_for(
-      queue, count, [&](std::int64_t i) { std::begin(out)[i] = function(std::begin(in)[i]); }, where);
+  if constexpr (detail::recordable<Function, Out, In>) {
+    return lambent::parallel_for(
+        queue, count, [=](std::int64_t i) { std::begin(out)[i] = function(std::begin(in)[i]); }, where);
+  } else {
+    return lambent::parallel_for(
+        queue, count, [&](std::int64_t i) { std::begin(out)[i] = function(std::begin(in)[i]); }, where);
+  }
 }
 
 // Runs over the shorter input.
@@ -27,9 +32,15 @@ event transform(const queue& queue, In1&& in1, In2&& in2, Out&& out, Function&& 
   const std::size_t length1 = detail::length_of(in1), length2 = detail::length_of(in2);
   const std::size_t count = length1 < length2 ? length1 : length2;
   detail::check_output_length("transform", detail::length_of(out), count, where);
-  return lambent::parallel_for(
-      queue, count, [&](std::int64_t i) { std::begin(out)[i] = function(std::begin(in1)[i], std::begin(in2)[i]); },
-      where);
+  if constexpr (detail::recordable<Function, Out, In1, In2>) {
+    return lambent::parallel_for(
+        queue, count, [=](std::int64_t i) { std::begin(out)[i] = function(std::begin(in1)[i], std::begin(in2)[i]); },
+        where);
+  } else {
+    return lambent::parallel_for(
+        queue, count, [&](std::int64_t i) { std::begin(out)[i] = function(std::begin(in1)[i], std::begin(in2)[i]); },
+        where);
+  }
 }
 
 template <detail::sequence In, detail::sequence Out, class Function>

@@ -10,8 +10,10 @@
 #include <lambent/detail/launch.hpp>
 #include <lambent/device.hpp>
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -66,10 +68,22 @@ class Interface {
   virtual ~Interface() = default;
 };
 
+// What a device says of a kernel.
+struct KernelFacts {
+  std::string source = {};
+  std::int64_t max_group_size = 0;
+  bool may_take_larger_groups = false;  // the driver understates the limit, and only a launch can tell
+  int preferred_group_multiple = 1;
+  std::array<std::int64_t, 3> required_group = {};  // by hand-written source, the fastest dimension first; or zeros
+  std::uint64_t local_bytes = 0;
+  std::uint64_t private_bytes = 0;
+  double compile_seconds = 0;
+};
+
 // A kernel made ready for one device. Each back end casts it to its own kind.
 class LoadedKernel : public Interface {
  public:
-  std::int64_t max_group_size = 0;
+  KernelFacts facts;
 };
 
 // Is passed when the work before it in its stream is done.
@@ -86,18 +100,39 @@ class Timing : public Interface {
   virtual double wait_for_seconds() = 0;
 };
 
+class MeasuredTiming final : public Timing {
+ public:
+  explicit MeasuredTiming(std::chrono::duration<double> time) : seconds_(time.count()) {}
+
+  bool known() override { return true; }
+  double wait_for_seconds() override { return seconds_; }
+
+ private:
+  double seconds_;
+};
+
 // Works in order. Each call may return before its work is done. A Timing is null unless `timed` asks for it.
 class Stream : public Interface {
  public:
   virtual std::shared_ptr<Timing> launch(LoadedKernel& kernel, const KernelCall& call, bool timed) = 0;
   virtual std::shared_ptr<Timing> upload(DeviceAddress to, const void* from, std::size_t bytes, bool timed) = 0;
-  virtual void download(void* to, DeviceAddress from, std::size_t bytes) = 0;
+  virtual std::shared_ptr<Timing> download(void* to, DeviceAddress from, std::size_t bytes, bool timed) = 0;
   virtual void zero(DeviceAddress first, std::size_t bytes) = 0;  // whole 32-bit words
   virtual std::shared_ptr<Fence> add_fence() = 0;
   virtual void wait_for(Fence& fence) = 0;  // of a stream on the same device
   virtual void synchronize() = 0;
   virtual void* native() = 0;
 };
+
+// Launches that a driver has captured, and repeats faster than it takes them one by one.
+class Replay : public Interface {
+ public:
+  // Within a run, `first_pass` starts at 0 and grows.
+  virtual std::shared_ptr<Timing> launch(Stream& stream, std::int64_t first_pass, bool timed) = 0;
+};
+
+class Program;
+struct ProgramSource;
 
 // Lives until the process ends.
 class Device : public Interface {
@@ -106,6 +141,9 @@ class Device : public Interface {
   const lambent::backend backend;
   const device_info info;
   const bool is_default_candidate;
+
+  // Only CodeCache calls this.
+  virtual std::unique_ptr<LoadedKernel> load(const kernel_descriptor& descriptor, const kernel_code& code) = 0;
 
  private:
   friend class InlineDevice;
@@ -129,11 +167,25 @@ class Accelerator : public Device {
       : Device(std::move(id), backend, std::move(info), is_default_candidate) {}
 
   virtual std::unique_ptr<Stream> open_stream(bool can_time) = 0;
-  virtual std::unique_ptr<LoadedKernel> load(const kernel_descriptor& descriptor, const kernel_code& code) = 0;
   virtual void* allocate(std::size_t bytes) = 0;  // null when the device is full
   virtual void deallocate(void* memory) = 0;
+  // Of hand-written source in the back end's language.
+  virtual std::shared_ptr<Program> build(ProgramSource source) = 0;
   // What buffer::native gives the user.
   virtual void* native_address(DeviceAddress address) = 0;
+
+  // Host memory that copies reach without holding up the caller: new, or existing for as long as the result lives.
+  // Null if the driver cannot provide it.
+  virtual std::shared_ptr<void> allocate_pinned(std::size_t bytes) = 0;
+  virtual std::shared_ptr<void> pin(void* /*memory*/, std::size_t /*bytes*/) { return nullptr; }
+
+  // Keeps what `launches` gives to its stream. Each replay first stores its pass in `pass_counter`, if that is not
+  // null.
+  virtual bool can_capture() const { return false; }
+  virtual std::unique_ptr<Replay> capture(DeviceAddress /*pass_counter*/,
+                                          const std::function<void(Stream&)>& /*launches*/) {
+    return nullptr;
+  }
 };
 
 struct Discovery {

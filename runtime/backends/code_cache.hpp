@@ -2,8 +2,10 @@
 #pragma once
 
 #include "backends/backend.hpp"
+#include "trace.hpp"
 
 #include <atomic>
+#include <chrono>
 #include <memory>
 #include <mutex>
 
@@ -12,11 +14,16 @@ namespace lambent::detail {
 // Entries are never changed or removed, so a launch reads the list without a lock.
 class CodeCache {
  public:
-  static LoadedKernel& find_or_load(const kernel_code& code, const Device& device, auto&& load) {
+  static LoadedKernel& find_or_load(const kernel_descriptor& descriptor, const kernel_code& code, Device& device) {
     if (LoadedKernel* kernel = find(code, device)) return *kernel;
     const std::lock_guard lock(loading_);
     if (LoadedKernel* kernel = find(code, device)) return *kernel;
-    auto* entry = new Entry{&device, load(), first(code)};
+    const Activity build("compile", nullptr);
+    const auto start = std::chrono::steady_clock::now();
+    std::unique_ptr<LoadedKernel> kernel = device.load(descriptor, code);
+    kernel->facts.compile_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    trace_build(build, kernel->facts.compile_seconds);
+    auto* entry = new Entry{&device, std::move(kernel), first(code)};
     std::atomic_ref(*code.runtime_state).store(entry, std::memory_order_release);
     return *entry->kernel;
   }

@@ -36,4 +36,15 @@ Triple choose_group_shape(const Triple& threads, std::int64_t size, const device
   return group;
 }
 
+Triple exact_group_shape(const Triple& threads, std::int64_t size, const device_info& device) {
+  Triple group;
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::int64_t most = std::min<std::int64_t>({size, threads[axis], device.max_group_extent[2 - axis]});
+    const std::int64_t step = axis == 0 && most >= warp && threads[0] % warp == 0 ? warp : 1;
+    for (group[axis] = round_down(most, step); threads[axis] % group[axis] != 0;) group[axis] -= step;
+    size /= group[axis];
+  }
+  return group;
+}
+
 }  // namespace lambent::detail

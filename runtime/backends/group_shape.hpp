@@ -17,6 +17,9 @@ using Triple = std::array<std::int64_t, 3>;
 // `size` is the kernel's preferred number of threads in a group, within its limit on this device.
 Triple choose_group_shape(const Triple& threads, std::int64_t size, const device_info& device);
 
+// For a kernel that cannot skip excess threads: a shape of up to `size` threads that divides every extent.
+Triple exact_group_shape(const Triple& threads, std::int64_t size, const device_info& device);
+
 // NVIDIA's limits on the groups in one launch, which no other vendor's are below.
 inline constexpr Triple max_groups = {2'147'483'647, 65'535, 65'535};
 

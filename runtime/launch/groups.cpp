@@ -44,12 +44,12 @@ void check_local_memory(std::uint64_t bytes, const Device& device) {
                     device.id, device.info.local_memory_bytes);
 }
 
-void check_kernel_limit(const GroupLayout& groups, const LoadedKernel& kernel, const Device& device) {
-  if (groups.size.items <= kernel.max_group_size) return;
+void check_kernel_limit(const Extents& group, const KernelFacts& kernel, const Device& device) {
+  if (group.items <= kernel.max_group_size || kernel.may_take_larger_groups) return;
   fail<usage_error>(
-      "a group of {} is too large for this kernel on {}, where its registers allow {} items; use a smaller group, or "
-      "fix its extent in the item's type",
-      groups.size.text(), device.id, kernel.max_group_size);
+      "a group of {} is too large for this kernel on {}, where its registers or launch bounds allow {} items; use a "
+      "smaller group, or fix its extent in the item's type",
+      group.text(), device.id, kernel.max_group_size);
 }
 
 local_handle create_local_array(extent count, std::size_t element_size, std::size_t alignment,

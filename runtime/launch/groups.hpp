@@ -9,6 +9,6 @@ namespace lambent::detail {
 GroupLayout check_groups(const launch_request& request, const Extents& global, const Device& device);
 
 void check_local_memory(std::uint64_t bytes, const Device& device);
-void check_kernel_limit(const GroupLayout& groups, const LoadedKernel& kernel, const Device& device);
+void check_kernel_limit(const Extents& group, const KernelFacts& kernel, const Device& device);
 
 }  // namespace lambent::detail

@@ -13,9 +13,9 @@ Use use_of(const BoundArray& array) {
 
 }  // namespace
 
-HeldBuffers::HeldBuffers(const Arguments& arguments, const Device& device, Scratch& scratch)
-    : arguments_(arguments), held_(scratch.vector<Held>(arguments.arrays.size())) {
-  for (const BoundArray& array : arguments.arrays) {
+HeldBuffers::HeldBuffers(std::span<const BoundArray> arrays, const Device& device, Scratch& scratch)
+    : arrays_(arrays), held_(scratch.vector<Held>(arrays.size())) {
+  for (const BoundArray& array : arrays) {
     if (array.buffer == nullptr || !array.used()) continue;
     const auto same =
         std::find_if(held_.begin(), held_.end(), [&](const Held& held) { return held.buffer == array.buffer; });
@@ -31,6 +31,7 @@ HeldBuffers::HeldBuffers(const Arguments& arguments, const Device& device, Scrat
   for (Held& held : held_) {
     held.lock = std::unique_lock(held.buffer->mutex);
     held.buffer->check_views(held.use, held.name, device);
+    held.buffer->await_tasks(held.use);
   }
 }
 
@@ -46,15 +47,18 @@ void HeldBuffers::prepare_on_device(Queue& queue, std::span<DeviceAddress> addre
   for (const Held& held : held_) {
     const DeviceAddress base = held.buffer->prepare_on_device(queue, held.use, held.reason()).address;
     for (std::size_t index = 0; index < addresses.size(); ++index) {
-      const BoundArray& array = arguments_.arrays[index];
+      const BoundArray& array = arrays_[index];
       if (array.buffer == held.buffer) addresses[index] = base + array.offset_in_buffer();
     }
   }
 }
 
-void HeldBuffers::record_and_release(const Mark& launch) {
+void HeldBuffers::record(const Mark& launch) {
   for (const Held& held : held_) held.buffer->record_use(launch, held.use);
-  held_.clear();
+}
+
+void HeldBuffers::lend_to(const std::shared_ptr<Task>& task) {
+  for (const Held& held : held_) held.buffer->add_task(task, held.use);
 }
 
 }  // namespace lambent::detail

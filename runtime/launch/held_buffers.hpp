@@ -11,13 +11,17 @@ namespace lambent::detail {
 class HeldBuffers {
  public:
   // Throws usage_error if the launch conflicts with an open view.
-  HeldBuffers(const Arguments& arguments, const Device& device, Scratch& scratch);
+  HeldBuffers(std::span<const BoundArray> arrays, const Device& device, Scratch& scratch);
 
   // With `keep_contents`, even a buffer that the kernel overwrites is brought up to date.
   void prepare_on_host(bool keep_contents);
   // Sets the addresses of the arrays that are buffers.
   void prepare_on_device(Queue& queue, std::span<DeviceAddress> addresses);
-  void record_and_release(const Mark& launch);
+  // Notes the work that uses them on an accelerator.
+  void record(const Mark& launch);
+  // Conflicting uses will wait for the task.
+  void lend_to(const std::shared_ptr<Task>& task);
+  void release() { held_.clear(); }
 
  private:
   struct Held {
@@ -29,7 +33,7 @@ class HeldBuffers {
     CopyReason reason() const { return {name, use == Use::read ? "the kernel reads it" : "the kernel updates it"}; }
   };
 
-  const Arguments& arguments_;
+  std::span<const BoundArray> arrays_;
   ScratchVector<Held> held_;
 };
 

@@ -55,8 +55,15 @@ Report::Report(const kernel_descriptor& descriptor) : descriptor_(descriptor) {
   new (storage_.get()) fault_record{};
 }
 
-std::size_t Report::bytes() const {
-  return sizeof(fault_record) + (storage_ != nullptr ? print_capacity * sizeof(std::uint64_t) : 0);
+std::size_t Report::bytes() const { return storage_ != nullptr ? most_bytes : sizeof(fault_record); }
+
+// Not counted as copies: they are none of the user's data.
+void Report::fetch(Queue& queue, DeviceAddress address) {
+  queue.stream().download(&record(), address, sizeof(fault_record), false);
+  queue.finish();
+  if (words().empty()) return;
+  queue.stream().download(words().data(), address + sizeof(fault_record), words().size_bytes(), false);
+  queue.finish();
 }
 
 std::span<std::uint64_t> Report::words() {

@@ -1,7 +1,7 @@
 // What a kernel leaves in its fault_record: text to print, and perhaps a fault.
 #pragma once
 
-#include "backends/backend.hpp"
+#include "queue.hpp"
 
 #include <vector>
 
@@ -12,16 +12,20 @@ class Report {
  public:
   explicit Report(const kernel_descriptor& descriptor);
 
+  static constexpr std::size_t most_bytes = sizeof(fault_record) + print_capacity * sizeof(std::uint64_t);
+
   // On the device. The words need no zeroing.
   std::size_t bytes() const;
   fault_record& record() { return storage_ != nullptr ? *reinterpret_cast<fault_record*>(storage_.get()) : record_; }
-  // Those that the record says are in use.
-  std::span<std::uint64_t> words();
+  // Waits for the queue, and brings back the record that its kernel left at `address`.
+  void fetch(Queue& queue, DeviceAddress address);
 
   // Prints, and then throws kernel_error if an item failed.
   void deliver(const Device& device);
 
  private:
+  // Those that the record says are in use.
+  std::span<std::uint64_t> words();
   void print(const Device& device);
 
   const kernel_descriptor& descriptor_;

@@ -5,7 +5,8 @@
 namespace lambent::detail {
 namespace {
 
-// A region starts as far into its block as it does into such a span on the host, which keeps its alignment.
+// A region starts as far into its block as it does into such a span on the host, which keeps its alignment. For a
+// hand-written kernel it starts the block, as it would in hand-written host code.
 constexpr std::uintptr_t kept_alignment = 256;
 
 struct WrittenPart {
@@ -22,14 +23,14 @@ HostRange reached_range(const BoundArray& array) {
 }  // namespace
 
 DeviceAddress Staging::Region::address_of(std::uintptr_t host_address) const {
-  return {block.memory, range.begin % kept_alignment + (host_address - range.begin)};
+  return {block.memory, padding + (host_address - range.begin)};
 }
 
-Staging::Staging(const Arguments& arguments, Queue& queue, Scratch& scratch)
+Staging::Staging(const Arguments& arguments, Queue& queue, const KernelCall& call)
     : arguments_(arguments),
       queue_(queue),
-      scratch_(scratch),
-      regions_(scratch.vector<Region>(arguments.arrays.size())) {
+      scratch_(call.scratch),
+      regions_(scratch_.vector<Region>(arguments.arrays.size())) {
   if (!arguments.nested.empty()) {
     arena_.emplace(arguments);
     return;
@@ -38,6 +39,8 @@ Staging::Staging(const Arguments& arguments, Queue& queue, Scratch& scratch)
     if (array.buffer == nullptr && array.used()) regions_.push_back({reached_range(array), &array});
   }
   merge_overlapping(regions_);
+  if (call.request.hand_written != nullptr) return;
+  for (Region& region : regions_) region.padding = region.range.begin % kept_alignment;
 }
 
 Staging::~Staging() {
@@ -72,7 +75,7 @@ void Staging::upload(std::span<DeviceAddress> addresses) {
   for (Region& region : regions_) {
     in_flight_ = true;
     const array_path& path = *region.first->path;
-    region.block = queue_.pool().take(region.range.begin % kept_alignment + region.range.size(), queue_, path.name);
+    region.block = queue_.pool().take(region.padding + region.range.size(), queue_, path.name);
     // An overwritten array overlaps no other, so it is alone in its region.
     if (region.first->overwritten_bytes != 0) continue;
     const bool read = (path.access & access_read) != 0;
@@ -108,11 +111,9 @@ void Staging::collect() {
     queue_.download(&arena_->image[part.begin], {arena_block_.memory, part.begin}, part.size(),
                     {arguments_.nested.front().path->name, "it is packed with the arrays that the kernel writes"});
   }
-  // Not counted as copies: they are none of the user's data.
-  if (report_ != nullptr) queue_.stream().download(&report_->record(), {report_block_.memory}, sizeof(fault_record));
-  queue_.finish();
-  if (const auto words = report_ != nullptr ? report_->words() : std::span<std::uint64_t>(); !words.empty()) {
-    queue_.stream().download(words.data(), {report_block_.memory, sizeof(fault_record)}, words.size_bytes());
+  if (report_ != nullptr) {
+    report_->fetch(queue_, {report_block_.memory});
+  } else {
     queue_.finish();
   }
   in_flight_ = false;

@@ -13,7 +13,7 @@ namespace lambent::detail {
 
 class Staging {
  public:
-  Staging(const Arguments& arguments, Queue& queue, Scratch& scratch);
+  Staging(const Arguments& arguments, Queue& queue, const KernelCall& call);
   Staging(const Staging&) = delete;
   Staging& operator=(const Staging&) = delete;
   ~Staging();
@@ -31,6 +31,7 @@ class Staging {
     HostRange range;
     const BoundArray* first;
     Block block = {};
+    std::size_t padding = 0;
 
     DeviceAddress address_of(std::uintptr_t host_address) const;
   };

@@ -25,6 +25,25 @@ Buffer::~Buffer() {
   });
 }
 
+std::shared_ptr<Buffer> Buffer::share() {
+  lambent_buffer_retain(this);
+  return {this, lambent_buffer_release};
+}
+
+void Buffer::add_task(std::shared_ptr<Task> task, Use use) {
+  // A buffer that tasks only ever read would otherwise collect them all.
+  std::erase_if(tasks_, [](const TaskUse& earlier) { return earlier.use == Use::read && earlier.task->known(); });
+  tasks_.push_back({std::move(task), use});
+}
+
+void Buffer::await_tasks(Use use) {
+  const auto conflicts = [&](const TaskUse& earlier) { return use != Use::read || earlier.use != Use::read; };
+  for (const TaskUse& earlier : tasks_) {
+    if (conflicts(earlier)) earlier.task->wait_for_seconds();
+  }
+  std::erase_if(tasks_, conflicts);
+}
+
 void Buffer::check_views(Use use, const char* name, const Device& device) const {
   if (open_write_views == 0 && (open_read_views == 0 || use == Use::read)) return;
   fail<usage_error>("{} cannot be {} on {} while a view from its {}() is open; let the view go out of scope first",
@@ -32,6 +51,7 @@ void Buffer::check_views(Use use, const char* name, const Device& device) const 
 }
 
 void Buffer::prepare_on_host(Use use, CopyReason reason) {
+  await_tasks(use);
   forbid_inline_access();
   if (use != Use::overwrite) update_host(reason);
   if (use == Use::read) return;
@@ -45,6 +65,7 @@ void Buffer::allow_inline_access() { std::atomic_ref(writable_elements).store(ho
 void Buffer::forbid_inline_access() { std::atomic_ref(writable_elements).store(nullptr, std::memory_order_release); }
 
 Buffer::Prepared Buffer::prepare_on_device(Queue& queue, Use use, CopyReason reason, bool wants_timing) {
+  await_tasks(use);
   forbid_inline_access();
   Replica& replica = replica_for(queue, reason.subject);
   Prepared prepared{{replica.block.memory}, nullptr};
@@ -104,11 +125,14 @@ Buffer::Replica& Buffer::replica_for(Queue& queue, const char* name) {
   return replicas_.back();
 }
 
+const Buffer::Replica& Buffer::newest_replica() const {
+  return *std::find_if(replicas_.begin(), replicas_.end(), [](const Replica& replica) { return replica.current; });
+}
+
 void Buffer::update_host(CopyReason reason) {
   if (host_current_) return;
   wait_for_uploads();
-  const Replica& newest =
-      *std::find_if(replicas_.begin(), replicas_.end(), [](const Replica& replica) { return replica.current; });
+  const Replica& newest = newest_replica();
   Queue& writer = *newest.written.queue;
   writer.download(host.data(), {newest.block.memory}, host.size(), reason);
   writer.finish();

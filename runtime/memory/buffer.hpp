@@ -2,6 +2,7 @@
 #pragma once
 
 #include "memory/host_memory.hpp"
+#include "memory/landing.hpp"
 #include "memory/pool.hpp"
 #include "queue.hpp"
 
@@ -30,6 +31,9 @@ class Buffer : public buffer_state {
   int open_read_views = 0;
   int open_write_views = 0;
 
+  // Another reference. Needs no lock.
+  std::shared_ptr<Buffer> share();
+
   // Throws usage_error if the use would make a view stale, or miss what is written through one.
   void check_views(Use use, const char* name, const Device& device) const;
 
@@ -37,6 +41,7 @@ class Buffer : public buffer_state {
   void prepare_on_host(Use use, CopyReason reason);
   // Lets element access skip the lock until other work uses the buffer.
   void allow_inline_access();
+  void forbid_inline_access();
 
   struct Prepared {
     DeviceAddress address;
@@ -46,7 +51,25 @@ class Buffer : public buffer_state {
   Prepared prepare_on_device(Queue& queue, Use use, CopyReason reason, bool wants_timing = false);
   void record_use(const Mark& work, Use use);
 
+  // Until the task ends, uses that conflict with its own wait for it on the host.
+  void add_task(std::shared_ptr<Task> task, Use use);
+  void await_tasks(Use use);
+
+  struct Started {
+    Mark end;
+    std::shared_ptr<Timing> timing;
+  };
+  // To an accelerator.
+  Started prefetch(Queue& queue, CopyReason reason);
+  // From wherever the newest elements are, through `asked` if they are on its device.
+  std::shared_ptr<Landing> snapshot(Queue& asked, std::size_t offset, std::size_t bytes, CopyReason reason);
+
  private:
+  struct TaskUse {
+    std::shared_ptr<Task> task;
+    Use use;
+  };
+
   // The copy on one device. Its marks are all on that device.
   struct Replica {
     const Accelerator* device;
@@ -60,7 +83,8 @@ class Buffer : public buffer_state {
 
   Replica* find_replica(const Accelerator* device);
   Replica& replica_for(Queue& queue, const char* name);
-  void forbid_inline_access();
+  const Replica& newest_replica() const;
+  Started upload_on_thread(Queue& queue, CopyReason reason);
   void update_host(CopyReason reason);
   void wait_for_uploads();
   void outdate_all_copies();
@@ -68,6 +92,8 @@ class Buffer : public buffer_state {
   initial_contents contents_;  // `copied` once anything has been written
   bool host_current_ = true;
   std::vector<Replica> replicas_;
+  std::vector<TaskUse> tasks_;
+  std::shared_ptr<void> pinned_;  // while it lives, CUDA has pinned `host`
 };
 
 // While one lives, element access on this thread is a kernel's on `host`, whose buffers the launch has prepared.

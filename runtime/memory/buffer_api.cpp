@@ -1,6 +1,7 @@
 // The functions that lambent::buffer calls.
 #include "access.hpp"
 #include "memory/buffer.hpp"
+#include "replay/recording.hpp"
 #include "support/extents.hpp"
 #include "support/failure.hpp"
 
@@ -46,6 +47,7 @@ buffer_handle create_buffer(const buffer_request& request) {
 void* claim_buffer_elements(buffer_state* state) {
   auto& buffer = static_cast<Buffer&>(*state);
   if (!KernelAccessScope::active()) {
+    refuse_while_recording("access to a buffer's elements from the host");
     const std::lock_guard lock(buffer.mutex);
     buffer.prepare_on_host(Use::write, {unnamed, "the host uses an element"});
     buffer.allow_inline_access();
@@ -56,6 +58,7 @@ void* claim_buffer_elements(buffer_state* state) {
 void* open_buffer_view(buffer_state* state, bool writable, std::source_location where) {
   if (state == nullptr) return nullptr;
   const CallSite site(where);
+  refuse_while_recording("access to a buffer's elements from the host");
   auto& buffer = static_cast<Buffer&>(*state);
   const std::lock_guard lock(buffer.mutex);
   buffer.prepare_on_host(writable ? Use::write : Use::read,
@@ -77,28 +80,44 @@ void close_buffer_view(buffer_state* state, bool writable) noexcept {
 
 event prefetch_buffer(buffer_state* state, const queue& handle, std::source_location where) {
   const CallSite site(where);
+  refuse_while_recording("prefetch");
   Queue& queue = access::state(handle);
-  queue.await_other_devices();
+  queue.await_host_side();
   if (state == nullptr) return access::make_event(queue.mark());
 
   auto& buffer = static_cast<Buffer&>(*state);
   const CopyReason reason{unnamed, "it is prefetched"};
   const std::lock_guard lock(buffer.mutex);
   buffer.check_views(Use::read, unnamed, queue.device);
-  std::shared_ptr<Timing> timing;
-  if (queue.accelerator != nullptr) {
-    timing = buffer.prepare_on_device(queue, Use::read, reason, true).upload_timing;
-  } else {
+  if (queue.accelerator == nullptr) {
     buffer.prepare_on_host(Use::read, reason);
+    return access::make_event(queue.mark());
   }
-  return access::make_event(queue.mark(), std::move(timing));
+  Buffer::Started started = buffer.prefetch(queue, reason);
+  return access::make_event(std::move(started.end), std::move(started.timing));
+}
+
+snapshot snapshot_buffer(const buffer_handle& elements, const queue& handle, std::source_location where) {
+  const CallSite site(where);
+  refuse_while_recording("to_vector_async");
+  if (elements.bytes == 0) return {};
+  Queue& queue = access::state(handle);
+  queue.await_host_side();
+
+  auto& buffer = static_cast<Buffer&>(*elements.state);
+  const std::lock_guard lock(buffer.mutex);
+  buffer.check_views(Use::read, unnamed, queue.device);
+  const std::shared_ptr<Landing> landing =
+      buffer.snapshot(queue, elements.offset, elements.bytes, {unnamed, "the host takes a snapshot"});
+  return {{landing, landing->data()}, elements.bytes, access::make_event(landing->arrival)};
 }
 
 void* native_buffer(const buffer_handle& elements, const queue& handle, std::source_location where) {
   if (elements.state == nullptr) return nullptr;
   const CallSite site(where);
+  refuse_while_recording("buffer::native");
   Queue& queue = access::state(handle);
-  queue.await_other_devices();
+  queue.await_host_side();
 
   auto& buffer = static_cast<Buffer&>(*elements.state);
   const CopyReason reason{unnamed, "its native address is taken"};

@@ -19,6 +19,9 @@ class CallSite {
   CallSite& operator=(const CallSite&) = delete;
   ~CallSite() { current_ = outer_; }
 
+  // For another thread that goes on with the call.
+  static std::source_location where() { return current_ != nullptr ? current_->where_ : std::source_location(); }
+
   // "file:line", or nothing outside a call.
   static std::string place() {
     if (current_ == nullptr || current_->where_.line() == 0) return {};

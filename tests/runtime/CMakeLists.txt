@@ -1,5 +1,6 @@
 lambent_add_device_test(launch_test SOURCES ranges.cpp faults.cpp host_arrays.cpp transform.cpp)
 lambent_add_device_test(buffer_test SOURCES buffers.cpp views.cpp queues.cpp)
+lambent_add_device_test(replay_test SOURCES compile.cpp graphs.cpp transfers.cpp programs.cpp)
 lambent_add_device_test(process_test SOURCES process.cpp descriptors.cpp allocation.cpp)
 
 # The scheduling arithmetic needs no device. The library hides its symbols, so those files are compiled again.

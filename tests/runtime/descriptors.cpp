@@ -55,7 +55,7 @@ TEST_F(Descriptors, CodeThatTheDriverRefusesGivesItsLogAndLeavesTheQueueUsable) 
 TEST_F(Descriptors, DisjointCodeRunsOnlyWithoutOverlap) {
   if (device.backend() == lm::backend::host) GTEST_SKIP() << "host runs the lambda itself";
   void* never_loaded = nullptr;
-  const detail::kernel_code absent{{}, {}, {}, &never_loaded};
+  const detail::kernel_code absent{{}, {}, {}, 0, &never_loaded};
   descriptor.disjoint_code = &absent;
   launch(cells);
   EXPECT_EQ(cells, (std::vector{0, 2, 4, 6}));

@@ -1,8 +1,13 @@
 // What happens once in a process: LAMBENT_LOG, and the end of main. Each case runs in a fresh copy of this program.
 #include "support/helpers.hpp"
 
+#include <unistd.h>
+#include <nlohmann/json.hpp>
+
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
+#include <map>
 #include <optional>
 
 namespace {
@@ -62,6 +67,34 @@ TEST_F(Process, TheProfileIsPrintedAtExit) {
 TEST_F(Process, AMisspeltTopicIsRefusedWithTheChoices) {
   EXPECT_EXIT(launch_twice_with_log("copys"), ExitedWithCode(3),
               mentions("'copys'", "code, copies, launches, profile"));
+}
+
+[[noreturn]] void launch_twice_with_trace(const std::string& path) {
+  setenv("LAMBENT_TRACE", path.c_str(), 1);
+  launch_twice_with_log("");
+}
+
+TEST_F(Process, TheTraceHoldsCompilesCopiesAndKernels) {
+  // The copy of this program that writes the file has another process id, so the name comes from the environment.
+  setenv("TRACE_UNDER_TEST", (testing::TempDir() + "lambent-trace-" + std::to_string(getpid())).c_str(), 0);
+  const std::string path = std::getenv("TRACE_UNDER_TEST");
+  EXPECT_EXIT(launch_twice_with_trace(path), ExitedWithCode(0), testing::Eq(""));
+  std::map<std::string, int> spans;
+  for (const nlohmann::json& entry : nlohmann::json::parse(std::ifstream(path))) {
+    if (entry["ph"] != "X") continue;
+    ++spans[entry["cat"]];
+    EXPECT_THAT(entry["args"]["place"].get<std::string>(), mentions("process.cpp:"));
+  }
+  std::remove(path.c_str());
+  EXPECT_EQ(spans["kernel"], 2);
+  EXPECT_EQ(spans["compile"], device.backend() == lm::backend::host ? 0 : 1);
+  EXPECT_EQ(spans["upload"], has_own_memory ? 2 : 0);
+  EXPECT_EQ(spans["download"], has_own_memory ? 2 : 0);
+}
+
+TEST_F(Process, ATraceThatCannotBeWrittenIsRefused) {
+  EXPECT_EXIT(launch_twice_with_trace(testing::TempDir() + "no-such-folder/trace.json"), ExitedWithCode(3),
+              mentions("LAMBENT_TRACE", "no-such-folder"));
 }
 
 [[noreturn]] void exit_with_work_in_flight() {

@@ -8,6 +8,7 @@
 #include <lambent/range.hpp>
 
 #include <cstddef>
+#include <memory>
 #include <source_location>
 
 namespace lambent::detail {
@@ -33,12 +34,19 @@ struct buffer_request {
   std::source_location where;
 };
 
+struct snapshot {
+  std::shared_ptr<const void> elements;
+  std::size_t bytes = 0;
+  event arrival;
+};
+
 LAMBENT_API buffer_handle create_buffer(const buffer_request& request);
 LAMBENT_API void* claim_buffer_elements(buffer_state* state);
 // An open view also keeps the buffer alive.
 LAMBENT_API void* open_buffer_view(buffer_state* state, bool writable, std::source_location where);
 LAMBENT_API void close_buffer_view(buffer_state* state, bool writable) noexcept;
 LAMBENT_API event prefetch_buffer(buffer_state* state, const queue& queue, std::source_location where);
+LAMBENT_API snapshot snapshot_buffer(const buffer_handle& handle, const queue& queue, std::source_location where);
 LAMBENT_API void* native_buffer(const buffer_handle& handle, const queue& queue, std::source_location where);
 [[noreturn]] LAMBENT_API void subspan_out_of_range(std::size_t offset, std::size_t count, std::size_t size,
                                                    std::source_location where);

@@ -67,8 +67,9 @@ event launch_groups(const queue& queue, const nd_range<N>& items, Body& body, st
     using Called = std::conditional_t<callable_with<const Body, Item&>, const Body, Body>;
     const group_request groups{range_access::extents(items.group()), item_traits<Item>::required,
                                &run_host_item<Called, Item>};
-    return launch(queue, {descriptor_for_groups<Called, Item>(), std::addressof(body), nullptr,
-                          range_access::extents(items.global()), nullptr, N, where, &groups});
+    return launch(
+        queue, {descriptor_for_groups<Called, Item>(), std::addressof(body), nullptr,
+                range_access::extents(items.global()), nullptr, N, where, &groups, &copier_of<std::remove_cv_t<Body>>});
   }
 }
 

@@ -1,6 +1,7 @@
 // Turns a typed body into the request that the runtime takes.
 #pragma once
 
+#include <lambent/detail/body_copier.hpp>
 #include <lambent/detail/entry.hpp>
 #include <lambent/detail/linkage.hpp>
 #include <lambent/detail/signature.hpp>
@@ -32,6 +33,8 @@ struct group_request {
   host_item_function run_item;
 };
 
+class LoadedKernel;
+
 struct launch_request {
   const kernel_descriptor* descriptor;  // null without the plugin
   const void* body;
@@ -41,6 +44,8 @@ struct launch_request {
   std::size_t dimensions;
   std::source_location where;
   const group_request* groups = nullptr;  // with these, `run_row` and `index_limits` are null
+  const body_copier* copier = nullptr;
+  const std::shared_ptr<LoadedKernel>* hand_written = nullptr;  // with this too
 };
 
 LAMBENT_API event launch(const queue& queue, const launch_request& request);
@@ -60,6 +65,16 @@ concept callable_with = requires(Body& body) { body(std::declval<Index>()...); }
 
 inline namespace LAMBENT_LAUNCH_NAMESPACE {
 
+// Null without the plugin.
+template <class Body, class... Index>
+const kernel_descriptor* descriptor_for_range() {
+#ifdef __LAMBENT__
+  return descriptor_of<Body, Index...>();
+#else
+  return nullptr;
+#endif
+}
+
 template <class Body, class... Index>
 event launch_body(const queue& queue, const extent* extents, Body& body, type_list<Index...>,
                   std::source_location where) {
@@ -73,14 +88,10 @@ event launch_body(const queue& queue, const extent* extents, Body& body, type_li
     return {};
   } else {
     using Called = std::conditional_t<callable_with<const Body, Index...>, const Body, Body>;
-#ifdef __LAMBENT__
-    const kernel_descriptor* descriptor = descriptor_of<Called, Index...>();
-#else
-    const kernel_descriptor* descriptor = nullptr;
-#endif
+    const kernel_descriptor* descriptor = descriptor_for_range<Called, Index...>();
     const std::uint64_t index_limits[] = {static_cast<std::uint64_t>(std::numeric_limits<Index>::max())...};
     return launch(queue, {descriptor, std::addressof(body), &run_host_row<Called, Index...>, extents, index_limits,
-                          sizeof...(Index), where});
+                          sizeof...(Index), where, nullptr, &copier_of<std::remove_cv_t<Body>>});
   }
 }
 

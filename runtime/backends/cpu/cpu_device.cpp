@@ -21,6 +21,7 @@ namespace lambent::detail {
 namespace {
 
 constexpr std::string_view isa_names[isa_count] = {"baseline", "avx2", "avx512"};
+constexpr int floats_in_vector[isa_count] = {4, 8, 16};
 constexpr int max_threads = 1024;
 
 cpu_isa supported_isa() {
@@ -81,7 +82,7 @@ class CpuDevice final : public InlineDevice {
   }
 
   void run(const KernelCall& call) override {
-    LoadedKernel& kernel = CodeCache::find_or_load(*call.code, *this, [&] { return pick_variant(call); });
+    LoadedKernel& kernel = CodeCache::find_or_load(*call.request.descriptor, *call.code, *this);
     const cpu_function function = static_cast<CpuKernel&>(kernel).function;
     const ScratchVector<std::uint64_t> slots = call.slots();
     auto* fault = static_cast<fault_record*>(call.fault.memory);
@@ -97,20 +98,23 @@ class CpuDevice final : public InlineDevice {
     });
   }
 
- private:
-  std::unique_ptr<LoadedKernel> pick_variant(const KernelCall& call) const {
-    const kernel_descriptor& descriptor = *call.request.descriptor;
+  std::unique_ptr<LoadedKernel> load(const kernel_descriptor& descriptor, const kernel_code& code) override {
     for (int isa = isa_; isa >= 0; --isa) {
-      if (call.code->cpu[isa] == nullptr) continue;
+      if (code.cpu[isa] == nullptr) continue;
       log(Topic::code, "kernel {} ({}:{}) runs on cpu as {} code", descriptor.name, descriptor.file, descriptor.line,
           isa_names[isa]);
-      auto kernel = std::make_unique<CpuKernel>(call.code->cpu[isa]);
-      kernel->max_group_size = static_cast<std::int64_t>(info.max_group_size);
+      auto kernel = std::make_unique<CpuKernel>(code.cpu[isa]);
+      kernel->facts = {.source = fmt::format("{} machine code, compiled from {}:{}", isa_names[isa], descriptor.file,
+                                             descriptor.line),
+                       .max_group_size = info.max_group_size,
+                       .preferred_group_multiple = floats_in_vector[isa],
+                       .private_bytes = std::max(descriptor.private_bytes, code.cpu_item_bytes)};
       return kernel;
     }
     fail<unsupported_error>("this kernel has no code that cpu can run with {}; choose another device", isa_names[isa_]);
   }
 
+ private:
   void for_each_chunk(std::int64_t count, const auto& run_chunk) {
     if (count == 1 || info.compute_units == 1) {
       for (std::int64_t chunk = 0; chunk < count; ++chunk) run_chunk(chunk);

@@ -2,6 +2,7 @@
 #include "backends/backend.hpp"
 #include "backends/cuda/driver.hpp"
 #include "backends/cuda/kernel.hpp"
+#include "backends/cuda/program.hpp"
 #include "backends/cuda/stream.hpp"
 #include "support/failure.hpp"
 
@@ -24,6 +25,10 @@ class CudaDevice final : public Accelerator {
     return std::make_unique<Kernel>(context(), info, descriptor, code.ptx);
   }
 
+  std::shared_ptr<Program> build(ProgramSource source) override {
+    return build_source(context(), *this, std::move(source));
+  }
+
   void* allocate(std::size_t bytes) override {
     const ContextScope scope(context());
     CUdeviceptr memory = 0;
@@ -39,6 +44,27 @@ class CudaDevice final : public Accelerator {
   }
 
   void* native_address(DeviceAddress address) override { return reinterpret_cast<void*>(address.flat()); }
+
+  std::shared_ptr<void> allocate_pinned(std::size_t bytes) override {
+    const Context owner = context();
+    const ContextScope scope(owner);
+    void* memory = nullptr;
+    if (driver().host_alloc(&memory, bytes, 0) != CUDA_SUCCESS) return nullptr;
+    return {memory, [owner](void* pinned) { release(owner, driver().host_free, pinned); }};
+  }
+
+  std::shared_ptr<void> pin(void* memory, std::size_t bytes) override {
+    const Context owner = context();
+    const ContextScope scope(owner);
+    if (driver().host_register(memory, bytes, CU_MEMHOSTREGISTER_PORTABLE) != CUDA_SUCCESS) return nullptr;
+    return {memory, [owner](void* pinned) { release(owner, driver().host_unregister, pinned); }};
+  }
+
+  bool can_capture() const override { return true; }
+
+  std::unique_ptr<Replay> capture(DeviceAddress pass_counter, const std::function<void(Stream&)>& launches) override {
+    return cuda::capture(context(), pass_counter, launches);
+  }
 
  private:
   // A context takes long to make and much of the card's memory, so merely listing a card makes none.

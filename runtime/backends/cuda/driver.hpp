@@ -1,6 +1,8 @@
 // NVIDIA's driver API, loaded at run time.
 #pragma once
 
+#include "shutdown.hpp"
+#include "support/failure.hpp"
 #include "support/shared_library.hpp"
 
 #include <cuda.h>
@@ -27,10 +29,12 @@ struct Driver {
 
   decltype(&cuDevicePrimaryCtxRetain) primary_context_retain = library["cuDevicePrimaryCtxRetain"];
   decltype(&cuCtxGetCurrent) context_get_current = library["cuCtxGetCurrent"];
+  CUresult (*context_synchronize)() = library["cuCtxSynchronize"];
   decltype(&cuCtxPushCurrent) context_push = library["cuCtxPushCurrent_v2"];
   decltype(&cuCtxPopCurrent) context_pop = library["cuCtxPopCurrent_v2"];
 
   decltype(&cuModuleLoadDataEx) module_load = library["cuModuleLoadDataEx"];
+  decltype(&cuModuleUnload) module_unload = library["cuModuleUnload"];
   decltype(&cuModuleGetFunction) module_get_function = library["cuModuleGetFunction"];
   decltype(&cuFuncGetAttribute) function_get_attribute = library["cuFuncGetAttribute"];
   decltype(&cuOccupancyMaxPotentialBlockSize) best_block_size = library["cuOccupancyMaxPotentialBlockSize"];
@@ -38,6 +42,10 @@ struct Driver {
 
   decltype(&cuMemAlloc) mem_alloc = library["cuMemAlloc_v2"];
   decltype(&cuMemFree) mem_free = library["cuMemFree_v2"];
+  decltype(&cuMemHostAlloc) host_alloc = library["cuMemHostAlloc"];
+  decltype(&cuMemFreeHost) host_free = library["cuMemFreeHost"];
+  decltype(&cuMemHostRegister) host_register = library["cuMemHostRegister_v2"];
+  decltype(&cuMemHostUnregister) host_unregister = library["cuMemHostUnregister"];
   decltype(&cuMemcpyHtoDAsync) copy_to_device = library["cuMemcpyHtoDAsync_v2"];
   decltype(&cuMemcpyDtoHAsync) copy_to_host = library["cuMemcpyDtoHAsync_v2"];
   decltype(&cuMemsetD32Async) set_words = library["cuMemsetD32Async"];
@@ -46,6 +54,13 @@ struct Driver {
   decltype(&cuStreamDestroy) stream_destroy = library["cuStreamDestroy_v2"];
   decltype(&cuStreamSynchronize) stream_synchronize = library["cuStreamSynchronize"];
   decltype(&cuStreamWaitEvent) stream_wait_event = library["cuStreamWaitEvent"];
+
+  decltype(&cuStreamBeginCapture) begin_capture = library["cuStreamBeginCapture_v2"];
+  decltype(&cuStreamEndCapture) end_capture = library["cuStreamEndCapture"];
+  decltype(&cuGraphInstantiateWithFlags) graph_instantiate = library["cuGraphInstantiateWithFlags"];
+  decltype(&cuGraphLaunch) graph_launch = library["cuGraphLaunch"];
+  decltype(&cuGraphDestroy) graph_destroy = library["cuGraphDestroy"];
+  decltype(&cuGraphExecDestroy) graph_exec_destroy = library["cuGraphExecDestroy"];
 
   decltype(&cuEventCreate) event_create = library["cuEventCreate"];
   decltype(&cuEventDestroy) event_destroy = library["cuEventDestroy_v2"];
@@ -97,5 +112,14 @@ class ContextScope {
  private:
   bool pushed_;
 };
+
+// For destructors.
+void release(const Context& context, auto destroy, auto handle) noexcept {
+  if (drivers_unloading()) return;
+  ignoring_errors([&] {
+    const ContextScope scope(context);
+    destroy(handle);
+  });
+}
 
 }  // namespace lambent::detail::cuda

@@ -8,29 +8,36 @@
 #include <iterator>
 
 namespace lambent::detail::cuda {
-namespace {
 
-CUmodule compile(const Context& context, const kernel_descriptor& descriptor, const char* ptx) {
+CUmodule load_module(const Context& context, const char* image, const std::string& subject, const char* advice) {
   std::string errors(std::size_t{16} << 10, '\0');
   CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
   void* settings[] = {errors.data(), reinterpret_cast<void*>(errors.size() - 1)};
   CUmodule module = nullptr;
-  const CUresult result = driver().module_load(&module, ptx, std::size(options), options, settings);
+  const CUresult result = driver().module_load(&module, image, std::size(options), options, settings);
   const bool driver_too_old =
       result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION || result == CUDA_ERROR_JIT_COMPILER_NOT_FOUND;
   if (driver_too_old || result == CUDA_ERROR_INVALID_PTX || result == CUDA_ERROR_NO_BINARY_FOR_GPU ||
       result == CUDA_ERROR_INVALID_IMAGE) {
-    fail<build_error>("the driver of {} could not build the kernel at {}:{}: {}; {}\n{}", context.device,
-                      descriptor.file, descriptor.line, describe(result),
-                      driver_too_old ? "update or reinstall the NVIDIA driver"
-                                     : "please report this, with the output of LAMBENT_LOG=code",
-                      errors.c_str());
+    fail<build_error>("the driver of {} could not build {}: {}; {}\n{}", context.device, subject, describe(result),
+                      driver_too_old ? "update or reinstall the NVIDIA driver" : advice, errors.c_str());
   }
   context.check(result, "load a kernel");
   return module;
 }
 
-}  // namespace
+KernelFacts read_facts(const Context& context, CUfunction function) {
+  const auto read = [&](CUfunction_attribute attribute) {
+    int value = 0;
+    context.check(driver().function_get_attribute(&value, attribute, function), "read a kernel's limits");
+    return static_cast<unsigned>(value);
+  };
+  constexpr int threads_in_warp = 32;
+  return {.max_group_size = read(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
+          .preferred_group_multiple = threads_in_warp,
+          .local_bytes = read(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES),
+          .private_bytes = read(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)};
+}
 
 Kernel::Kernel(const Context& context, const device_info& device, const kernel_descriptor& descriptor,
                const ptx_code& code)
@@ -44,18 +51,18 @@ Kernel::Kernel(const Context& context, const device_info& device, const kernel_d
   log(Topic::code, "kernel {} ({}:{}) for {}:\n{}", descriptor.name, descriptor.file, descriptor.line, context.device,
       code.text);
   // The module stays loaded for as long as the process runs.
-  CUmodule module = compile(context, descriptor, code.text);
+  CUmodule module =
+      load_module(context, code.text, fmt::format("the kernel at {}:{}", descriptor.file, descriptor.line),
+                  "please report this, with the output of LAMBENT_LOG=code");
   context.check(driver().module_get_function(&function_, module, descriptor.name), "find a kernel in its module");
-  int limit = 0;
-  context.check(driver().function_get_attribute(&limit, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function_),
-                "read a kernel's limits");
-  max_group_size = limit;
+  facts = read_facts(context, function_);
+  facts.source = code.text;
   if (descriptor.groups != nullptr) return;
   // The largest size, up to the compiler's, at which the kernel's registers let the most threads be resident.
   int blocks = 0, size = 0;
   context.check(driver().best_block_size(&blocks, &size, function_, nullptr, 0, static_cast<int>(code.group_size)),
                 "choose a kernel's block size");
-  block_size_ = std::clamp(size, 1, limit);
+  block_size_ = std::clamp<std::int64_t>(size, 1, facts.max_group_size);
 }
 
 void Kernel::launch(const KernelCall& call, CUstream stream) const {

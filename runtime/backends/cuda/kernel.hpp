@@ -6,12 +6,22 @@
 
 namespace lambent::detail::cuda {
 
-// Both members need the context to be current.
-class Kernel final : public LoadedKernel {
+// Everything here needs the context to be current.
+class Launchable : public LoadedKernel {
+ public:
+  virtual void launch(const KernelCall& call, CUstream stream) const = 0;
+};
+
+// From PTX or machine code. A build_error names `subject`, and gives `advice` unless the driver is too old.
+CUmodule load_module(const Context& context, const char* image, const std::string& subject, const char* advice);
+
+KernelFacts read_facts(const Context& context, CUfunction function);
+
+class Kernel final : public Launchable {
  public:
   Kernel(const Context& context, const device_info& device, const kernel_descriptor& descriptor, const ptx_code& code);
 
-  void launch(const KernelCall& call, CUstream stream) const;
+  void launch(const KernelCall& call, CUstream stream) const override;
 
  private:
   Context context_;

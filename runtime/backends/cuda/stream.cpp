@@ -1,21 +1,11 @@
 #include "backends/cuda/stream.hpp"
 
 #include "backends/cuda/kernel.hpp"
-#include "shutdown.hpp"
-#include "support/failure.hpp"
 
 #include <mutex>
 
 namespace lambent::detail::cuda {
 namespace {
-
-void release(const Context& context, auto destroy, auto handle) noexcept {
-  if (drivers_unloading()) return;
-  ignoring_errors([&] {
-    const ContextScope scope(context);
-    destroy(handle);
-  });
-}
 
 class Event final : public Fence {
  public:
@@ -75,7 +65,7 @@ class CudaStream final : public Stream {
   ~CudaStream() override { release(context_, driver().stream_destroy, handle_); }
 
   std::shared_ptr<Timing> launch(LoadedKernel& kernel, const KernelCall& call, bool timed) override {
-    return submit(timed, [&] { static_cast<Kernel&>(kernel).launch(call, handle_); });
+    return submit(timed, [&] { static_cast<Launchable&>(kernel).launch(call, handle_); });
   }
 
   std::shared_ptr<Timing> upload(DeviceAddress to, const void* from, std::size_t bytes, bool timed) override {
@@ -83,9 +73,9 @@ class CudaStream final : public Stream {
                   [&] { context_.check(driver().copy_to_device(to.flat(), from, bytes, handle_), "upload an array"); });
   }
 
-  void download(void* to, DeviceAddress from, std::size_t bytes) override {
-    const ContextScope scope(context_);
-    context_.check(driver().copy_to_host(to, from.flat(), bytes, handle_), "download an array");
+  std::shared_ptr<Timing> download(void* to, DeviceAddress from, std::size_t bytes, bool timed) override {
+    return submit(timed,
+                  [&] { context_.check(driver().copy_to_host(to, from.flat(), bytes, handle_), "download an array"); });
   }
 
   void zero(DeviceAddress first, std::size_t bytes) override {
@@ -112,7 +102,6 @@ class CudaStream final : public Stream {
 
   void* native() override { return handle_; }
 
- private:
   std::shared_ptr<Timing> submit(bool timed, auto&& work) {
     const ContextScope scope(context_);
     if (!timed) {
@@ -127,12 +116,65 @@ class CudaStream final : public Stream {
     return timing;
   }
 
+ private:
   Context context_;
   CUstream handle_ = nullptr;
   std::mutex timing_mutex_;
 };
 
+class CudaGraph final : public Replay {
+ public:
+  CudaGraph(const Context& context, DeviceAddress pass_counter, const std::function<void(Stream&)>& launches)
+      : context_(context), pass_counter_(pass_counter.flat()) {
+    const ContextScope scope(context_);
+    // A stream of its own, so that no other thread's work is captured.
+    CudaStream stream(context_);
+    const auto handle = static_cast<CUstream>(stream.native());
+    context_.check(driver().begin_capture(handle, CU_STREAM_CAPTURE_MODE_RELAXED), "begin a graph");
+    CUgraph graph = nullptr;
+    try {
+      launches(stream);
+    } catch (const std::exception&) {
+      if (driver().end_capture(handle, &graph) == CUDA_SUCCESS) driver().graph_destroy(graph);
+      throw;
+    }
+    context_.check(driver().end_capture(handle, &graph), "end a graph");
+    const CUresult result = driver().graph_instantiate(&executable_, graph, 0);
+    driver().graph_destroy(graph);
+    context_.check(result, "build a graph");
+  }
+  // The driver frees a graph that is running when it ends.
+  ~CudaGraph() override { release(context_, driver().graph_exec_destroy, executable_); }
+
+  std::shared_ptr<Timing> launch(Stream& stream, std::int64_t first_pass, bool timed) override {
+    const auto handle = static_cast<CUstream>(stream.native());
+    return static_cast<CudaStream&>(stream).submit(timed, [&] {
+      if (pass_counter_ != 0) store_pass(first_pass, handle);
+      context_.check(driver().graph_launch(executable_, handle), "launch a graph");
+    });
+  }
+
+ private:
+  // Pass 0 clears both halves, after which the high one seldom needs a store.
+  void store_pass(std::uint64_t pass, CUstream stream) const {
+    const auto store = [&](CUdeviceptr address, std::uint64_t word, std::size_t count) {
+      context_.check(driver().set_words(address, static_cast<unsigned>(word), count, stream), "count a pass");
+    };
+    store(pass_counter_, pass, pass == 0 ? 2 : 1);
+    if (pass >> 32 != 0) store(pass_counter_ + 4, pass >> 32, 1);
+  }
+
+  Context context_;
+  CUdeviceptr pass_counter_;
+  CUgraphExec executable_ = nullptr;
+};
+
 }  // namespace
+
+std::unique_ptr<Replay> capture(const Context& context, DeviceAddress pass_counter,
+                                const std::function<void(Stream&)>& launches) {
+  return std::make_unique<CudaGraph>(context, pass_counter, launches);
+}
 
 std::unique_ptr<Stream> open_stream(const Context& context) { return std::make_unique<CudaStream>(context); }
 

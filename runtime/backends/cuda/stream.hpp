@@ -1,4 +1,4 @@
-// A CUDA stream that does not synchronise with the default one.
+// A CUDA stream that does not synchronise with the default one, and graphs captured from one.
 #pragma once
 
 #include "backends/backend.hpp"
@@ -9,5 +9,8 @@
 namespace lambent::detail::cuda {
 
 std::unique_ptr<Stream> open_stream(const Context& context);
+
+std::unique_ptr<Replay> capture(const Context& context, DeviceAddress pass_counter,
+                                const std::function<void(Stream&)>& launches);
 
 }  // namespace lambent::detail::cuda

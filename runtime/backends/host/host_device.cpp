@@ -37,6 +37,15 @@ class HostDevice final : public InlineDevice {
     }
   }
 
+  // The host compiler has built the body already.
+  std::unique_ptr<LoadedKernel> load(const kernel_descriptor& descriptor, const kernel_code&) override {
+    auto kernel = std::make_unique<LoadedKernel>();
+    kernel->facts = {.source = "the body as the host compiler built it",
+                     .max_group_size = info.max_group_size,
+                     .private_bytes = descriptor.private_bytes};
+    return kernel;
+  }
+
  private:
   static bool next_row(std::span<std::int64_t> index, const Extents& extents) {
     index.back() = 0;

@@ -55,6 +55,8 @@ Candidate describe_device(cl_platform_id platform, cl_device_id handle) {
   candidate.capabilities.has_int64_atomics = extensions.find("cl_khr_int64_base_atomics") != std::string::npos;
   candidate.capabilities.rounds_division_correctly =
       (properties.number<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+  candidate.capabilities.sub_buffer_alignment =
+      saturated(properties.number<cl_uint>(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / CHAR_BIT);
   return candidate;
 }
 

@@ -24,13 +24,17 @@ struct Driver {
   decltype(&clCreateProgramWithSource) create_program = library["clCreateProgramWithSource"];
   decltype(&clBuildProgram) build_program = library["clBuildProgram"];
   decltype(&clGetProgramBuildInfo) get_build_info = library["clGetProgramBuildInfo"];
+  decltype(&clGetProgramInfo) get_program_info = library["clGetProgramInfo"];
   decltype(&clReleaseProgram) release_program = library["clReleaseProgram"];
   decltype(&clCreateKernel) create_kernel = library["clCreateKernel"];
   decltype(&clGetKernelWorkGroupInfo) get_work_group_info = library["clGetKernelWorkGroupInfo"];
+  decltype(&clGetKernelInfo) get_kernel_info = library["clGetKernelInfo"];
+  decltype(&clGetKernelArgInfo) get_argument_info = library["clGetKernelArgInfo"];
   decltype(&clSetKernelArg) set_kernel_argument = library["clSetKernelArg"];
   decltype(&clReleaseKernel) release_kernel = library["clReleaseKernel"];
 
   decltype(&clCreateBuffer) create_buffer = library["clCreateBuffer"];
+  decltype(&clCreateSubBuffer) create_sub_buffer = library["clCreateSubBuffer"];
   decltype(&clReleaseMemObject) release_memory = library["clReleaseMemObject"];
 
   decltype(&clCreateCommandQueue) create_queue = library["clCreateCommandQueue"];
@@ -38,6 +42,9 @@ struct Driver {
   decltype(&clEnqueueNDRangeKernel) enqueue_kernel = library["clEnqueueNDRangeKernel"];
   decltype(&clEnqueueWriteBuffer) enqueue_write = library["clEnqueueWriteBuffer"];
   decltype(&clEnqueueReadBuffer) enqueue_read = library["clEnqueueReadBuffer"];
+  decltype(&clEnqueueCopyBuffer) enqueue_copy = library["clEnqueueCopyBuffer"];
+  decltype(&clEnqueueMapBuffer) enqueue_map = library["clEnqueueMapBuffer"];
+  decltype(&clEnqueueUnmapMemObject) enqueue_unmap = library["clEnqueueUnmapMemObject"];
   decltype(&clEnqueueFillBuffer) enqueue_fill = library["clEnqueueFillBuffer"];
   decltype(&clEnqueueMarkerWithWaitList) enqueue_marker = library["clEnqueueMarkerWithWaitList"];
   decltype(&clEnqueueBarrierWithWaitList) enqueue_barrier = library["clEnqueueBarrierWithWaitList"];

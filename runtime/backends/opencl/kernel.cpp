@@ -30,21 +30,12 @@ Owned<cl_program> build(const Context& context, Capabilities capabilities, const
   log(Topic::code, "kernel {} ({}:{}) for {}, built with {}:\n{}", descriptor.name, descriptor.file, descriptor.line,
       context.device, options, text);
 
-  cl_int status = CL_SUCCESS;
-  Owned<cl_program> program(driver().create_program(context.handle, 1, &text, nullptr, &status));
-  context.check(status, "create a program");
-  status = driver().build_program(program.get(), 1, &context.device_handle, options.c_str(), nullptr, nullptr);
-  if (status != CL_SUCCESS && !means_out_of_memory(status)) {
-    const std::string build_log = query_text([&](std::size_t size, char* into, std::size_t* needed) {
-      return driver().get_build_info(program.get(), context.device_handle, CL_PROGRAM_BUILD_LOG, size, into, needed);
-    });
-    fail<build_error>(
-        "the driver of {} could not build the kernel at {}:{}: {}; please report this, with the output of "
-        "LAMBENT_LOG=code\n{}",
-        context.device, descriptor.file, descriptor.line, describe(status), build_log);
-  }
-  context.check(status, "build a program");
-  return program;
+  Build result = build_text(context, text, options);
+  if (result.program != nullptr) return std::move(result.program);
+  fail<build_error>(
+      "the driver of {} could not build the kernel at {}:{}: {}; please report this, with the output of "
+      "LAMBENT_LOG=code\n{}",
+      context.device, descriptor.file, descriptor.line, describe(result.status), result.log);
 }
 
 // Drivers for processors compile a kernel anew for each shape of group, so they are shown few different ranges.
@@ -56,6 +47,44 @@ Triple coarsened(Triple threads) {
 }
 
 }  // namespace
+
+Build build_text(const Context& context, const char* text, const std::string& options) {
+  cl_int status = CL_SUCCESS;
+  Owned<cl_program> program(driver().create_program(context.handle, 1, &text, nullptr, &status));
+  context.check(status, "create a program");
+  status = driver().build_program(program.get(), 1, &context.device_handle, options.c_str(), nullptr, nullptr);
+  if (status == CL_SUCCESS) return {std::move(program), status};
+  if (means_out_of_memory(status)) context.check(status, "build a program");
+  return {nullptr, status, query_text([&](std::size_t size, char* into, std::size_t* needed) {
+            return driver().get_build_info(program.get(), context.device_handle, CL_PROGRAM_BUILD_LOG, size, into,
+                                           needed);
+          })};
+}
+
+KernelFacts read_facts(const Context& context, const device_info& device, cl_kernel kernel) {
+  const auto read = [&](cl_kernel_work_group_info name, auto value) {
+    context.check(driver().get_work_group_info(kernel, context.device_handle, name, sizeof value, &value, nullptr),
+                  "read a kernel's limits");
+    return value;
+  };
+  return {
+      .max_group_size = static_cast<std::int64_t>(read(CL_KERNEL_WORK_GROUP_SIZE, std::size_t{})),
+      // NVIDIA's driver says 256 of every kernel, and refuses at the launch a group that really is too large.
+      .may_take_larger_groups = device.vendor.starts_with("NVIDIA"),
+      .preferred_group_multiple = static_cast<int>(read(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, std::size_t{})),
+      .required_group = read(CL_KERNEL_COMPILE_WORK_GROUP_SIZE, Triple{}),
+      .local_bytes = read(CL_KERNEL_LOCAL_MEM_SIZE, cl_ulong{}),
+      .private_bytes = read(CL_KERNEL_PRIVATE_MEM_SIZE, cl_ulong{})};
+}
+
+void Launchable::check_launch(cl_int status, const KernelCall& call, const Context& context) const {
+  if (call.groups != nullptr && (status == CL_INVALID_WORK_GROUP_SIZE ||
+                                 (status == CL_OUT_OF_RESOURCES && call.groups->size.items > facts.max_group_size))) {
+    fail<usage_error>("a group of {} is too large for this kernel on {} ({}); use one of up to {} items",
+                      call.groups->size.text(), context.device, describe(status), facts.max_group_size);
+  }
+  context.check(status, "launch a kernel");
+}
 
 Kernel::Kernel(const Context& context, const device_info& device, Capabilities capabilities,
                const kernel_descriptor& descriptor, const opencl_code& code)
@@ -71,12 +100,10 @@ Kernel::Kernel(const Context& context, const device_info& device, Capabilities c
   kernel_.reset(driver().create_kernel(program_.get(), descriptor.name, &status));
   context.check(status, "find a kernel in its program");
 
-  std::size_t limit = 0;
-  context.check(driver().get_work_group_info(kernel_.get(), context.device_handle, CL_KERNEL_WORK_GROUP_SIZE,
-                                             sizeof limit, &limit, nullptr),
-                "read a kernel's limits");
-  max_group_size = static_cast<std::int64_t>(limit);
-  group_size_ = std::clamp<std::int64_t>(device.is_gpu ? code.group_size : processor_group_size, 1, limit);
+  facts = read_facts(context, device, kernel_.get());
+  facts.source = code.text;
+  group_size_ =
+      std::clamp<std::int64_t>(device.is_gpu ? code.group_size : processor_group_size, 1, facts.max_group_size);
 
   if (code.constants.count != 0) {
     constants_.reset(driver().create_buffer(context.handle, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
@@ -123,9 +150,9 @@ void Kernel::launch(const KernelCall& call, cl_command_queue queue, std::vector<
       local[axis] = group[axis];
     }
     cl_event event = nullptr;
-    context_.check(driver().enqueue_kernel(queue, kernel_.get(), call.extents.dimensions, offset, global, local, 0,
-                                           nullptr, events != nullptr ? &event : nullptr),
-                   "launch a kernel");
+    check_launch(driver().enqueue_kernel(queue, kernel_.get(), call.extents.dimensions, offset, global, local, 0,
+                                         nullptr, events != nullptr ? &event : nullptr),
+                 call, context_);
     if (events != nullptr) events->emplace_back(event);
   });
 }

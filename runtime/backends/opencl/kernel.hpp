@@ -13,15 +13,36 @@ namespace lambent::detail::opencl {
 struct Capabilities {
   bool has_int64_atomics = false;
   bool rounds_division_correctly = false;
+  std::size_t sub_buffer_alignment = 1;
 };
 
-class Kernel final : public LoadedKernel {
+struct Build {
+  Owned<cl_program> program;  // null if the driver refused the text or the options
+  cl_int status;
+  std::string log = {};
+};
+
+Build build_text(const Context& context, const char* text, const std::string& options);
+
+class Launchable : public LoadedKernel {
+ public:
+  // Adds an event for each command to `events`, unless that is null.
+  virtual void launch(const KernelCall& call, cl_command_queue queue, std::vector<Owned<cl_event>>* events) = 0;
+
+ protected:
+  // Throws usage_error if the driver refused the call's group, or else as Context::check does.
+  void check_launch(cl_int status, const KernelCall& call, const Context& context) const;
+};
+
+// Before any argument is set, since local arguments count towards the local bytes.
+KernelFacts read_facts(const Context& context, const device_info& device, cl_kernel kernel);
+
+class Kernel final : public Launchable {
  public:
   Kernel(const Context& context, const device_info& device, Capabilities capabilities,
          const kernel_descriptor& descriptor, const opencl_code& code);
 
-  // Adds an event for each command to `events`, unless that is null.
-  void launch(const KernelCall& call, cl_command_queue queue, std::vector<Owned<cl_event>>* events);
+  void launch(const KernelCall& call, cl_command_queue queue, std::vector<Owned<cl_event>>* events) override;
 
  private:
   void set_arguments(const KernelCall& call);

@@ -1,7 +1,12 @@
 #include "backends/opencl/opencl_device.hpp"
 
+#include "backends/opencl/program.hpp"
 #include "backends/opencl/stream.hpp"
+#include "shutdown.hpp"
+#include "support/arithmetic.hpp"
 #include "support/failure.hpp"
+
+#include <lambent/detail/buffer_runtime.hpp>
 
 #include <mutex>
 
@@ -23,6 +28,10 @@ class OpenclDevice final : public Accelerator {
     return std::make_unique<Kernel>(context(), info, capabilities_, descriptor, code.opencl);
   }
 
+  std::shared_ptr<Program> build(ProgramSource source) override {
+    return build_source(context(), *this, capabilities_, std::move(source));
+  }
+
   void* allocate(std::size_t bytes) override {
     cl_int status = CL_SUCCESS;
     Owned<cl_mem> memory(driver().create_buffer(context().handle, CL_MEM_READ_WRITE, bytes, nullptr, &status));
@@ -38,9 +47,28 @@ class OpenclDevice final : public Accelerator {
     if (address.offset == 0) return address.memory;
     fail<unsupported_error>(
         "on {} a cl_mem cannot start inside a buffer; take native() of the whole buffer and pass the offset of {} "
-        "bytes "
-        "separately",
+        "bytes separately",
         id, address.offset);
+  }
+
+  // Drivers pin a buffer that they allocate on the host, and know its mapped address when a copy names it.
+  std::shared_ptr<void> allocate_pinned(std::size_t bytes) override {
+    const std::size_t room = bytes + buffer_alignment;
+    cl_int status = CL_SUCCESS;
+    Owned<cl_mem> memory(
+        driver().create_buffer(context().handle, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, room, nullptr, &status));
+    cl_command_queue queue = status == CL_SUCCESS ? service_queue() : nullptr;
+    if (queue == nullptr) return nullptr;
+    void* mapped = driver().enqueue_map(queue, memory.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, room, 0, nullptr,
+                                        nullptr, &status);
+    if (status != CL_SUCCESS) return nullptr;
+    const auto aligned = round_up(reinterpret_cast<std::uintptr_t>(mapped), buffer_alignment);
+    return {reinterpret_cast<void*>(aligned), [queue, mapped, handle = memory.release()](void*) {
+              if (drivers_unloading()) return;
+              driver().enqueue_unmap(queue, handle, mapped, 0, nullptr, nullptr);
+              driver().finish(queue);
+              Release{}(handle);
+            }};
   }
 
  private:
@@ -57,17 +85,21 @@ class OpenclDevice final : public Accelerator {
     return {context_, handle_, id};
   }
 
+  // For the device's own commands. Null if the driver has no room for it.
+  cl_command_queue service_queue() {
+    const std::lock_guard lock(mutex_);
+    if (service_queue_ == nullptr) service_queue_.reset(driver().create_queue(context_, handle_, 0, nullptr));
+    return service_queue_.get();
+  }
+
   // A GPU's driver allocates at the first use. Using the memory now brings a failure to where the pool can make room.
   cl_int commit(cl_mem memory) {
-    const std::lock_guard lock(mutex_);
-    cl_int status = CL_SUCCESS;
-    if (commit_queue_ == nullptr) commit_queue_.reset(driver().create_queue(context_, handle_, 0, &status));
+    cl_command_queue queue = service_queue();
+    if (queue == nullptr) return CL_OUT_OF_RESOURCES;
     const cl_uint word = 0;
-    if (status == CL_SUCCESS) {
-      status = driver().enqueue_write(commit_queue_.get(), memory, CL_TRUE, 0, sizeof word, &word, 0, nullptr, nullptr);
-    }
+    const cl_int status = driver().enqueue_write(queue, memory, CL_TRUE, 0, sizeof word, &word, 0, nullptr, nullptr);
     // A blocking write may return before it lands, and must not land on top of another queue's.
-    return status == CL_SUCCESS ? driver().finish(commit_queue_.get()) : status;
+    return status == CL_SUCCESS ? driver().finish(queue) : status;
   }
 
   cl_platform_id platform_;
@@ -75,7 +107,7 @@ class OpenclDevice final : public Accelerator {
   Capabilities capabilities_;
   std::mutex mutex_;
   cl_context context_ = nullptr;
-  Owned<cl_command_queue> commit_queue_;
+  Owned<cl_command_queue> service_queue_;
 };
 
 }  // namespace

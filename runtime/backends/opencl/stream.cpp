@@ -66,7 +66,7 @@ class OpenclStream final : public Stream {
 
   std::shared_ptr<Timing> launch(LoadedKernel& kernel, const KernelCall& call, bool timed) override {
     const std::shared_ptr<Commands> commands = timed ? std::make_shared<Commands>(context_) : nullptr;
-    static_cast<Kernel&>(kernel).launch(call, queue_.get(), timed ? &commands->events : nullptr);
+    static_cast<Launchable&>(kernel).launch(call, queue_.get(), timed ? &commands->events : nullptr);
     flush();
     return commands;
   }
@@ -81,10 +81,12 @@ class OpenclStream final : public Stream {
     return commands;
   }
 
-  void download(void* to, DeviceAddress from, std::size_t bytes) override {
-    context_.check(
-        driver().enqueue_read(queue_.get(), memory_of(from), CL_FALSE, from.offset, bytes, to, 0, nullptr, nullptr),
-        "download an array");
+  std::shared_ptr<Timing> download(void* to, DeviceAddress from, std::size_t bytes, bool timed) override {
+    cl_event event = nullptr;
+    context_.check(driver().enqueue_read(queue_.get(), memory_of(from), CL_FALSE, from.offset, bytes, to, 0, nullptr,
+                                         timed ? &event : nullptr),
+                   "download an array");
+    return timed ? adopt(event) : nullptr;
   }
 
   void zero(DeviceAddress first, std::size_t bytes) override {

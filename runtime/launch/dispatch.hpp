@@ -1,0 +1,14 @@
+// Hands a prepared call to its device, and accounts for it.
+#pragma once
+
+#include "queue.hpp"
+
+namespace lambent::detail {
+
+// Null where the host runs the call. Otherwise builds the kernel if need be, and checks the group against it.
+LoadedKernel* kernel_for(const KernelCall& call, Queue& queue);
+
+// Without a kernel, runs the call to its end on this thread.
+std::shared_ptr<Timing> dispatch(Queue& queue, LoadedKernel* kernel, const KernelCall& call);
+
+}  // namespace lambent::detail

@@ -1,0 +1,51 @@
+// Gives passes of a recording to its device. One thread uses it at a time.
+#pragma once
+
+#include "launch/held_buffers.hpp"
+#include "memory/pool.hpp"
+#include "replay/recording.hpp"
+
+#include <map>
+
+namespace lambent::detail {
+
+using Timings = std::vector<std::shared_ptr<Timing>>;
+
+class Player {
+ public:
+  explicit Player(const Recording& recording);
+  Player(const Player&) = delete;
+  Player& operator=(const Player&) = delete;
+  ~Player();
+
+  // Brings the data to the device. Comes before each run.
+  void prepare(HeldBuffers& buffers);
+
+  // Adds the device's times to `timings` if the queue is profiling. A run starts with pass 0.
+  void submit(std::int64_t first_pass, std::int64_t passes, Timings& timings);
+
+  // Whether `submit` returns only when the passes are done.
+  bool is_synchronous() const {
+    return queue_.accelerator == nullptr || recording_.has_report || recording_.has_opaque_body;
+  }
+
+ private:
+  void place_arrays();
+  DeviceAddress allocate(std::size_t bytes, const char* purpose);
+  void with_call(const RecordedKernel& kernel, std::int64_t pass, DeviceAddress counter, auto&& use) const;
+  std::shared_ptr<Timing> launch(const RecordedKernel& kernel, std::int64_t pass);
+  Replay& replay_of(std::int64_t passes);
+
+  const Recording& recording_;
+  Queue& queue_;
+  std::vector<DeviceAddress> addresses_;  // of Recording::arrays
+  bool placed_ = false;
+  std::vector<Block> blocks_;
+  DeviceAddress report_;
+
+  bool uses_replays_ = false;
+  DeviceAddress pass_counter_;
+  std::map<std::int64_t, std::unique_ptr<Replay>> replays_;  // by their number of passes
+};
+
+}  // namespace lambent::detail
