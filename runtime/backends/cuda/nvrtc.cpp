@@ -14,11 +14,10 @@ namespace {
 constexpr const char* nvrtc_versions[] = {"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2", "libnvrtc.so"};
 
 // Appended to a source, to make the compiler spell out a kernel's parameters in the mangled name of `signature`. PTX
-// would not tell a pointer from an integer. Each has three numbers: DeclaredParameter's kind, number and size.
+// would not tell a pointer from an integer. Each becomes 16 * size + 4 * number + kind, as in DeclaredParameter.
 constexpr const char* signature_probe = R"(
 namespace lambent_probe {
 template <int...> struct numbers {};
-template <class...> struct list {};
 template <class T> struct scalar { enum { number = 0, size = sizeof(T) }; };
 template <class T> struct scalar<const T> : scalar<T> {};
 template <class T> struct scalar<volatile T> : scalar<T> {};
@@ -27,14 +26,13 @@ template <class T> struct scalar<const volatile T> : scalar<T> {};
 #define LAMBENT_INTEGER(T) LAMBENT_SCALAR(signed T, 1) LAMBENT_SCALAR(unsigned T, 1)
 LAMBENT_INTEGER(short) LAMBENT_INTEGER(int) LAMBENT_INTEGER(long) LAMBENT_INTEGER(long long)
 LAMBENT_SCALAR(float, 2) LAMBENT_SCALAR(double, 2)
-template <class T, class = numbers<0>> struct element { typedef numbers<2, 0, 0> type; };
-template <class T> struct element<T, numbers<0 * sizeof(T)>> {
-  typedef numbers<2, scalar<T>::number, scalar<T>::size> type;
-};
-template <class T> struct parameter { typedef numbers<1, scalar<T>::number, scalar<T>::size> type; };
+template <class T, int kind> struct code { enum { value = 16 * scalar<T>::size + 4 * scalar<T>::number + kind }; };
+template <class T, class = numbers<0>> struct element { enum { value = 2 }; };
+template <class T> struct element<T, numbers<0 * sizeof(T)>> : code<T, 2> {};
+template <class T> struct parameter : code<T, 1> {};
 template <class T> struct parameter<T*> : element<T> {};
 template <class T> struct parameter<T* __restrict__> : element<T> {};
-template <class... P> __device__ list<typename parameter<P>::type...> describe(void (*)(P...));
+template <class... P> __device__ numbers<parameter<P>::value...> describe(void (*)(P...));
 template <class> __global__ void signature() {}
 }
 )";
@@ -191,14 +189,11 @@ std::vector<std::string> entries_of(const std::string& ptx) {
 
 // The probe's mangled name holds each number as Li<digits>E.
 std::vector<DeclaredParameter> parameters_in(const std::string& symbol) {
-  std::vector<std::size_t> numbers;
-  for (std::size_t at = symbol.find("Li"); at != std::string::npos; at = symbol.find("Li", at + 1)) {
-    numbers.push_back(std::stoul(symbol.substr(at + 2)));
-  }
   std::vector<DeclaredParameter> parameters;
-  for (std::size_t at = 0; at + 2 < numbers.size(); at += 3) {
-    parameters.push_back({static_cast<DeclaredParameter::Kind>(numbers[at]), static_cast<number_kind>(numbers[at + 1]),
-                          numbers[at + 2]});
+  for (std::size_t at = symbol.find("Li"); at != std::string::npos; at = symbol.find("Li", at + 1)) {
+    const std::size_t code = std::stoul(symbol.substr(at + 2));
+    parameters.push_back(
+        {static_cast<DeclaredParameter::Kind>(code % 4), static_cast<number_kind>(code / 4 % 4), code / 16});
   }
   return parameters;
 }
