@@ -154,9 +154,12 @@ class Emitter {
             {listed(code.opencl.text), constants_table, u32(code.opencl.features), u32(opencl_group_size)})};
     Type* pointer = null()->getType();
     for (unsigned isa = 0; isa < detail::isa_count; ++isa)
-      fields.push_back(Function::Create(
-          FunctionType::get(Type::getVoidTy(context_), SmallVector<Type*>(4, pointer), false),
-          Function::ExternalLinkage, cpu::function_name(code.cpu_prefix, detail::cpu_isa(isa)), module_));
+      fields.push_back(
+          code.cpu_prefix.empty()
+              ? null()
+              : Function::Create(FunctionType::get(Type::getVoidTy(context_), SmallVector<Type*>(4, pointer), false),
+                                 Function::ExternalLinkage, cpu::function_name(code.cpu_prefix, detail::cpu_isa(isa)),
+                                 module_));
     fields.push_back(i64(code.cpu_item_bytes));
     fields.push_back(global(null(), /*is_constant=*/false));
     return global(record<detail::kernel_code>(fields));

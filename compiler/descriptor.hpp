@@ -10,7 +10,7 @@ namespace lambent::compiler {
 struct CompiledCode {
   ptx::Code ptx;
   opencl::Code opencl;
-  std::string cpu_prefix;
+  std::string cpu_prefix;  // empty if it has none
   std::uint64_t cpu_item_bytes = 0;
 };
 

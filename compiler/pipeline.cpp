@@ -4,6 +4,7 @@
 #include "cpu/backend.hpp"
 #include "descriptor.hpp"
 #include "entries.hpp"
+#include "kernel/builtins.hpp"
 #include "kernel/extractor.hpp"
 #include "kernel/flatten.hpp"
 #include "kernel/item_memory.hpp"
@@ -14,6 +15,8 @@
 #include "kernel/races.hpp"
 #include "kernel/validate_captures.hpp"
 #include "kernel/validate_code.hpp"
+
+#include <lambent/detail/builtins.hpp>
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/DebugInfo.h>
@@ -60,7 +63,7 @@ class Pipeline {
     SmallVector<CompiledCode, 2> variants;
     Error error = verify(*kernel->module);
     if (!error) error = generate(*kernel, entry, variants);
-    if (!error)
+    if (!error && !kernel->interface.only_targets)
       if (std::optional<Kernel> disjoint = specialize_for_disjoint_arrays(*kernel, passes_)) {
         dump("specialising for disjoint arrays", *disjoint->module);
         error = generate(*disjoint, entry, variants);
@@ -70,8 +73,8 @@ class Pipeline {
       return nullptr;
     }
     GlobalVariable& descriptor = emit_descriptor(entry, kernel->interface, variants);
-    for (PendingCode& code : MutableArrayRef(pending_).take_back(variants.size()))
-      code.descriptor = descriptor.getName();
+    for (PendingCode& code : pending_)
+      if (code.descriptor.empty()) code.descriptor = descriptor.getName();
     return &descriptor;
   }
 
@@ -89,6 +92,7 @@ class Pipeline {
     dump("extraction", *kernel->module);
 
     Function& code = *kernel->item;
+    std::optional<std::uint32_t> only_targets = take_targets(code);
     std::vector<PrintSite> prints = mark_prints(code, diagnostics);
     std::uint64_t exchange_bytes = allocate_locals(code);
     PointsTo points_to(code, layout);
@@ -107,6 +111,7 @@ class Pipeline {
     }
     describe_launch(plan.interface, entry, layout.tree(), exchange_bytes);
     plan.interface.prints = std::move(prints);
+    plan.interface.only_targets = only_targets;
     flatten(*kernel, points_to, usage, nested_reads, std::move(plan), diagnostics);
     stripDebugInfo(*kernel->item);
     dump("flattening", *kernel->module);
@@ -123,10 +128,13 @@ class Pipeline {
   Error generate(const Kernel& kernel, const Function& entry, SmallVectorImpl<CompiledCode>& variants) {
     CompiledCode& code = variants.emplace_back();
 #ifdef LAMBENT_HAS_CUDA
-    if (TimeTraceScope timer("Lambent PTX"); Error error = ptx_.generate(kernel).moveInto(code.ptx)) return error;
+    if (kernel.interface.has_target(detail::for_cuda))
+      if (TimeTraceScope timer("Lambent PTX"); Error error = ptx_.generate(kernel).moveInto(code.ptx)) return error;
 #endif
-    if (TimeTraceScope timer("Lambent OpenCL"); Error error = opencl::generate(kernel).moveInto(code.opencl))
-      return error;
+    if (kernel.interface.has_target(detail::for_opencl))
+      if (TimeTraceScope timer("Lambent OpenCL"); Error error = opencl::generate(kernel).moveInto(code.opencl))
+        return error;
+    if (!kernel.interface.has_target(detail::for_cpu)) return Error::success();
     code.cpu_prefix = (entry.getName() + (variants.size() > 1 ? ".disjoint" : "")).str();
     cpu::Code cpu;
     if (TimeTraceScope timer("Lambent CPU"); Error error = cpu_.generate(kernel, code.cpu_prefix).moveInto(cpu))

@@ -14,6 +14,8 @@ add_library(lambent SHARED
   shutdown.cpp
   task.cpp
   trace.cpp
+  algorithms/scratch.cpp
+  algorithms/support.cpp
   backends/group_shape.cpp
   backends/processor.cpp
   backends/cpu/chunks.cpp

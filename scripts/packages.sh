@@ -31,6 +31,7 @@ is_present() {
     libeigen3-dev) has_header eigen3/Eigen/Core ;;
     libglm-dev) has_header glm/glm.hpp ;;
     librandom123-dev) has_header Random123/philox.h ;;
+    librapidcheck-dev) has_header rapidcheck.h ;;
     ocl-icd-libopencl1) has_library libOpenCL.so.1 ;;
     pocl-opencl-icd) [ -e /etc/OpenCL/vendors/pocl.icd ] ;;
     python3-venv) python3 -c 'import ensurepip' 2>/dev/null ;;

@@ -24,6 +24,8 @@ void describe_builtin(Function& function) {
 
 Builtin builtin_of(const Function& function) {
   return StringSwitch<Builtin>(function.getName())
+      .Case("lambent_compile_only", Builtin::compile_only)
+      .Case("lambent_pause", Builtin::pause)
       .Case("lambent_launch_value", Builtin::launch_value)
       .Case("lambent_local", Builtin::local)
       .Case("lambent_exchange", Builtin::exchange)
@@ -48,6 +50,15 @@ SmallVector<CallInst*> calls_of(Builtin builtin, Function& function) {
   return calls;
 }
 
+std::optional<std::uint32_t> take_targets(Function& item) {
+  std::optional<std::uint32_t> targets;
+  for (CallInst* call : calls_of(Builtin::compile_only, item)) {
+    targets = cast<ConstantInt>(call->getArgOperand(0))->getZExtValue();
+    call->eraseFromParent();
+  }
+  return targets;
+}
+
 CallInst* emit_barrier(IRBuilderBase& builder) {
   FunctionCallee barrier =
       builder.GetInsertBlock()->getModule()->getOrInsertFunction("lambent_barrier", builder.getVoidTy());
@@ -67,6 +78,7 @@ bool lower_to_single_lanes(Function& item) {
       case Builtin::ballot:
         result = builder.CreateZExt(builder.CreateIsNotNull(instruction.getOperand(0)), instruction.getType());
         break;
+      case Builtin::pause:
       case Builtin::sub_group_barrier: break;
       default: continue;
     }

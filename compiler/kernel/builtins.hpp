@@ -8,11 +8,13 @@ namespace lambent::compiler {
 enum class Builtin {
   none,
   // Gone once the kernel is flattened:
+  compile_only,
   launch_value,
   local,
   exchange,
   // Left to the back ends:
   barrier,
+  pause,
   read_counter,
   sub_group_size,
   sub_group_barrier,
@@ -26,6 +28,9 @@ llvm::SmallVector<llvm::CallInst*> calls_of(Builtin builtin, llvm::Function& fun
 
 // If `function` is a builtin, says what memory it touches and whether items must reach it together.
 void describe_builtin(llvm::Function& function);
+
+// Removes the calls of lambent_compile_only, and returns the detail::kernel_targets that they name.
+std::optional<std::uint32_t> take_targets(llvm::Function& item);
 
 llvm::CallInst* emit_barrier(llvm::IRBuilderBase& builder);
 

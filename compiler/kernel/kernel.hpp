@@ -76,7 +76,9 @@ struct Interface {
   std::vector<PrintSite> prints;
   std::optional<detail::group_needs> groups;
   std::uint64_t private_bytes = 0;
+  std::optional<std::uint32_t> only_targets;  // detail::kernel_targets
 
+  bool has_target(std::uint32_t target) const { return !only_targets || (*only_targets & target) != 0; }
   bool has_record() const { return !faults.empty() || !prints.empty(); }
   // The arrays, the values, and the fault record if there is one.
   unsigned parameter_count() const { return arrays.size() + values.size() + (has_record() ? 1 : 0); }

@@ -5,6 +5,7 @@
 #include "ptx/entry.hpp"
 #include "ptx/groups.hpp"
 #include "ptx/libdevice.hpp"
+#include "ptx/merging.hpp"
 #include "ptx/tuning.hpp"
 #include "ptx/unrolling.hpp"
 
@@ -62,6 +63,7 @@ Expected<Code> Backend::generate(const Kernel& neutral) {
   passes_.run(entry, straight_passes);
   if (has_loops(entry)) unroll_loops(entry, passes_);
   passes_.run(entry, final_passes);
+  if (kernel.interface.groups) merge_accesses(entry);
   passes_.run(module, "globaldce");
   rename_globals(module);
   if (Error error = verify(module)) return error;

@@ -32,12 +32,12 @@ void move_locals_to_shared_memory(Module& module) {
 }
 
 // A thread that has exited no longer holds up a barrier, so a group only has to notice the fault.
-void stop_after_fault(CallInst& barrier, Value* record) {
-  IRBuilder<> builder(barrier.getNextNode());
+void stop_after_fault(CallInst& wait, Value* record) {
+  IRBuilder<> builder(wait.getNextNode());
   Value* site = builder.CreateLoad(builder.getInt32Ty(), record, /*isVolatile=*/true);
   Instruction* end =
       SplitBlockAndInsertIfThen(builder.CreateIsNotNull(site), builder.GetInsertPoint(), /*Unreachable=*/true);
-  ReplaceInstWithInst(end, ReturnInst::Create(barrier.getContext()));
+  ReplaceInstWithInst(end, ReturnInst::Create(wait.getContext()));
 }
 
 Value* read_counter(CallInst& call) {
@@ -58,6 +58,7 @@ Value* lower(CallInst& call, Builtin builtin) {
   auto argument = [&](unsigned position) { return call.getArgOperand(position); };
   switch (builtin) {
     case Builtin::barrier: return builder.CreateIntrinsic(Intrinsic::nvvm_barrier0, {}, {});
+    case Builtin::pause: return builder.CreateIntrinsic(Intrinsic::nvvm_nanosleep, {}, {argument(0)});
     case Builtin::sub_group_size: return builder.getInt32(warp_size);
     case Builtin::sub_group_barrier: return builder.CreateIntrinsic(Intrinsic::nvvm_bar_warp_sync, {}, {argument(0)});
     case Builtin::shuffle:
@@ -75,7 +76,8 @@ Value* lower(CallInst& call, Builtin builtin) {
 void lower_groups(Kernel& kernel) {
   move_locals_to_shared_memory(*kernel.module);
   if (!kernel.interface.faults.empty())
-    for (CallInst* barrier : calls_of(Builtin::barrier, *kernel.item)) stop_after_fault(*barrier, kernel.record());
+    for (Builtin waits : {Builtin::barrier, Builtin::pause})
+      for (CallInst* wait : calls_of(waits, *kernel.item)) stop_after_fault(*wait, kernel.record());
   for (Instruction* instruction : to_vector(make_pointer_range(instructions(*kernel.item)))) {
     Builtin builtin = builtin_of(*instruction);
     if (builtin == Builtin::none) continue;

@@ -1,14 +1,11 @@
 #include "ptx/unrolling.hpp"
 
 #include "kernel/item_memory.hpp"
+#include "ptx/loop_analyses.hpp"
 #include "ptx/tuning.hpp"
 
 #include <llvm/ADT/bit.h>
-#include <llvm/Analysis/AssumptionCache.h>
-#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 namespace lambent::compiler::ptx {
@@ -34,16 +31,11 @@ bool indexes_private_array(const Loop& loop) {
 
 // Gives each innermost loop the count that `choose` returns, if that is more than 1. Returns whether it gave any.
 bool request_counts(Function& function, function_ref<unsigned(const Loop&, ScalarEvolution&)> choose) {
-  DominatorTree dominators(function);
-  LoopInfo loops(dominators);
-  TargetLibraryInfoImpl no_library;
-  TargetLibraryInfo library(no_library);
-  AssumptionCache assumptions(function);
-  ScalarEvolution evolution(function, library, assumptions, dominators, loops);
+  LoopAnalyses analyses(function);
   bool found = false;
-  for (Loop* loop : loops.getLoopsInPreorder()) {
+  for (Loop* loop : analyses.loops.getLoopsInPreorder()) {
     if (!loop->isInnermost() || hasUnrollTransformation(loop) != TM_Unspecified) continue;
-    if (unsigned count = choose(*loop, evolution); count > 1) {
+    if (unsigned count = choose(*loop, analyses.evolution); count > 1) {
       addStringMetadataToLoop(loop, "llvm.loop.unroll.count", count);
       found = true;
     }
@@ -61,7 +53,9 @@ unsigned partial_count(const Loop& loop, ScalarEvolution& evolution) {
   if (!loop.getExitingBlock() || !evolution.hasLoopInvariantBackedgeTakenCount(&loop)) return 0;
   // With a step such as the group's size, the count takes a division: too much to repeat for what is often one trip.
   const SCEV* trips = evolution.getBackedgeTakenCount(&loop);
-  auto divides = [](const SCEV* term) { return isa<SCEVUDivExpr>(term) && !isa<SCEVConstant>(cast<SCEVUDivExpr>(term)->getRHS()); };
+  auto divides = [](const SCEV* term) {
+    return isa<SCEVUDivExpr>(term) && !isa<SCEVConstant>(cast<SCEVUDivExpr>(term)->getRHS());
+  };
   if (loop.getParentLoop() && SCEVExprContains(trips, divides)) return 0;
   return std::min(bit_floor(tuning::max_partly_unrolled / size_of(loop)), tuning::max_unroll_count);
 }

@@ -39,6 +39,15 @@ concept host_range_of =
 
 struct buffer_access {
   static const buffer_handle& handle(const auto& elements) { return elements.handle_; }
+
+  // Takes over the handle's reference.
+  template <class Buffer>
+  static Buffer adopt(const buffer_handle& handle) {
+    Buffer made;
+    made.handle_ = handle;
+    made.shape_.extents[0] = handle.bytes / sizeof(typename Buffer::value_type);
+    return made;
+  }
 };
 
 }  // namespace detail

@@ -1,6 +1,7 @@
 // Lambent: ordinary C++ lambdas on CUDA, OpenCL and the CPU.
 #pragma once
 
+#include <lambent/algorithms.hpp>
 #include <lambent/atomic_ref.hpp>
 #include <lambent/buffer.hpp>
 #include <lambent/buffer_view.hpp>
@@ -19,5 +20,4 @@
 #include <lambent/program.hpp>
 #include <lambent/queue.hpp>
 #include <lambent/range.hpp>
-#include <lambent/transform.hpp>
 #include <lambent/vec.hpp>

@@ -9,7 +9,15 @@
 
 namespace lambent::detail {
 
+enum kernel_targets : std::uint32_t { for_cuda = 1, for_opencl = 2, for_cpu = 4, for_all = 7 };
+
 extern "C" {
+// Saves compile time: the kernel gets code only for these kernel_targets, a constant, and none for disjoint arrays.
+LAMBENT_API void lambent_compile_only(std::uint32_t targets) noexcept;
+// Belongs in each round of a wait for another group. Gives way for about so long, and stops the item if any has
+// faulted, since that may be the one that it waits for.
+LAMBENT_API void lambent_pause(std::uint32_t nanoseconds) noexcept;
+
 // A fact of the launch, such as value_kind::group_size. Both arguments must be constants.
 LAMBENT_API std::int64_t lambent_launch_value(value_kind kind, int dimension) noexcept;
 LAMBENT_API std::int64_t lambent_read_counter(std::int64_t address) noexcept;

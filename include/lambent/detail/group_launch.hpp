@@ -40,6 +40,16 @@ void run_host_item(const void* erased_body, const item_place& place) {
   static_cast<void>((*static_cast<Body*>(const_cast<void*>(erased_body)))(item));
 }
 
+// An algorithm's GPU kernels are long, and the host compiler is spared them.
+template <class Body, class Item>
+host_item_function host_item_of() {
+  if constexpr (requires { requires Body::lambent_never_on_host; }) {
+    return nullptr;
+  } else {
+    return &run_host_item<Body, Item>;
+  }
+}
+
 inline namespace LAMBENT_LAUNCH_NAMESPACE {
 
 // Null without the plugin.
@@ -66,7 +76,7 @@ event launch_groups(const queue& queue, const nd_range<N>& items, Body& body, st
   } else {
     using Called = std::conditional_t<callable_with<const Body, Item&>, const Body, Body>;
     const group_request groups{range_access::extents(items.group()), item_traits<Item>::required,
-                               &run_host_item<Called, Item>};
+                               host_item_of<Called, Item>()};
     return launch(
         queue, {descriptor_for_groups<Called, Item>(), std::addressof(body), nullptr,
                 range_access::extents(items.global()), nullptr, N, where, &groups, &copier_of<std::remove_cv_t<Body>>});

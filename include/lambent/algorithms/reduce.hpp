@@ -1,0 +1,64 @@
+// Combines all elements into one value. An operator need only be associative.
+#pragma once
+
+#include <lambent/detail/algorithms/reduce.hpp>
+#include <lambent/detail/algorithms/select.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <source_location>
+
+namespace lambent {
+inline namespace LAMBENT_LAUNCH_NAMESPACE {
+
+// Accumulates in the type of `init`.
+template <detail::sequence In, class T, class Op = std::plus<>>
+T reduce(const queue& queue, In&& in, T init, const Op& op = {},
+         std::source_location where = std::source_location::current()) {
+  using namespace detail::algorithms;
+  static_assert(
+      std::is_constructible_v<T, const value_of<In>&>,
+      "lambent::reduce: an element must convert to the type of init; use lambent::transform_reduce to make one");
+  check_operator<T, Op>();
+  if (count_of(in) == 0) return init;
+  return reduce_all(queue, convert_to<T>(elements_of(in)), count_of(in), running<T>(init), hold(op), where);
+}
+
+template <detail::sequence In, class T, class Op = std::plus<>>
+T reduce(In&& in, T init, const Op& op = {}, std::source_location where = std::source_location::current()) {
+  return lambent::reduce(default_queue(where), in, init, op, where);
+}
+
+// Reduces function(x) for each element x.
+template <detail::sequence In, class T, class Op, class Function>
+T transform_reduce(const queue& queue, In&& in, T init, const Op& op, const Function& function,
+                   std::source_location where = std::source_location::current()) {
+  using namespace detail::algorithms;
+  check_operator<T, Op>();
+  if (count_of(in) == 0) return init;
+  return reduce_all(queue, map_to<T>(elements_of(in), hold(function)), count_of(in), running<T>(init), hold(op), where);
+}
+
+template <detail::sequence In, class T, class Op, class Function>
+T transform_reduce(In&& in, T init, const Op& op, const Function& function,
+                   std::source_location where = std::source_location::current()) {
+  return lambent::transform_reduce(default_queue(where), in, init, op, function, where);
+}
+
+template <detail::sequence In, class Predicate>
+std::size_t count_if(const queue& queue, In&& in, const Predicate& predicate,
+                     std::source_location where = std::source_location::current()) {
+  using namespace detail::algorithms;
+  if (count_of(in) == 0) return 0;
+  return static_cast<std::size_t>(reduce_all(queue, ones_where(elements_of(in), hold(predicate)), count_of(in),
+                                             running<std::int64_t>(), std::plus<>{}, where));
+}
+
+template <detail::sequence In, class Predicate>
+std::size_t count_if(In&& in, const Predicate& predicate,
+                     std::source_location where = std::source_location::current()) {
+  return lambent::count_if(default_queue(where), in, predicate, where);
+}
+
+}  // namespace LAMBENT_LAUNCH_NAMESPACE
+}  // namespace lambent

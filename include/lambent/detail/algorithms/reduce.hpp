@@ -1,0 +1,127 @@
+// Reduces each part of a sequence to one value. The parts depend only on the length and the device, so results repeat.
+#pragma once
+
+#include <lambent/detail/algorithms/operators.hpp>
+#include <lambent/detail/algorithms/tile.hpp>
+
+namespace lambent::detail::algorithms {
+
+template <class Source, class Op, class T = typename Source::value_type>
+T fold_block(const Source& source, std::int64_t begin, std::int64_t end, const Op& op) {
+  T sum = source[begin];
+  for (std::int64_t i = begin + 1; i < end; ++i) sum = combine_freely<T>(op, sum, source[i]);
+  return sum;
+}
+
+// The result is item 0's. Here the items meet only once, and need no sub-groups.
+template <tile_shape Shape, class Source, class Op, class T = typename Source::value_type>
+running<T> fold_in_any_order(const item<1, Shape.group_size>& it, const Source& source, std::int64_t begin,
+                             std::int64_t end, const Op& op) {
+  T sum = identity_of<T, Op>();
+  LAMBENT_ROLLED for (; end - begin >= Shape.size(); begin += Shape.size()) {
+    // Each tile has a sum of its own, which keeps rounding errors small.
+    T of_tile = identity_of<T, Op>();
+    tile<Shape>(it, begin, begin + Shape.size()).for_each([&](int, std::int64_t i) {
+      of_tile = static_cast<T>(op(of_tile, source[i]));
+    });
+    sum = static_cast<T>(op(sum, of_tile));
+  }
+  for (std::int64_t i = begin + it.local_id(); i < end; i += Shape.group_size) sum = static_cast<T>(op(sum, source[i]));
+  const team_totals<T, Shape.group_size> totals(it);
+  totals[it.local_id()] = sum;
+  totals.share(it, Shape.group_size, op);
+  return totals.first(it.local_id() == 0 ? Shape.group_size : 0, op);
+}
+
+// The result is item 0's.
+template <tile_shape Shape, class Source, class Op, class T = typename Source::value_type>
+running<T> fold_in_order(const item<1, Shape.group_size>& it, const Source& source, std::int64_t begin,
+                         std::int64_t end, const Op& op) {
+  const team_totals<T, Shape.teams()> totals(it);
+  running<T> sum;
+  LAMBENT_ROLLED for (; begin < end; begin += Shape.size()) {
+    const tile<Shape> own(it, begin, end);
+    registers<T, Shape.rows> sums;
+    own.fold_rows(source, sums, op);
+    LAMBENT_UNROLLED for (int row = 0; row < Shape.rows; ++row) {
+      const T x = fold_lanes<Shape.lanes>(it.sub_group(), sums[row], own.lanes_in(row), op);
+      if (own.lane == 0 && own.lanes_in(row) > 0) sums[0] = row == 0 ? x : static_cast<T>(op(sums[0], x));
+    }
+    it.barrier();
+    if (own.lane == 0) totals[own.team] = sums[0];
+    const int teams = (own.count + Shape.span() - 1) / Shape.span();
+    totals.share(it, teams, op);
+    if (it.local_id() == 0) sum.append(*totals.first(teams, op), op);
+  }
+  return sum;
+}
+
+inline namespace LAMBENT_LAUNCH_NAMESPACE {
+
+// These two give the sum of each part. That of the first starts from `init`, if it has a value.
+template <std::uint32_t Targets, tile_shape Shape, std::int64_t Granule, class Source, class Op, class T>
+buffer<T> reduce_tiles(const queue& queue, const Source& source, const partition<Granule>& parts,
+                       const running<T>& init, const Op& op, std::source_location where) {
+  const buffer<T> sums = scratch<T>(queue, parts.count(), where);
+  const auto kernel = [=](item<1, Shape.group_size> it) {
+    const std::int64_t part = it.group_id();
+    running<T> sum;
+    if constexpr (commutes<Op, T>) {
+      sum = fold_in_any_order<Shape>(it, source, parts.begin(part), parts.end(part), op);
+    } else {
+      sum = fold_in_order<Shape>(it, source, parts.begin(part), parts.end(part), op);
+    }
+    if (it.local_id() == 0) sums[part] = part == 0 ? init.after(*sum, op) : *sum;
+  };
+  for_each_group<Targets, Shape.group_size>(queue, parts.count(), kernel, where);
+  return sums;
+}
+
+template <bool HasTiles, std::int64_t Granule, class Source, class Op, class T>
+buffer<T> reduce_blocks(const queue& queue, const Source& source, const partition<Granule>& parts,
+                        const running<T>& init, const Op& op, std::source_location where) {
+  const buffer<T> sums = scratch<T>(queue, parts.count(), where);
+  const auto kernel = [=](std::int64_t part) {
+    const T sum = fold_block(source, parts.begin(part), parts.end(part), op);
+    sums[part] = part == 0 ? init.after(sum, op) : sum;
+  };
+  for_each_block<HasTiles>(queue, parts.count(), kernel, where);
+  return sums;
+}
+
+// With `to_one`, there is a single part.
+template <class Source, class Op, class T>
+buffer<T> reduce_parts(const queue& queue, const Source& source, std::int64_t count, bool to_one,
+                       const running<T>& init, const Op& op, std::source_location where) {
+  const machine device = machine_of(queue);
+  if constexpr (has_tiles<T>) {
+    const auto in_tiles = [&]<std::uint32_t Targets, tile_shape Shape>() {
+      const partition<Shape.size()> parts(count, to_one ? 1 : device.units * tuning::reduce_groups_per_unit);
+      return reduce_tiles<Targets, Shape>(queue, source, parts, init, op, where);
+    };
+    if constexpr (commutes<Op, T>) {
+      if (device.best != strategy::blocks)
+        return in_tiles.template operator()<for_cuda | for_opencl, tuning::unordered_reduce(Source::bytes_in_memory)>();
+    } else {
+      if (device.best == strategy::warp_tiles)
+        return in_tiles.template operator()<for_cuda, tuning::warp_reduce(sizeof(T), Source::bytes_in_memory)>();
+      if (device.best == strategy::tiles)
+        return in_tiles.template operator()<for_opencl, tuning::portable_scan(Source::bytes_in_memory)>();
+    }
+  }
+  return reduce_blocks<has_tiles<T>>(
+      queue, source, cut_into_blocks(device, count, to_one ? 0 : tuning::blocks_per_unit), init, op, where);
+}
+
+// There must be an element.
+template <class Source, class Op, class T>
+T reduce_all(const queue& queue, const Source& source, std::int64_t count, const running<T>& init, const Op& op,
+             std::source_location where) {
+  buffer<T> sums = reduce_parts(queue, source, count, /*to_one=*/false, init, op, where);
+  if (sums.size() > 1)
+    sums = reduce_parts(queue, elements_of(sums), count_of(sums), /*to_one=*/true, running<T>(), op, where);
+  return sums.read(where)[0];
+}
+
+}  // namespace LAMBENT_LAUNCH_NAMESPACE
+}  // namespace lambent::detail::algorithms

@@ -1,0 +1,52 @@
+// What the algorithms ask of the runtime.
+#pragma once
+
+#include <lambent/buffer.hpp>
+#include <lambent/detail/linkage.hpp>
+#include <lambent/queue.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <source_location>
+
+namespace lambent::detail::algorithms {
+
+enum class strategy {
+  blocks,      // each item works through a long block alone: for processors, and right anywhere
+  tiles,       // a group works on a tile through local memory: for any GPU
+  warp_tiles,  // the same with sub-groups of 32, and a group may wait for earlier ones: for CUDA
+};
+
+struct machine {
+  strategy best;
+  bool is_gpu;
+  std::int64_t units;  // threads, or a GPU's compute units
+  std::size_t local_bytes;
+};
+
+LAMBENT_API machine machine_of(const queue& queue);
+
+// Uninitialised, and the caller's alone until its last handle and the work that uses it are gone.
+LAMBENT_API buffer_handle take_scratch(const queue& queue, std::size_t count, std::size_t element_size,
+                                       std::source_location where);
+
+template <class T>
+buffer<T> scratch(const queue& queue, std::int64_t count, std::source_location where) {
+  return buffer_access::adopt<buffer<T>>(take_scratch(queue, static_cast<std::size_t>(count), sizeof(T), where));
+}
+
+// Where a sequence's elements lie. A computed sequence has no bytes.
+struct footprint {
+  const void* buffer;  // null for host memory
+  std::uintptr_t first;
+  std::size_t bytes;
+  std::size_t element_size;
+};
+
+enum class sharing { none, same_elements };
+
+LAMBENT_API void check_overlap(const char* algorithm, const char* operands, const footprint& one,
+                               const footprint& other, sharing allowed, std::source_location where);
+LAMBENT_API void check_value_count(std::size_t values, std::size_t keys, std::source_location where);
+
+}  // namespace lambent::detail::algorithms

@@ -1,0 +1,87 @@
+// The kernels of inclusive_scan and exclusive_scan. An element is read before its result is written, by the same item.
+#pragma once
+
+#include <lambent/detail/algorithms/carries.hpp>
+
+namespace lambent::detail::algorithms {
+
+enum class scan_kind { inclusive, exclusive };
+
+template <scan_kind Kind, class Source, class Out, class Op>
+struct scan_work {
+  using T = typename Source::value_type;
+
+  template <tile_shape Shape>
+  void operator()(const tile<Shape>& own, const auto& carry_for) const {
+    const team_totals<T, Shape.teams()> totals(own.it);
+    registers<T, Shape.per_item()> x;
+    own.for_each([&](int k, std::int64_t i) { x[k] = source[i]; });
+
+    registers<T, Shape.rows> before;
+    LAMBENT_UNROLLED for (int k = 0; k < Shape.per_item(); ++k) {
+      T& sum = before[k / Shape.width];
+      sum = k % Shape.width == 0 || !own.has(k) ? x[k] : static_cast<T>(op(sum, x[k]));
+    }
+    const T span = own.scan_span(before, [&](int row) { return own.has(row * Shape.width + Shape.width - 1); }, op);
+    if (own.lane == 0) totals[own.team] = span;
+    totals.share(own.it, own.count / Shape.span(), op);
+    const running<T> of_teams = totals.first(own.has(0) ? own.team : 0, op);
+    running<T> carry = carry_for([&] { return totals.first(own.is_full() ? Shape.teams() : 0, op); });
+    if (of_teams.has_value) carry.append(*of_teams, op);
+
+    LAMBENT_UNROLLED for (int row = 0; row < Shape.rows; ++row) {
+      const int first = row * Shape.width;
+      running<T> sum = carry;
+      if ((row > 0 || own.lane > 0) && own.has(first)) sum.append(before[row], op);
+      LAMBENT_UNROLLED for (int k = first; k < first + Shape.width; ++k) {
+        const T earlier = *sum;
+        if (own.has(k)) sum.append(x[k], op);
+        x[k] = Kind == scan_kind::inclusive ? *sum : earlier;
+      }
+    }
+    own.for_each([&](int k, std::int64_t i) { out[i] = x[k]; });
+  }
+
+  void block(std::int64_t begin, std::int64_t end, const running<T>& carry) const {
+    T sum = carry.after(source[begin], op);
+    out[begin] = Kind == scan_kind::inclusive ? sum : *carry;
+    for (std::int64_t i = begin + 1; i < end; ++i) {
+      const T earlier = sum;
+      sum = static_cast<T>(op(earlier, T(source[i])));
+      out[i] = Kind == scan_kind::inclusive ? sum : earlier;
+    }
+  }
+
+  Source source;
+  Out out;
+  Op op;
+};
+
+inline namespace LAMBENT_LAUNCH_NAMESPACE {
+
+template <scan_kind Kind, class Source, class Out, class T, class Op>
+event scan(const queue& queue, const Source& source, const Out& out, std::int64_t count, const running<T>& init,
+           const Op& op, std::source_location where) {
+  const machine device = machine_of(queue);
+  const scan_work<Kind, Source, Out, Op> work{source, out, op};
+  if constexpr (has_tiles<T>) {
+    if (device.best == strategy::warp_tiles)
+      return carry_by_look_back<tuning::warp_scan(sizeof(T), Source::bytes_in_memory)>(queue, count, init, op, work,
+                                                                                       where);
+    if (device.best == strategy::tiles)
+      return carry_from_sums<tuning::portable_scan(sizeof(T))>(queue, source, count, init, op, work, where);
+  }
+  // The last block's sum is no one's carry.
+  const auto parts = cut_into_blocks(device, count, device.units > 1 ? tuning::blocks_per_unit : 1);
+  auto summed = parts;
+  summed.total = parts.begin(larger<std::int64_t>(parts.count() - 1, 0));
+  const buffer<T> sums = reduce_blocks<has_tiles<T>>(queue, source, summed, init, op, where);
+  const auto kernel = [=](std::int64_t part) {
+    work.block(parts.begin(part), parts.end(part),
+               part == 0 ? init : running<T>(fold_briefly(elements_of(sums), 0, part, work.op)));
+  };
+  return for_each_block<has_tiles<T>>(queue, parts.count(), kernel, where);
+}
+
+}  // namespace LAMBENT_LAUNCH_NAMESPACE
+}  // namespace lambent::detail::algorithms

@@ -1,0 +1,89 @@
+// The algorithms' constants, chosen by measuring benchmarks/algorithms on an H100 and on an AMD EPYC.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace lambent::detail::algorithms {
+
+// A tile is cut into one span for each team of `lanes` items. A span has `rows` rows, and of each row an item takes
+// `width` neighbouring elements.
+struct tile_shape {
+  int group_size, lanes, rows, width;
+
+  constexpr int per_item() const { return rows * width; }
+  constexpr int size() const { return group_size * per_item(); }
+  constexpr int teams() const { return group_size / lanes; }
+  constexpr int span() const { return lanes * per_item(); }
+};
+
+namespace tuning {
+
+inline constexpr int warp = 32;
+inline constexpr int access_bytes = 16;
+
+// A GPU works on larger elements in blocks, as does one without these resources.
+inline constexpr std::size_t max_tile_element_bytes = 64;
+inline constexpr int portable_group_size = 256;
+inline constexpr std::size_t portable_local_bytes = 32 << 10;
+
+// How many elements of `bytes` fit in `budget`, from 1 to `most`.
+constexpr int fitting(std::size_t budget, std::size_t bytes, int most) {
+  const int count = static_cast<int>(budget / bytes);
+  return count < 1 ? 1 : count > most ? most : count;
+}
+
+// Rows of whole accesses, up to `per_item` elements for each item.
+constexpr tile_shape in_rows(int group_size, int per_item, std::size_t bytes_in_memory) {
+  const int width = fitting(access_bytes, bytes_in_memory, per_item);
+  return {group_size, warp, per_item / width, width};
+}
+
+constexpr tile_shape without_sub_groups(int per_item) { return {portable_group_size, 1, 1, per_item}; }
+
+// `bytes` is the size of the values that the kernel keeps, and `bytes_in_memory` of those that it loads.
+constexpr tile_shape unordered_reduce(std::size_t bytes_in_memory) {
+  return in_rows(portable_group_size, fitting(64, bytes_in_memory, 64), bytes_in_memory);
+}
+constexpr tile_shape warp_reduce(std::size_t bytes, std::size_t bytes_in_memory) {
+  const int width = fitting(access_bytes, bytes_in_memory, 16);
+  return {256, warp, fitting(64, bytes, 4), width};
+}
+constexpr tile_shape warp_scan(std::size_t bytes, std::size_t bytes_in_memory) {
+  return in_rows(256, fitting(128, bytes, 32), bytes_in_memory);
+}
+constexpr tile_shape warp_select(std::size_t bytes, std::size_t bytes_in_memory) {
+  return in_rows(256, fitting(128, bytes, 32), bytes_in_memory);
+}
+constexpr tile_shape portable_scan(std::size_t bytes) { return without_sub_groups(fitting(32, bytes, 16)); }
+constexpr tile_shape histogram(std::size_t bytes_in_memory) {
+  return in_rows(portable_group_size, fitting(64, bytes_in_memory, 32), bytes_in_memory);
+}
+// `bytes` is the larger of a key and a value.
+constexpr tile_shape radix_sort(std::size_t bytes) {
+  return bytes <= 16 ? tile_shape{384, warp, fitting(80, bytes, 20), 1}
+                     : tile_shape{256, warp, fitting(128, bytes, 4), 1};
+}
+// An odd count keeps the items on different banks of local memory.
+constexpr tile_shape merge_sort(std::size_t bytes) { return without_sub_groups((fitting(68, bytes, 15) - 1) | 1); }
+
+inline constexpr std::int64_t reduce_groups_per_unit = 32;
+inline constexpr std::int64_t portable_scan_groups_per_unit = 8;
+inline constexpr std::int64_t histogram_groups_per_unit = 12;
+constexpr unsigned histogram_counters(std::size_t local_bytes) {
+  return local_bytes > portable_local_bytes ? 8192 : 4096;
+}
+
+// How long a group gives way when it finds that an earlier one has not published yet, in nanoseconds.
+inline constexpr std::uint32_t look_back_pause = 100;
+
+// In elements. A shorter block would cost more to hand to a thread than to work through.
+inline constexpr std::int64_t min_block = 4096;
+inline constexpr std::int64_t min_gpu_block = 16;
+inline constexpr std::int64_t blocks_per_unit = 8;
+inline constexpr std::int64_t insertion_run = 8;
+// In bytes: a block of the merge sort, and its copy, stay in the second-level cache.
+inline constexpr std::size_t merge_block_bytes = 64 << 10;
+
+}  // namespace tuning
+}  // namespace lambent::detail::algorithms
