@@ -1,5 +1,7 @@
 #include "nvcc_peer.hpp"
 
+#include <cuda.h>
+
 #include <stdexcept>
 
 namespace benchmarks::nvcc {
@@ -50,6 +52,35 @@ __global__ void __launch_bounds__(N == 1 ? side : side * side) run_groups(Kernel
   kernel(Item<N>{});
 }
 
+// Looked up, so that the program starts where there is no driver.
+template <class Function>
+Function* driver_function(const char* name) {
+  void* address = nullptr;
+#if CUDART_VERSION >= 12050
+  check(cudaGetDriverEntryPointByVersion(name, &address, 12000, cudaEnableDefault));
+#else
+  check(cudaGetDriverEntryPoint(name, &address, cudaEnableDefault));
+#endif
+  return reinterpret_cast<Function*>(address);
+}
+
+cudaStream_t new_stream() {
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  return stream;
+}
+
+template <class Submit>
+Repeater repeating(cudaStream_t stream, Submit submit) {
+  auto* set_context = driver_function<decltype(cuCtxSetCurrent)>("cuCtxSetCurrent");
+  return [=](int times) {
+    check(cudaSetDevice(0));
+    for (int time = 0; time < times; ++time) submit();
+    check(cudaStreamSynchronize(stream));
+    set_context(nullptr);
+  };
+}
+
 }  // namespace
 
 bool is_available() {
@@ -84,6 +115,30 @@ void launch(const Kernel& kernel, int block_size, int rows, int columns) {
 template <int N, int side, class Kernel>
 void launch_groups(const Kernel& kernel, int extent) {
   run_groups<N, side><<<dim3(extent / side, N == 1 ? 1 : extent / side), dim3(side, N == 1 ? 1 : side)>>>(kernel);
+}
+
+Repeater driver_launches(const Add<Pointer>& kernel, int count) {
+  auto* launch_kernel = driver_function<decltype(cuLaunchKernel)>("cuLaunchKernel");
+  void (*entry)(Add<Pointer>, int) = run<Add<Pointer>>;
+  cudaFunction_t function = nullptr;
+  check(cudaGetFuncBySymbol(&function, reinterpret_cast<const void*>(entry)));
+  cudaStream_t stream = new_stream();
+  return repeating(stream, [=] {
+    void* arguments[] = {const_cast<Add<Pointer>*>(&kernel), const_cast<int*>(&count)};
+    if (launch_kernel(function, blocks(count, 256), 1, 1, 256, 1, 1, 0, stream, arguments, nullptr) != CUDA_SUCCESS)
+      throw std::runtime_error("cuLaunchKernel failed");
+  });
+}
+
+Repeater graph_launches(const std::vector<Add<Pointer>>& kernels, int count) {
+  cudaStream_t stream = new_stream();
+  check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed));
+  for (const Add<Pointer>& kernel : kernels) run<<<blocks(count, 256), 256, 0, stream>>>(kernel, count);
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t executable = nullptr;
+  check(cudaStreamEndCapture(stream, &graph));
+  check(cudaGraphInstantiateWithFlags(&executable, graph, 0));
+  return repeating(stream, [=] { check(cudaGraphLaunch(executable, stream)); });
 }
 
 template void launch_groups<2, 16>(const TiledProduct<Pointer, Item<2>>&, int);

@@ -4,7 +4,9 @@
 #include "kernels.hpp"
 
 #include <cstddef>
+#include <functional>
 #include <memory>
+#include <vector>
 
 namespace benchmarks::nvcc {
 
@@ -29,5 +31,13 @@ void launch(const Kernel& kernel, int block_size, int rows, int columns);
 // In groups of `side` items in each dimension.
 template <int N, int side, class Kernel>
 void launch_groups(const Kernel& kernel, int extent);
+
+// Each function repeats the work so many times on a stream of its own, and waits. It leaves no context current, so that
+// Lambent finds the thread as it would in a program that does not use CUDA itself.
+using Repeater = std::function<void(int times)>;
+// One call of cuLaunchKernel.
+Repeater driver_launches(const Add<Pointer>& kernel, int count);
+// One launch of a CUDA graph, in which the kernels follow each other.
+Repeater graph_launches(const std::vector<Add<Pointer>>& kernels, int count);
 
 }  // namespace benchmarks::nvcc

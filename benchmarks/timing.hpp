@@ -14,8 +14,8 @@ struct Contender {
 
 // The median seconds of one run of each. They take turns, so that a drifting clock rate favours none, and each turn is
 // a batch of runs, so that the cost of waiting does not count.
-inline std::vector<double> race(const std::vector<Contender>& contenders) {
-  constexpr int rounds = 9, batch = 10;
+inline std::vector<double> race(const std::vector<Contender>& contenders, int batch = 10) {
+  constexpr int rounds = 9;
   std::vector<std::vector<double>> samples(contenders.size());
   for (int round = 0; round < rounds; ++round) {
     for (std::size_t who = 0; who < contenders.size(); ++who) {

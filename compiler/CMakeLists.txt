@@ -9,6 +9,7 @@ add_subdirectory(library)
 
 add_library(lambent_kernel STATIC
   kernel/access.cpp
+  kernel/array_footprints.cpp
   kernel/barrier_regions.cpp
   kernel/builtins.cpp
   kernel/capture_tree.cpp

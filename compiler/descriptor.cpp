@@ -85,10 +85,16 @@ class Emitter {
     return record<detail::byte_range>({i64(range.offset), i64(range.size)});
   }
 
+  Constant* row(const detail::footprint_step& step) {
+    return record<detail::footprint_step>(
+        {u32(std::uint32_t(step.operation)), u32(step.bits), i64(step.first), i64(step.second)});
+  }
+
   Constant* row(const ArrayParameter& array) {
     return record<detail::array_path>({text(array.name), i64(array.object), i64(array.offset), i64(array.extent),
                                        i64(array.element_size), i64(array.overwritten_per_item),
-                                       table(array.written_ranges), u32(std::uint32_t(array.kind)), access(array)});
+                                       table(array.written_ranges), table(array.footprint),
+                                       u32(std::uint32_t(array.kind)), access(array)});
   }
 
   Constant* row(const NestedArray& nested) {

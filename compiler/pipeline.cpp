@@ -5,6 +5,7 @@
 #include "descriptor.hpp"
 #include "entries.hpp"
 #include "kernel/builtins.hpp"
+#include "kernel/array_footprints.hpp"
 #include "kernel/extractor.hpp"
 #include "kernel/flatten.hpp"
 #include "kernel/item_memory.hpp"
@@ -119,6 +120,7 @@ class Pipeline {
     optimize(*kernel, passes_);
     prune_parameters(*kernel);
     find_overwritten_arrays(*kernel);
+    find_array_footprints(*kernel);
     dump("optimisation", *kernel->module);
     measure_memory(*kernel);
     check_limits(*kernel, diagnostics);

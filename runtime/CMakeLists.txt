@@ -33,17 +33,21 @@ add_library(lambent SHARED
   launch/arguments.cpp
   launch/checks.cpp
   launch/dispatch.cpp
+  launch/footprint.cpp
   launch/groups.cpp
   launch/held_buffers.cpp
   launch/launch.cpp
   launch/report.cpp
+  launch/slices.cpp
   launch/staging.cpp
   memory/buffer.cpp
   memory/buffer_api.cpp
   memory/buffer_transfers.cpp
   memory/host_memory.cpp
   memory/landing.cpp
+  memory/parallel_copy.cpp
   memory/pool.cpp
+  memory/ring.cpp
   program/program_api.cpp
   program/program_kernel.cpp
   program/signature.cpp

@@ -5,20 +5,16 @@
 
 namespace lambent::detail {
 
-Meter::Meter(const Device& device) : device_(device) {
-  if (tracing()) track_.emplace("queue on " + device.id);
-}
-
 void Meter::count_launches(std::uint64_t count, const std::shared_ptr<Timing>& timing, const Activity& activity) {
   totals_.launches += count;
   if (timing == nullptr) return;
   Counters* profile = profile_row(device_);
   if (profile != nullptr) profile->launches += count;
-  watch({timing, true, profile, track_ ? std::optional(activity.span()) : std::nullopt});
+  watch({timing, true, profile, tracing() ? std::optional(activity.span()) : std::nullopt});
 }
 
-void Meter::trace_copy(const std::shared_ptr<Timing>& timing, const Activity& activity) {
-  if (track_) watch({timing, false, nullptr, activity.span()});
+void Meter::trace_copy(const std::shared_ptr<Timing>& timing, const Activity& activity, Row row) {
+  if (tracing()) watch({timing, false, nullptr, activity.span(), row});
 }
 
 void Meter::watch(RunningWork work) {
@@ -54,9 +50,15 @@ void Meter::settle_oldest() {
   const RunningWork oldest = std::move(running_.front());
   running_.pop_front();
   const double seconds = oldest.timing->wait_for_seconds();
-  if (oldest.span) track_->add(*oldest.span, seconds);
+  if (oldest.span) track(oldest.row).add(*oldest.span, seconds);
   if (oldest.is_kernel) totals_.kernel_seconds += seconds;
   if (oldest.profile != nullptr) oldest.profile->kernel_seconds += seconds;
+}
+
+Track& Meter::track(Row row) {
+  constexpr const char* names[] = {"queue on ", "uploads to ", "downloads from "};
+  std::optional<Track>& made = tracks_[static_cast<int>(row)];
+  return made ? *made : made.emplace(names[static_cast<int>(row)] + device_.id);
 }
 
 queue_stats Meter::stats() {

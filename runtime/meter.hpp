@@ -22,12 +22,15 @@ struct CopyReason {
 
 class Meter {
  public:
-  explicit Meter(const Device& device);
+  // Of the trace. Copies that run beside the queue's kernels have rows of their own.
+  enum class Row { queue, uploads, downloads };
+
+  explicit Meter(const Device& device) : device_(device) {}
 
   void count_launches(std::uint64_t count, const std::shared_ptr<Timing>& timing, const Activity& activity);
   void count_upload(std::size_t bytes, CopyReason reason);
   void count_download(std::size_t bytes, CopyReason reason);
-  void trace_copy(const std::shared_ptr<Timing>& timing, const Activity& activity);
+  void trace_copy(const std::shared_ptr<Timing>& timing, const Activity& activity, Row row = Row::queue);
 
   // Waits for the work whose time is not yet known.
   void settle();
@@ -39,10 +42,12 @@ class Meter {
     bool is_kernel;
     Counters* profile;
     std::optional<Track::Span> span;
+    Row row = Row::queue;
   };
 
   void watch(RunningWork work);
   void settle_oldest();
+  Track& track(Row row);
   void count_copy(std::atomic<std::uint64_t> Counters::* counter, const char* direction, std::size_t bytes,
                   CopyReason reason);
 
@@ -50,7 +55,7 @@ class Meter {
   Counters totals_;
   std::mutex running_mutex_;
   std::deque<RunningWork> running_;
-  std::optional<Track> track_;
+  std::optional<Track> tracks_[3];  // by Row
 };
 
 }  // namespace lambent::detail

@@ -1,6 +1,8 @@
 #include "queue.hpp"
 
+#include "memory/parallel_copy.hpp"
 #include "memory/pool.hpp"
+#include "memory/ring.hpp"
 #include "shutdown.hpp"
 #include "support/failure.hpp"
 #include "support/log.hpp"
@@ -28,6 +30,7 @@ Queue::Queue(Device& device, bool device_named, bool profiling)
       device_named(device_named),
       profiling(profiling),
       timed(logs(Topic::profile) || tracing() || profiling),
+      copies_through_ring(accelerator != nullptr && copy_threads(device.info.is_gpu) != 0),
       meter(device) {
   if (accelerator == nullptr) return;
   stream_ = accelerator->open_stream(timed);
@@ -48,6 +51,12 @@ void* Queue::expose_stream() {
 std::shared_ptr<Timing> Queue::upload(DeviceAddress to, const void* from, std::size_t bytes, CopyReason reason,
                                       bool wants_timing) {
   meter.count_upload(bytes, reason);
+  if (RingCopier::pays(*this, bytes)) {
+    if (RingCopier copier(*this, bytes, /*beside_kernels=*/false); copier) {
+      copier.upload(to, from, bytes, reason.subject);
+      return nullptr;
+    }
+  }
   const Activity activity("upload", reason.subject, bytes);
   std::shared_ptr<Timing> timing = stream_->upload(to, from, bytes, (wants_timing && profiling) || tracing());
   meter.trace_copy(timing, activity);
@@ -55,6 +64,17 @@ std::shared_ptr<Timing> Queue::upload(DeviceAddress to, const void* from, std::s
 }
 
 void Queue::download(void* to, DeviceAddress from, std::size_t bytes, CopyReason reason) {
+  if (RingCopier::pays(*this, bytes)) {
+    if (RingCopier copier(*this, bytes, /*beside_kernels=*/false); copier) {
+      meter.count_download(bytes, reason);
+      copier.download(to, from, bytes, reason.subject);
+      return copier.finish_downloads();
+    }
+  }
+  download_directly(to, from, bytes, reason);
+}
+
+void Queue::download_directly(void* to, DeviceAddress from, std::size_t bytes, CopyReason reason) {
   meter.count_download(bytes, reason);
   const Activity activity("download", reason.subject, bytes);
   meter.trace_copy(stream_->download(to, from, bytes, tracing()), activity);

@@ -40,15 +40,19 @@ class Queue : public std::enable_shared_from_this<Queue> {
   const bool device_named;
   const bool profiling;
   const bool timed;  // for `profiling`, LAMBENT_LOG or LAMBENT_TRACE
+  const bool copies_through_ring;
   Meter meter;
 
   Stream& stream() { return *stream_; }
   MemoryPool& pool() { return *pool_; }
   void* expose_stream();
 
+  // Of ordinary host memory. A large copy holds up the caller, and has no timing.
   std::shared_ptr<Timing> upload(DeviceAddress to, const void* from, std::size_t bytes, CopyReason reason,
                                  bool wants_timing = false);
   void download(void* to, DeviceAddress from, std::size_t bytes, CopyReason reason);
+  // Leaves the copy to the driver, which is best for pinned memory.
+  void download_directly(void* to, DeviceAddress from, std::size_t bytes, CopyReason reason);
 
   // The point after all that has been given to the stream.
   Mark mark() { return {shared_from_this(), ++issued_}; }

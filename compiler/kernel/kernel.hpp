@@ -33,6 +33,7 @@ struct ArrayParameter {
   std::int64_t element_size = 1;
   std::int64_t overwritten_per_item = 0;
   std::vector<detail::byte_range> written_ranges;
+  std::vector<detail::footprint_step> footprint;
   bool read = false;
   bool written = false;
 };

@@ -31,7 +31,8 @@ Function& declare_entry(const Kernel& kernel) {
   LLVMContext& context = kernel.module->getContext();
   const Interface& interface = kernel.interface;
   SmallVector<Type*> types(kernel.item->getFunctionType()->params().take_front(interface.parameter_count()));
-  types.append((interface.groups ? 1 : 2) * interface.dimensions - 1, Type::getInt64Ty(context));
+  types.append(interface.groups ? interface.dimensions - 1 : std::max(2 * interface.dimensions - 1, 2U),
+               Type::getInt64Ty(context));
   Function* entry = Function::Create(FunctionType::get(Type::getVoidTy(context), types, false),
                                      Function::ExternalLinkage, interface.name, *kernel.module);
   entry->setDoesNotThrow();
@@ -85,9 +86,13 @@ class EntryBuilder {
       arguments_.push_back(builder_.CreateTrunc(index, kernel.index(dimension)->getType()));
     }
     extent_ = entry.getArg(parameters + interface.dimensions - 1);
+    origin_ = interface.dimensions == 1 ? entry.getArg(parameters + 1) : cast<Value>(builder_.getInt64(0));
   }
 
-  void one_item_per_thread() { run_if_in_range(position(axes[0]), exit_); }
+  void one_item_per_thread() {
+    Value* index = builder_.CreateAdd(origin_, position(axes[0]));
+    run_if(builder_.CreateICmpULT(index, extent_), index, exit_);
+  }
 
   // A block covers a run of neighbouring items. Each thread takes neighbours if their accesses can merge, and otherwise
   // every block_size-th, so that a warp's addresses stay together. A thread at the range's edge takes them one by one.
@@ -98,11 +103,12 @@ class EntryBuilder {
     Value* step = read(axes[0].block_size);
     Value* block_start = builder_.CreateMul(builder_.CreateMul(read(axes[0].block), step), count);
     Value* merges = builder_.getFalse();
+    Value* start = origin_;
     if (streams.can_merge) {
-      Value* start = builder_.CreateNeg(batch.lead());
+      start = builder_.CreateSub(origin_, batch.lead());
       merges = batch.is_aligned(start);
-      block_start = builder_.CreateAdd(block_start, start);
     }
+    block_start = builder_.CreateAdd(block_start, start);
     BasicBlock* merged = block("merged");
     BasicBlock* spread = block("spread");
     BasicBlock* edge = block("edge");
@@ -116,7 +122,8 @@ class EntryBuilder {
           builder_.CreateAdd(first, builder_.CreateMul(spacing, builder_.getInt64(streams.items_per_thread - 1)));
       edge_first->addIncoming(first, builder_.GetInsertBlock());
       edge_step->addIncoming(spacing, builder_.GetInsertBlock());
-      continue_if(builder_.CreateAnd(builder_.CreateIsNotNeg(first), builder_.CreateICmpSLT(last, extent_)), edge);
+      continue_if(builder_.CreateAnd(builder_.CreateICmpSGE(first, origin_), builder_.CreateICmpSLT(last, extent_)),
+                  edge);
       return first;
     };
     builder_.SetInsertPoint(merged);
@@ -147,8 +154,8 @@ class EntryBuilder {
     builder_.SetInsertPoint(next);
   }
 
-  void run_if_in_range(Value* index, BasicBlock* after) {
-    continue_if(builder_.CreateICmpULT(index, extent_), after);
+  void run_if(Value* is_in_range, Value* index, BasicBlock* after) {
+    continue_if(is_in_range, after);
     SmallVector<Value*> arguments = arguments_;
     arguments.push_back(builder_.CreateTrunc(index, kernel_.item->getArg(arguments_.size())->getType()));
     builder_.CreateCall(kernel_.item, arguments);
@@ -163,7 +170,7 @@ class EntryBuilder {
     BasicBlock* loop = builder_.GetInsertBlock();
     BasicBlock* latch = block("next");
     PHINode* index = builder_.CreatePHI(first->getType(), 2, "index");
-    run_if_in_range(index, latch);
+    run_if(builder_.CreateICmpSGE(index, origin_), index, latch);
     builder_.SetInsertPoint(latch);
     Value* next = builder_.CreateAdd(index, step);
     index->addIncoming(first, before);
@@ -178,6 +185,7 @@ class EntryBuilder {
   BasicBlock* exit_;
   SmallVector<Value*> arguments_;  // the item's, but for its last index
   Value* extent_ = nullptr;        // of the last dimension
+  Value* origin_ = nullptr;        // likewise
 };
 
 }  // namespace

@@ -15,6 +15,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -37,6 +38,12 @@ struct GroupLayout {
   std::uint64_t dynamic_local_bytes = 0;
 };
 
+// The items whose first index lies from `begin` up to `end`.
+struct ItemSlice {
+  std::int64_t begin;
+  std::int64_t end;
+};
+
 // One launch of a range that is not empty, with its parameters in the descriptor's order.
 struct KernelCall {
   const launch_request& request;
@@ -48,6 +55,23 @@ struct KernelCall {
   DeviceAddress fault = {};             // null unless the kernel has a record
   const GroupLayout* groups = nullptr;  // null for a plain range
   std::int64_t pass = 0;                // for `host`, where the body is not given `values`
+  std::optional<ItemSlice> slice = {};  // only on an accelerator, and of a plain range
+
+  // Where the items that run start, and their extents from there; the fastest dimension first.
+  std::array<std::int64_t, 3> origin() const {
+    std::array<std::int64_t, 3> first{};
+    if (slice) first[extents.dimensions - 1] = slice->begin;
+    return first;
+  }
+  std::array<std::int64_t, 3> counts() const {
+    std::array<std::int64_t, 3> items = extents.fastest_first();
+    if (slice) items[extents.dimensions - 1] = slice->end - slice->begin;
+    return items;
+  }
+  // Where they end, as the user orders dimensions.
+  std::int64_t end(std::size_t dimension) const {
+    return slice && dimension == 0 ? slice->end : extents.sizes[dimension];
+  }
 
   // The parameters as 64-bit words, with room for `spare` more.
   ScratchVector<std::uint64_t> slots(std::size_t spare = 0) const {
@@ -111,12 +135,42 @@ class MeasuredTiming final : public Timing {
   double seconds_;
 };
 
+using Timings = std::vector<std::shared_ptr<Timing>>;
+
+// Of operations that end in this order.
+class TotalTiming final : public Timing {
+ public:
+  explicit TotalTiming(Timings parts) : parts_(std::move(parts)) {}
+
+  bool known() override { return parts_.empty() || parts_.back()->known(); }
+  double wait_for_seconds() override {
+    double seconds = 0;
+    for (const std::shared_ptr<Timing>& part : parts_) seconds += part->wait_for_seconds();
+    return seconds;
+  }
+
+ private:
+  Timings parts_;
+};
+
+struct FencedCopy {
+  std::shared_ptr<Timing> timing;
+  std::shared_ptr<Fence> end;
+};
+
 // Works in order. Each call may return before its work is done. A Timing is null unless `timed` asks for it.
 class Stream : public Interface {
  public:
   virtual std::shared_ptr<Timing> launch(LoadedKernel& kernel, const KernelCall& call, bool timed) = 0;
   virtual std::shared_ptr<Timing> upload(DeviceAddress to, const void* from, std::size_t bytes, bool timed) = 0;
   virtual std::shared_ptr<Timing> download(void* to, DeviceAddress from, std::size_t bytes, bool timed) = 0;
+  // The same, each with a fence that is passed as soon as the copy is done.
+  virtual FencedCopy fenced_upload(DeviceAddress to, const void* from, std::size_t bytes, bool timed) {
+    return {upload(to, from, bytes, timed), add_fence()};
+  }
+  virtual FencedCopy fenced_download(void* to, DeviceAddress from, std::size_t bytes, bool timed) {
+    return {download(to, from, bytes, timed), add_fence()};
+  }
   virtual void zero(DeviceAddress first, std::size_t bytes) = 0;  // whole 32-bit words
   virtual std::shared_ptr<Fence> add_fence() = 0;
   virtual void wait_for(Fence& fence) = 0;  // of a stream on the same device
@@ -174,10 +228,10 @@ class Accelerator : public Device {
   // What buffer::native gives the user.
   virtual void* native_address(DeviceAddress address) = 0;
 
-  // Host memory that copies reach without holding up the caller: new, or existing for as long as the result lives.
-  // Null if the driver cannot provide it.
+  // Host memory that copies reach without holding up the caller. Null if the driver cannot provide it.
   virtual std::shared_ptr<void> allocate_pinned(std::size_t bytes) = 0;
-  virtual std::shared_ptr<void> pin(void* /*memory*/, std::size_t /*bytes*/) { return nullptr; }
+  // Whether streams may work on different parts of one allocation at once. OpenCL leaves that undefined.
+  virtual bool streams_may_share_memory() const { return false; }
 
   // Keeps what `launches` gives to its stream. Each replay first stores its pass in `pass_counter`, if that is not
   // null.

@@ -5,6 +5,7 @@
 #include "launch/dispatch.hpp"
 #include "launch/groups.hpp"
 #include "launch/held_buffers.hpp"
+#include "launch/slices.hpp"
 #include "launch/staging.hpp"
 #include "replay/recording.hpp"
 #include "support/failure.hpp"
@@ -52,10 +53,14 @@ event launch_on_accelerator(Queue& queue, KernelCall& call, const Arguments& arg
   Staging staging(arguments, queue, call);
   HeldBuffers buffers(arguments.arrays, queue.device, call.scratch);
   buffers.prepare_on_device(queue, addresses);
-  staging.upload(addresses);
+  staging.place(addresses);
   if (descriptor.has_record()) call.fault = staging.add_report(report);
 
-  std::shared_ptr<Timing> timing = dispatch(queue, kernel, call);
+  std::shared_ptr<Timing> timing;
+  if (SlicedLaunch sliced(queue, call, arguments, staging); !sliced.pays() || !sliced.run(*kernel, timing)) {
+    staging.upload();
+    timing = dispatch(queue, kernel, call);
+  }
   Mark launched = queue.mark();
   buffers.record(launched);
   buffers.release();

@@ -27,7 +27,9 @@ DeviceAddress Staging::Region::address_of(std::uintptr_t host_address) const {
 }
 
 Staging::Staging(const Arguments& arguments, Queue& queue, const KernelCall& call)
-    : arguments_(arguments),
+    : uploads(call.scratch.vector<HostCopy>(0)),
+      downloads(call.scratch.vector<HostCopy>(0)),
+      arguments_(arguments),
       queue_(queue),
       scratch_(call.scratch),
       regions_(scratch_.vector<Region>(arguments.arrays.size())) {
@@ -54,12 +56,19 @@ Staging::~Staging() {
   }
 }
 
-void Staging::upload_arena(std::span<DeviceAddress> addresses) {
+void Staging::place_arena(std::span<DeviceAddress> addresses) {
   const char* name = arguments_.nested.front().path->name;
   in_flight_ = true;
   arena_block_ = queue_.pool().take(arena_->image.size(), queue_, name);
-  queue_.upload({arena_block_.memory}, arena_->image.data(), arena_->image.size(),
-                {name, "it is packed with the kernel's other arrays"});
+  const auto image = reinterpret_cast<std::uintptr_t>(arena_->image.data());
+  uploads.push_back({{image, image + arena_->image.size()},
+                     {arena_block_.memory},
+                     {name, "it is packed with the kernel's other arrays"}});
+  if (const HostRange part = arena_->written_part(); !part.empty()) {
+    downloads.push_back({{image + part.begin, image + part.end},
+                         {arena_block_.memory, part.begin},
+                         {name, "it is packed with the arrays that the kernel writes"}});
+  }
   for (std::size_t index = 0; index < addresses.size(); ++index) {
     const BoundArray& array = arguments_.arrays[index];
     if (array.path->kind == array_kind::arena) {
@@ -70,17 +79,19 @@ void Staging::upload_arena(std::span<DeviceAddress> addresses) {
   }
 }
 
-void Staging::upload(std::span<DeviceAddress> addresses) {
-  if (arena_) return upload_arena(addresses);
+void Staging::place(std::span<DeviceAddress> addresses) {
+  if (arena_) return place_arena(addresses);
   for (Region& region : regions_) {
     in_flight_ = true;
     const array_path& path = *region.first->path;
     region.block = queue_.pool().take(region.padding + region.range.size(), queue_, path.name);
+    list_downloads(region);
     // An overwritten array overlaps no other, so it is alone in its region.
     if (region.first->overwritten_bytes != 0) continue;
     const bool read = (path.access & access_read) != 0;
-    queue_.upload(region.address_of(region.range.begin), region.range.data(), region.range.size(),
-                  {path.name, read ? "the kernel reads it" : "the kernel may leave some of it unwritten"});
+    uploads.push_back({region.range,
+                       region.address_of(region.range.begin),
+                       {path.name, read ? "the kernel reads it" : "the kernel may leave some of it unwritten"}});
   }
 
   for (std::size_t index = 0; index < addresses.size(); ++index) {
@@ -104,13 +115,14 @@ DeviceAddress Staging::add_report(Report& report) {
   return {report_block_.memory};
 }
 
+void Staging::upload() {
+  for (const HostCopy& copy : uploads) queue_.upload(copy.address, copy.range.data(), copy.range.size(), copy.reason);
+}
+
 void Staging::collect() {
   if (!in_flight_) return;
-  for (const Region& region : regions_) download_written_parts(region);
-  if (const HostRange part = arena_ ? arena_->written_part() : HostRange{}; !part.empty()) {
-    queue_.download(&arena_->image[part.begin], {arena_block_.memory, part.begin}, part.size(),
-                    {arguments_.nested.front().path->name, "it is packed with the arrays that the kernel writes"});
-  }
+  for (const HostCopy& copy : downloads)
+    queue_.download(copy.range.data(), copy.address, copy.range.size(), copy.reason);
   if (report_ != nullptr) {
     report_->fetch(queue_, {report_block_.memory});
   } else {
@@ -121,7 +133,7 @@ void Staging::collect() {
 }
 
 // The rest of a region may be read-only, or another thread's.
-void Staging::download_written_parts(const Region& region) {
+void Staging::list_downloads(const Region& region) {
   auto parts = scratch_.vector<WrittenPart>(0);
   arguments_.for_each_written_host_part([&](HostRange part, const char* name) {
     const HostRange inside = part.intersection(region.range);
@@ -129,7 +141,7 @@ void Staging::download_written_parts(const Region& region) {
   });
   merge_overlapping(parts);
   for (const auto& [range, name] : parts) {
-    queue_.download(range.data(), region.address_of(range.begin), range.size(), {name, "the kernel writes it"});
+    downloads.push_back({range, region.address_of(range.begin), {name, "the kernel writes it"}});
   }
 }
 

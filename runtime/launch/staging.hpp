@@ -11,6 +11,14 @@
 
 namespace lambent::detail {
 
+struct HostCopy {
+  HostRange range;
+  DeviceAddress address;
+  CopyReason reason;
+
+  DeviceAddress address_of(HostRange part) const { return address + (part.begin - range.begin); }
+};
+
 class Staging {
  public:
   Staging(const Arguments& arguments, Queue& queue, const KernelCall& call);
@@ -18,10 +26,15 @@ class Staging {
   Staging& operator=(const Staging&) = delete;
   ~Staging();
 
+  // What `place` finds must travel. None overlaps another in its direction.
+  ScratchVector<HostCopy> uploads;
+  ScratchVector<HostCopy> downloads;
+
   // Sets the addresses of the arrays that are not buffers.
-  void upload(std::span<DeviceAddress> addresses);
+  void place(std::span<DeviceAddress> addresses);
   DeviceAddress add_report(Report& report);
 
+  void upload();
   // Brings the results back and waits for them. Does nothing, and so does not wait, if nothing was staged.
   void collect();
 
@@ -36,8 +49,8 @@ class Staging {
     DeviceAddress address_of(std::uintptr_t host_address) const;
   };
 
-  void upload_arena(std::span<DeviceAddress> addresses);
-  void download_written_parts(const Region& region);
+  void place_arena(std::span<DeviceAddress> addresses);
+  void list_downloads(const Region& region);
 
   const Arguments& arguments_;
   Queue& queue_;

@@ -93,7 +93,6 @@ class Buffer : public buffer_state {
   bool host_current_ = true;
   std::vector<Replica> replicas_;
   std::vector<TaskUse> tasks_;
-  std::shared_ptr<void> pinned_;  // while it lives, CUDA has pinned `host`
 };
 
 // While one lives, element access on this thread is a kernel's on `host`, whose buffers the launch has prepared.

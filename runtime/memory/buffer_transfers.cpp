@@ -2,12 +2,13 @@
 #include "memory/buffer.hpp"
 #include "support/failure.hpp"
 
+#include <chrono>
 #include <cstring>
 
 namespace lambent::detail {
 namespace {
 
-// A smaller copy is over before pinning its memory, or starting a thread, would be.
+// A smaller copy is over before a thread has started.
 constexpr std::size_t smallest_background_upload = std::size_t{1} << 20;
 
 }  // namespace
@@ -16,11 +17,8 @@ Buffer::Started Buffer::prefetch(Queue& queue, CopyReason reason) {
   await_tasks(Use::read);
   const Replica* replica = find_replica(queue.accelerator);
   const bool uploads = contents_ == initial_contents::copied && (replica == nullptr || !replica->current);
-  if (uploads && host.size() >= smallest_background_upload) {
-    // A driver holds up whoever copies from memory that is not pinned.
-    if (pinned_ == nullptr) pinned_ = queue.accelerator->pin(host.data(), host.size());
-    if (pinned_ == nullptr || queue.device.backend != backend::cuda) return upload_on_thread(queue, reason);
-  }
+  // A copy from memory that is not pinned holds up the thread that makes it.
+  if (uploads && host.size() >= smallest_background_upload) return upload_on_thread(queue, reason);
   std::shared_ptr<Timing> timing = prepare_on_device(queue, Use::read, reason, true).upload_timing;
   return {queue.fenced_mark(), std::move(timing)};
 }
@@ -31,9 +29,11 @@ Buffer::Started Buffer::upload_on_thread(Queue& queue, CopyReason reason) {
   const std::shared_ptr<Task> task =
       Task::start([=, buffer = share(), queue = queue.shared_from_this(), where = CallSite::where()] {
         const CallSite site(where);
-        const auto timing = queue->upload(address, buffer->host.data(), buffer->host.size(), reason, true);
+        queue->finish();  // the earlier work is not part of the copy's time
+        const auto start = std::chrono::steady_clock::now();
+        queue->upload(address, buffer->host.data(), buffer->host.size(), reason);
         queue->finish();
-        return timing != nullptr ? timing->wait_for_seconds() : 0.0;
+        return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
       });
   Replica& replica = *find_replica(queue.accelerator);
   replica.written = queue.mark();
@@ -54,7 +54,8 @@ std::shared_ptr<Landing> Buffer::snapshot(Queue& asked, std::size_t offset, std:
   const std::shared_ptr<Queue> queue =
       own != nullptr && own->current ? asked.shared_from_this() : newest_replica().written.queue;
   auto landing = std::make_shared<Landing>(queue->accelerator, bytes);
-  queue->download(landing->data(), prepare_on_device(*queue, Use::read, reason).address + offset, bytes, reason);
+  queue->download_directly(landing->data(), prepare_on_device(*queue, Use::read, reason).address + offset, bytes,
+                           reason);
   landing->arrival = queue->fenced_mark();
   record_use(landing->arrival, Use::read);
   return landing;

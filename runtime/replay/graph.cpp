@@ -16,21 +16,6 @@ constexpr std::int64_t largest_batch = 1024;
 // A run of no more launches than this fits in a driver's queue, and needs no thread.
 constexpr std::int64_t launches_at_once = 64;
 
-class TotalTiming final : public Timing {
- public:
-  explicit TotalTiming(Timings parts) : parts_(std::move(parts)) {}
-
-  bool known() override { return parts_.empty() || parts_.back()->known(); }
-  double wait_for_seconds() override {
-    double seconds = 0;
-    for (const std::shared_ptr<Timing>& part : parts_) seconds += part->wait_for_seconds();
-    return seconds;
-  }
-
- private:
-  Timings parts_;
-};
-
 }  // namespace
 
 class Graph : public std::enable_shared_from_this<Graph> {

@@ -7,6 +7,7 @@
 #include "support/log.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace lambent::detail {
 namespace {
@@ -126,7 +127,8 @@ void Player::submit(std::int64_t first_pass, std::int64_t passes, Timings& timin
       for (const RecordedKernel& kernel : recording_.kernels) keep(launch(kernel, pass));
       continue;
     }
-    count = end - pass >= unrolled ? unrolled : 1;
+    // Few sizes, so that few replays are built.
+    count = end - pass >= unrolled ? unrolled : static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(end - pass));
     const Activity activity("replay", nullptr);
     std::shared_ptr<Timing> timing = replay_of(count).launch(queue_.stream(), pass, queue_.timed);
     queue_.meter.count_launches(count * kernels, timing, activity);

@@ -9,8 +9,6 @@
 
 namespace lambent::detail {
 
-using Timings = std::vector<std::shared_ptr<Timing>>;
-
 class Player {
  public:
   explicit Player(const Recording& recording);

@@ -1,6 +1,9 @@
 lambent_add_device_test(launch_test SOURCES ranges.cpp faults.cpp host_arrays.cpp transform.cpp)
 lambent_add_device_test(buffer_test SOURCES buffers.cpp views.cpp queues.cpp)
 lambent_add_device_test(replay_test SOURCES compile.cpp graphs.cpp transfers.cpp programs.cpp)
+# The library hides its symbols, so the code that runs footprints is compiled again.
+lambent_add_device_test(slices_test SOURCES slices.cpp ${PROJECT_SOURCE_DIR}/runtime/launch/footprint.cpp)
+target_include_directories(slices_test PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
 lambent_add_device_test(process_test SOURCES process.cpp descriptors.cpp allocation.cpp)
 
 # The scheduling arithmetic needs no device. The library hides its symbols, so those files are compiled again.

@@ -2,11 +2,13 @@
 // Programs already built hold this layout, so a change to it needs a new descriptor_version.
 #pragma once
 
+#include <lambent/detail/footprint.hpp>
+
 #include <cstdint>
 
 namespace lambent::detail {
 
-inline constexpr std::uint32_t descriptor_version = 1;
+inline constexpr std::uint32_t descriptor_version = 2;
 
 template <class T>
 struct table {
@@ -52,7 +54,8 @@ struct array_path {
   // When not 0, the kernel does nothing with the array but overwrite these many bytes for each item, densely from the
   // start and in row-major order. Unless it overlaps another array, that prefix needs no upload and the rest no copy.
   std::int64_t overwritten_per_item;
-  table<byte_range> written;  // for in_place: the parts that may change, from the array's first byte
+  table<byte_range> written;        // for in_place: the parts that may change, from the array's first byte
+  table<footprint_step> footprint;  // empty when any item may touch any byte
   array_kind kind;
   std::uint32_t access;
 };
@@ -143,10 +146,11 @@ using cpu_function = void (*)(const std::uint64_t* slots, const std::int64_t* be
 enum cpu_isa : std::uint32_t { isa_baseline, isa_avx2, isa_avx512, isa_count };  // x86-64, -v3 and -v4
 
 // After the kernel's parameters come a 64-bit extent for each dimension, then a 64-bit origin for each dimension but
-// the last, which is added to the thread's position so that a tall range can take several launches. The last dimension
-// is x, the one before it y. The grid must have ceil((extent + items_per_thread - 1) / items_per_thread) threads in x,
-// which leaves the kernel room to align its accesses. Any block shape is right, and so are excess threads.
-// With an nd_range a block is a group, there are no extents, and the origins count groups.
+// the last of several. The items from the origins up to the extents run, so a range can take several launches. The last
+// dimension is x, the one before it y. For n items in x, the grid must have ceil((n + items_per_thread - 1) /
+// items_per_thread) threads, which leaves the kernel room to align its accesses. Any block shape is right, and so are
+// excess threads.
+// With an nd_range a block is a group, there are no extents, the origins count groups, and the last dimension has none.
 struct ptx_code {
   const char* text;  // for sm_70 and later; null if Lambent was built without CUDA
   std::uint32_t items_per_thread;

@@ -53,12 +53,7 @@ class CudaDevice final : public Accelerator {
     return {memory, [owner](void* pinned) { release(owner, driver().host_free, pinned); }};
   }
 
-  std::shared_ptr<void> pin(void* memory, std::size_t bytes) override {
-    const Context owner = context();
-    const ContextScope scope(owner);
-    if (driver().host_register(memory, bytes, CU_MEMHOSTREGISTER_PORTABLE) != CUDA_SUCCESS) return nullptr;
-    return {memory, [owner](void* pinned) { release(owner, driver().host_unregister, pinned); }};
-  }
+  bool streams_may_share_memory() const override { return true; }
 
   bool can_capture() const override { return true; }
 

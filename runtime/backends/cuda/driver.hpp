@@ -44,8 +44,6 @@ struct Driver {
   decltype(&cuMemFree) mem_free = library["cuMemFree_v2"];
   decltype(&cuMemHostAlloc) host_alloc = library["cuMemHostAlloc"];
   decltype(&cuMemFreeHost) host_free = library["cuMemFreeHost"];
-  decltype(&cuMemHostRegister) host_register = library["cuMemHostRegister_v2"];
-  decltype(&cuMemHostUnregister) host_unregister = library["cuMemHostUnregister"];
   decltype(&cuMemcpyHtoDAsync) copy_to_device = library["cuMemcpyHtoDAsync_v2"];
   decltype(&cuMemcpyDtoHAsync) copy_to_host = library["cuMemcpyDtoHAsync_v2"];
   decltype(&cuMemsetD32Async) set_words = library["cuMemsetD32Async"];

@@ -67,7 +67,7 @@ Kernel::Kernel(const Context& context, const device_info& device, const kernel_d
 
 void Kernel::launch(const KernelCall& call, CUstream stream) const {
   const std::size_t dimensions = call.extents.dimensions;
-  Triple threads = call.extents.fastest_first();
+  Triple threads = call.counts();
   // ceil((extent + items_per_thread - 1) / items_per_thread), without overflow.
   threads[0] = divide_up(threads[0] - 1, items_per_thread_) + 1;
   const Triple block =
@@ -79,17 +79,18 @@ void Kernel::launch(const KernelCall& call, CUstream stream) const {
   }
 
   ScratchVector<std::uint64_t> slots = call.slots(2 * dimensions);
-  if (call.groups == nullptr) slots.insert(slots.end(), call.extents.used().begin(), call.extents.used().end());
-  const std::size_t first_origin = slots.size();
-  slots.resize(first_origin + dimensions - 1);
+  const bool is_plain = call.groups == nullptr;
+  for (std::size_t dimension = 0; is_plain && dimension < dimensions; ++dimension) slots.push_back(call.end(dimension));
+  const std::size_t first_origin = slots.size(), origins = is_plain && dimensions == 1 ? 1 : dimensions - 1;
+  slots.resize(first_origin + origins);
   // The driver reads each parameter's own size, which on this little-endian host is the slot's low bytes.
   auto parameters = call.scratch.vector<void*>(slots.size());
   for (std::uint64_t& slot : slots) parameters.push_back(&slot);
 
   for_each_grid(threads, block, [&](const Triple& origin, const Triple& blocks) {
-    for (std::size_t dimension = 0; dimension + 1 < dimensions; ++dimension) {
+    for (std::size_t dimension = 0; dimension < origins; ++dimension) {
       const std::size_t axis = dimensions - 1 - dimension;
-      slots[first_origin + dimension] = call.groups != nullptr ? origin[axis] / block[axis] : origin[axis];
+      slots[first_origin + dimension] = is_plain ? call.origin()[axis] + origin[axis] : origin[axis] / block[axis];
     }
     context_.check(driver().launch_kernel(function_, blocks[0], blocks[1], blocks[2], block[0], block[1], block[2],
                                           local_bytes, stream, parameters.data(), nullptr),

@@ -131,11 +131,14 @@ void Kernel::set_arguments(const KernelCall& call) {
   if (constants_ != nullptr) add_memory(constants_.get());
   if (call.groups != nullptr)
     return add(nullptr, round_up(std::max<std::uint64_t>(call.groups->dynamic_local_bytes, 1), local_alignment));
-  for (const std::int64_t& extent : call.extents.used()) add(&extent, sizeof extent);
+  for (std::size_t dimension = 0; dimension < call.extents.dimensions; ++dimension) {
+    const std::int64_t end = call.end(dimension);
+    add(&end, sizeof end);
+  }
 }
 
 void Kernel::launch(const KernelCall& call, cl_command_queue queue, std::vector<Owned<cl_event>>* events) {
-  const Triple threads = call.extents.fastest_first();
+  const Triple threads = call.counts();
   const Triple group = call.groups != nullptr
                            ? call.groups->size.fastest_first()
                            : choose_group_shape(device_.is_gpu ? threads : coarsened(threads), group_size_, device_);
@@ -145,7 +148,7 @@ void Kernel::launch(const KernelCall& call, cl_command_queue queue, std::vector<
   for_each_grid(threads, group, [&](const Triple& origin, const Triple& groups) {
     std::size_t offset[3], global[3], local[3];
     for (int axis = 0; axis < 3; ++axis) {
-      offset[axis] = origin[axis];
+      offset[axis] = call.origin()[axis] + origin[axis];
       global[axis] = groups[axis] * group[axis];
       local[axis] = group[axis];
     }

@@ -89,6 +89,17 @@ class OpenclStream final : public Stream {
     return timed ? adopt(event) : nullptr;
   }
 
+  // NVIDIA's driver holds a marker back while another queue's kernel runs, so the copy's own event is the fence.
+  FencedCopy fenced_upload(DeviceAddress to, const void* from, std::size_t bytes, bool timed) override {
+    return as_fence(upload(to, from, bytes, /*timed=*/true), timed);
+  }
+
+  FencedCopy fenced_download(void* to, DeviceAddress from, std::size_t bytes, bool timed) override {
+    const std::shared_ptr<Timing> copy = download(to, from, bytes, /*timed=*/true);
+    flush();
+    return as_fence(copy, timed);
+  }
+
   void zero(DeviceAddress first, std::size_t bytes) override {
     const cl_uint pattern = 0;
     for (std::size_t done = 0; done < bytes; done += largest_fill) {
@@ -117,6 +128,10 @@ class OpenclStream final : public Stream {
   void* native() override { return queue_.get(); }
 
  private:
+  static FencedCopy as_fence(const std::shared_ptr<Timing>& copy, bool timed) {
+    return {timed ? copy : nullptr, std::static_pointer_cast<Commands>(copy)};
+  }
+
   void flush() { context_.check(driver().flush(queue_.get()), "start the queue's work"); }
 
   std::shared_ptr<Commands> adopt(cl_event event) const {

@@ -1,0 +1,209 @@
+#include "kernel/array_footprints.hpp"
+
+#include "kernel/access.hpp"
+
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include <limits>
+
+namespace lambent::compiler {
+namespace {
+
+using namespace llvm;
+using Operation = detail::footprint_operation;
+using Step = std::int64_t;
+
+// Every launch that is large enough to be cut runs the steps, and they are stored in the program.
+constexpr std::size_t max_steps = 512;
+constexpr unsigned max_depth = 48;
+
+// Translates the addresses in one array from LLVM's closed forms. Whatever it does not understand becomes a constant
+// interval that holds all that the expression could be.
+class FootprintBuilder {
+ public:
+  FootprintBuilder(const Kernel& kernel, ScalarEvolution& evolution) : kernel_(kernel), evolution_(evolution) {}
+
+  void add(const Access& access, const Argument& array) {
+    if (is_unknown_) return;
+    const SCEV* address = evolution_.getSCEV(access.pointer->get());
+    const auto* base = dyn_cast<SCEVUnknown>(evolution_.getPointerBase(address));
+    if (!base || base->getValue() != &array) return give_up();
+    const SCEV* offset = evolution_.removePointerBase(address);
+    if (access.size && !seen_.insert({offset, *access.size}).second) return;
+    Step within = access.size ? constant(0, *access.size - 1) : up_to(length_of(access));
+    Step bytes = emit(Operation::add, translate(offset), within);
+    result_ = result_ < 0 ? bytes : emit(Operation::either, result_, bytes);
+    if (steps_.size() > max_steps) give_up();
+  }
+
+  void give_up() { is_unknown_ = true; }
+
+  std::vector<detail::footprint_step> take() {
+    if (is_unknown_) steps_.clear();
+    return std::move(steps_);
+  }
+
+ private:
+  const SCEV* length_of(const Access& access) {
+    return evolution_.getSCEV(cast<MemIntrinsic>(access.instruction()).getLength());
+  }
+
+  Step emit(Operation operation, std::int64_t first, std::int64_t second = 0, unsigned bits = 0) {
+    steps_.push_back({operation, bits, first, second});
+    return Step(steps_.size()) - 1;
+  }
+  Step constant(std::int64_t low, std::int64_t high) { return emit(Operation::constant, low, high); }
+  Step anything() {
+    return constant(std::numeric_limits<std::int64_t>::min(), std::numeric_limits<std::int64_t>::max());
+  }
+
+  unsigned bits_of(const SCEV* number) const { return evolution_.getTypeSizeInBits(number->getType()); }
+
+  Step exact(const SCEV* number, bool is_signed) {
+    return emit(is_signed ? Operation::as_signed : Operation::as_unsigned, translate(number), 0, bits_of(number));
+  }
+  Step up_to(const SCEV* count) {
+    Step zero = constant(0, 0);
+    return emit(Operation::either, zero, exact(count, false));
+  }
+
+  Step translate(const SCEV* number) {
+    if (auto known = known_.find(number); known != known_.end()) return known->second;
+    // A cycle through a phi that is no recurrence ends at the limit on depth.
+    bool is_beyond = depth_ > max_depth || steps_.size() > max_steps || !number->getType()->isIntegerTy() ||
+                     any_of(number->operands(), [&](const SCEV* operand) { return bits_of(operand) > 64; });
+    ++depth_;
+    std::optional<Step> step = is_beyond || bits_of(number) > 64 ? std::nullopt : translate_form(number);
+    --depth_;
+    return known_[number] = step ? *step : possible_values(number);
+  }
+
+  Step possible_values(const SCEV* number) {
+    if (bits_of(number) > 64) return anything();
+    ConstantRange range = evolution_.getSignedRange(number);
+    if (range.isEmptySet()) return anything();
+    return constant(range.getSignedMin().getSExtValue(), range.getSignedMax().getSExtValue());
+  }
+
+  Step fold(Operation operation, ArrayRef<const SCEV*> operands, std::optional<bool> is_signed = std::nullopt) {
+    auto next = [&](const SCEV* operand) { return is_signed ? exact(operand, *is_signed) : translate(operand); };
+    Step result = next(operands.front());
+    for (const SCEV* operand : operands.drop_front()) result = emit(operation, result, next(operand));
+    return result;
+  }
+
+  std::optional<Step> translate_form(const SCEV* number) {
+    ArrayRef<const SCEV*> operands = number->operands();
+    switch (number->getSCEVType()) {
+      case scTruncate: return translate(operands[0]);
+      case scZeroExtend: return exact(operands[0], false);
+      case scSignExtend: return exact(operands[0], true);
+      case scAddExpr: return fold(Operation::add, operands);
+      case scMulExpr: return fold(Operation::multiply, operands);
+      case scUDivExpr: return fold(Operation::divide, operands, false);
+      case scUMaxExpr: return fold(Operation::max, operands, false);
+      case scSMaxExpr: return fold(Operation::max, operands, true);
+      case scUMinExpr:
+      case scSequentialUMinExpr: return fold(Operation::min, operands, false);
+      case scSMinExpr: return fold(Operation::min, operands, true);
+      case scAddRecExpr: return translate_recurrence(*cast<SCEVAddRecExpr>(number));
+      case scUnknown: return translate_value(*cast<SCEVUnknown>(number)->getValue());
+      default: return std::nullopt;
+    }
+  }
+
+  std::optional<Step> translate_recurrence(const SCEVAddRecExpr& recurrence) {
+    const SCEV* repeats = evolution_.getSymbolicMaxBackedgeTakenCount(recurrence.getLoop());
+    if (!recurrence.isAffine() || isa<SCEVCouldNotCompute>(repeats) || bits_of(repeats) > 64) return std::nullopt;
+    Step iterations = up_to(repeats);
+    Step distance = emit(Operation::multiply, translate(recurrence.getOperand(1)), iterations);
+    return emit(Operation::add, translate(recurrence.getStart()), distance);
+  }
+
+  std::optional<Step> translate_value(Value& value) {
+    if (const auto* argument = dyn_cast<Argument>(&value)) {
+      const Interface& interface = kernel_.interface;
+      unsigned number = argument->getArgNo();
+      if (number >= interface.parameter_count()) return emit(Operation::index, number - interface.parameter_count());
+      // As a small negative number it keeps products narrow.
+      return emit(Operation::as_signed, emit(Operation::value, Step(number - interface.arrays.size())), 0,
+                  argument->getType()->getIntegerBitWidth());
+    }
+    auto* instruction = dyn_cast<Instruction>(&value);
+    if (!instruction || !isa<SelectInst, PHINode, BinaryOperator>(instruction)) return std::nullopt;
+    SmallVector<const SCEV*> operands;
+    for (Value* operand : instruction->operands()) operands.push_back(evolution_.getSCEV(operand));
+    switch (instruction->getOpcode()) {
+      case Instruction::Select: return fold(Operation::either, ArrayRef(operands).drop_front());
+      case Instruction::PHI: return fold(Operation::either, operands);
+      case Instruction::SDiv: return fold(Operation::divide, operands, true);
+      case Instruction::SRem: return fold(Operation::remainder, operands, true);
+      default: return std::nullopt;
+    }
+  }
+
+  const Kernel& kernel_;
+  ScalarEvolution& evolution_;
+  std::vector<detail::footprint_step> steps_;
+  DenseMap<const SCEV*, Step> known_;
+  DenseSet<std::pair<const SCEV*, std::int64_t>> seen_;
+  Step result_ = -1;
+  unsigned depth_ = 0;
+  bool is_unknown_ = false;
+};
+
+// False if the pointer may lead into any array.
+bool find_arrays(const Value& pointer, const Kernel& kernel, SmallVectorImpl<const Argument*>& arrays) {
+  SmallVector<const Value*, 2> objects;
+  getUnderlyingObjects(&pointer, objects, nullptr, /*MaxLookup=*/0);
+  for (const Value* object : objects) {
+    if (isa<AllocaInst, Constant>(object) || object == kernel.record()) continue;
+    if (!isa<Argument>(object)) return false;
+    arrays.push_back(cast<Argument>(object));
+  }
+  return true;
+}
+
+bool add_accesses(Instruction& instruction, const Kernel& kernel, MutableArrayRef<FootprintBuilder> builders) {
+  for (const Access& access : accesses_of(instruction)) {
+    SmallVector<const Argument*, 2> arrays;
+    if (!find_arrays(*access.pointer->get(), kernel, arrays)) return false;
+    for (const Argument* array : arrays) builders[array->getArgNo()].add(access, *array);
+  }
+  const auto* call = dyn_cast<CallBase>(&instruction);
+  if (!call || isa<MemIntrinsic>(call) || call->doesNotAccessMemory()) return true;
+  SmallVector<const Argument*, 2> passed;
+  for (const Value* argument : call->args())
+    if (argument->getType()->isPointerTy() && !find_arrays(*argument, kernel, passed)) return false;
+  for (const Argument* array : passed) builders[array->getArgNo()].give_up();
+  return true;
+}
+
+}  // namespace
+
+void find_array_footprints(Kernel& kernel) {
+  Interface& interface = kernel.interface;
+  if (interface.groups || !interface.nested.empty()) return;
+  Function& item = *kernel.item;
+  DominatorTree dominators(item);
+  LoopInfo loops(dominators);
+  AssumptionCache assumptions(item);
+  TargetLibraryInfoImpl no_library;
+  TargetLibraryInfo library(no_library);
+  ScalarEvolution evolution(item, library, assumptions, dominators, loops);
+
+  std::vector<FootprintBuilder> builders(interface.arrays.size(), FootprintBuilder(kernel, evolution));
+  for (Instruction& instruction : instructions(item))
+    if (!add_accesses(instruction, kernel, builders)) return;
+  for (auto [array, builder] : zip(interface.arrays, builders)) array.footprint = builder.take();
+}
+
+}  // namespace lambent::compiler

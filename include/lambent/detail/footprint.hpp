@@ -1,0 +1,36 @@
+// Which bytes of an array a box of items can touch. The compiler writes the arithmetic of the addresses as a short
+// program, and a launch runs it on intervals, with its own values and extents.
+#pragma once
+
+#include <cstdint>
+
+namespace lambent::detail {
+
+// An interval stands for the integers that it holds modulo 2^bits, so a sum or a product may wrap. The operations that
+// care about signs take intervals that as_signed or as_unsigned has made exact.
+enum class footprint_operation : std::uint32_t {
+  constant,  // from `first` to `second`
+  value,     // the kernel's value number `first`
+  index,     // the items' index in dimension `first`
+  // From here on, `first` and `second` are the numbers of earlier steps.
+  as_signed,
+  as_unsigned,
+  add,
+  multiply,
+  divide,     // rounding towards zero
+  remainder,  // of that
+  min,
+  max,
+  either,
+};
+
+// The last step of a footprint gives the offsets of the bytes, from the array's first. They may lie outside the array,
+// since the conditions under which an item makes an access are left out.
+struct footprint_step {
+  footprint_operation operation;
+  std::uint32_t bits;  // for as_signed and as_unsigned; 64 at most
+  std::int64_t first;
+  std::int64_t second;
+};
+
+}  // namespace lambent::detail

@@ -1,0 +1,96 @@
+#include "launch/footprint.hpp"
+
+#include "support/scratch.hpp"
+
+namespace lambent::detail {
+namespace {
+
+__extension__ using Wide = __int128;
+
+// Both ends are included, and at most 2^64 from 0.
+struct Interval {
+  Wide low;
+  Wide high;
+
+  Wide magnitude() const { return std::max(-low, high); }
+};
+
+constexpr Wide word_count = Wide{1} << 64;
+// Modulo 2^64, and so modulo any smaller power of two.
+constexpr Interval any_number{-word_count / 2, word_count / 2 - 1};
+
+Interval bounded(Interval number) { return number.magnitude() <= word_count ? number : any_number; }
+
+Interval at_corners(Interval left, Interval right, auto&& operation) {
+  const auto [low, high] = std::minmax({operation(left.low, right.low), operation(left.low, right.high),
+                                        operation(left.high, right.low), operation(left.high, right.high)});
+  return {low, high};
+}
+
+// The numbers that `number` stands for, in the type whose 2^bits values start at `lowest`.
+Interval in_type(Interval number, unsigned bits, Wide lowest) {
+  const Wide count = Wide{1} << bits;
+  const Wide low = lowest + ((number.low - lowest) & (count - 1)), high = low + (number.high - number.low);
+  return high < lowest + count ? Interval{low, high} : Interval{lowest, lowest + count - 1};
+}
+
+Interval as_signed(Interval number, unsigned bits) { return in_type(number, bits, -(Wide{1} << (bits - 1))); }
+
+Interval product(Interval left, Interval right) {
+  if (left.magnitude() > word_count / 2 || right.magnitude() > word_count / 2) return any_number;
+  return bounded(at_corners(left, right, [](Wide a, Wide b) { return a * b; }));
+}
+
+Interval quotient(Interval left, Interval right) {
+  if (right.low <= 0 && right.high >= 0) return {-left.magnitude(), left.magnitude()};
+  return at_corners(left, right, [](Wide a, Wide b) { return a / b; });
+}
+
+Interval remainder_of(Interval left, Interval right) {
+  if (right.low == right.high && right.low > 0 && left.low >= 0 && left.low / right.low == left.high / right.low) {
+    return {left.low % right.low, left.high % right.low};
+  }
+  const Wide largest = std::max<Wide>(right.magnitude() - 1, 0);
+  return {left.low < 0 ? -largest : 0, left.high > 0 ? largest : 0};
+}
+
+Interval combine(const footprint_step& step, Interval left, Interval right) {
+  switch (step.operation) {
+    case footprint_operation::as_signed: return as_signed(left, step.bits);
+    case footprint_operation::as_unsigned: return in_type(left, step.bits, 0);
+    case footprint_operation::add: return bounded({left.low + right.low, left.high + right.high});
+    case footprint_operation::multiply: return product(left, right);
+    case footprint_operation::divide: return quotient(left, right);
+    case footprint_operation::remainder: return remainder_of(left, right);
+    case footprint_operation::min: return {std::min(left.low, right.low), std::min(left.high, right.high)};
+    case footprint_operation::max: return {std::max(left.low, right.low), std::max(left.high, right.high)};
+    case footprint_operation::either: return {std::min(left.low, right.low), std::max(left.high, right.high)};
+    default: return any_number;
+  }
+}
+
+}  // namespace
+
+HostRange touched_part(const array_path& path, HostRange array, std::span<const std::uint64_t> values,
+                       const ItemBox& items) {
+  if (path.footprint.count == 0) return array;
+  Scratch scratch;
+  auto results = scratch.vector<Interval>(path.footprint.count);
+  for (const footprint_step& step : path.footprint) {
+    if (step.operation == footprint_operation::constant) {
+      results.push_back({step.first, step.second});
+    } else if (step.operation == footprint_operation::value) {
+      const auto value = static_cast<std::int64_t>(values[step.first]);
+      results.push_back({value, value});
+    } else if (step.operation == footprint_operation::index) {
+      results.push_back({items.begin[step.first], items.end[step.first] - 1});
+    } else {
+      results.push_back(combine(step, results[step.first], results[step.second]));
+    }
+  }
+  const Interval offsets = as_signed(results.back(), 64);
+  const auto inside = [&](Wide offset) { return static_cast<std::size_t>(std::clamp<Wide>(offset, 0, array.size())); };
+  return {array.begin + inside(offsets.low), array.begin + inside(offsets.high + 1)};
+}
+
+}  // namespace lambent::detail
