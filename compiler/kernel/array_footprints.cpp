@@ -1,14 +1,10 @@
 #include "kernel/array_footprints.hpp"
 
 #include "kernel/access.hpp"
+#include "kernel/loop_analyses.hpp"
 
-#include <llvm/Analysis/AssumptionCache.h>
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -193,14 +189,8 @@ void find_array_footprints(Kernel& kernel) {
   Interface& interface = kernel.interface;
   if (interface.groups || !interface.nested.empty()) return;
   Function& item = *kernel.item;
-  DominatorTree dominators(item);
-  LoopInfo loops(dominators);
-  AssumptionCache assumptions(item);
-  TargetLibraryInfoImpl no_library;
-  TargetLibraryInfo library(no_library);
-  ScalarEvolution evolution(item, library, assumptions, dominators, loops);
-
-  std::vector<FootprintBuilder> builders(interface.arrays.size(), FootprintBuilder(kernel, evolution));
+  LoopAnalyses analyses(item);
+  std::vector<FootprintBuilder> builders(interface.arrays.size(), FootprintBuilder(kernel, analyses.evolution));
   for (Instruction& instruction : instructions(item))
     if (!add_accesses(instruction, kernel, builders)) return;
   for (auto [array, builder] : zip(interface.arrays, builders)) array.footprint = builder.take();

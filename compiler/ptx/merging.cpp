@@ -1,6 +1,6 @@
 #include "ptx/merging.hpp"
 
-#include "ptx/loop_analyses.hpp"
+#include "kernel/loop_analyses.hpp"
 #include "ptx/tuning.hpp"
 
 #include <llvm/ADT/SetVector.h>

@@ -1,7 +1,7 @@
 #include "ptx/unrolling.hpp"
 
 #include "kernel/item_memory.hpp"
-#include "ptx/loop_analyses.hpp"
+#include "kernel/loop_analyses.hpp"
 #include "ptx/tuning.hpp"
 
 #include <llvm/ADT/bit.h>

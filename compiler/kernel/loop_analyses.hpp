@@ -6,7 +6,7 @@
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/Dominators.h>
 
-namespace lambent::compiler::ptx {
+namespace lambent::compiler {
 
 // ScalarEvolution with all that it needs, for use outside a pass manager.
 struct LoopAnalyses {
@@ -25,4 +25,4 @@ struct LoopAnalyses {
   llvm::ScalarEvolution evolution;
 };
 
-}  // namespace lambent::compiler::ptx
+}  // namespace lambent::compiler
