@@ -1,3 +1,5 @@
+add_subdirectory(cpu)
+
 add_library(lambent_ten_kernels OBJECT ten_kernels.cpp)
 lambent_enable(lambent_ten_kernels)
 

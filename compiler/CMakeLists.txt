@@ -24,6 +24,7 @@ add_library(lambent_kernel STATIC
   kernel/kernel.cpp
   kernel/layout.cpp
   kernel/limits.cpp
+  kernel/line_tags.cpp
   kernel/linear_address.cpp
   kernel/local_memory.cpp
   kernel/long_double.cpp
@@ -62,8 +63,7 @@ function(lambent_add_backend name)
 endfunction()
 
 add_subdirectory(opencl)
-lambent_add_backend(lambent_cpu
-  cpu/backend.cpp cpu/function_builder.cpp cpu/group_loops.cpp cpu/item_loops.cpp cpu/vector_math.cpp)
+add_subdirectory(cpu)
 
 # Clang's own symbols come from the process that loads the plugin.
 add_library(lambent_plugin MODULE

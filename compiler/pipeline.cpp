@@ -4,12 +4,13 @@
 #include "cpu/backend.hpp"
 #include "descriptor.hpp"
 #include "entries.hpp"
-#include "kernel/builtins.hpp"
 #include "kernel/array_footprints.hpp"
+#include "kernel/builtins.hpp"
 #include "kernel/extractor.hpp"
 #include "kernel/flatten.hpp"
 #include "kernel/item_memory.hpp"
 #include "kernel/limits.hpp"
+#include "kernel/line_tags.hpp"
 #include "kernel/local_memory.hpp"
 #include "kernel/optimize.hpp"
 #include "kernel/printing.hpp"
@@ -63,16 +64,17 @@ class Pipeline {
     if (!kernel) return nullptr;
     SmallVector<CompiledCode, 2> variants;
     Error error = verify(*kernel->module);
-    if (!error) error = generate(*kernel, entry, variants);
+    if (!error) error = generate(*kernel, entry, diagnostics, variants);
     if (!error && !kernel->interface.only_targets)
       if (std::optional<Kernel> disjoint = specialize_for_disjoint_arrays(*kernel, passes_)) {
         dump("specialising for disjoint arrays", *disjoint->module);
-        error = generate(*disjoint, entry, variants);
+        error = generate(*disjoint, entry, diagnostics, variants);
       }
     if (error) {
       diagnostics.report_bug(toString(std::move(error)));
       return nullptr;
     }
+    for (const CodeNote& note : kernel->interface.cpu_notes) diagnostics.remark(note.place, note.text);
     GlobalVariable& descriptor = emit_descriptor(entry, kernel->interface, variants);
     for (PendingCode& code : pending_)
       if (code.descriptor.empty()) code.descriptor = descriptor.getName();
@@ -114,7 +116,7 @@ class Pipeline {
     plan.interface.prints = std::move(prints);
     plan.interface.only_targets = only_targets;
     flatten(*kernel, points_to, usage, nested_reads, std::move(plan), diagnostics);
-    stripDebugInfo(*kernel->item);
+    line_tags_.replace_locations(*kernel->item);
     dump("flattening", *kernel->module);
 
     optimize(*kernel, passes_);
@@ -127,28 +129,41 @@ class Pipeline {
     return diagnostics.has_errors() ? std::nullopt : std::move(kernel);
   }
 
-  Error generate(const Kernel& kernel, const Function& entry, SmallVectorImpl<CompiledCode>& variants) {
+  // Takes the line tags out of the kernel, once the CPU back end has had them.
+  Error generate(Kernel& kernel, const Function& entry, const Diagnostics& diagnostics,
+                 SmallVectorImpl<CompiledCode>& variants) {
     CompiledCode& code = variants.emplace_back();
+    if (kernel.interface.has_target(detail::for_cpu)) {
+      code.cpu_prefix = (entry.getName() + (variants.size() > 1 ? ".disjoint" : "")).str();
+      if (Error error = generate_for_cpu(kernel, diagnostics, code)) return error;
+    }
+    StripDebugInfo(*kernel.module);
 #ifdef LAMBENT_HAS_CUDA
     if (kernel.interface.has_target(detail::for_cuda))
       if (TimeTraceScope timer("Lambent PTX"); Error error = ptx_.generate(kernel).moveInto(code.ptx)) return error;
 #endif
-    if (kernel.interface.has_target(detail::for_opencl))
-      if (TimeTraceScope timer("Lambent OpenCL"); Error error = opencl::generate(kernel).moveInto(code.opencl))
-        return error;
-    if (!kernel.interface.has_target(detail::for_cpu)) return Error::success();
-    code.cpu_prefix = (entry.getName() + (variants.size() > 1 ? ".disjoint" : "")).str();
+    if (!kernel.interface.has_target(detail::for_opencl)) return Error::success();
+    TimeTraceScope timer("Lambent OpenCL");
+    return opencl::generate(kernel).moveInto(code.opencl);
+  }
+
+  Error generate_for_cpu(Kernel& kernel, const Diagnostics& diagnostics, CompiledCode& code) {
+    TimeTraceScope timer("Lambent CPU");
     cpu::Code cpu;
-    if (TimeTraceScope timer("Lambent CPU"); Error error = cpu_.generate(kernel, code.cpu_prefix).moveInto(cpu))
-      return error;
+    if (Error error = cpu_.generate(kernel, code.cpu_prefix).moveInto(cpu)) return error;
     dump("the CPU back end", *cpu.module);
     code.cpu_item_bytes = cpu.item_bytes;
     pending_.push_back({std::move(cpu.module), ""});
+    for (const cpu::Remark& remark : cpu.report) {
+      CodeNote note{remark.text, diagnostics.user_place(line_tags_.location(remark.line_tag))};
+      if (!is_contained(kernel.interface.cpu_notes, note)) kernel.interface.cpu_notes.push_back(std::move(note));
+    }
     return Error::success();
   }
 
   PassRunner passes_;
   Extractor extractor_;
+  LineTags line_tags_;
 #ifdef LAMBENT_HAS_CUDA
   ptx::Backend ptx_;
 #endif

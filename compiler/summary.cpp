@@ -35,6 +35,8 @@ std::string summarize(const Interface& interface) {
     out << formatv("  in work-groups, with {0} bytes of fixed local memory\n", interface.groups->local_bytes);
   for (const FaultSite& fault : interface.faults)
     out << formatv("  may stop at {0}:{1}: {2}\n", fault.place.file, fault.place.line, fault.what);
+  for (const CodeNote& note : interface.cpu_notes)
+    out << formatv("  on cpu, {0}:{1}: {2}\n", note.place.file, note.place.line, note.text);
   return text;
 }
 

@@ -26,6 +26,8 @@ is_present() {
     libcli11-dev) has_header CLI/CLI.hpp ;;
     nlohmann-json3-dev) has_header nlohmann/json.hpp ;;
     libstb-dev) has_header stb/stb_image_write.h ;;
+    libboost-context-dev) has_header boost/context/fiber.hpp && has_library libboost_context.so ;;
+    libgmp-dev) has_header gmpxx.h ;;
     libgtest-dev) has_header gtest/gtest.h ;;
     libgmock-dev) has_header gmock/gmock.h ;;
     libeigen3-dev) has_header eigen3/Eigen/Core ;;

@@ -2,38 +2,50 @@
 
 #include "cpu/group_loops.hpp"
 #include "cpu/item_loops.hpp"
+#include "cpu/local_atomics.hpp"
+#include "cpu/vector/wide_masks.hpp"
 #include "cpu/vector_math.hpp"
+#include "kernel/item_memory.hpp"
 #include "kernel/optimize.hpp"
 
-#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/IR/DebugInfo.h>
 
 namespace lambent::compiler::cpu {
 namespace {
 
 using namespace llvm;
 
-struct InstructionSet {
-  StringLiteral name;
-  StringLiteral processor;
-  unsigned vector_bits;
-};
-
-constexpr InstructionSet instruction_sets[detail::isa_count] = {
-    {"baseline", "x86-64", 128}, {"avx2", "x86-64-v3", 256}, {"avx512", "x86-64-v4", 512}};
-
-// The loop vectoriser takes no switch.
-constexpr StringLiteral common_passes =
-    "lower-switch,combine,loop-mssa(licm<allowspeculation>),loop(indvars,loop-unroll-full),sroa<modify-cfg>,early-cse,"
-    "combine";
-constexpr StringLiteral vector_passes = "loop-vectorize,early-cse,combine,simplifycfg";
+// Indices become as wide as addresses, so that they have strides. LLVM's loop vectoriser takes no switch.
+constexpr StringLiteral item_loop_passes =
+    "loop-mssa(licm<allowspeculation>),loop(indvars,loop-unroll-full),sroa<modify-cfg>,early-cse,combine,simplifycfg";
+constexpr StringLiteral scalar_passes =
+    "sroa<modify-cfg>,simplifycfg,lower-switch,combine,loop-mssa(licm<allowspeculation>),loop(indvars),early-cse,"
+    "loop-vectorize,early-cse,combine,simplifycfg";
+constexpr StringLiteral vector_passes =
+    "sroa<modify-cfg>,early-cse<memssa>,adce,combine,simplifycfg,loop-mssa(licm<allowspeculation>),early-cse,"
+    "simplifycfg";
 
 // Every attribute is set, so that none comes from the host's -march.
 void target(Function& function, const InstructionSet& set) {
   function.addFnAttr("target-cpu", set.processor);
   function.addFnAttr("tune-cpu", set.processor);
-  function.addFnAttr("target-features", "");
-  function.addFnAttr("prefer-vector-width", std::to_string(set.vector_bits));
-  function.addFnAttr("min-legal-vector-width", std::to_string(set.vector_bits));
+  function.addFnAttr("target-features", set.features);
+  function.addFnAttr("prefer-vector-width", std::to_string(set.unit.bits));
+  function.addFnAttr("min-legal-vector-width", std::to_string(set.unit.bits));
+}
+
+void finish(const Loops::Built& built, const InstructionSet& set, PassRunner& passes) {
+  Function& function = *built.function;
+  stripDebugInfo(function);
+  target(function, set);
+  lower_local_atomics(function);
+  if (built.has_vector_code) passes.run(function, vector_passes);
+  if (built.has_scalar_code) {
+    offer_vector_math(function, set.unit.bits);
+    passes.run(function, scalar_passes);
+    withdraw_vector_math(function);
+  }
+  if (built.has_vector_code && !set.unit.has_mask_registers) widen_masks_between_blocks(function, set.unit.bits);
 }
 
 }  // namespace
@@ -48,26 +60,31 @@ Backend::Backend(const Module& host)
 
 Expected<Code> Backend::generate(const Kernel& neutral, StringRef prefix) {
   Kernel kernel = neutral.clone();
-  kernel.module->setTargetTriple(machine_->getTargetTriple().str());
+  Module& module = *kernel.module;
+  module.setTargetTriple(machine_->getTargetTriple().str());
   specialize_for_single_lanes(kernel, passes_);
-  GroupLoops built = kernel.interface.groups ? build_group_loops(kernel) : GroupLoops{&build_item_loops(kernel), 0};
-  Function& loops = *built.function;
-  target(loops, instruction_sets[0]);
-  if (kernel.interface.groups) passes_.run(loops, "simplifycfg,gvn,adce");
-  passes_.run(loops, common_passes);
+  mark_local_atomics(*kernel.item);
+  if (has_loops(*kernel.item)) passes_.run(*kernel.item, item_loop_passes);
 
+  std::unique_ptr<Loops> loops =
+      kernel.interface.groups ? make_group_loops(kernel, passes_) : make_item_loops(kernel, passes_);
+  SmallPtrSet<Function*, detail::isa_count> functions;
   for (auto [isa, set] : enumerate(instruction_sets)) {
-    ValueToValueMapTy copies;
-    Function& variant = *CloneFunction(&loops, copies);
-    variant.setName(function_name(prefix, detail::cpu_isa(isa)));
-    target(variant, set);
-    offer_vector_math(variant, set.vector_bits);
-    passes_.run(variant, vector_passes);
-    withdraw_vector_math(variant);
+    Loops::Built built = loops->build(set);
+    built.function->setName(function_name(prefix, detail::cpu_isa(isa)));
+    finish(built, set, passes_);
+    functions.insert(built.function);
   }
-  loops.eraseFromParent();
-  if (Error error = verify(*kernel.module)) return error;
-  return Code{std::move(kernel.module), built.item_bytes};
+  Code code{nullptr, loops->item_bytes(), loops->report()};
+  loops.reset();
+
+  for (Function& function : module)
+    if (!functions.contains(&function)) function.deleteBody();
+  passes_.run(module, "globaldce");
+  StripDebugInfo(module);
+  if (Error error = verify(module)) return error;
+  code.module = std::move(kernel.module);
+  return code;
 }
 
 }  // namespace lambent::compiler::cpu

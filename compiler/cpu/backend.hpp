@@ -1,6 +1,7 @@
 // The CPU back end: a kernel as loops over its items, vectorised once for each instruction set.
 #pragma once
 
+#include "cpu/report.hpp"
 #include "kernel/kernel.hpp"
 #include "kernel/pass_runner.hpp"
 #include "kernel/target.hpp"
@@ -14,6 +15,7 @@ struct Code {
   // For linking into the host's, already optimised, since the host's own pipeline may have no vectoriser.
   std::unique_ptr<llvm::Module> module;
   std::uint64_t item_bytes = 0;  // see detail::cpu_group
+  Report report;
 };
 
 class Backend {

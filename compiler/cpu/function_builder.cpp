@@ -1,5 +1,8 @@
 #include "cpu/function_builder.hpp"
 
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
 namespace lambent::compiler::cpu {
 namespace {
 
@@ -54,7 +57,7 @@ void FunctionBuilder::emit_loops(ArrayRef<Bounds> bounds, Body body, MDNode* hin
   }
 }
 
-void FunctionBuilder::emit_box(Body body, MDNode* hints) {
+void FunctionBuilder::emit_box(function_ref<void(ArrayRef<Bounds>)> body) {
   SmallVector<Bounds, 3> bounds;
   Value* is_empty = getFalse();
   for (unsigned dimension = 0; dimension < kernel_.interface.dimensions; ++dimension) {
@@ -67,10 +70,21 @@ void FunctionBuilder::emit_box(Body body, MDNode* hints) {
   }
   BasicBlock* exit = add_block("exit");
   SetInsertPoint(CreateCondBr(is_empty, exit, add_block("box"))->getSuccessor(1));
-  emit_loops(bounds, body, hints);
+  body(bounds);
   CreateBr(exit);
   SetInsertPoint(exit);
   CreateRetVoid();
+}
+
+void FunctionBuilder::inline_calls() {
+  SmallVector<CallInst*> calls;
+  for (Instruction& instruction : instructions(function_))
+    if (auto* call = dyn_cast<CallInst>(&instruction); call && !call->getCalledFunction()->isDeclaration())
+      calls.push_back(call);
+  for (CallInst* call : calls) {
+    InlineFunctionInfo info;
+    InlineFunction(*call, info);
+  }
 }
 
 }  // namespace lambent::compiler::cpu

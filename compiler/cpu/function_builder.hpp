@@ -30,8 +30,9 @@ class FunctionBuilder : public llvm::IRBuilder<> {
 
   // Emits `body` in a loop for each dimension, none of them empty. The innermost gets `hints`.
   void emit_loops(llvm::ArrayRef<Bounds> bounds, Body body, llvm::MDNode* hints = nullptr);
-  // The same over the function's box, and then its return.
-  void emit_box(Body body, llvm::MDNode* hints = nullptr);
+  // Emits `body` for the function's box, unless that is empty, and then the return.
+  void emit_box(llvm::function_ref<void(llvm::ArrayRef<Bounds> box)> body);
+  void inline_calls();
 
   llvm::BasicBlock* add_block(llvm::StringRef name) { return llvm::BasicBlock::Create(Context, name, &function_); }
 

@@ -1,38 +1,50 @@
 #include "cpu/group_loops.hpp"
 
 #include "cpu/function_builder.hpp"
-#include "kernel/barrier_regions.hpp"
+#include "cpu/group_regions.hpp"
+#include "cpu/row.hpp"
 #include "kernel/local_memory.hpp"
-#include "kernel/target.hpp"
 
 #include <llvm/IR/ReplaceConstant.h>
+#include <llvm/Support/FormatVariadic.h>
+
+#include <deque>
 
 namespace lambent::compiler::cpu {
 namespace {
 
 using namespace llvm;
 
-class GroupLoopBuilder {
+class GroupFunction {
  public:
-  explicit GroupLoopBuilder(Kernel& kernel) : kernel_(kernel), regions_(split_at_barriers(kernel)), builder_(kernel) {}
+  GroupFunction(const Kernel& kernel, const GroupRegions& regions, std::deque<Row>& rows, const InstructionSet& set)
+      : kernel_(kernel), regions_(regions), rows_(rows), set_(set), builder_(kernel) {}
 
-  GroupLoops build() {
+  Loops::Built build() {
     arguments_ = builder_.read_slots();
     read_extents();
     divide_workspace();
-    builder_.emit_box([&](ArrayRef<Value*> group) { run_group(group); });
-    inline_everywhere(*regions_.step);
+    builder_.emit_box([&](ArrayRef<FunctionBuilder::Bounds> box) {
+      builder_.emit_loops(box, [&](ArrayRef<Value*> group) { run_group(group); });
+    });
+    builder_.inline_calls();
     for (auto [local, address] : locals_) {
-      convertUsersOfConstantsToInstructions(local);
-      local->replaceUsesWithIf(address, [](Use& use) { return isa<Instruction>(use.getUser()); });
-      local->removeDeadConstantUsers();
-      local->eraseFromParent();
+      convertUsersOfConstantsToInstructions(local, &builder_.function());
+      local->replaceUsesWithIf(address, [&](Use& use) {
+        auto* user = dyn_cast<Instruction>(use.getUser());
+        return user && user->getFunction() == &builder_.function();
+      });
     }
-    std::exchange(kernel_.item, nullptr)->eraseFromParent();
-    return {&builder_.function(), item_bytes_};
+    return built_;
   }
 
  private:
+  // A value that the group has once must not change until all its items have run the region, so they write to `next`.
+  struct Storage {
+    Value* current;
+    Value* next = nullptr;
+  };
+
   void read_extents() {
     for (unsigned dimension = 0; dimension < kernel_.interface.dimensions; ++dimension) {
       std::uint64_t fixed = kernel_.interface.groups->extent[dimension];
@@ -52,37 +64,56 @@ class GroupLoopBuilder {
     });
     next = builder_.CreateInBoundsPtrAdd(next, builder_.getInt64(alignTo(local_bytes, alignment)));
 
-    Value* items = builder_.getInt32(1);
-    for (Value* extent : extents_) items = builder_.CreateMul(items, extent);
-    items =
-        builder_.CreateZExt(builder_.CreateAnd(builder_.CreateAdd(items, builder_.getInt32(alignment - 1)), -alignment),
-                            builder_.getInt64Ty());
-    for (const BarrierRegions::Slot& slot : regions_.slots) {
-      std::uint64_t bytes = alignTo(module.getDataLayout().getTypeAllocSize(slot.type), slot.alignment);
-      slots_.emplace_back(next, ArrayType::get(builder_.getInt8Ty(), bytes));
-      next = builder_.CreateInBoundsGEP(slots_.back().second, next, items);
-      item_bytes_ += bytes;
+    items_ = builder_.getInt32(1);
+    for (Value* extent : extents_) items_ = builder_.CreateMul(items_, extent);
+    items_ = builder_.CreateZExt(
+        builder_.CreateAnd(builder_.CreateAdd(items_, builder_.getInt32(alignment - 1)), -alignment),
+        builder_.getInt64Ty());
+    for (const GroupRegions::Slot& slot : regions_.slots) {
+      if (slot.bytes == 0) {
+        storage_.push_back({builder_.CreateAlloca(slot.type), builder_.CreateAlloca(slot.type)});
+        continue;
+      }
+      storage_.push_back({next});
+      next = builder_.CreateInBoundsPtrAdd(next, builder_.CreateMul(items_, builder_.getInt64(slot.bytes)));
     }
     locals_.emplace_back(&dynamic_local(module), next);
   }
 
+  void copy_shared(Value* Storage::* from, Value* Storage::* to) {
+    for (auto [slot, storage] : zip(regions_.slots, storage_))
+      if (storage.next) builder_.CreateStore(builder_.CreateLoad(slot.type, storage.*from), storage.*to);
+  }
+
+  SmallVector<Value*> start_item(ArrayRef<Value*> group, ArrayRef<Value*> row, Value* column) {
+    SmallVector<Value*> arguments = arguments_;
+    append_range(arguments, concat<Value* const>(group, row));
+    arguments.push_back(column);
+    Value* position = builder_.getInt32(0);
+    for (auto [id, extent] : zip(ArrayRef(arguments).take_back(extents_.size()), extents_))
+      position = builder_.CreateNSWAdd(builder_.CreateNSWMul(position, extent), id);
+    for (auto [slot, storage] : zip(regions_.slots, storage_))
+      arguments.push_back(storage.next ? storage.next
+                                       : builder_.CreateInBoundsGEP(ArrayType::get(builder_.getInt8Ty(), slot.stride),
+                                                                    storage.current, position));
+    arguments.push_back(items_);
+    copy_shared(&Storage::current, &Storage::next);
+    return arguments;
+  }
+
   // Returns the region that the items go on to. They all agree on it.
-  Value* run_region(unsigned region, ArrayRef<Value*> group) {
+  Value* run_region(Row& row, ArrayRef<Value*> group) {
     SmallVector<FunctionBuilder::Bounds, 3> bounds;
     for (Value* extent : extents_)
       bounds.push_back({builder_.getInt32(0), builder_.CreateSub(extent, builder_.getInt32(1))});
-    Value* next = nullptr;
-    builder_.emit_loops(bounds, [&](ArrayRef<Value*> item) {
-      Value* position = builder_.getInt32(0);
-      for (auto [id, extent] : zip(item, extents_))
-        position = builder_.CreateNSWAdd(builder_.CreateNSWMul(position, extent), id);
-      SmallVector<Value*> arguments = arguments_;
-      append_range(arguments, group);
-      append_range(arguments, item);
-      arguments.push_back(builder_.getInt32(region));
-      for (auto [start, type] : slots_) arguments.push_back(builder_.CreateInBoundsGEP(type, start, position));
-      next = builder_.CreateCall(regions_.step, arguments);
+    copy_shared(&Storage::current, &Storage::next);
+    builder_.emit_loops(ArrayRef(bounds).drop_back(), [&](ArrayRef<Value*> ids) {
+      bool is_vector =
+          row.emit(builder_, set_, bounds.back(), [&](Value* column) { return start_item(group, ids, column); });
+      (is_vector ? built_.has_vector_code : built_.has_scalar_code) = true;
     });
+    copy_shared(&Storage::next, &Storage::current);
+    Value* next = builder_.CreateLoad(builder_.getInt32Ty(), storage_.back().current);
     if (kernel_.interface.faults.empty()) return next;
     LoadInst* site = builder_.CreateAlignedLoad(builder_.getInt32Ty(), arguments_.back(), Align(4));
     site->setAtomic(AtomicOrdering::Monotonic);
@@ -90,36 +121,66 @@ class GroupLoopBuilder {
   }
 
   void run_group(ArrayRef<Value*> group) {
-    BasicBlock* before = builder_.GetInsertBlock();
-    BasicBlock* dispatch = builder_.add_block("dispatch");
     BasicBlock* done = builder_.add_block("group_done");
-    builder_.CreateBr(dispatch);
-    builder_.SetInsertPoint(dispatch);
-    PHINode* current = builder_.CreatePHI(builder_.getInt32Ty(), regions_.count + 1, "region");
-    current->addIncoming(builder_.getInt32(1), before);
-    SwitchInst* choice = builder_.CreateSwitch(current, done);
-    for (unsigned region = 1; region <= regions_.count; ++region) {
-      builder_.SetInsertPoint(builder_.add_block("region"));
-      choice->addCase(builder_.getInt32(region), builder_.GetInsertBlock());
-      Value* next = run_region(region, group);
-      current->addIncoming(next, builder_.GetInsertBlock());
-      builder_.CreateBr(dispatch);
+    SmallVector<BasicBlock*> starts;
+    for (std::size_t region = 0; region < rows_.size(); ++region) starts.push_back(builder_.add_block("region"));
+    builder_.CreateBr(starts.front());
+    for (auto [start, row, successors] : zip(starts, rows_, regions_.successors)) {
+      builder_.SetInsertPoint(start);
+      SwitchInst* choice = builder_.CreateSwitch(run_region(row, group), done);
+      for (unsigned region : successors) choice->addCase(builder_.getInt32(region), starts[region - 1]);
     }
     builder_.SetInsertPoint(done);
   }
 
-  Kernel& kernel_;
-  BarrierRegions regions_;
+  const Kernel& kernel_;
+  const GroupRegions& regions_;
+  std::deque<Row>& rows_;
+  const InstructionSet& set_;
   FunctionBuilder builder_;
+  Loops::Built built_{&builder_.function(), false, false};
   SmallVector<Value*> arguments_;
   SmallVector<Value*, 3> extents_;
+  Value* items_ = nullptr;
   SmallVector<std::pair<GlobalVariable*, Value*>> locals_;
-  SmallVector<std::pair<Value*, Type*>> slots_;
-  std::uint64_t item_bytes_ = 0;
+  SmallVector<Storage> storage_;
+};
+
+class GroupLoops final : public Loops {
+ public:
+  GroupLoops(Kernel& kernel, PassRunner& passes) : kernel_(kernel), regions_(split_into_regions(kernel, passes)) {
+    for (Function* region : regions_.functions) rows_.emplace_back(*region, regions_.argument_shapes, passes);
+  }
+
+  Built build(const InstructionSet& set) override { return GroupFunction(kernel_, regions_, rows_, set).build(); }
+
+  Report report() const override {
+    Report report;
+    for (auto [number, row] : enumerate(rows_))
+      row.report(report,
+                 rows_.size() == 1 ? "the kernel"
+                 : number == 0     ? "the code before the first barrier"
+                                   : "the code after this barrier",
+                 regions_.starts[number]);
+    return report;
+  }
+
+  std::uint64_t item_bytes() const override {
+    std::uint64_t bytes = 0;
+    for (const GroupRegions::Slot& slot : regions_.slots) bytes += slot.bytes;
+    return bytes;
+  }
+
+ private:
+  const Kernel& kernel_;
+  GroupRegions regions_;
+  std::deque<Row> rows_;
 };
 
 }  // namespace
 
-GroupLoops build_group_loops(Kernel& kernel) { return GroupLoopBuilder(kernel).build(); }
+std::unique_ptr<Loops> make_group_loops(Kernel& kernel, PassRunner& passes) {
+  return std::make_unique<GroupLoops>(kernel, passes);
+}
 
 }  // namespace lambent::compiler::cpu

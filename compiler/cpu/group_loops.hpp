@@ -1,16 +1,13 @@
 #pragma once
 
+#include "cpu/loops.hpp"
 #include "kernel/kernel.hpp"
+#include "kernel/pass_runner.hpp"
 
 namespace lambent::compiler::cpu {
 
-struct GroupLoops {
-  llvm::Function* function;
-  std::uint64_t item_bytes;  // see detail::cpu_group
-};
-
-// Replaces the item by a detail::cpu_function that runs one group after another. Each region between barriers becomes a
-// loop over the group's items, so a barrier costs nothing but the values that live across it.
-GroupLoops build_group_loops(Kernel& kernel);
+// For an nd_range: runs one group after another. Each region between barriers becomes a loop over the group's items, so
+// a barrier costs nothing but the values that live across it.
+std::unique_ptr<Loops> make_group_loops(Kernel& kernel, PassRunner& passes);
 
 }  // namespace lambent::compiler::cpu

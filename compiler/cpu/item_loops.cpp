@@ -1,6 +1,7 @@
 #include "cpu/item_loops.hpp"
 
 #include "cpu/function_builder.hpp"
+#include "cpu/row.hpp"
 #include "kernel/item_memory.hpp"
 #include "kernel/target.hpp"
 
@@ -38,21 +39,50 @@ MDNode* mark_independent_accesses(const Kernel& kernel) {
   return group;
 }
 
+std::vector<Shape> argument_shapes(const Function& item) {
+  std::vector<Shape> shapes(item.arg_size(), Shape::uniform());
+  shapes.back().stride = 1;
+  return shapes;
+}
+
+class ItemLoops final : public Loops {
+ public:
+  ItemLoops(Kernel& kernel, PassRunner& passes)
+      : kernel_(kernel),
+        row_(*kernel.item, argument_shapes(*kernel.item), passes,
+             make_loop_hints(kernel.module->getContext(),
+                             {{"llvm.loop.parallel_accesses", mark_independent_accesses(kernel)}})) {}
+
+  Built build(const InstructionSet& set) override {
+    FunctionBuilder builder(kernel_);
+    SmallVector<Value*> parameters = builder.read_slots();
+    bool is_vector = false;
+    builder.emit_box([&](ArrayRef<FunctionBuilder::Bounds> box) {
+      builder.emit_loops(box.drop_back(), [&](ArrayRef<Value*> indices) {
+        is_vector = row_.emit(builder, set, box.back(), [&](Value* column) {
+          return to_vector_of<Value*>(concat<Value* const>(parameters, indices, ArrayRef(column)));
+        });
+      });
+    });
+    builder.inline_calls();
+    return {&builder.function(), is_vector, !is_vector};
+  }
+
+  Report report() const override {
+    Report report;
+    row_.report(report, "the kernel");
+    return report;
+  }
+
+ private:
+  const Kernel& kernel_;
+  Row row_;
+};
+
 }  // namespace
 
-Function& build_item_loops(Kernel& kernel) {
-  MDNode* hints = make_loop_hints(kernel.module->getContext(),
-                                  {{"llvm.loop.parallel_accesses", mark_independent_accesses(kernel)}});
-  FunctionBuilder builder(kernel);
-  SmallVector<Value*> arguments = builder.read_slots();
-  builder.emit_box(
-      [&](ArrayRef<Value*> indices) {
-        append_range(arguments, indices);
-        builder.CreateCall(kernel.item, arguments);
-      },
-      hints);
-  inline_everywhere(*std::exchange(kernel.item, nullptr));
-  return builder.function();
+std::unique_ptr<Loops> make_item_loops(Kernel& kernel, PassRunner& passes) {
+  return std::make_unique<ItemLoops>(kernel, passes);
 }
 
 }  // namespace lambent::compiler::cpu

@@ -1,11 +1,12 @@
 #pragma once
 
+#include "cpu/loops.hpp"
 #include "kernel/kernel.hpp"
+#include "kernel/pass_runner.hpp"
 
 namespace lambent::compiler::cpu {
 
-// Replaces the item by a detail::cpu_function: one loop for each dimension, the innermost marked as free of
-// dependences.
-llvm::Function& build_item_loops(Kernel& kernel);
+// For a plain range: one loop for each dimension.
+std::unique_ptr<Loops> make_item_loops(Kernel& kernel, PassRunner& passes);
 
 }  // namespace lambent::compiler::cpu

@@ -47,12 +47,14 @@ void describe_group_ids(const FunctionDecl& entry, CaptureTree& tree) {
 }
 
 // Problems are found in LLVM passes, but shown by Clang, with its colours, source lines and error limit.
-void show_through_clang(CompilerInstance& compiler, bool is_error, const SourcePlace& place, StringRef text) {
+void show_through_clang(CompilerInstance& compiler, Severity severity, const SourcePlace& place, StringRef text) {
   SourceLocation location;
   if (OptionalFileEntryRef file = compiler.getFileManager().getOptionalFileRef(place.file); file && place.line > 0)
     location = compiler.getSourceManager().translateFileLineCol(*file, place.line, std::max(place.column, 1U));
   DiagnosticsEngine& engine = compiler.getDiagnostics();
-  unsigned id = engine.getCustomDiagID(is_error ? DiagnosticsEngine::Error : DiagnosticsEngine::Note, "%0");
+  constexpr DiagnosticsEngine::Level levels[] = {DiagnosticsEngine::Error, DiagnosticsEngine::Note,
+                                                 DiagnosticsEngine::Remark};
+  unsigned id = engine.getCustomDiagID(levels[int(severity)], "%0");
   engine.Report(location, id) << (location.isValid() ? text.str() : with_place(place, text));
 }
 

@@ -3,6 +3,8 @@
 
 #include "kernel/kernel.hpp"
 
+#include <llvm/ADT/SmallPtrSet.h>
+
 namespace lambent::compiler {
 
 struct BarrierRegions {
@@ -11,6 +13,7 @@ struct BarrierRegions {
     std::string name;
     llvm::Type* type;
     llvm::Align alignment;
+    bool is_shared;
   };
 
   // i32 step(the item's arguments..., i32 region, ptr slots...) runs from the start, for region 1, or from a barrier,
@@ -20,7 +23,9 @@ struct BarrierRegions {
   std::vector<Slot> slots;
 };
 
-// Leaves the kernel's item without a body.
-BarrierRegions split_at_barriers(Kernel& kernel);
+// Leaves the kernel's item without a body. The `shared` values are the same in all items of a group. Their slots are
+// marked, and what follows cheaply from them is computed again instead of being kept.
+BarrierRegions split_at_barriers(Kernel& kernel, const llvm::SmallPtrSetImpl<const llvm::Value*>& shared =
+                                                     llvm::SmallPtrSet<const llvm::Value*, 1>());
 
 }  // namespace lambent::compiler

@@ -2,6 +2,7 @@
 
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/DiagnosticHandler.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -72,9 +73,9 @@ Diagnostics::Diagnostics(const Module& host, const CaptureTree& tree) : host_(ho
 }
 
 // Innermost first, and without the library's frames around the kernel.
-std::vector<Diagnostics::Frame> Diagnostics::frames_of(const Instruction& instruction) const {
+std::vector<Diagnostics::Frame> Diagnostics::frames_of(const DILocation* innermost) const {
   std::vector<Frame> frames;
-  for (const DILocation* location = instruction.getDebugLoc(); location; location = location->getInlinedAt()) {
+  for (const DILocation* location = innermost; location; location = location->getInlinedAt()) {
     if (location->getLine() == 0) continue;
     std::string path = path_of(*location);
     bool is_library = any_of(
@@ -95,7 +96,11 @@ std::string Diagnostics::name_of(const Frame& frame) const {
 }
 
 SourcePlace Diagnostics::user_place(const Instruction& instruction) const {
-  for (const Frame& frame : frames_of(instruction))
+  return user_place(instruction.getDebugLoc().get());
+}
+
+SourcePlace Diagnostics::user_place(const DILocation* location) const {
+  for (const Frame& frame : frames_of(location))
     if (!frame.is_library) return frame.place;
   return kernel_place_;
 }
@@ -108,7 +113,7 @@ void Diagnostics::report(const Instruction& at, const Twine& what, const Twine& 
   });
   if (is_repeat) return;
 
-  std::vector<Frame> frames = frames_of(at);
+  std::vector<Frame> frames = frames_of(at.getDebugLoc());
   auto lead = find_if(frames, [](const Frame& frame) { return !frame.is_library; });
   bool in_helper = lead != frames.end() && lead + 1 != frames.end();
   std::string text = (in_helper ? name_of(*lead) + ", called from a kernel, " : "the kernel ") + what.str();
@@ -131,13 +136,18 @@ void Diagnostics::report_bug(const Twine& what) {
   report("could not be compiled: " + what, "this is a bug in Lambent, so please report it with this file");
 }
 
+void Diagnostics::remark(const SourcePlace& place, StringRef text) const {
+  if (installed_printer() && host_.getContext().getDiagHandlerPtr()->isPassedOptRemarkEnabled("lambent"))
+    installed_printer()(Severity::remark, place, text);
+}
+
 void Diagnostics::print() const {
   std::vector<Problem> ordered = problems_;
   sort(ordered, [](const Problem& a, const Problem& b) { return a.error.place < b.error.place; });
   for (const Problem& problem : ordered) {
     if (const DiagnosticPrinter& printer = installed_printer()) {
-      printer(true, problem.error.place, problem.error.text);
-      for (const Line& note : problem.notes) printer(false, note.place, note.text);
+      printer(Severity::error, problem.error.place, problem.error.text);
+      for (const Line& note : problem.notes) printer(Severity::note, note.place, note.text);
       continue;
     }
     std::string text = with_place(problem.error.place, problem.error.text);

@@ -9,8 +9,10 @@
 
 namespace lambent::compiler {
 
+enum class Severity { error, note, remark };
+
 // Without a printer, as when the passes run in another process than the front end, errors go to the LLVM context.
-using DiagnosticPrinter = std::function<void(bool is_error, const SourcePlace&, llvm::StringRef text)>;
+using DiagnosticPrinter = std::function<void(Severity, const SourcePlace&, llvm::StringRef text)>;
 void set_diagnostic_printer(DiagnosticPrinter printer);
 
 std::string with_place(const SourcePlace& place, llvm::StringRef text);
@@ -39,6 +41,10 @@ class Diagnostics {
 
   // The innermost line of the user's that leads to `instruction`.
   SourcePlace user_place(const llvm::Instruction& instruction) const;
+  SourcePlace user_place(const llvm::DILocation* location) const;
+
+  // Printed at once, if -Rpass=lambent asks for it.
+  void remark(const SourcePlace& place, llvm::StringRef text) const;
 
  private:
   struct Frame {
@@ -56,7 +62,7 @@ class Diagnostics {
     std::vector<Line> notes;
   };
 
-  std::vector<Frame> frames_of(const llvm::Instruction& instruction) const;
+  std::vector<Frame> frames_of(const llvm::DILocation* innermost) const;
   std::string name_of(const Frame& frame) const;
 
   const llvm::Module& host_;

@@ -53,6 +53,12 @@ struct FaultSite {
   SourcePlace place;
 };
 
+struct CodeNote {
+  std::string text;
+  SourcePlace place;
+  bool operator==(const CodeNote&) const = default;
+};
+
 struct NestedArray {
   ArrayParameter array;  // its `object` is the parent
   std::int64_t pointers = 1;
@@ -78,6 +84,7 @@ struct Interface {
   std::optional<detail::group_needs> groups;
   std::uint64_t private_bytes = 0;
   std::optional<std::uint32_t> only_targets;  // detail::kernel_targets
+  std::vector<CodeNote> cpu_notes;            // how it was vectorised
 
   bool has_target(std::uint32_t target) const { return !only_targets || (*only_targets & target) != 0; }
   bool has_record() const { return !faults.empty() || !prints.empty(); }

@@ -28,7 +28,8 @@ bool fix_stack_arrays(Function& entry) {
     if (cycle.hasCycle() && none_of(*cycle, restores_stack)) continue;
     for (BasicBlock* block : *cycle)
       for (Instruction& instruction : *block)
-        if (auto* array = dyn_cast<AllocaInst>(&instruction); array && !array->isStaticAlloca() && isa<ConstantInt>(array->getArraySize()))
+        if (auto* array = dyn_cast<AllocaInst>(&instruction);
+            array && !array->isStaticAlloca() && isa<ConstantInt>(array->getArraySize()))
           fixed.push_back(array);
   }
   for (AllocaInst* array : fixed) array->moveBefore(&entry.getEntryBlock().front());

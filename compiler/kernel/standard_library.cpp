@@ -124,7 +124,8 @@ void substitute_standard_library(Function& function) {
 }
 
 bool unroll_standard_recursion(Function& function) {
-  const auto* known = find_if(shallow_recursions, [&](const ShallowRecursion& each) { return function.getName().starts_with(each.prefix); });
+  const auto* known = find_if(
+      shallow_recursions, [&](const ShallowRecursion& each) { return function.getName().starts_with(each.prefix); });
   if (known == std::end(shallow_recursions) || calls_of(function, function).empty()) return false;
   ValueToValueMapTy values;
   Function* level = CloneFunction(&function, values);

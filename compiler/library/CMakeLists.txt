@@ -11,4 +11,10 @@ foreach(name cmath complex cstdlib wide_integers)
 endforeach()
 add_custom_command(OUTPUT library.bc DEPENDS ${parts} VERBATIM
   COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-link ${parts} -o library.bc)
-add_custom_target(lambent_library DEPENDS library.bc)
+
+# The CPU back end inlines these after it has optimised a kernel.
+list(REMOVE_ITEM flags -O1 -Xclang -disable-llvm-passes)
+add_custom_command(OUTPUT cpu_math.bc DEPENDS cpu_math.cpp cpu_elementary.hpp cpu_exact.hpp cpu_gamma.hpp cpu_polynomials.hpp math.hpp VERBATIM
+  COMMAND ${LAMBENT_CLANG} ${flags} -O2 -mllvm -inline-threshold=10000 -fno-vectorize -fno-slp-vectorize -fno-unroll-loops
+          -c ${CMAKE_CURRENT_SOURCE_DIR}/cpu_math.cpp -o cpu_math.bc)
+add_custom_target(lambent_library DEPENDS cpu_math.bc library.bc)

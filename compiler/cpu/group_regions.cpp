@@ -1,0 +1,109 @@
+#include "cpu/group_regions.hpp"
+
+#include "cpu/vector/divergence.hpp"
+#include "cpu/vector/normal_form.hpp"
+#include "cpu/vector/private_arrays.hpp"
+#include "kernel/builtins.hpp"
+#include "kernel/line_tags.hpp"
+
+#include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+namespace lambent::compiler::cpu {
+namespace {
+
+using namespace llvm;
+
+constexpr StringLiteral region_passes = "simplifycfg,gvn,adce,combine,loop-mssa(licm<allowspeculation>)";
+
+// The values that all items compute together and alike. Those that have left for good, as after a fault, do not count.
+SmallPtrSet<const Value*, 16> find_shared_values(const Kernel& kernel) {
+  Function& item = *kernel.item;
+  std::vector<Shape> arguments(item.arg_size(), Shape::uniform());
+  std::fill(arguments.end() - kernel.interface.dimensions, arguments.end(), Shape{Shape::varying});
+  Divergence shapes(item, arguments);
+
+  df_iterator_default_set<BasicBlock*> before_a_barrier;
+  for (CallInst* barrier : calls_of(Builtin::barrier, item))
+    for ([[maybe_unused]] BasicBlock* block : inverse_depth_first_ext(barrier->getParent(), before_a_barrier)) {
+    }
+  SmallPtrSet<const Value*, 16> shared;
+  for (BasicBlock& block : item) {
+    if (any_of(shapes.schedule().waiting_during(block),
+               [&](BasicBlock* other) { return before_a_barrier.contains(other); }))
+      continue;
+    for (Instruction& instruction : block)
+      if (!instruction.use_empty() && shapes(&instruction).is_uniform()) shared.insert(&instruction);
+  }
+  return shared;
+}
+
+// The step with its result in a last slot, and with the number of items.
+Function& wrap(Function& step, const Function& item) {
+  IRBuilder<> builder(step.getContext());
+  SmallVector<Type*> types(step.getFunctionType()->params());
+  types.append({builder.getPtrTy(), builder.getInt64Ty()});
+  Function& wrapper = *Function::Create(FunctionType::get(builder.getVoidTy(), types, false), Function::InternalLinkage,
+                                        "region", step.getParent());
+  for (Argument& argument : step.args()) {
+    unsigned number = argument.getArgNo();
+    if (argument.hasNoAliasAttr()) wrapper.addParamAttr(number, Attribute::NoAlias);
+    if (number < item.arg_size() && item.hasParamAttribute(number, Attribute::Range))
+      wrapper.addParamAttr(number, item.getParamAttribute(number, Attribute::Range));
+    argument.replaceAllUsesWith(wrapper.getArg(number));
+  }
+  wrapper.splice(wrapper.begin(), &step);
+  for (BasicBlock& block : wrapper)
+    if (auto* end = dyn_cast<ReturnInst>(block.getTerminator())) {
+      builder.SetInsertPoint(end);
+      builder.CreateStore(end->getReturnValue(), wrapper.getArg(step.arg_size()));
+      builder.CreateRetVoid();
+      end->eraseFromParent();
+    }
+  wrapper.addParamAttr(step.arg_size(), Attribute::NoAlias);
+  step.eraseFromParent();
+  return wrapper;
+}
+
+}  // namespace
+
+GroupRegions split_into_regions(Kernel& kernel, PassRunner& passes) {
+  normalize_control_flow(*kernel.item, passes);
+  GroupRegions regions;
+  regions.starts.push_back(0);
+  for (CallInst* barrier : calls_of(Builtin::barrier, *kernel.item)) regions.starts.push_back(line_tag_of(*barrier));
+  BarrierRegions split = split_at_barriers(kernel, find_shared_values(kernel));
+  Function& all = wrap(*split.step, *kernel.item);
+  unsigned region_argument = kernel.item->arg_size();
+
+  regions.argument_shapes.assign(region_argument, Shape::uniform());
+  regions.argument_shapes.back().stride = 1;
+  for (auto [number, slot] : enumerate(split.slots)) {
+    std::uint64_t bytes = slot.is_shared ? 0 : alignTo(all.getDataLayout().getTypeAllocSize(slot.type), slot.alignment);
+    Argument& start = *all.getArg(region_argument + 1 + number);
+    std::uint64_t stride =
+        bytes == 0 ? 0 : interleave_copies(start, slot.alignment, *all.getArg(all.arg_size() - 1)).value_or(bytes);
+    regions.slots.push_back({slot.type, bytes, stride});
+  }
+  Type* number_type = all.getArg(region_argument)->getType();
+  regions.slots.push_back({number_type, 0, 0});
+  for (const GroupRegions::Slot& slot : regions.slots)
+    regions.argument_shapes.push_back({Shape::linear, std::int64_t(slot.stride)});
+  regions.argument_shapes.push_back(Shape::uniform());
+
+  for (unsigned region = 1; region <= split.count; ++region) {
+    ValueToValueMapTy copies;
+    copies[all.getArg(region_argument)] = ConstantInt::get(number_type, region);
+    Function& function = *regions.functions.emplace_back(CloneFunction(&all, copies));
+    removeUnreachableBlocks(function);
+    SmallVector<unsigned, 2>& successors = regions.successors.emplace_back();
+    for (User* store : function.getArg(function.arg_size() - 2)->users())
+      if (unsigned next = cast<ConstantInt>(store->getOperand(0))->getZExtValue(); next != 0)
+        successors.push_back(next);
+    passes.run(function, region_passes);
+  }
+  return regions;
+}
+
+}  // namespace lambent::compiler::cpu

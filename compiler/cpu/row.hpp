@@ -1,0 +1,37 @@
+// Runs a function for a row of consecutive items: a vector of them at a time where that pays, and else one by one.
+#pragma once
+
+#include "cpu/function_builder.hpp"
+#include "cpu/instruction_set.hpp"
+#include "cpu/report.hpp"
+#include "cpu/vector/divergence.hpp"
+#include "kernel/pass_runner.hpp"
+
+namespace lambent::compiler::cpu {
+
+class Row {
+ public:
+  using ArgumentsAt = llvm::function_ref<llvm::SmallVector<llvm::Value*>(llvm::Value* index)>;
+
+  // `arguments` says how those of `item` change along the row. `scalar_hints` go on a loop over single items.
+  Row(llvm::Function& item, llvm::ArrayRef<Shape> arguments, PassRunner& passes, llvm::MDNode* scalar_hints = nullptr);
+
+  // Emits loops that call functions, which are left to be inlined. Returns whether those are vector code.
+  bool emit(FunctionBuilder& builder, const InstructionSet& set, FunctionBuilder::Bounds bounds,
+            ArgumentsAt arguments_at);
+
+  // Of all that has been emitted.
+  void report(Report& report, llvm::StringRef subject, unsigned line_tag = 0) const;
+
+ private:
+  llvm::Function& item_;
+  llvm::MDNode* scalar_hints_;
+  std::uint64_t private_bytes_ = 0;
+  std::optional<Divergence> shapes_;
+
+  llvm::SmallVector<std::string, 2> widths_;
+  llvm::SmallVector<llvm::StringRef, 2> scalar_sets_;
+  Report reasons_;
+};
+
+}  // namespace lambent::compiler::cpu

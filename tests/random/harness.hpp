@@ -1,0 +1,107 @@
+// What the generated kernels work on, and operations that are defined for all operands.
+#pragma once
+
+#include <lambent/lambent.hpp>
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <functional>
+#include <random>
+#include <span>
+#include <vector>
+
+namespace lm = lambent;
+
+using u8 = std::uint8_t;
+using u16 = std::uint16_t;
+using u32 = std::uint32_t;
+using u64 = std::uint64_t;
+using i8 = std::int8_t;
+using i16 = std::int16_t;
+using i32 = std::int32_t;
+using i64 = std::int64_t;
+
+struct Record {
+  i32 key;
+  u8 flag;
+  float weight;
+  i16 pair[2];
+
+  bool operator==(const Record&) const = default;
+};
+
+// An item owns `planes` elements of each output. The inputs are as long.
+inline constexpr int planes = 4, counter_count = 8;
+
+struct Data {
+  int n;
+  u32 p, q;
+  std::vector<u32> words;
+  std::vector<u8> bytes;
+  std::vector<i64> longs;
+  std::vector<float> reals;
+  std::vector<Record> records;
+  std::vector<u32> out_words;
+  std::vector<u8> out_bytes;
+  std::vector<u64> out_longs;
+  std::vector<Record> out_records;
+  std::vector<u32> counters;
+};
+
+inline Data make_data(int n, unsigned seed) {
+  std::mt19937_64 generator(seed);
+  auto next = [&] { return generator() >> generator() % 64; };
+  auto filled = [&](auto make) {
+    std::vector<decltype(make())> values(planes * n);
+    std::ranges::generate(values, make);
+    return values;
+  };
+  auto word = [&] { return u32(next()); };
+  auto byte = [&] { return u8(next()); };
+  auto real = [&] { return float(i16(next())) / 8; };
+  auto record = [&] { return Record{i32(next()), byte(), real(), {i16(next()), i16(next())}}; };
+  return {n,
+          word(),
+          word(),
+          filled(word),
+          filled(byte),
+          filled([&] { return i64(next() - next()); }),
+          filled(real),
+          filled(record),
+          filled(word),
+          filled(byte),
+          filled([&] { return u64(next()); }),
+          filled(record),
+          std::vector<u32>(counter_count)};
+}
+
+template <class T>
+T quotient(T a, T b) {
+  return b == 0 || b == T(-1) ? a : T(a / b);
+}
+
+template <class T>
+T rest(T a, T b) {
+  return b == 0 || b == T(-1) ? a : T(a % b);
+}
+
+template <class T>
+T bounded(T x) {
+  return x > -30000 && x < 30000 && (x > T(1e-3) || x < T(-1e-3)) ? x : T(1);
+}
+
+inline void expect_same_as_host(void (*kernel)(const lm::queue&, Data&), int n, unsigned seed) {
+  Data got = make_data(n, seed), wanted = got;
+  kernel(lm::queue(lm::device::find("host")), wanted);
+  kernel(lm::default_queue(), got);
+  EXPECT_EQ(got.out_words, wanted.out_words);
+  EXPECT_EQ(got.out_bytes, wanted.out_bytes);
+  EXPECT_EQ(got.out_longs, wanted.out_longs);
+  EXPECT_EQ(got.out_records, wanted.out_records);
+  EXPECT_EQ(got.counters, wanted.counters);
+}
