@@ -1,8 +1,9 @@
-# lambent_add_device_test(NAME SOURCES FILE... [OPTIONS FLAG...])
+# lambent_add_device_test(NAME [CPU_ONLY] [ALWAYS_VECTORIZE] SOURCES FILE... [OPTIONS FLAG...])
 #
 # Builds the GoogleTest program build/tests/NAME through lambent-c++, and registers it once for each device as
 # NAME.cuda, NAME.opencl, NAME.cpu-ISA, NAME.host and NAME.oclgrind, with that suffix as its label. Its main function
-# (tests/support/main.cpp) reports an absent device or instruction set as skipped.
+# (tests/support/main.cpp) reports an absent device or instruction set as skipped. ALWAYS_VECTORIZE gives `cpu`
+# vector code even where scalar code would be faster.
 
 find_file(LAMBENT_OCLGRIND_ICD liboclgrind-rt-icd.so PATH_SUFFIXES lib/oclgrind lib PATHS /usr /usr/local)
 
@@ -12,18 +13,25 @@ function(lambent_register_device_test name label)
 endfunction()
 
 function(lambent_add_device_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "CPU_ONLY;ALWAYS_VECTORIZE" "" "SOURCES;OPTIONS")
   add_executable(${name} ${arg_SOURCES})
   target_compile_options(${name} PRIVATE ${arg_OPTIONS})
   target_link_libraries(${name} PRIVATE lambent_test_main)
-  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  if(arg_ALWAYS_VECTORIZE)
+    set_target_properties(${name} PROPERTIES RULE_LAUNCH_COMPILE "env LAMBENT_ALWAYS_VECTORIZE=1")
+  endif()
   lambent_enable(${name})
 
-  foreach(device cuda opencl host)
-    lambent_register_device_test(${name} ${device} LAMBENT_DEVICE=${device})
-  endforeach()
   foreach(isa baseline avx2 avx512)
     lambent_register_device_test(${name} cpu-${isa} LAMBENT_DEVICE=cpu LAMBENT_CPU_ISA=${isa})
+  endforeach()
+  if(arg_CPU_ONLY)
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    return()
+  endif()
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  foreach(device cuda opencl host)
+    lambent_register_device_test(${name} ${device} LAMBENT_DEVICE=${device})
   endforeach()
   # The loader is shown Oclgrind alone. If that is not installed, it finds no device and the test is skipped.
   # Its optimiser emits intrinsics that it cannot then run.

@@ -20,6 +20,7 @@ add_library(lambent SHARED
   backends/processor.cpp
   backends/cpu/chunks.cpp
   backends/cpu/cpu_device.cpp
+  backends/cpu/workers.cpp
   backends/host/fibers.cpp
   backends/host/host_device.cpp
   backends/opencl/discovery.cpp

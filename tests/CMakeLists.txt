@@ -7,7 +7,9 @@ target_link_libraries(lambent_test_main PUBLIC lambent GTest::gtest GTest::gmock
 
 add_subdirectory(algorithms)
 add_subdirectory(compiler)
+add_subdirectory(cpu)
 add_subdirectory(kernels)
+add_subdirectory(random)
 add_subdirectory(runtime)
 add_subdirectory(tools)
 add_subdirectory(value_types)

@@ -7,9 +7,10 @@ target_include_directories(slices_test PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
 lambent_add_device_test(process_test SOURCES process.cpp descriptors.cpp allocation.cpp)
 
 # The scheduling arithmetic needs no device. The library hides its symbols, so those files are compiled again.
-add_executable(scheduling_test scheduling.cpp
+add_executable(scheduling_test scheduling.cpp workers.cpp ${PROJECT_SOURCE_DIR}/runtime/backends/cpu/workers.cpp
   ${PROJECT_SOURCE_DIR}/runtime/backends/cpu/chunks.cpp ${PROJECT_SOURCE_DIR}/runtime/backends/group_shape.cpp)
 target_include_directories(scheduling_test PRIVATE ${PROJECT_SOURCE_DIR}/runtime ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(scheduling_test PRIVATE GTest::gtest_main)
+find_package(TBB REQUIRED CONFIG)
+target_link_libraries(scheduling_test PRIVATE GTest::gtest_main TBB::tbb)
 set_target_properties(scheduling_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_test(NAME scheduling_test COMMAND scheduling_test)

@@ -38,10 +38,13 @@ Chunks::Chunks(const Extents& extents, int threads, bool keep_vectors_whole) : s
 Box Chunks::operator[](std::int64_t chunk) const {
   Box box;
   for (int dimension = 2; dimension >= 0; --dimension) {
-    const std::int64_t begin = chunk % counts_[dimension] * steps_[dimension];
+    // Dividing is a good part of a tiny launch's cost.
+    const std::int64_t count = counts_[dimension];
+    const std::int64_t outer = count == 1 ? chunk : chunk < count ? 0 : chunk / count;
+    const std::int64_t begin = (chunk - outer * count) * steps_[dimension];
     box.begin[dimension] = begin;
     box.end[dimension] = begin + std::min(steps_[dimension], sizes_[dimension] - begin);
-    chunk /= counts_[dimension];
+    chunk = outer;
   }
   return box;
 }

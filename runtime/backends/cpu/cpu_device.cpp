@@ -2,16 +2,14 @@
 #include "backends/backend.hpp"
 #include "backends/code_cache.hpp"
 #include "backends/cpu/chunks.hpp"
+#include "backends/cpu/workers.hpp"
 #include "backends/processor.hpp"
 #include "support/arithmetic.hpp"
 #include "support/environment.hpp"
 #include "support/failure.hpp"
 #include "support/log.hpp"
 
-#include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/info.h>
-#include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
 #include <atomic>
@@ -70,31 +68,27 @@ struct CpuKernel final : LoadedKernel {
   explicit CpuKernel(cpu_function function) : function(function) {}
 
   cpu_function function;
+  Pace pace;
 };
 
 class CpuDevice final : public InlineDevice {
  public:
   CpuDevice(device_info description, cpu_isa isa)
-      : InlineDevice("cpu", backend::cpu, std::move(description)), isa_(isa), arena_(info.compute_units) {
-    if (info.compute_units > tbb::info::default_concurrency()) {
-      oversubscription_.emplace(tbb::global_control::max_allowed_parallelism, info.compute_units);
-    }
-  }
+      : InlineDevice("cpu", backend::cpu, std::move(description)), isa_(isa), workers_(info.compute_units) {}
 
   void run(const KernelCall& call) override {
-    LoadedKernel& kernel = CodeCache::find_or_load(*call.request.descriptor, *call.code, *this);
-    const cpu_function function = static_cast<CpuKernel&>(kernel).function;
-    const ScratchVector<std::uint64_t> slots = call.slots();
+    auto& kernel = static_cast<CpuKernel&>(CodeCache::find_or_load(*call.request.descriptor, *call.code, *this));
+const ScratchVector<std::uint64_t> slots = call.slots();
     auto* fault = static_cast<fault_record*>(call.fault.memory);
     const Chunks chunks = call.groups != nullptr
                               ? Chunks(call.groups->count, info.compute_units, /*keep_vectors_whole=*/false)
                               : Chunks(call.extents, info.compute_units);
 
-    for_each_chunk(chunks.count(), [&](std::int64_t chunk) {
+    workers_.run(chunks.count(), call.extents.items, kernel.pace, [&](std::int64_t chunk) {
       if (fault != nullptr && std::atomic_ref(fault->site).load(std::memory_order_relaxed) != 0) return;
       const Box box = chunks[chunk];
       const cpu_group group = call.groups != nullptr ? prepare_group(call) : cpu_group{};
-      function(slots.data(), box.begin.data(), box.end.data(), &group);
+      kernel.function(slots.data(), box.begin.data(), box.end.data(), &group);
     });
   }
 
@@ -115,21 +109,8 @@ class CpuDevice final : public InlineDevice {
   }
 
  private:
-  void for_each_chunk(std::int64_t count, const auto& run_chunk) {
-    if (count == 1 || info.compute_units == 1) {
-      for (std::int64_t chunk = 0; chunk < count; ++chunk) run_chunk(chunk);
-      return;
-    }
-    // Isolated, so that cancelling a TBB task that made the launch cannot skip items. The context also carries the
-    // caller's rounding mode to every thread.
-    tbb::task_group_context context(tbb::task_group_context::isolated, tbb::task_group_context::fp_settings);
-    arena_.execute([&] { tbb::parallel_for(std::int64_t{0}, count, run_chunk, tbb::simple_partitioner(), context); });
-  }
-
   cpu_isa isa_;
-  std::optional<tbb::global_control> oversubscription_;
-  // In an arena of its own, a waiting thread takes none of the user's tasks, which might need a buffer that it holds.
-  tbb::task_arena arena_;
+  Workers workers_;
 };
 
 }  // namespace

@@ -1,0 +1,2 @@
+lambent_add_device_test(cpu_accuracy CPU_ONLY SOURCES accuracy.cpp OPTIONS -O1)
+lambent_add_device_test(cpu_inactive_lanes CPU_ONLY ALWAYS_VECTORIZE SOURCES inactive_lanes.cpp OPTIONS -O0)
