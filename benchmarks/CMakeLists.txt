@@ -22,3 +22,5 @@ endif()
 add_executable(overlap overlap.cpp)
 set_target_properties(overlap PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/benchmarks)
 lambent_enable(overlap)
+
+add_subdirectory(algorithms)

@@ -30,6 +30,30 @@ struct Invert {
   BENCHMARK_KERNEL void operator()(int i) const { out[i] = 255 - in[i]; }
 };
 
+// The 5-point stencil, with its edge handled in each of the three usual ways.
+enum class Edge { left_out, tested, clamped };
+
+template <template <class> class Array, Edge edge>
+struct Stencil {
+  Array<float> out, in;
+  int side;
+
+  BENCHMARK_KERNEL float blend(int y, int x, int up, int down, int left, int right) const {
+    return 0.2f * (in[y * side + x] + in[up * side + x] + in[down * side + x] + in[y * side + left] + in[y * side + right]);
+  }
+
+  BENCHMARK_KERNEL void operator()(int y, int x) const {
+    const int last = side - 1;
+    if constexpr (edge == Edge::left_out) {
+      out[(y + 1) * side + x + 1] = blend(y + 1, x + 1, y, y + 2, x, x + 2);
+    } else if constexpr (edge == Edge::tested) {
+      if (y > 0 && y < last && x > 0 && x < last) out[y * side + x] = blend(y, x, y - 1, y + 1, x - 1, x + 1);
+    } else {
+      out[y * side + x] = blend(y, x, y > 0 ? y - 1 : 0, y < last ? y + 1 : last, x > 0 ? x - 1 : 0, x < last ? x + 1 : last);
+    }
+  }
+};
+
 template <template <class> class Array>
 struct BlackScholes {
   Array<float> call, put, spot, strike, years;

@@ -146,6 +146,9 @@ template void launch_groups<1, 256>(const Histogram<Pointer, Item<1>, Atomic>&, 
 template void launch(const Add<Pointer>&, int, int);
 template void launch(const Scale<Pointer>&, int, int);
 template void launch(const Invert<Pointer>&, int, int);
+template void launch(const Stencil<Pointer, Edge::left_out>&, int, int, int);
+template void launch(const Stencil<Pointer, Edge::tested>&, int, int, int);
+template void launch(const Stencil<Pointer, Edge::clamped>&, int, int, int);
 template void launch(const BlackScholes<Pointer>&, int, int);
 template void launch(const NBody<Pointer>&, int, int);
 template void launch(const Mandelbrot<Pointer>&, int, int, int);

@@ -125,6 +125,21 @@ void unaligned_streams(const Suite& suite) {
   streams(suite, ", offset 1 and 2", 1, 2);
 }
 
+template <Edge edge>
+void stencil(const Suite& suite, const char* name) {
+  constexpr int side = 16384, extent = edge == Edge::left_out ? side - 2 : side;
+  static const std::vector<float> numbers = random_values<float>(side * side, -100, 100);
+  Twin<float> in(numbers), out(numbers);
+  suite.run(name, 8.0 * side * side, Stencil<Buffer, edge>{out.ours, in.ours, side},
+            Stencil<nvcc::Pointer, edge>{out.theirs, in.theirs, side}, [&] { out.compare(); }, extent, extent);
+}
+
+void stencils(const Suite& suite) {
+  stencil<Edge::left_out>(suite, "stencil, interior only");
+  stencil<Edge::tested>(suite, "stencil, edge tested");
+  stencil<Edge::clamped>(suite, "stencil, indices clamped");
+}
+
 void black_scholes(const Suite& suite) {
   constexpr int n = 1 << 26;
   Twin<float> spot(random_values<float>(n, 5, 30)), strike(random_values<float>(n, 1, 100)),
@@ -189,11 +204,11 @@ int main(int count, char** arguments) try {
   const std::map<std::string, void (*)(const Suite&)> parts{
       {"black-scholes", black_scholes}, {"mandelbrot", mandelbrot}, {"n-body", n_body},
       {"tiled-product", tiled_product}, {"histogram", histogram},   {"streams", aligned_streams},
-      {"unaligned", unaligned_streams}};
+      {"unaligned", unaligned_streams}, {"stencil", stencils}};
   std::vector<std::string> wanted(arguments + 1, arguments + count);
   if (!std::ranges::all_of(wanted, [&](const std::string& name) { return parts.contains(name); }))
     throw std::runtime_error(
-        "usage: versus_nvcc [black-scholes] [histogram] [mandelbrot] [n-body] [streams] [tiled-product] [unaligned]");
+        "usage: versus_nvcc [black-scholes] [histogram] [mandelbrot] [n-body] [stencil] [streams] [tiled-product] [unaligned]");
   if (wanted.empty())
     for (const auto& part : parts) wanted.push_back(part.first);
   if (!nvcc::is_available() || !lambent::default_queue().device().info().is_gpu) {

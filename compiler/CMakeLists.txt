@@ -75,8 +75,8 @@ target_compile_definitions(lambent_plugin PRIVATE LAMBENT_VERSION="${PROJECT_VER
 
 if(LAMBENT_HAS_CUDA)
   lambent_add_backend(lambent_ptx
-    ptx/atomics.cpp ptx/backend.cpp ptx/batch.cpp ptx/entry.cpp ptx/groups.cpp ptx/libdevice.cpp
-    ptx/merging.cpp ptx/streams.cpp ptx/unrolling.cpp)
+    ptx/atomics.cpp ptx/backend.cpp ptx/batch.cpp ptx/early_loads.cpp ptx/entry.cpp ptx/groups.cpp
+    ptx/libdevice.cpp ptx/merging.cpp ptx/streams.cpp ptx/unrolling.cpp)
   lambent_embed(ptx/libdevice.cpp LAMBENT_LIBDEVICE ${LAMBENT_LIBDEVICE})
   target_link_libraries(lambent_plugin PRIVATE lambent_ptx)
   target_compile_definitions(lambent_plugin PRIVATE LAMBENT_HAS_CUDA)

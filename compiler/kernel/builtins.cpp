@@ -19,12 +19,13 @@ void describe_builtin(Function& function) {
   }
   function.setConvergent();
   function.addFnAttr(Attribute::NoMerge);
-  if (builtin == Builtin::shuffle || builtin == Builtin::ballot) function.setOnlyAccessesInaccessibleMemory();
+  if (builtin == Builtin::shuffle || builtin == Builtin::ballot || builtin == Builtin::match_byte || builtin == Builtin::keep_resident) function.setOnlyAccessesInaccessibleMemory();
 }
 
 Builtin builtin_of(const Function& function) {
   return StringSwitch<Builtin>(function.getName())
       .Case("lambent_compile_only", Builtin::compile_only)
+      .Case("lambent_keep_resident", Builtin::keep_resident)
       .Case("lambent_pause", Builtin::pause)
       .Case("lambent_launch_value", Builtin::launch_value)
       .Case("lambent_local", Builtin::local)
@@ -35,6 +36,7 @@ Builtin builtin_of(const Function& function) {
       .Case("lambent_sub_group_barrier", Builtin::sub_group_barrier)
       .Case("lambent_shuffle", Builtin::shuffle)
       .Case("lambent_ballot", Builtin::ballot)
+      .Case("lambent_match_byte", Builtin::match_byte)
       .Default(Builtin::none);
 }
 
@@ -73,11 +75,13 @@ bool lower_to_single_lanes(Function& item) {
     Value* result = nullptr;
     switch (builtin_of(instruction)) {
       case Builtin::read_counter: result = builder.getInt64(0); break;
+      case Builtin::match_byte:
       case Builtin::sub_group_size: result = builder.getInt32(1); break;
       case Builtin::shuffle: result = instruction.getOperand(0); break;
       case Builtin::ballot:
         result = builder.CreateZExt(builder.CreateIsNotNull(instruction.getOperand(0)), instruction.getType());
         break;
+      case Builtin::keep_resident:
       case Builtin::pause:
       case Builtin::sub_group_barrier: break;
       default: continue;

@@ -14,12 +14,14 @@ enum class Builtin {
   exchange,
   // Left to the back ends:
   barrier,
+  keep_resident,
   pause,
   read_counter,
   sub_group_size,
   sub_group_barrier,
   shuffle,
   ballot,
+  match_byte,
 };
 
 Builtin builtin_of(const llvm::Function& function);

@@ -1,8 +1,9 @@
 #include "ptx/batch.hpp"
 
+#include "kernel/target.hpp"
+#include "ptx/early_loads.hpp"
+#include "ptx/item_copy.hpp"
 #include "ptx/tuning.hpp"
-
-#include <llvm/Transforms/Utils/Cloning.h>
 
 #include <numeric>
 
@@ -22,17 +23,13 @@ Value* recompute(Value* value, DenseMap<Value*, Value*>& known, IRBuilder<>& bui
 }
 
 Function* stage_item(Function& item, const Streams& streams) {
-  SmallVector<Type*> types(item.getFunctionType()->params());
-  for (const Stream& stream : streams.all)
-    types.append(stream.members.size(), PointerType::getUnqual(item.getContext()));
-  Function* staged = Function::Create(FunctionType::get(item.getReturnType(), types, false), Function::InternalLinkage,
-                                      "staged_item", item.getParent());
+  std::size_t pointers = streams.early_loads.size();
+  for (const Stream& stream : streams.all) pointers += stream.members.size();
   ValueToValueMapTy copies;
-  for (auto [from, to] : zip_first(item.args(), staged->args())) copies[&from] = &to;
-  SmallVector<ReturnInst*> returns;
-  CloneFunctionInto(staged, &item, copies, CloneFunctionChangeType::LocalChangesOnly, returns);
+  Function* staged = copy_item(item, pointers, copies);
 
-  Argument* stage = staged->getArg(item.arg_size());
+  Argument* stage = staged->arg_begin() + item.arg_size();
+  for (LoadInst* load : streams.early_loads) cast<LoadInst>(copies[load])->setOperand(0, stage++);
   for (const Stream& stream : streams.all)
     for (const Stream::Member& member : stream.members) {
       auto* original = cast<Instruction>(copies[member.instruction]);
@@ -53,6 +50,7 @@ Batch::Batch(const Kernel& kernel, const Streams& streams, ArrayRef<Value*> argu
       arguments_(arguments),
       builder_(builder),
       staged_item_(stage_item(*kernel.item, streams)),
+      early_loader_(make_early_loader(*kernel.item, streams.early_loads)),
       index_type_(kernel.item->getArg(arguments.size())->getType()) {
   DenseMap<Value*, Value*> known;
   for (Argument& argument : kernel.item->args())
@@ -99,10 +97,19 @@ void Batch::emit(Value* first, Value* step, Transfer transfer) {
     stages.push_back(top.CreateAlloca(ArrayType::get(top.getInt8Ty(), stream.stride * streams_.items_per_thread)));
     if (!stream.is_store) transfer(number, stages.back());
   }
+  SmallVector<SmallVector<Value*>> calls;
   for (unsigned item = 0; item < streams_.items_per_thread; ++item) {
-    SmallVector<Value*> arguments = arguments_;
+    SmallVector<Value*>& arguments = calls.emplace_back(arguments_);
     arguments.push_back(builder_.CreateTrunc(
         builder_.CreateAdd(first, builder_.CreateMul(step, builder_.getInt64(item))), index_type_));
+    for (LoadInst* load : streams_.early_loads) {
+      AllocaInst* slot = top.CreateAlloca(load->getType());
+      slot->setAlignment(std::max(slot->getAlign(), load->getAlign()));
+      arguments.push_back(slot);
+    }
+    builder_.CreateCall(early_loader_, arguments);
+  }
+  for (auto [item, arguments] : enumerate(calls)) {
     for (auto [stream, stage] : zip(streams_.all, stages))
       for (const Stream::Member& member : stream.members)
         arguments.push_back(builder_.CreatePtrAdd(stage, builder_.getInt64(item * stream.stride + member.offset)));
@@ -110,6 +117,11 @@ void Batch::emit(Value* first, Value* step, Transfer transfer) {
   }
   for (auto [number, stream] : enumerate(streams_.all))
     if (stream.is_store) transfer(number, stages[number]);
+}
+
+void Batch::finish() {
+  inline_everywhere(*early_loader_);
+  inline_everywhere(*staged_item_);
 }
 
 void Batch::emit_merged(Value* first) {

@@ -23,8 +23,8 @@ class Batch {
   // Items first, first + step, ...
   void emit_spread(llvm::Value* first, llvm::Value* step);
 
-  // The item, with the streams' members reading and writing through extra parameters. The caller inlines it.
-  llvm::Function& staged_item() const { return *staged_item_; }
+  // Inlines the calls that were emitted.
+  void finish();
 
  private:
   using Transfer = llvm::function_ref<void(std::size_t stream, llvm::Value* stage)>;
@@ -36,7 +36,8 @@ class Batch {
   const Streams& streams_;
   llvm::SmallVector<llvm::Value*> arguments_;
   llvm::IRBuilder<>& builder_;
-  llvm::Function* staged_item_;
+  llvm::Function* staged_item_;  // the item, with its batched accesses going through extra parameters
+  llvm::Function* early_loader_;
   llvm::Type* index_type_;
   std::vector<llvm::Value*> origins_;
 };

@@ -1,5 +1,6 @@
 #include "ptx/entry.hpp"
 
+#include "kernel/builtins.hpp"
 #include "kernel/target.hpp"
 #include "ptx/batch.hpp"
 
@@ -69,6 +70,11 @@ void build_group_entry(Kernel& kernel, Function& entry) {
   }
   builder.CreateCall(kernel.item, arguments);
   builder.CreateRetVoid();
+  for (CallInst* wish : calls_of(Builtin::keep_resident, *kernel.item)) {
+    if (std::uint64_t groups = cast<ConstantInt>(wish->getArgOperand(0))->getZExtValue())
+      annotate(entry, "minctasm", groups);
+    wish->eraseFromParent();
+  }
 }
 
 class EntryBuilder {
@@ -136,7 +142,7 @@ class EntryBuilder {
     builder_.CreateBr(exit_);
     builder_.SetInsertPoint(edge);
     one_by_one(edge_first, edge_step, count);
-    inline_everywhere(batch.staged_item());
+    batch.finish();
   }
 
  private:
@@ -196,7 +202,7 @@ Function& build_entry(Kernel& kernel, const Streams& streams) {
   for (Argument& argument : kernel.item->args()) argument.removeAttr(Attribute::NoAlias);
   if (kernel.interface.groups)
     build_group_entry(kernel, entry);
-  else if (streams.all.empty())
+  else if (streams.empty())
     EntryBuilder(kernel, entry).one_item_per_thread();
   else
     EntryBuilder(kernel, entry).several_items_per_thread(streams);

@@ -3,6 +3,7 @@
 #include "kernel/builtins.hpp"
 #include "kernel/local_memory.hpp"
 
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -53,6 +54,24 @@ Value* read_counter(CallInst& call) {
   return result;
 }
 
+// One vote for each bit. In this form ptxas makes three instructions of each; from LLVM's own code it makes seven, and
+// the card's match instruction is slow when the lanes differ.
+Value* match_byte(Value* word, Value* lanes, IRBuilder<>& builder) {
+  Type* type = word->getType();
+  InlineAsm* vote = InlineAsm::get(FunctionType::get(type, {type, type, type}, false),
+                                   "{ .reg .pred p; .reg .b32 bit; and.b32 bit, $1, $2; setp.ne.u32 p, bit, 0; "
+                                   "vote.sync.ballot.b32 $0, p, $3; @!p not.b32 $0, $0; }",
+                                   "=r,r,n,r", /*hasSideEffects=*/true);
+  Value* peers = lanes;
+  for (unsigned bit = 0; bit < 8; ++bit) {
+    CallInst* same = builder.CreateCall(vote, {word, builder.getInt32(1 << bit), lanes});
+    same->setConvergent();
+    same->setOnlyAccessesInaccessibleMemory();
+    peers = builder.CreateAnd(peers, same);
+  }
+  return peers;
+}
+
 Value* lower(CallInst& call, Builtin builtin) {
   IRBuilder<> builder(&call);
   auto argument = [&](unsigned position) { return call.getArgOperand(position); };
@@ -67,6 +86,7 @@ Value* lower(CallInst& call, Builtin builtin) {
     case Builtin::ballot:
       return builder.CreateIntrinsic(Intrinsic::nvvm_vote_ballot_sync, {},
                                      {argument(1), builder.CreateIsNotNull(argument(0))});
+    case Builtin::match_byte: return match_byte(argument(0), argument(1), builder);
     default: return read_counter(call);
   }
 }
@@ -80,7 +100,7 @@ void lower_groups(Kernel& kernel) {
       for (CallInst* wait : calls_of(waits, *kernel.item)) stop_after_fault(*wait, kernel.record());
   for (Instruction* instruction : to_vector(make_pointer_range(instructions(*kernel.item)))) {
     Builtin builtin = builtin_of(*instruction);
-    if (builtin == Builtin::none) continue;
+    if (builtin == Builtin::none || builtin == Builtin::keep_resident) continue;
     instruction->replaceAllUsesWith(lower(*cast<CallInst>(instruction), builtin));
     instruction->eraseFromParent();
   }

@@ -2,6 +2,7 @@
 
 #include "kernel/layout.hpp"
 #include "kernel/math_functions.hpp"
+#include "ptx/early_loads.hpp"
 #include "ptx/tuning.hpp"
 
 #include <llvm/IR/InstIterator.h>
@@ -44,6 +45,15 @@ SmallPtrSet<const SharedAccess*, 16> movable_accesses(const ItemMemory& memory) 
   return movable;
 }
 
+bool can_load_early(const SharedAccess& access, const ItemMemory& memory, const Foreseeable& foreseeable) {
+  auto* load = dyn_cast<LoadInst>(&access.instruction());
+  bool is_shared_by_row = access.address && access.address->stride == 0;
+  return load && access.array && access.is_plain && !is_shared_by_row && !load->getType()->isPointerTy() && foreseeable.covers(*load) &&
+         none_of(memory.accesses(), [&](const SharedAccess& other) {
+           return ItemMemory::conflict(access, other) && memory.may_follow(access, other);
+         });
+}
+
 // Members of a group lie within one stride. A store may not join a group past another store that it conflicts with.
 void add_to_group(std::vector<Group>& groups, const SharedAccess& access) {
   for (Group& group : reverse(groups)) {
@@ -76,13 +86,15 @@ unsigned cost_of(Function& item) {
   return cost;
 }
 
-unsigned choose_items_per_thread(ArrayRef<Stream> streams, unsigned cost) {
+unsigned choose_items_per_thread(const Streams& streams, unsigned cost) {
   std::int64_t widest = 0;
   std::int64_t total = 0;
-  for (const Stream& stream : streams) {
-    widest = std::max(widest, stream.stride);
-    total += stream.stride;
-  }
+  auto count = [&](std::int64_t bytes) {
+    widest = std::max(widest, bytes);
+    total += bytes;
+  };
+  for (const Stream& stream : streams.all) count(stream.stride);
+  for (const LoadInst* load : streams.early_loads) count(load->getDataLayout().getTypeStoreSize(load->getType()));
   // Just enough for the widest stream to fill whole accesses: more would spread a warp's addresses apart.
   std::int64_t items = tuning::access_width / std::gcd<std::int64_t>(widest, tuning::access_width);
   while (items > 1 &&
@@ -108,18 +120,21 @@ Streams find_streams(const Kernel& kernel) {
 
   auto movable = movable_accesses(memory);
   std::vector<Group> groups;
-  Streams streams{.all = {}, .can_merge = true};
+  Foreseeable foreseeable(item);
+  Streams streams{.all = {}, .early_loads = {}, .can_merge = true};
   for (const SharedAccess& access : memory.accesses()) {
-    if (movable.contains(&access))
+    if (movable.contains(&access)) {
       add_to_group(groups, access);
-    else if (access.address ? access.address->stride != 0 : access.writes && access.is_plain)
-      streams.can_merge = false;
+      continue;
+    }
+    if (can_load_early(access, memory, foreseeable)) streams.early_loads.push_back(cast<LoadInst>(&access.instruction()));
+    if (access.address ? access.address->stride != 0 : access.writes && access.is_plain) streams.can_merge = false;
   }
   for (const Group& group : groups) streams.all.push_back(make_stream(group));
-  if (streams.all.empty()) return {};
+  if (streams.empty()) return {};
   auto is_dense = [](const Stream& stream) { return stream.is_dense; };
-  streams.can_merge = streams.can_merge && all_of(streams.all, is_dense);
-  streams.items_per_thread = choose_items_per_thread(streams.all, cost);
+  streams.can_merge = streams.can_merge && !streams.all.empty() && all_of(streams.all, is_dense);
+  streams.items_per_thread = choose_items_per_thread(streams, cost);
   bool merges_members =
       streams.can_merge && any_of(streams.all, [](const Stream& stream) { return stream.members.size() > 1; });
   return streams.items_per_thread > 1 || merges_members ? streams : Streams{};

@@ -24,7 +24,11 @@ struct Stream {
 };
 
 struct Streams {
-  std::vector<Stream> all;  // empty when several items a thread would not pay
+  // True when several items a thread would not pay.
+  bool empty() const { return all.empty() && early_loads.empty(); }
+
+  std::vector<Stream> all;
+  std::vector<llvm::LoadInst*> early_loads;  // see early_loads.hpp
   unsigned items_per_thread = 1;
   // Whether a thread may take neighbouring items. It may not if that would scatter accesses that cannot be merged.
   bool can_merge = false;

@@ -34,7 +34,8 @@ class sub_group {
     static_assert(std::is_trivially_destructible_v<T>, "a shuffled value is moved as bytes");
     std::uint32_t words[(sizeof(T) + 3) / 4] = {};
     __builtin_memcpy(words, static_cast<const void*>(&x), sizeof(T));
-    for (std::uint32_t& word : words) word = detail::lambent_shuffle(word, lane, mask());
+    const std::uint32_t lanes = mask();
+    for (std::size_t k = 0; k < sizeof words / 4; ++k) words[k] = detail::lambent_shuffle(words[k], lane, lanes);
     __builtin_memcpy(static_cast<void*>(&x), words, sizeof(T));
     return x;
   }

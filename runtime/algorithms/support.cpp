@@ -11,6 +11,8 @@ namespace lambent::detail {
 
 extern "C" {
 void lambent_compile_only(std::uint32_t) noexcept {}
+void lambent_keep_resident(std::uint32_t) noexcept {}
+std::uint32_t lambent_match_byte(std::uint32_t, std::uint32_t) noexcept { return 1; }
 void lambent_pause(std::uint32_t) noexcept {}
 }
 

@@ -46,13 +46,13 @@ HostRange elements_of(const auto& path, const std::byte* object) {
   }
 }
 
-BoundArray locate(const array_path& path, const std::byte* object) {
-  if (object == nullptr) return {&path, {}};
-  if (path.kind != array_kind::buffer) return {&path, elements_of(path, object)};
-  const auto handle = load<buffer_handle>(object + path.offset);
-  if (handle.state == nullptr) return {&path, {}};
-  auto* buffer = static_cast<Buffer*>(handle.state);
-  return {&path, range_at(buffer->host.data() + handle.offset, handle.bytes), buffer};
+void locate(BoundArray& array, const std::byte* object) {
+  if (array.path->kind != array_kind::buffer) {
+    array.range = elements_of(*array.path, object);
+  } else if (const auto handle = load<buffer_handle>(object + array.path->offset); handle.state != nullptr) {
+    array.buffer = static_cast<Buffer*>(handle.state);
+    array.range = range_at(array.buffer->host.data() + handle.offset, handle.bytes);
+  }
 }
 
 }  // namespace
@@ -82,7 +82,9 @@ Arguments::Arguments(const launch_request& request, const Extents& extents, Grou
 }
 
 void Arguments::bind_array(const array_path& path, const std::byte* object, std::int64_t items) {
-  BoundArray& array = arrays.emplace_back(locate(path, object));
+  BoundArray& array = arrays.emplace_back();
+  array.path = &path;
+  if (object != nullptr) locate(array, object);
   if (__builtin_mul_overflow(path.overwritten_per_item, items, &array.overwritten_bytes) ||
       array.overwritten_bytes > array.range.size()) {
     fail<usage_error>(

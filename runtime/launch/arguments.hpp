@@ -12,7 +12,7 @@
 namespace lambent::detail {
 
 struct BoundArray {
-  const array_path* path;
+  const array_path* path = nullptr;
   // A buffer's elements have host addresses too, wherever they are current, so one test finds every kind of overlap.
   HostRange range;
   Buffer* buffer = nullptr;

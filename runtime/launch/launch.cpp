@@ -12,6 +12,7 @@
 
 #include <lambent/detail/sequence.hpp>
 
+#include <algorithm>
 #include <optional>
 
 namespace lambent::detail {
@@ -42,24 +43,25 @@ event launch_inline(Queue& queue, KernelCall& call, const Arguments& arguments) 
   return access::make_event(queue.mark(), std::move(timing));
 }
 
-event launch_on_accelerator(Queue& queue, KernelCall& call, const Arguments& arguments) {
-  const kernel_descriptor& descriptor = *call.request.descriptor;
-  LoadedKernel* kernel = kernel_for(call, queue);
-  auto addresses = call.scratch.vector<DeviceAddress>(arguments.arrays.size());
-  addresses.resize(arguments.arrays.size());
-  call.arrays = addresses;
+// For a kernel that uses nothing but buffers and values.
+event launch_and_return(Queue& queue, LoadedKernel& kernel, const KernelCall& call, HeldBuffers& buffers) {
+  std::shared_ptr<Timing> timing = dispatch(queue, &kernel, call);
+  Mark launched = queue.mark();
+  buffers.record(launched);
+  return access::make_event(std::move(launched), std::move(timing));
+}
 
-  Report report(descriptor);
+event launch_and_collect(Queue& queue, LoadedKernel& kernel, KernelCall& call, const Arguments& arguments,
+                         HeldBuffers& buffers, std::span<DeviceAddress> addresses) {
+  Report report(*call.request.descriptor);
   Staging staging(arguments, queue, call);
-  HeldBuffers buffers(arguments.arrays, queue.device, call.scratch);
-  buffers.prepare_on_device(queue, addresses);
   staging.place(addresses);
-  if (descriptor.has_record()) call.fault = staging.add_report(report);
+  if (call.request.descriptor->has_record()) call.fault = staging.add_report(report);
 
   std::shared_ptr<Timing> timing;
-  if (SlicedLaunch sliced(queue, call, arguments, staging); !sliced.pays() || !sliced.run(*kernel, timing)) {
+  if (SlicedLaunch sliced(queue, call, arguments, staging); !sliced.pays() || !sliced.run(kernel, timing)) {
     staging.upload();
-    timing = dispatch(queue, kernel, call);
+    timing = dispatch(queue, &kernel, call);
   }
   Mark launched = queue.mark();
   buffers.record(launched);
@@ -68,6 +70,20 @@ event launch_on_accelerator(Queue& queue, KernelCall& call, const Arguments& arg
   staging.collect();
   report.deliver(queue.device);
   return access::make_event(std::move(launched), std::move(timing));
+}
+
+event launch_on_accelerator(Queue& queue, KernelCall& call, const Arguments& arguments) {
+  LoadedKernel& kernel = *kernel_for(call, queue);
+  auto addresses = call.scratch.vector<DeviceAddress>(arguments.arrays.size());
+  addresses.resize(arguments.arrays.size());
+  call.arrays = addresses;
+  HeldBuffers buffers(arguments.arrays, queue.device, call.scratch);
+  buffers.prepare_on_device(queue, addresses);
+
+  const auto is_buffer = [](const BoundArray& array) { return array.path->kind == array_kind::buffer; };
+  const bool stays_on_device = !call.request.descriptor->has_record() && std::ranges::all_of(arguments.arrays, is_buffer);
+  return stays_on_device ? launch_and_return(queue, kernel, call, buffers)
+                         : launch_and_collect(queue, kernel, call, arguments, buffers, addresses);
 }
 
 }  // namespace

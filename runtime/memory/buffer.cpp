@@ -37,6 +37,7 @@ void Buffer::add_task(std::shared_ptr<Task> task, Use use) {
 }
 
 void Buffer::await_tasks(Use use) {
+  if (tasks_.empty()) return;
   const auto conflicts = [&](const TaskUse& earlier) { return use != Use::read || earlier.use != Use::read; };
   for (const TaskUse& earlier : tasks_) {
     if (conflicts(earlier)) earlier.task->wait_for_seconds();

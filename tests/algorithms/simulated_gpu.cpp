@@ -176,6 +176,12 @@ void lambent_sub_group_barrier(std::uint32_t) noexcept { exchange_in_warp(0); }
 std::uint32_t lambent_shuffle(std::uint32_t word, int from, std::uint32_t) noexcept {
   return exchange_in_warp(word)[from % warp_size];
 }
+std::uint32_t lambent_match_byte(std::uint32_t word, std::uint32_t) noexcept {
+  const std::uint32_t* bytes = exchange_in_warp(word & 255);
+  std::uint32_t mask = 0;
+  for (int lane = 0; lane < warp_size; ++lane) mask |= std::uint32_t{bytes[lane] == (word & 255)} << lane;
+  return mask;
+}
 std::uint32_t lambent_ballot(int predicate, std::uint32_t) noexcept {
   const std::uint32_t* votes = exchange_in_warp(predicate != 0 ? 1 : 0);
   std::uint32_t mask = 0;

@@ -79,6 +79,37 @@ TEST(Streams, BesideConditionalAndIrregularAccesses) {
   expect_same_as_loop<int, int>(1, [](auto out, auto in, int i) { out[i] = in[in[i] % 20]; });
 }
 
+TEST(Streams, OfLoadsUnderConditionsAndAtClampedIndices) {
+  expect_same_as_loop<int, int>(1, [](auto out, auto in, int i) {
+    if (i > 0 && i % 5 != 2) out[i] = in[i - 1] + (i % 3 == 0 ? in[i + 1] : 0);
+  });
+  expect_same_as_loop<short, std::uint8_t>(1, [](auto out, auto in, int i) {
+    out[i] = in[i > 0 ? i - 1 : 0] + in[i < 1000 ? i + 1 : 1000];
+  });
+  // The first load can be made early, and the second, which follows the store, cannot.
+  expect_same_as_loop<int, int, true>(1, [](auto out, auto in, int i) {
+    if (i % 4 == 1) return;
+    out[i] = in[i] + 1;
+    if (in[i] % 2 == 0) out[i] = -in[i];
+  });
+}
+
+TEST(Streams, OfNeighboursWithinAnItemOfAGroup) {
+  constexpr int items = 64, width = 16;
+  for (int start : {0, 1, 4}) {
+    std::vector<short> numbers = noise<short>(items * width + start), wanted = numbers;
+    const auto reverse = [](std::span<short> all, std::int64_t item) {
+      short own[width];
+      for (int k = 0; k < width; ++k) own[k] = all[item * width + k];
+      for (int k = 0; k < width; ++k) all[item * width + k] = short(own[width - 1 - k] - 50);
+    };
+    const std::span<short> part = std::span(numbers).subspan(start);
+    lm::parallel_for(lm::nd_range{items, 32}, [=](lm::item<1> it) { reverse(part, it.global_id()); });
+    for (int item = 0; item < items; ++item) reverse(std::span(wanted).subspan(start), item);
+    ASSERT_EQ(numbers, wanted) << "from " << start;
+  }
+}
+
 TEST(Streams, AnItemSeesItsOwnStoresThroughAnotherName) {
   auto read_back = [](auto out, auto in, int i) {
     out[2 * i] = in[2 * i + 1] + 1;

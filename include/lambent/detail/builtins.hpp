@@ -14,6 +14,8 @@ enum kernel_targets : std::uint32_t { for_cuda = 1, for_opencl = 2, for_cpu = 4,
 extern "C" {
 // Saves compile time: the kernel gets code only for these kernel_targets, a constant, and none for disjoint arrays.
 LAMBENT_API void lambent_compile_only(std::uint32_t targets) noexcept;
+// Asks CUDA to keep the registers few enough for so many groups on a compute unit. A constant; 0 asks nothing.
+LAMBENT_API void lambent_keep_resident(std::uint32_t groups) noexcept;
 // Belongs in each round of a wait for another group. Gives way for about so long, and stops the item if any has
 // faulted, since that may be the one that it waits for.
 LAMBENT_API void lambent_pause(std::uint32_t nanoseconds) noexcept;
@@ -35,6 +37,8 @@ LAMBENT_API int lambent_sub_group_size() noexcept;
 LAMBENT_API void lambent_sub_group_barrier(std::uint32_t lanes) noexcept;
 LAMBENT_API std::uint32_t lambent_shuffle(std::uint32_t word, int from, std::uint32_t lanes) noexcept;
 LAMBENT_API std::uint32_t lambent_ballot(int predicate, std::uint32_t lanes) noexcept;
+// The lanes whose words have the same low byte as this one's.
+LAMBENT_API std::uint32_t lambent_match_byte(std::uint32_t word, std::uint32_t lanes) noexcept;
 }
 
 }  // namespace lambent::detail

@@ -15,8 +15,8 @@ constexpr int oldest_major_version = 7;  // the compiler's PTX is for sm_70
 
 class CudaDevice final : public Accelerator {
  public:
-  CudaDevice(std::string id, device_info info, CUdevice handle)
-      : Accelerator(std::move(id), backend::cuda, std::move(info), true), handle_(handle) {}
+  CudaDevice(std::string id, device_info info, CUdevice handle, bool is_first)
+      : Accelerator(std::move(id), backend::cuda, std::move(info), true), handle_(handle), is_first_(is_first) {}
 
   std::unique_ptr<Stream> open_stream(bool /*can_time*/) override { return cuda::open_stream(context()); }
 
@@ -70,10 +70,11 @@ class CudaDevice final : public Accelerator {
       check(driver().primary_context_retain(&retained, handle_), "create a context", id);
       context_ = retained;
     }
-    return {context_, id};
+    return {context_, id, is_first_};
   }
 
   CUdevice handle_;
+  bool is_first_;
   std::mutex context_mutex_;
   CUcontext context_ = nullptr;
 };
@@ -128,7 +129,7 @@ void add_card(int ordinal, Discovery& found) {
            "use this card through OpenCL"});
       return;
     }
-    found.devices.push_back(std::make_unique<CudaDevice>(card.id, std::move(info), card.handle));
+    found.devices.push_back(std::make_unique<CudaDevice>(card.id, std::move(info), card.handle, ordinal == 0));
   } catch (const error& failure) {
     found.notes.push_back({"cuda", failure.what(), "reinstall the NVIDIA driver if this persists"});
   }

@@ -87,28 +87,31 @@ inline void check(CUresult result, const char* action, std::string_view device) 
 struct Context {
   CUcontext handle = nullptr;
   std::string_view device;
+  bool is_default = false;  // the first card's, which the CUDA runtime enters on a thread that has no context
 
   void check(CUresult result, const char* action) const { cuda::check(result, action, device); }
 };
 
-// Makes a context current, and afterwards restores the caller's.
+// Makes a context current, and afterwards restores the caller's. A thread that had none keeps the default one, so that
+// its later launches need not enter and leave it.
 class ContextScope {
  public:
   explicit ContextScope(const Context& context) {
     CUcontext current = nullptr;
     context.check(driver().context_get_current(&current), "read the current context");
-    pushed_ = current != context.handle;
-    if (pushed_) context.check(driver().context_push(context.handle), "enter the context");
+    if (current == context.handle) return;
+    context.check(driver().context_push(context.handle), "enter the context");
+    restores_ = current != nullptr || !context.is_default;
   }
   ContextScope(const ContextScope&) = delete;
   ContextScope& operator=(const ContextScope&) = delete;
   ~ContextScope() {
     CUcontext popped = nullptr;
-    if (pushed_) driver().context_pop(&popped);
+    if (restores_) driver().context_pop(&popped);
   }
 
  private:
-  bool pushed_;
+  bool restores_ = false;
 };
 
 // For destructors.

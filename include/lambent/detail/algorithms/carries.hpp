@@ -26,6 +26,7 @@ struct look_back {
     const bool publishes = lanes.lane() == 0 && total.has_value;
     if (tile > 0) {
       if (publishes) publish(tile, own_sum, *total);
+      if (tuning::look_back_delay != 0) lambent_pause(tuning::look_back_delay);
       carry = gather(lanes, tile, op);
     }
     if (publishes) publish(tile, with_carry, carry.after(*total, op));
@@ -87,6 +88,7 @@ event carry_by_look_back(const queue& queue, std::int64_t count, const running<T
   const look_back<T> board{scratch<std::uint64_t>(queue, tiles * look_back<T>::words_per_tile, where)};
   clear(queue, board.words, where);
   const auto kernel = [=](item<1, Shape.group_size> it) {
+    lambent_keep_resident(Shape.resident);
     running<T>& carry = it.template local<running<T>>();
     work(tile<Shape>(it, it.group_id() * Shape.size(), count), [&](const auto& total) {
       if (it.local_id() < tuning::warp) {

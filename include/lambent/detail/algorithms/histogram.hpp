@@ -46,7 +46,8 @@ count_tables count_in_tiles(const queue& queue, const Source& source, std::int64
   const unsigned local_bins = bins <= room ? static_cast<unsigned>(bins) : 0;
   unsigned copies = tuning::warp;
   while (local_bins * copies > room) copies /= 2;
-  const local_array<std::uint32_t> counters(local_bins * copies, where);
+  // One more bin takes the elements that are skipped, which costs less than a branch.
+  const local_array<std::uint32_t> counters((local_bins + 1) * copies, where);
   // A group's share must fit its 32-bit counters.
   const std::int64_t groups =
       larger(smaller(pieces(count, Shape.size()), device.units * tuning::histogram_groups_per_unit), count >> 30);
@@ -56,7 +57,7 @@ count_tables count_in_tiles(const queue& queue, const Source& source, std::int64
     const auto id = static_cast<unsigned>(it.local_id());
     std::int64_t counted = 0;
     if (local_bins != 0) {
-      LAMBENT_ROLLED for (unsigned k = id; k < local_bins * copies; k += Shape.group_size) counters[k] = 0;
+      LAMBENT_ROLLED for (unsigned k = id; k < (local_bins + 1) * copies; k += Shape.group_size) counters[k] = 0;
       it.barrier();
       const std::int64_t tiles = count / Shape.size();
       counted = tiles * Shape.size();
@@ -66,8 +67,8 @@ count_tables count_in_tiles(const queue& queue, const Source& source, std::int64
         tile<Shape>(it, first, first + Shape.size()).for_each([&](int k, std::int64_t i) { x[k] = source[i]; });
         LAMBENT_UNROLLED for (int k = 0; k < Shape.per_item(); ++k) {
           bins_of(x[k], [&](std::uint64_t bin) {
-            if (bin < local_bins)
-              atomic_ref(counters[static_cast<unsigned>(bin) * copies + (id & (copies - 1))]).fetch_add(1);
+            const auto row = static_cast<unsigned>(smaller<std::uint64_t>(bin, local_bins));
+            atomic_ref(counters[row * copies + (id & (copies - 1))]).fetch_add(1);
           });
         }
       }
@@ -114,8 +115,8 @@ count_tables count_bins(const queue& queue, const Source& source, std::int64_t c
   machine device = machine_of(queue);
   if constexpr (has_tiles<typename Source::value_type>) {
     if (device.best != strategy::blocks) {
-      return count_in_tiles < for_cuda | for_opencl,
-             tuning::histogram(Source::bytes_in_memory) > (queue, source, count, bins, itself, where);
+      constexpr tile_shape shape = tuning::histogram(Source::bytes_in_memory);
+      return count_in_tiles<for_gpus, shape>(queue, source, count, bins, itself, where);
     }
   }
   // The tables together are kept smaller than the input.

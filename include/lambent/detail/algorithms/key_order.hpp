@@ -35,8 +35,12 @@ struct key_order {
   using rank_type = unsigned_of_size<sizeof(Key)>;
   static constexpr rank_type last = std::numeric_limits<rank_type>::max(), sign = last - last / 2;
 
-  static rank_type rank(const Key& key) {
-    const auto bits = __builtin_bit_cast(rank_type, key);
+  static constexpr rank_type flipped = (std::is_signed_v<Key> ? sign : 0) ^ (Descending ? last : 0);
+  static constexpr rank_type bits_of_last = ieee_number<Key> ? last : last ^ flipped;
+
+  static rank_type bits_of(const Key& key) { return __builtin_bit_cast(rank_type, key); }
+
+  static rank_type rank(rank_type bits) {
     if constexpr (ieee_number<Key>) {
       constexpr int fraction_bits = sizeof(Key) == 2 ? 10 : sizeof(Key) == 4 ? 23 : 52;
       constexpr rank_type infinity = (sign - 1) >> fraction_bits << fraction_bits;
@@ -44,11 +48,11 @@ struct key_order {
       if (magnitude > infinity) return last;
       return static_cast<rank_type>((bits >= sign) != Descending ? sign - magnitude : sign + magnitude);
     } else {
-      return static_cast<rank_type>(bits ^ (std::is_signed_v<Key> ? sign : 0) ^ (Descending ? last : 0));
+      return static_cast<rank_type>(bits ^ flipped);
     }
   }
 
-  bool operator()(const Key& a, const Key& b) const { return rank(a) < rank(b); }
+  bool operator()(const Key& a, const Key& b) const { return rank(bits_of(a)) < rank(bits_of(b)); }
 };
 
 }  // namespace lambent::detail::algorithms

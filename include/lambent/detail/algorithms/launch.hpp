@@ -21,6 +21,8 @@
 
 namespace lambent::detail::algorithms {
 
+inline constexpr std::uint32_t for_gpus = for_cuda | for_opencl;
+
 constexpr std::int64_t pieces(std::int64_t count, std::int64_t size) { return (count + size - 1) / size; }
 
 template <class T>

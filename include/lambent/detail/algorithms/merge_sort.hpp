@@ -103,12 +103,17 @@ class merge_tile {
     own_origins_[k + 1] = swaps ? from_a : from_b;
   }
 
-  void put_back(bool stores = true) {
-    if (stores) {
-      LAMBENT_UNROLLED for (int k = 0; k < per_item; ++k) {
-        keys_[first_ + k] = own_[k];
-        if constexpr (table::has_values) origins_[first_ + k] = static_cast<std::uint16_t>(own_origins_[k]);
-      }
+  void take_own() {
+    LAMBENT_UNROLLED for (int k = 0; k < per_item; ++k) {
+      own_[k] = keys_[first_ + k];
+      if constexpr (table::has_values) own_origins_[k] = origins_[first_ + k];
+    }
+  }
+
+  void put_back() {
+    LAMBENT_UNROLLED for (int k = 0; k < per_item; ++k) {
+      keys_[first_ + k] = own_[k];
+      if constexpr (table::has_values) origins_[first_ + k] = static_cast<std::uint16_t>(own_origins_[k]);
     }
     it_.barrier();
   }
@@ -137,7 +142,8 @@ class merge_tile {
     it_.barrier();
     if (first_ + per_item < pair.right_end && left != starts[it_.local_id() + 1]) atomic_ref(has_crossed).store(1);
     it_.barrier();
-    put_back(has_crossed == 0);
+    if (has_crossed != 0) take_own();
+    put_back();
   }
 
   item<1, Shape.group_size> it_;

@@ -14,9 +14,14 @@ namespace lambent::detail::algorithms {
 
 inline constexpr int digit_bits = 8, radix = 1 << digit_bits;
 
+template <class Order>
+unsigned digit_in(typename Order::rank_type bits, int pass) {
+  return static_cast<unsigned>(Order::rank(bits) >> pass * digit_bits) % radix;
+}
+
 template <class Order, class Key>
 unsigned digit_of(const Key& key, int pass) {
-  return static_cast<unsigned>(Order::rank(key) >> pass * digit_bits) % radix;
+  return digit_in<Order>(Order::bits_of(key), pass);
 }
 
 // Decoupled look-back for each digit on its own. A word holds a count beneath a stamp that grows from pass to pass, so
@@ -44,6 +49,7 @@ struct digit_look_back {
 
   std::uint64_t gather(std::int64_t tile, int digit) const {
     std::uint64_t sum = 0;
+    if (tuning::look_back_delay != 0) lambent_pause(tuning::look_back_delay);
     for (std::int64_t earlier = tile - 1;;) {
       const std::uint64_t word = peek(words[earlier * radix + digit]);
       if (word >= stamp(true)) return sum + word - stamp(true);
@@ -63,16 +69,18 @@ template <tile_shape Shape, class Order, class Key, class Value>
 struct radix_tile_pass {
   static_assert(Shape.lanes == tuning::warp && Shape.width == 1 && Shape.group_size >= radix);
   using table = sort_table<Key, Value>;
+  using bits = typename Order::rank_type;
   using group = item<1, Shape.group_size>;
   using counters = std::uint32_t[Shape.teams()][radix];
 
   union staging {
-    Key keys[Shape.size()];
+    bits keys[Shape.size()];
     Value values[Shape.size()];
     staging() {}
   };
 
   void operator()(group it) const {
+    lambent_keep_resident(Shape.resident);
     auto& places = it.template local<counters>();
     auto& shifts = it.template local<std::int64_t[radix]>();
     auto& staged = it.template local<staging>();
@@ -80,10 +88,11 @@ struct radix_tile_pass {
     const tile<Shape> own(it, number * Shape.size(), from.count());
     const int id = it.local_id();
 
-    registers<Key, Shape.rows> keys;
-    own.for_each([&](int k, std::int64_t i) { keys[k] = from.keys[i]; });
-    // The places past the end take the last digit, and so stay last.
-    const auto digit = [&](int k) { return own.has(k) ? digit_of<Order>(keys[k], board.pass) : radix - 1; };
+    // The places past the end hold the last key of all, and so stay last.
+    bits keys[Shape.rows];
+    LAMBENT_UNROLLED for (int k = 0; k < Shape.rows; ++k) keys[k] = Order::bits_of_last;
+    own.for_each([&](int k, std::int64_t i) { keys[k] = Order::bits_of(from.keys[i]); });
+    const auto digit = [&](int k) { return digit_in<Order>(keys[k], board.pass); };
     LAMBENT_UNROLLED for (int k = 0; k < radix; k += Shape.lanes) places[own.team][k + own.lane] = 0;
     it.sub_group().barrier();
     LAMBENT_UNROLLED for (int k = 0; k < Shape.rows; ++k) atomic_ref(places[own.team][digit(k)]).fetch_add(1);
@@ -100,21 +109,16 @@ struct radix_tile_pass {
     it.barrier();
 
     registers<unsigned, Shape.rows> digits;
-    LAMBENT_UNROLLED for (int k = 0; k < Shape.rows; ++k) {
-      const int slot = k * Shape.group_size + id;
-      const Key key = staged.keys[slot];
-      digits[k] = digit_of<Order>(key, board.pass);
-      const std::int64_t place = shifts[digits[k]] + slot;
-      if (slot < own.count) to.keys[place] = key;
-    }
+    own.for_each_slot([&](int k, int slot) {
+      const bits key = staged.keys[slot];
+      digits[k] = digit_in<Order>(key, board.pass);
+      to.keys[shifts[digits[k]] + slot] = __builtin_bit_cast(Key, key);
+    });
     if constexpr (table::has_values) {
       it.barrier();
       LAMBENT_UNROLLED for (int k = 0; k < Shape.rows; ++k) staged.values[ranks[k]] = values[k];
       it.barrier();
-      LAMBENT_UNROLLED for (int k = 0; k < Shape.rows; ++k) {
-        const int slot = k * Shape.group_size + id;
-        if (slot < own.count) to.values[shifts[digits[k]] + slot] = staged.values[slot];
-      }
+      own.for_each_slot([&](int k, int slot) { to.values[shifts[digits[k]] + slot] = staged.values[slot]; });
     }
   }
 
@@ -145,12 +149,7 @@ struct radix_tile_pass {
 
   // Lanes with the same digit take successive slots, in their order.
   static std::uint32_t claim_place(const sub_group& lanes, std::uint32_t (&places)[radix], unsigned digit) {
-    std::uint32_t peers = ~std::uint32_t{0};
-    LAMBENT_UNROLLED for (int bit = 0; bit < digit_bits; ++bit) {
-      const bool is_set = (digit >> bit & 1) != 0;
-      const auto votes = static_cast<std::uint32_t>(lanes.ballot(is_set));
-      peers &= is_set ? votes : ~votes;
-    }
+    const std::uint32_t peers = lambent_match_byte(digit, ~std::uint32_t{0});
     const std::uint32_t place = places[digit] + __builtin_popcount(peers & ((std::uint32_t{1} << lanes.lane()) - 1));
     lanes.barrier();
     if (peers >> lanes.lane() == 1) places[digit] = place + 1;

@@ -101,7 +101,7 @@ buffer<T> reduce_parts(const queue& queue, const Source& source, std::int64_t co
     };
     if constexpr (commutes<Op, T>) {
       if (device.best != strategy::blocks)
-        return in_tiles.template operator()<for_cuda | for_opencl, tuning::unordered_reduce(Source::bytes_in_memory)>();
+        return in_tiles.template operator()<for_gpus, tuning::unordered_reduce(Source::bytes_in_memory)>();
     } else {
       if (device.best == strategy::warp_tiles)
         return in_tiles.template operator()<for_cuda, tuning::warp_reduce(sizeof(T), Source::bytes_in_memory)>();

@@ -14,6 +14,11 @@ struct scan_work {
   template <tile_shape Shape>
   void operator()(const tile<Shape>& own, const auto& carry_for) const {
     const team_totals<T, Shape.teams()> totals(own.it);
+    own.specialized([&](const tile<Shape>& same) { scan_tile(same, totals, carry_for); });
+  }
+
+  template <tile_shape Shape>
+  void scan_tile(const tile<Shape>& own, const team_totals<T, Shape.teams()>& totals, const auto& carry_for) const {
     registers<T, Shape.per_item()> x;
     own.for_each([&](int k, std::int64_t i) { x[k] = source[i]; });
 

@@ -82,7 +82,18 @@ class tile {
 
   // An item's elements are numbered row by row.
   std::int64_t index_of(int element) const { return start_ + step_to(element); }
-  bool has(int element) const { return step_to(element) < count - offset_; }
+  bool has(int element) const { return is_known_full_ || step_to(element) < count - offset_; }
+
+  // Calls `work` with this tile, in a copy of its code without tests if it is full.
+  void specialized(const auto& work) const {
+    if (Shape.lanes > 1 && is_full()) {
+      tile full(it, start_ - offset_, start_ - offset_ + Shape.size());
+      full.is_known_full_ = true;
+      work(full);
+    } else {
+      work(*this);
+    }
+  }
 
   // Calls `visit` with the number and the index of each of this item's elements. A full tile gets straight code, in
   // which accesses merge.
@@ -91,6 +102,16 @@ class tile {
       LAMBENT_UNROLLED for (int k = 0; k < Shape.per_item(); ++k) visit(k, index_of(k));
     } else {
       LAMBENT_UNROLLED for (int k = 0; k < Shape.per_item(); ++k) if (has(k)) visit(k, index_of(k));
+    }
+  }
+
+  // Calls `visit` with k and k * group_size + local_id for each such place in the tile.
+  void for_each_slot(const auto& visit) const {
+    if (is_full()) {
+      LAMBENT_UNROLLED for (int k = 0; k < Shape.per_item(); ++k) visit(k, k * Shape.group_size + it.local_id());
+    } else {
+      LAMBENT_UNROLLED for (int k = 0; k < Shape.per_item(); ++k)
+        if (const int slot = k * Shape.group_size + it.local_id(); slot < count) visit(k, slot);
     }
   }
 
@@ -146,6 +167,7 @@ class tile {
 
   int offset_;
   std::int64_t start_;
+  bool is_known_full_ = false;
 };
 
 }  // namespace lambent::detail::algorithms

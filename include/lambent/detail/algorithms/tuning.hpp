@@ -10,6 +10,7 @@ namespace lambent::detail::algorithms {
 // `width` neighbouring elements.
 struct tile_shape {
   int group_size, lanes, rows, width;
+  int resident = 0;  // how many groups a compute unit's registers should hold, if that matters
 
   constexpr int per_item() const { return rows * width; }
   constexpr int size() const { return group_size * per_item(); }
@@ -61,7 +62,7 @@ constexpr tile_shape histogram(std::size_t bytes_in_memory) {
 }
 // `bytes` is the larger of a key and a value.
 constexpr tile_shape radix_sort(std::size_t bytes) {
-  return bytes <= 16 ? tile_shape{384, warp, fitting(80, bytes, 20), 1}
+  return bytes <= 16 ? tile_shape{384, warp, fitting(80, bytes, 20), 1, bytes <= 4 ? 2 : 1}
                      : tile_shape{256, warp, fitting(128, bytes, 4), 1};
 }
 // An odd count keeps the items on different banks of local memory.
@@ -76,6 +77,7 @@ constexpr unsigned histogram_counters(std::size_t local_bytes) {
 
 // How long a group gives way when it finds that an earlier one has not published yet, in nanoseconds.
 inline constexpr std::uint32_t look_back_pause = 100;
+inline constexpr std::uint32_t look_back_delay = 0;
 
 // In elements. A shorter block would cost more to hand to a thread than to work through.
 inline constexpr std::int64_t min_block = 4096;

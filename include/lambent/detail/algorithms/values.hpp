@@ -7,11 +7,14 @@ namespace lambent::detail::algorithms {
 template <class T, int N>
 class registers {
  public:
+  // An initialiser would store single bytes, and the compiler would then keep each in a register of its own.
+  registers() { __builtin_memset(bytes_, 0, sizeof bytes_); }
+
   T& operator[](int index) { return reinterpret_cast<T*>(bytes_)[index]; }
   const T& operator[](int index) const { return reinterpret_cast<const T*>(bytes_)[index]; }
 
  private:
-  alignas(T) unsigned char bytes_[N * sizeof(T)] = {};
+  alignas(T) unsigned char bytes_[N * sizeof(T)];
 };
 
 // `which ? a : b` would choose between two addresses, and so keep a struct out of registers.

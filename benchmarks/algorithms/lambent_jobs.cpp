@@ -1,0 +1,53 @@
+#include "../../examples/sgemm.hpp"
+#include "jobs.hpp"
+
+#include <lambent/lambent.hpp>
+
+#include <memory>
+#include <ranges>
+
+namespace benchmarks {
+
+namespace lm = lambent;
+
+Jobs lambent_jobs(const Inputs& inputs) {
+  const std::size_t n = inputs.words.size();
+  const lm::buffer<std::uint32_t> words(inputs.words), out(n), values(n), bins(256);
+  const lm::buffer<float> a(inputs.a), b(inputs.b), c(n);
+  const lm::buffer<std::uint8_t> bytes(std::span(reinterpret_cast<const std::uint8_t*>(inputs.words.data()), 4 * n));
+  const auto number = std::make_shared<double>();
+  const auto last_number = [=] { return *number; };
+  const auto contents = [](const auto& buffer) { return [=] { return digest(buffer.to_vector()); }; };
+  const auto unsort = [=] {
+    lm::copy(words, out);
+    lm::copy(std::views::iota(0U, static_cast<unsigned>(n)), values).wait();
+  };
+
+  Jobs jobs;
+  jobs["reduce"] = {[=] { *number = lm::reduce(words, 0U); }, last_number};
+  jobs["reduce, by a lambda"] = {
+      [=] { *number = lm::reduce(words, 0U, [](std::uint32_t x, std::uint32_t y) { return x ^ y; }); }, last_number};
+  jobs["transform"] = {[=] { lm::transform(a, b, c, std::plus<>{}).wait(); }, contents(c)};
+  jobs["dot product"] = {[=] {
+                           const auto product = [&](std::size_t i) { return a[i] * b[i]; };
+                           *number = lm::reduce(std::views::iota(std::size_t{0}, n) | std::views::transform(product), 0.F);
+                         },
+                         last_number};
+  jobs["scan"] = {[=] { lm::inclusive_scan(words, out).wait(); }, contents(out)};
+  jobs["copy_if"] = {[=] { *number = double(lm::copy_if(words, out, [](std::uint32_t x) { return x % 2 == 0; })); },
+                     [=] { return digest(out.to_vector(), std::size_t(*number)); }};
+  jobs["byte histogram"] = {[=] { lm::histogram(bytes, bins, [](std::uint8_t x) { return x; }).wait(); }, contents(bins)};
+  jobs["sort"] = {[=] { lm::sort(out).wait(); }, contents(out), unsort};
+  jobs["sort with values"] = {[=] { lm::sort_by_key(out, values).wait(); }, contents(values), unsort};
+  jobs["sort, by a lambda"] = {[=] { lm::sort(out, [](std::uint32_t x, std::uint32_t y) { return x < y; }).wait(); },
+                               contents(out), unsort};
+
+  constexpr std::size_t cells = matrix_side * matrix_side;
+  if (n < cells) return jobs;
+  const sgemm::Matrix left(std::span(inputs.a).first(cells), matrix_side, matrix_side),
+      right(std::span(inputs.b).first(cells), matrix_side, matrix_side), product(matrix_side, matrix_side);
+  jobs["SGEMM"] = {[=] { sgemm::multiply(lm::default_queue(), left, right, product).wait(); }, contents(product)};
+  return jobs;
+}
+
+}  // namespace benchmarks
