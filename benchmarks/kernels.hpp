@@ -39,7 +39,8 @@ struct Stencil {
   int side;
 
   BENCHMARK_KERNEL float blend(int y, int x, int up, int down, int left, int right) const {
-    return 0.2f * (in[y * side + x] + in[up * side + x] + in[down * side + x] + in[y * side + left] + in[y * side + right]);
+    return 0.2f *
+           (in[y * side + x] + in[up * side + x] + in[down * side + x] + in[y * side + left] + in[y * side + right]);
   }
 
   BENCHMARK_KERNEL void operator()(int y, int x) const {
@@ -49,7 +50,8 @@ struct Stencil {
     } else if constexpr (edge == Edge::tested) {
       if (y > 0 && y < last && x > 0 && x < last) out[y * side + x] = blend(y, x, y - 1, y + 1, x - 1, x + 1);
     } else {
-      out[y * side + x] = blend(y, x, y > 0 ? y - 1 : 0, y < last ? y + 1 : last, x > 0 ? x - 1 : 0, x < last ? x + 1 : last);
+      out[y * side + x] =
+          blend(y, x, y > 0 ? y - 1 : 0, y < last ? y + 1 : last, x > 0 ? x - 1 : 0, x < last ? x + 1 : last);
     }
   }
 };

@@ -130,8 +130,9 @@ void stencil(const Suite& suite, const char* name) {
   constexpr int side = 16384, extent = edge == Edge::left_out ? side - 2 : side;
   static const std::vector<float> numbers = random_values<float>(side * side, -100, 100);
   Twin<float> in(numbers), out(numbers);
-  suite.run(name, 8.0 * side * side, Stencil<Buffer, edge>{out.ours, in.ours, side},
-            Stencil<nvcc::Pointer, edge>{out.theirs, in.theirs, side}, [&] { out.compare(); }, extent, extent);
+  suite.run(
+      name, 8.0 * side * side, Stencil<Buffer, edge>{out.ours, in.ours, side},
+      Stencil<nvcc::Pointer, edge>{out.theirs, in.theirs, side}, [&] { out.compare(); }, extent, extent);
 }
 
 void stencils(const Suite& suite) {
@@ -208,7 +209,8 @@ int main(int count, char** arguments) try {
   std::vector<std::string> wanted(arguments + 1, arguments + count);
   if (!std::ranges::all_of(wanted, [&](const std::string& name) { return parts.contains(name); }))
     throw std::runtime_error(
-        "usage: versus_nvcc [black-scholes] [histogram] [mandelbrot] [n-body] [stencil] [streams] [tiled-product] [unaligned]");
+        "usage: versus_nvcc [black-scholes] [histogram] [mandelbrot] [n-body] [stencil] [streams] [tiled-product] "
+        "[unaligned]");
   if (wanted.empty())
     for (const auto& part : parts) wanted.push_back(part.first);
   if (!nvcc::is_available() || !lambent::default_queue().device().info().is_gpu) {

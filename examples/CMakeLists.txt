@@ -6,7 +6,8 @@ function(add_example name)
     OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
 endfunction()
 
-foreach(name closure local_struct raw_vector_add black_scholes mandelbrot game_of_life nbody matrix_product convolution)
+foreach(name closure local_struct raw_vector_add black_scholes mandelbrot game_of_life nbody matrix_product sgemm
+    convolution)
   add_example(${name} ${name}.cpp)
   lambent_enable(example_${name})
 endforeach()

@@ -16,8 +16,13 @@ using Word = compute::uint_;
 
 struct State {
   State(const Inputs& inputs, void* native)
-      : queue(static_cast<cl_command_queue>(native)), words(inputs.words, queue), out(words, queue), values(words, queue),
-        a(inputs.a, queue), b(inputs.b, queue), c(a, queue) {}
+      : queue(static_cast<cl_command_queue>(native)),
+        words(inputs.words, queue),
+        out(words, queue),
+        values(words, queue),
+        a(inputs.a, queue),
+        b(inputs.b, queue),
+        c(a, queue) {}
 
   template <class T>
   double contents(const compute::vector<T>& array, std::size_t count = SIZE_MAX) {
@@ -62,20 +67,31 @@ Jobs boost_compute_jobs(const Inputs& inputs, void* opencl_queue) {
   Jobs jobs;
   jobs["reduce"] = {reduce_with(compute::plus<Word>()), last_number};
   jobs["reduce, by a lambda"] = {reduce_with(exclusive_or), last_number};
-  jobs["transform"] = {finished([=] { compute::transform(s->a.begin(), s->a.end(), s->b.begin(), s->c.begin(), compute::plus<float>(), s->queue); }),
+  jobs["transform"] = {finished([=] {
+                         compute::transform(s->a.begin(), s->a.end(), s->b.begin(), s->c.begin(),
+                                            compute::plus<float>(), s->queue);
+                       }),
                        [=] { return s->contents(s->c); }};
   jobs["dot product"] = {[=] {
-                           compute::transform_reduce(s->a.begin(), s->a.end(), s->b.begin(), s->c.begin(), compute::multiplies<float>(), compute::plus<float>(), s->queue);
-s->number = s->c.begin().read(s->queue);
+                           compute::transform_reduce(s->a.begin(), s->a.end(), s->b.begin(), s->c.begin(),
+                                                     compute::multiplies<float>(), compute::plus<float>(), s->queue);
+                           s->number = s->c.begin().read(s->queue);
                          },
                          last_number};
-  jobs["scan"] = {finished([=] { compute::inclusive_scan(s->words.begin(), s->words.end(), s->out.begin(), s->queue); }), output};
-  jobs["copy_if"] = {finished([=] { s->number = double(compute::copy_if(s->words.begin(), s->words.end(), s->out.begin(), is_even, s->queue) - s->out.begin()); }),
-                     [=] { return s->contents(s->out, std::size_t(s->number)); }};
+  jobs["scan"] = {
+      finished([=] { compute::inclusive_scan(s->words.begin(), s->words.end(), s->out.begin(), s->queue); }), output};
+  jobs["copy_if"] = {
+      finished([=] {
+        s->number = double(compute::copy_if(s->words.begin(), s->words.end(), s->out.begin(), is_even, s->queue) -
+                           s->out.begin());
+      }),
+      [=] { return s->contents(s->out, std::size_t(s->number)); }};
   jobs["sort"] = {finished([=] { compute::sort(s->out.begin(), s->out.end(), s->queue); }), output, unsort};
-  jobs["sort with values"] = {finished([=] { compute::stable_sort_by_key(s->out.begin(), s->out.end(), s->values.begin(), s->queue); }),
-                              [=] { return s->contents(s->values); }, unsort};
-  jobs["sort, by a lambda"] = {finished([=] { compute::sort(s->out.begin(), s->out.end(), is_less, s->queue); }), output, unsort};
+  jobs["sort with values"] = {
+      finished([=] { compute::stable_sort_by_key(s->out.begin(), s->out.end(), s->values.begin(), s->queue); }),
+      [=] { return s->contents(s->values); }, unsort};
+  jobs["sort, by a lambda"] = {finished([=] { compute::sort(s->out.begin(), s->out.end(), is_less, s->queue); }),
+                               output, unsort};
   return jobs;
 }
 

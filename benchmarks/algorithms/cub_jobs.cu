@@ -54,8 +54,18 @@ std::vector<T> download(const T* values, std::size_t count) {
 
 struct State {
   explicit State(const Inputs& inputs)
-      : n(int(inputs.words.size())), words(inputs.words), out(n), values(n), spare_keys(n), spare_values(n), bins(256),
-        a(inputs.a), b(inputs.b), c(n), storage(std::size_t{6} * n + (64 << 20)), bytes(storage.size()) {
+      : n(int(inputs.words.size())),
+        words(inputs.words),
+        out(n),
+        values(n),
+        spare_keys(n),
+        spare_values(n),
+        bins(256),
+        a(inputs.a),
+        b(inputs.b),
+        c(n),
+        storage(std::size_t{6} * n + (64 << 20)),
+        bytes(storage.size()) {
     if (cublasCreate(&blas) != CUBLAS_STATUS_SUCCESS) throw std::runtime_error("cuBLAS does not start");
   }
   ~State() { cublasDestroy(blas); }
@@ -102,29 +112,34 @@ Jobs cub_jobs(const Inputs& inputs) {
   jobs["reduce"] = {[=] { s->fetch(cub::DeviceReduce::Sum(storage, s->bytes, words, bins, n), bins); }, last_number};
   jobs["reduce, by a lambda"] = {
       [=] { s->fetch(cub::DeviceReduce::Reduce(storage, s->bytes, words, bins, n, Xor{}, 0U), bins); }, last_number};
-  jobs["transform"] = {[=] { thrust::transform(s->a.begin(), s->a.end(), s->b.begin(), s->c.begin(), cuda::std::plus<>{}); },
-                       contents(c, n)};
+  jobs["transform"] = {
+      [=] { thrust::transform(s->a.begin(), s->a.end(), s->b.begin(), s->c.begin(), cuda::std::plus<>{}); },
+      contents(c, n)};
   const auto products = thrust::make_transform_iterator(thrust::counting_iterator<int>(0), Product{a, b});
   jobs["dot product"] = {[=] { s->fetch(cub::DeviceReduce::Sum(storage, s->bytes, products, c, n), c); }, last_number};
   jobs["scan"] = {[=] { s->wait(cub::DeviceScan::InclusiveSum(storage, s->bytes, words, out, n)); }, contents(out, n)};
   jobs["copy_if"] = {[=] { s->fetch(cub::DeviceSelect::If(storage, s->bytes, words, out, bins, n, IsEven{}), bins); },
                      [=] { return digest(download(out, std::size_t(s->number))); }};
-  jobs["byte histogram"] = {[=] {
-                              const auto* samples = reinterpret_cast<const std::uint8_t*>(words);
-                              s->wait(cub::DeviceHistogram::HistogramEven(storage, s->bytes, samples, bins, 257, 0, 256, 4 * n));
-                            },
-                            contents(bins, 256)};
+  jobs["byte histogram"] = {
+      [=] {
+        const auto* samples = reinterpret_cast<const std::uint8_t*>(words);
+        s->wait(cub::DeviceHistogram::HistogramEven(storage, s->bytes, samples, bins, 257, 0, 256, 4 * n));
+      },
+      contents(bins, 256)};
   jobs["sort"] = {[=] { s->wait(cub::DeviceRadixSort::SortKeys(storage, s->bytes, s->keys, n)); },
                   [=] { return digest(download(s->keys.Current(), n)); }, unsort};
-  jobs["sort with values"] = {[=] { s->wait(cub::DeviceRadixSort::SortPairs(storage, s->bytes, s->keys, s->payload, n)); },
-                              [=] { return digest(download(s->payload.Current(), n)); }, unsort};
-  jobs["sort, by a lambda"] = {[=] { s->wait(cub::DeviceMergeSort::StableSortKeys(storage, s->bytes, out, n, Less{})); },
-                               contents(out, n), unsort};
+  jobs["sort with values"] = {
+      [=] { s->wait(cub::DeviceRadixSort::SortPairs(storage, s->bytes, s->keys, s->payload, n)); },
+      [=] { return digest(download(s->payload.Current(), n)); }, unsort};
+  jobs["sort, by a lambda"] = {
+      [=] { s->wait(cub::DeviceMergeSort::StableSortKeys(storage, s->bytes, out, n, Less{})); }, contents(out, n),
+      unsort};
   // cuBLAS takes columns first, so the factors change places.
   jobs["SGEMM"] = {[=] {
                      const float one = 1, zero = 0;
                      const int side = matrix_side;
-                     const cublasStatus_t status = cublasSgemm(s->blas, CUBLAS_OP_N, CUBLAS_OP_N, side, side, side, &one, b, side, a, side, &zero, c, side);
+                     const cublasStatus_t status = cublasSgemm(s->blas, CUBLAS_OP_N, CUBLAS_OP_N, side, side, side,
+                                                               &one, b, side, a, side, &zero, c, side);
                      s->wait(status == CUBLAS_STATUS_SUCCESS ? cudaSuccess : cudaErrorUnknown);
                    },
                    contents(c, matrix_side * matrix_side)};

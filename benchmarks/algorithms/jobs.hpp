@@ -27,14 +27,14 @@ using Jobs = std::map<std::string, Job>;
 
 inline constexpr int matrix_side = 4096;  // the matrices are the first elements of `a` and `b`
 
-// Stands for an array's contents.
+// Stands for an array's contents, or its first `count` words.
 template <class T>
 double digest(const std::vector<T>& values, std::size_t count = SIZE_MAX) {
-  static_assert(sizeof(T) == 4);
+  static_assert(sizeof(T) % 4 == 0);
   std::uint64_t hash = 0;
-  for (std::size_t i = 0; i < values.size() && i < count; ++i) {
+  for (std::size_t i = 0; i < values.size() * sizeof(T) / 4 && i < count; ++i) {
     std::uint32_t word = 0;
-    std::memcpy(&word, &values[i], sizeof word);
+    std::memcpy(&word, reinterpret_cast<const char*>(values.data()) + 4 * i, sizeof word);
     hash = (hash + word) * 0x9e3779b97f4a7c15 + 1;
   }
   return static_cast<double>(hash >> 11);

@@ -30,13 +30,15 @@ Jobs lambent_jobs(const Inputs& inputs) {
   jobs["transform"] = {[=] { lm::transform(a, b, c, std::plus<>{}).wait(); }, contents(c)};
   jobs["dot product"] = {[=] {
                            const auto product = [&](std::size_t i) { return a[i] * b[i]; };
-                           *number = lm::reduce(std::views::iota(std::size_t{0}, n) | std::views::transform(product), 0.F);
+                           *number =
+                               lm::reduce(std::views::iota(std::size_t{0}, n) | std::views::transform(product), 0.F);
                          },
                          last_number};
   jobs["scan"] = {[=] { lm::inclusive_scan(words, out).wait(); }, contents(out)};
   jobs["copy_if"] = {[=] { *number = double(lm::copy_if(words, out, [](std::uint32_t x) { return x % 2 == 0; })); },
                      [=] { return digest(out.to_vector(), std::size_t(*number)); }};
-  jobs["byte histogram"] = {[=] { lm::histogram(bytes, bins, [](std::uint8_t x) { return x; }).wait(); }, contents(bins)};
+  jobs["byte histogram"] = {[=] { lm::histogram(bytes, bins, [](std::uint8_t x) { return x; }).wait(); },
+                            contents(bins)};
   jobs["sort"] = {[=] { lm::sort(out).wait(); }, contents(out), unsort};
   jobs["sort with values"] = {[=] { lm::sort_by_key(out, values).wait(); }, contents(values), unsort};
   jobs["sort, by a lambda"] = {[=] { lm::sort(out, [](std::uint32_t x, std::uint32_t y) { return x < y; }).wait(); },
@@ -44,8 +46,12 @@ Jobs lambent_jobs(const Inputs& inputs) {
 
   constexpr std::size_t cells = matrix_side * matrix_side;
   if (n < cells) return jobs;
-  const sgemm::Matrix left(std::span(inputs.a).first(cells), matrix_side, matrix_side),
-      right(std::span(inputs.b).first(cells), matrix_side, matrix_side), product(matrix_side, matrix_side);
+  const auto matrix_of = [](const std::vector<float>& elements) {
+    const sgemm::Matrix matrix(matrix_side, matrix_side / 4);
+    std::memcpy(static_cast<void*>(matrix.data()), elements.data(), cells * sizeof(float));
+    return matrix;
+  };
+  const sgemm::Matrix left = matrix_of(inputs.a), right = matrix_of(inputs.b), product(matrix_side, matrix_side / 4);
   jobs["SGEMM"] = {[=] { sgemm::multiply(lm::default_queue(), left, right, product).wait(); }, contents(product)};
   return jobs;
 }

@@ -44,15 +44,25 @@ Jobs standard_jobs(const Inputs& inputs) {
 
   Jobs jobs;
   jobs["reduce"] = {[=] { s->number = std::reduce(policy, first, last, 0U); }, last_number};
-  jobs["reduce, by a lambda"] = {[=] { s->number = std::reduce(policy, first, last, 0U, [](Word x, Word y) { return x ^ y; }); }, last_number};
-  jobs["transform"] = {[=] { std::transform(policy, a, a_end, b, s->c.begin(), std::plus<>{}); }, [=] { return digest(s->c); }};
+  jobs["reduce, by a lambda"] = {
+      [=] { s->number = std::reduce(policy, first, last, 0U, [](Word x, Word y) { return x ^ y; }); }, last_number};
+  jobs["transform"] = {[=] { std::transform(policy, a, a_end, b, s->c.begin(), std::plus<>{}); },
+                       [=] { return digest(s->c); }};
   jobs["dot product"] = {[=] { s->number = std::transform_reduce(policy, a, a_end, b, 0.F); }, last_number};
   jobs["scan"] = {[=] { std::inclusive_scan(policy, first, last, s->out.begin()); }, output};
-  jobs["copy_if"] = {[=] { s->number = double(std::copy_if(policy, first, last, s->out.begin(), [](Word x) { return x % 2 == 0; }) - s->out.begin()); },
+  jobs["copy_if"] = {[=] {
+                       s->number =
+                           double(std::copy_if(policy, first, last, s->out.begin(), [](Word x) { return x % 2 == 0; }) -
+                                  s->out.begin());
+                     },
                      [=] { return digest(s->out, std::size_t(s->number)); }};
   jobs["sort"] = {[=] { std::stable_sort(policy, s->out.begin(), s->out.end()); }, output, unsort};
-  jobs["sort with values"] = {[=] { std::stable_sort(policy, s->rows.begin(), s->rows.end(), [](Row x, Row y) { return x.key < y.key; }); }, row_values, unsort};
-  jobs["sort, by a lambda"] = {[=] { std::stable_sort(policy, s->out.begin(), s->out.end(), [](Word x, Word y) { return x < y; }); }, output, unsort};
+  jobs["sort with values"] = {
+      [=] { std::stable_sort(policy, s->rows.begin(), s->rows.end(), [](Row x, Row y) { return x.key < y.key; }); },
+      row_values, unsort};
+  jobs["sort, by a lambda"] = {
+      [=] { std::stable_sort(policy, s->out.begin(), s->out.end(), [](Word x, Word y) { return x < y; }); }, output,
+      unsort};
   return jobs;
 }
 

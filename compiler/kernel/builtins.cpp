@@ -19,7 +19,9 @@ void describe_builtin(Function& function) {
   }
   function.setConvergent();
   function.addFnAttr(Attribute::NoMerge);
-  if (builtin == Builtin::shuffle || builtin == Builtin::ballot || builtin == Builtin::match_byte || builtin == Builtin::keep_resident) function.setOnlyAccessesInaccessibleMemory();
+  if (builtin == Builtin::shuffle || builtin == Builtin::ballot || builtin == Builtin::match_byte ||
+      builtin == Builtin::keep_resident)
+    function.setOnlyAccessesInaccessibleMemory();
 }
 
 Builtin builtin_of(const Function& function) {

@@ -48,8 +48,8 @@ SmallPtrSet<const SharedAccess*, 16> movable_accesses(const ItemMemory& memory) 
 bool can_load_early(const SharedAccess& access, const ItemMemory& memory, const Foreseeable& foreseeable) {
   auto* load = dyn_cast<LoadInst>(&access.instruction());
   bool is_shared_by_row = access.address && access.address->stride == 0;
-  return load && access.array && access.is_plain && !is_shared_by_row && !load->getType()->isPointerTy() && foreseeable.covers(*load) &&
-         none_of(memory.accesses(), [&](const SharedAccess& other) {
+  return load && access.array && access.is_plain && !is_shared_by_row && !load->getType()->isPointerTy() &&
+         foreseeable.covers(*load) && none_of(memory.accesses(), [&](const SharedAccess& other) {
            return ItemMemory::conflict(access, other) && memory.may_follow(access, other);
          });
 }
@@ -127,7 +127,8 @@ Streams find_streams(const Kernel& kernel) {
       add_to_group(groups, access);
       continue;
     }
-    if (can_load_early(access, memory, foreseeable)) streams.early_loads.push_back(cast<LoadInst>(&access.instruction()));
+    if (can_load_early(access, memory, foreseeable))
+      streams.early_loads.push_back(cast<LoadInst>(&access.instruction()));
     if (access.address ? access.address->stride != 0 : access.writes && access.is_plain) streams.can_merge = false;
   }
   for (const Group& group : groups) streams.all.push_back(make_stream(group));

@@ -81,7 +81,8 @@ event launch_on_accelerator(Queue& queue, KernelCall& call, const Arguments& arg
   buffers.prepare_on_device(queue, addresses);
 
   const auto is_buffer = [](const BoundArray& array) { return array.path->kind == array_kind::buffer; };
-  const bool stays_on_device = !call.request.descriptor->has_record() && std::ranges::all_of(arguments.arrays, is_buffer);
+  const bool stays_on_device =
+      !call.request.descriptor->has_record() && std::ranges::all_of(arguments.arrays, is_buffer);
   return stays_on_device ? launch_and_return(queue, kernel, call, buffers)
                          : launch_and_collect(queue, kernel, call, arguments, buffers, addresses);
 }

@@ -83,9 +83,8 @@ TEST(Streams, OfLoadsUnderConditionsAndAtClampedIndices) {
   expect_same_as_loop<int, int>(1, [](auto out, auto in, int i) {
     if (i > 0 && i % 5 != 2) out[i] = in[i - 1] + (i % 3 == 0 ? in[i + 1] : 0);
   });
-  expect_same_as_loop<short, std::uint8_t>(1, [](auto out, auto in, int i) {
-    out[i] = in[i > 0 ? i - 1 : 0] + in[i < 1000 ? i + 1 : 1000];
-  });
+  expect_same_as_loop<short, std::uint8_t>(
+      1, [](auto out, auto in, int i) { out[i] = in[i > 0 ? i - 1 : 0] + in[i < 1000 ? i + 1 : 1000]; });
   // The first load can be made early, and the second, which follows the store, cannot.
   expect_same_as_loop<int, int, true>(1, [](auto out, auto in, int i) {
     if (i % 4 == 1) return;

@@ -16,8 +16,8 @@ template <class T>
 std::vector<T> arguments(bool is_second) {
   using Limits = std::numeric_limits<T>;
   std::vector<T> specials{Limits::quiet_NaN()}, values;
-  for (const T x : {T(0), T(0.5), T(1), T(2), T(3), T(171), T(32768), Limits::denorm_min(), Limits::min(), Limits::max(),
-                    Limits::infinity()})
+  for (const T x : {T(0), T(0.5), T(1), T(2), T(3), T(171), T(32768), Limits::denorm_min(), Limits::min(),
+                    Limits::max(), Limits::infinity()})
     specials.insert(specials.end(), {x, -x});
   for (const T first : specials)
     for (const T second : specials) values.push_back(is_second ? second : first);
@@ -38,7 +38,8 @@ template <class T>
 double error_of(T got, long double exact) {
   using Limits = std::numeric_limits<T>;
   if (std::isnan(exact) || std::isnan(got)) return std::isnan(exact) && std::isnan(got) ? 0 : HUGE_VAL;
-  if (got == T(exact) && (std::isinf(got) || exact == 0)) return std::signbit(got) == std::signbit(exact) ? 0 : HUGE_VAL;
+  if (got == T(exact) && (std::isinf(got) || exact == 0))
+    return std::signbit(got) == std::signbit(exact) ? 0 : HUGE_VAL;
   const int exponent = std::max(exact == 0 ? Limits::min_exponent - 1 : std::ilogb(exact), Limits::min_exponent - 1);
   return double(std::fabs(got - exact) / std::ldexp(1.0L, exponent + 1 - Limits::digits));
 }
@@ -64,11 +65,11 @@ void expect_within(double bound, const char* name, auto function) {
   EXPECT_LE(worst, bound) << name << std::hexfloat << " of " << x[at] << ", " << y[at] << " is " << got[at];
 }
 
-#define ACCURACY(name, float_bound, double_bound, ...)                          \
-  TEST(Accuracy, name) {                                                        \
+#define ACCURACY(name, float_bound, double_bound, ...)                                            \
+  TEST(Accuracy, name) {                                                                          \
     const auto function = [](auto x, [[maybe_unused]] auto y) { return std::name(__VA_ARGS__); }; \
-    expect_within<float>(float_bound, #name, function);                         \
-    expect_within<double>(double_bound, #name, function);                       \
+    expect_within<float>(float_bound, #name, function);                                           \
+    expect_within<double>(double_bound, #name, function);                                         \
   }
 
 ACCURACY(sqrt, 0.5, 0.501, x)

@@ -55,8 +55,7 @@ event sort_rows(const queue& queue, const sort_table<Key, Value>& data, const Le
     return radix_sort_blocks<order>(queue, data, where);
   } else {
     if constexpr (has_tiles<Key, Value>) {
-      if (best != strategy::blocks)
-        return merge_sort_tiles<for_gpus, merging>(queue, data, less, where);
+      if (best != strategy::blocks) return merge_sort_tiles<for_gpus, merging>(queue, data, less, where);
     }
     return merge_sort_blocks(queue, data, less, where);
   }

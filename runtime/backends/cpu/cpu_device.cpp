@@ -78,7 +78,7 @@ class CpuDevice final : public InlineDevice {
 
   void run(const KernelCall& call) override {
     auto& kernel = static_cast<CpuKernel&>(CodeCache::find_or_load(*call.request.descriptor, *call.code, *this));
-const ScratchVector<std::uint64_t> slots = call.slots();
+    const ScratchVector<std::uint64_t> slots = call.slots();
     auto* fault = static_cast<fault_record*>(call.fault.memory);
     const Chunks chunks = call.groups != nullptr
                               ? Chunks(call.groups->count, info.compute_units, /*keep_vectors_whole=*/false)

@@ -110,8 +110,9 @@ class tile {
     if (is_full()) {
       LAMBENT_UNROLLED for (int k = 0; k < Shape.per_item(); ++k) visit(k, k * Shape.group_size + it.local_id());
     } else {
-      LAMBENT_UNROLLED for (int k = 0; k < Shape.per_item(); ++k)
-        if (const int slot = k * Shape.group_size + it.local_id(); slot < count) visit(k, slot);
+      LAMBENT_UNROLLED for (int k = 0; k < Shape.per_item();
+                            ++k) if (const int slot = k * Shape.group_size + it.local_id(); slot < count)
+          visit(k, slot);
     }
   }
 
