@@ -198,7 +198,9 @@ Code write_program(Function& item, const Interface& interface, ConstantTables ta
   Helpers helpers(names);
   ValueWriter values(types, folded, variables, punned, helpers);
   std::string item_name = names.claim("run_item");
-  std::string functions = write_item(item_name, item, values, variables, names) + "\n";
+  // PoCL shares a kernel's local arrays between threads once they have been propagated into a function that it calls.
+  std::string functions = locals.empty() ? "" : "__attribute__((always_inline))\n";
+  functions += write_item(item_name, item, values, variables, names) + "\n";
   functions += EntryWriter(item, interface, values, names).write(item_name, tables, locals);
 
   Code code;
