@@ -3,6 +3,7 @@
 #include "cpu/group_loops.hpp"
 #include "cpu/item_loops.hpp"
 #include "cpu/local_atomics.hpp"
+#include "cpu/own_math.hpp"
 #include "cpu/vector/wide_masks.hpp"
 #include "cpu/vector_math.hpp"
 #include "kernel/item_memory.hpp"
@@ -45,6 +46,7 @@ void finish(const Loops::Built& built, const InstructionSet& set, PassRunner& pa
     passes.run(function, scalar_passes);
     withdraw_vector_math(function);
   }
+  widen_gamma_calls(function);
   if (built.has_vector_code && !set.unit.has_mask_registers) widen_masks_between_blocks(function, set.unit.bits);
 }
 

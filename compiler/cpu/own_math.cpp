@@ -5,6 +5,7 @@
 #include "kernel/math_functions.hpp"
 
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -43,6 +44,21 @@ void inline_own_math(Function& function, PassRunner& passes) {
   }
   // The sine and the cosine of one angle share most of their work.
   if (has_inlined) passes.run(function, "early-cse");
+}
+
+void widen_gamma_calls(Function& function) {
+  for (Instruction& call : make_early_inc_range(instructions(function))) {
+    const MathFunction* math = math_function_of(call);
+    if (!math || !math->name.ends_with("gamma")) continue;
+    IRBuilder<> builder(&call);
+    bool is_float = call.getType()->isFloatTy();
+    Type* wide = is_float ? builder.getDoubleTy() : Type::getX86_FP80Ty(call.getContext());
+    FunctionCallee wider =
+        function.getParent()->getOrInsertFunction((math->name + (is_float ? "" : "l")).str(), wide, wide);
+    Value* result = builder.CreateCall(wider, builder.CreateFPExt(call.getOperand(0), wide));
+    call.replaceAllUsesWith(builder.CreateFPTrunc(result, call.getType()));
+    call.eraseFromParent();
+  }
 }
 
 }  // namespace lambent::compiler::cpu

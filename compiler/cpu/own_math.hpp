@@ -8,4 +8,7 @@ namespace lambent::compiler::cpu {
 // multiply-add. Against libmvec, that saves spilling every vector register around each call.
 void inline_own_math(llvm::Function& function, PassRunner& passes);
 
+// The C library's gamma functions err by up to 5 ULP, so the calls that are left go to those of the next wider type.
+void widen_gamma_calls(llvm::Function& function);
+
 }  // namespace lambent::compiler::cpu

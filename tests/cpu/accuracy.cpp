@@ -84,14 +84,17 @@ ACCURACY(fmod, 0, 0, x, y)
 ACCURACY(remainder, 0, 0, x, y)
 ACCURACY(ldexp, 0.5, 0.5, x, std::fabs(y) < 3000 ? int(y) : 0)
 
-ACCURACY(exp, 1.5, 1.5, x)
-ACCURACY(exp2, 1.5, 1.5, x)
-ACCURACY(log, 1.5, 1.5, x)
-ACCURACY(log2, 2, 2, x)
-ACCURACY(sin, 4, 4, x)
-ACCURACY(cos, 4, 4, x)
-ACCURACY(tgamma, 4, 4, x)
-ACCURACY(lgamma, 4, 4, x)
+// Baseline code has libmvec's functions in place of Lambent's own.
+double own(double bound) { return lm::default_queue().device().info().language_version == "baseline" ? 4 : bound; }
+
+ACCURACY(exp, own(1), own(1), x)
+ACCURACY(exp2, own(1), own(1), x)
+ACCURACY(log, own(1.5), own(1.5), x)
+ACCURACY(log2, own(2), own(2), x)
+ACCURACY(sin, own(2), 4, x)
+ACCURACY(cos, own(2), 4, x)
+ACCURACY(tgamma, 1, 4, x)
+ACCURACY(lgamma, 1, 4, x)
 
 ACCURACY(tan, 4, 4, x)
 ACCURACY(asin, 4, 4, x)

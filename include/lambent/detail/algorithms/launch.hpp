@@ -37,8 +37,8 @@ constexpr T larger(T a, T b) {
 // Cuts [0, total) into at most `most` parts, each of whole granules but for the last.
 template <std::int64_t Granule>
 struct partition {
-  partition(std::int64_t total, std::int64_t most)
-      : total(total), granules(larger<std::int64_t>(pieces(pieces(total, Granule), most), 1)) {}
+  partition(std::int64_t length, std::int64_t most)
+      : total(length), granules(larger<std::int64_t>(pieces(pieces(length, Granule), most), 1)) {}
 
   std::int64_t count() const { return pieces(total, granules * Granule); }
   std::int64_t begin(std::int64_t part) const { return part * granules * Granule; }

@@ -67,8 +67,8 @@ template <tile_shape Shape>
 class tile {
  public:
   // The tile that starts at element `first`, cut short at `end`.
-  tile(const item<1, Shape.group_size>& it, std::int64_t first, std::int64_t end)
-      : it(it),
+  tile(const item<1, Shape.group_size>& own, std::int64_t first, std::int64_t end)
+      : it(own),
         team(static_cast<int>(static_cast<unsigned>(it.local_id()) / Shape.lanes)),
         lane(static_cast<int>(static_cast<unsigned>(it.local_id()) % Shape.lanes)),
         count(static_cast<int>(smaller<std::int64_t>(end - first, Shape.size()))),
