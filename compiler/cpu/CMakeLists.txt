@@ -3,26 +3,34 @@ lambent_add_backend(lambent_cpu
   function_builder.cpp
   group_loops.cpp
   group_regions.cpp
+  indirect_loops.cpp
   item_loops.cpp
   local_atomics.cpp
+  long_row.cpp
   own_math.cpp
   row.cpp
+  tile_prefetch.cpp
   vector_math.cpp
   vector/addresses.cpp
   vector/cost.cpp
   vector/divergence.cpp
   vector/division.cpp
+  vector/entry_values.cpp
+  vector/interior.cpp
   vector/lane_builder.cpp
   vector/lane_by_lane.cpp
   vector/linear_values.cpp
+  vector/lockstep.cpp
   vector/memory.cpp
   vector/normal_form.cpp
   vector/obstacles.cpp
   vector/operations.cpp
   vector/plan.cpp
+  vector/prefetch.cpp
   vector/private_arrays.cpp
   vector/schedule.cpp
   vector/shape.cpp
+  vector/streaming.cpp
   vector/wide_masks.cpp
   vector/widen.cpp)
 lambent_embed(own_math.cpp LAMBENT_CPU_MATH_BITCODE ${PROJECT_BINARY_DIR}/compiler/library/cpu_math.bc)

@@ -1,6 +1,7 @@
 #include "cpu/backend.hpp"
 
 #include "cpu/group_loops.hpp"
+#include "cpu/indirect_loops.hpp"
 #include "cpu/item_loops.hpp"
 #include "cpu/local_atomics.hpp"
 #include "cpu/own_math.hpp"
@@ -67,6 +68,7 @@ Expected<Code> Backend::generate(const Kernel& neutral, StringRef prefix) {
   specialize_for_single_lanes(kernel, passes_);
   mark_local_atomics(*kernel.item);
   if (has_loops(*kernel.item)) passes_.run(*kernel.item, item_loop_passes);
+  keep_indirect_loops_scalar(*kernel.item);
 
   std::unique_ptr<Loops> loops =
       kernel.interface.groups ? make_group_loops(kernel, passes_) : make_item_loops(kernel, passes_);

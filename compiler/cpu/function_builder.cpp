@@ -23,6 +23,7 @@ Function& declare(Module& module) {
 FunctionBuilder::FunctionBuilder(const Kernel& kernel)
     : IRBuilder<>(kernel.module->getContext()), kernel_(kernel), function_(declare(*kernel.module)) {
   SetInsertPoint(add_block("start"));
+  cache_bytes_per_item_ = read(group, offsetof(detail::cpu_group, cache_bytes_per_item) / 8, getInt64Ty());
 }
 
 Value* FunctionBuilder::read(Parameter parameter, unsigned position, Type* type) {

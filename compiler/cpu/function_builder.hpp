@@ -25,6 +25,8 @@ class FunctionBuilder : public llvm::IRBuilder<> {
   llvm::Function& function() const { return function_; }
   // The word at `position` behind one of the function's parameters.
   llvm::Value* read(Parameter parameter, unsigned position, llvm::Type* type);
+  // For a plain range. See detail::cpu_group.
+  llvm::Value* cache_bytes_per_item() const { return cache_bytes_per_item_; }
   // The kernel's parameters.
   llvm::SmallVector<llvm::Value*> read_slots();
 
@@ -39,6 +41,7 @@ class FunctionBuilder : public llvm::IRBuilder<> {
  private:
   const Kernel& kernel_;
   llvm::Function& function_;
+  llvm::Value* cache_bytes_per_item_;
 };
 
 }  // namespace lambent::compiler::cpu

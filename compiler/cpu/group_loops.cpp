@@ -101,17 +101,28 @@ class GroupFunction {
     return arguments;
   }
 
+  bool run_rows_together(Row& row, ArrayRef<Value*> group) {
+    const auto& extent = kernel_.interface.groups->extent;
+    return extents_.size() == 2 && extent[0] != 0 &&
+           row.emit_in_lockstep(builder_, set_, extent[0], extent[1],
+                                [&](Value* id) { return start_item(group, id, builder_.getInt32(0)); });
+  }
+
   // Returns the region that the items go on to. They all agree on it.
   Value* run_region(Row& row, ArrayRef<Value*> group) {
     SmallVector<FunctionBuilder::Bounds, 3> bounds;
     for (Value* extent : extents_)
       bounds.push_back({builder_.getInt32(0), builder_.CreateSub(extent, builder_.getInt32(1))});
     copy_shared(&Storage::current, &Storage::next);
-    builder_.emit_loops(ArrayRef(bounds).drop_back(), [&](ArrayRef<Value*> ids) {
-      bool is_vector =
-          row.emit(builder_, set_, bounds.back(), [&](Value* column) { return start_item(group, ids, column); });
-      (is_vector ? built_.has_vector_code : built_.has_scalar_code) = true;
-    });
+    if (run_rows_together(row, group)) {
+      built_.has_vector_code = true;
+    } else {
+      builder_.emit_loops(ArrayRef(bounds).drop_back(), [&](ArrayRef<Value*> ids) {
+        bool is_vector =
+            row.emit(builder_, set_, bounds.back(), [&](Value* column) { return start_item(group, ids, column); });
+        (is_vector ? built_.has_vector_code : built_.has_scalar_code) = true;
+      });
+    }
     copy_shared(&Storage::next, &Storage::current);
     Value* next = builder_.CreateLoad(builder_.getInt32Ty(), storage_.back().current);
     if (kernel_.interface.faults.empty()) return next;

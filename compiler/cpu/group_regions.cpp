@@ -1,5 +1,6 @@
 #include "cpu/group_regions.hpp"
 
+#include "cpu/tile_prefetch.hpp"
 #include "cpu/vector/divergence.hpp"
 #include "cpu/vector/normal_form.hpp"
 #include "cpu/vector/private_arrays.hpp"
@@ -69,6 +70,7 @@ Function& wrap(Function& step, const Function& item) {
 }  // namespace
 
 GroupRegions split_into_regions(Kernel& kernel, PassRunner& passes) {
+  prefetch_next_tiles(*kernel.item);
   normalize_control_flow(*kernel.item, passes);
   GroupRegions regions;
   regions.starts.push_back(0);

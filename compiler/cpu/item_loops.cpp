@@ -2,6 +2,7 @@
 
 #include "cpu/function_builder.hpp"
 #include "cpu/row.hpp"
+#include "cpu/vector/streaming.hpp"
 #include "kernel/item_memory.hpp"
 #include "kernel/target.hpp"
 
@@ -51,7 +52,9 @@ class ItemLoops final : public Loops {
       : kernel_(kernel),
         row_(*kernel.item, argument_shapes(*kernel.item), passes,
              make_loop_hints(kernel.module->getContext(),
-                             {{"llvm.loop.parallel_accesses", mark_independent_accesses(kernel)}})) {}
+                             {{"llvm.loop.parallel_accesses", mark_independent_accesses(kernel)}})) {
+    row_.expect_long_rows(kernel.interface, passes);
+  }
 
   Built build(const InstructionSet& set) override {
     FunctionBuilder builder(kernel_);
@@ -65,6 +68,7 @@ class ItemLoops final : public Loops {
       });
     });
     builder.inline_calls();
+    finish_streaming(builder.function(), builder.cache_bytes_per_item());
     return {&builder.function(), is_vector, !is_vector};
   }
 

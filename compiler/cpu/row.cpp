@@ -1,14 +1,21 @@
 #include "cpu/row.hpp"
 
 #include "cpu/own_math.hpp"
+#include "cpu/vector/lockstep.hpp"
 #include "cpu/vector/normal_form.hpp"
+#include "cpu/vector/obstacles.hpp"
 #include "cpu/vector/plan.hpp"
+#include "cpu/vector/prefetch.hpp"
 #include "cpu/vector/private_arrays.hpp"
+#include "cpu/vector/tuning.hpp"
 #include "cpu/vector/widen.hpp"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+
+#include <numeric>
 
 namespace lambent::compiler::cpu {
 namespace {
@@ -41,6 +48,14 @@ Row::Row(Function& item, ArrayRef<Shape> arguments, PassRunner& passes, MDNode* 
   private_bytes_ = lay_out_private_arrays(model);
   normalize_control_flow(model, passes);
   shapes_.emplace(model, arguments);
+  // One for each item would be too many.
+  for (Instruction& instruction : make_early_inc_range(instructions(item)))
+    if (is_prefetch(instruction)) instruction.eraseFromParent();
+}
+
+void Row::expect_long_rows(const Interface& interface, PassRunner& passes) {
+  if (!find_obstacle(*shapes_) && shapes_->function().getInstructionCount() <= tuning::max_specialized_instructions)
+    long_row_.emplace(*shapes_, interface, passes);
 }
 
 bool Row::emit(FunctionBuilder& builder, const InstructionSet& set, FunctionBuilder::Bounds bounds,
@@ -55,12 +70,18 @@ bool Row::emit(FunctionBuilder& builder, const InstructionSet& set, FunctionBuil
   Value* span = builder.CreateZExt(builder.CreateSub(bounds.last, bounds.first), builder.getInt64Ty());
   Value* length = builder.CreateAdd(span, builder.getInt64(1), "length");
   std::uint64_t fixed_length = isa<ConstantInt>(length) ? cast<ConstantInt>(length)->getZExtValue() : 0;
-  Plan plan = plan_vectors(*shapes_, set.unit, private_bytes_, fixed_length);
+  Plan plan = plan_vectors(long_row_ ? long_row_->usual_shapes() : *shapes_, set.unit, private_bytes_, fixed_length);
   if (plan.why_not) {
     scalar_sets_.push_back(set.name);
     reasons_.push_back(*plan.why_not);
     return one_by_one();
   }
+  // More items share each test of the borders.
+  bool has_interior = long_row_ && &long_row_->usual_shapes() != &*shapes_;
+  if (has_interior &&
+      long_row_->usual_shapes().function().getInstructionCount() <= tuning::max_interleaved_instructions / 8 &&
+      private_bytes_ == 0)
+    plan.width.parts = std::max(plan.width.parts, std::min(tuning::max_parts, 64 / plan.width.lanes));
   widths_.push_back(formatv("{0} x {1} lanes for {2}", plan.width.parts, plan.width.lanes, set.name));
   append_range(reasons_, plan.slow_spots);
 
@@ -68,6 +89,10 @@ bool Row::emit(FunctionBuilder& builder, const InstructionSet& set, FunctionBuil
     return arguments_at(builder.CreateAdd(bounds.first, builder.CreateTrunc(position, bounds.first->getType()), "index",
                                           /*HasNUW=*/true, bounds.is_signed));
   };
+  if (long_row_ && (plan.has_unmasked_copy || has_interior)) {
+    long_row_->emit(builder, set.unit, plan.width, length, arguments);
+    return true;
+  }
   Value* whole = builder.getInt64(0);
   if (plan.has_unmasked_copy) {
     whole = builder.CreateAnd(length, -std::uint64_t{plan.width.items()});
@@ -82,6 +107,31 @@ bool Row::emit(FunctionBuilder& builder, const InstructionSet& set, FunctionBuil
                                                  builder.getInt64(plan.width.lanes));
     values.push_back(builder.CreateTrunc(count, builder.getInt32Ty()));
     builder.CreateCall(&widen(*shapes_, set.unit, {plan.width.lanes, 1}, /*is_partial=*/true), values);
+  });
+  return true;
+}
+
+bool Row::emit_in_lockstep(FunctionBuilder& builder, const InstructionSet& set, unsigned rows, unsigned length,
+                           function_ref<SmallVector<Value*>(Value* row)> arguments_at) {
+  unsigned size = shapes_->function().getInstructionCount();
+  if (!set.runs_masked_code() || !is_straight(shapes_->function()) || size < tuning::short_chain) return false;
+  Plan plan = plan_vectors(*shapes_, set.unit, private_bytes_, length);
+  unsigned count = std::gcd(rows, tuning::max_parts / plan.width.parts);
+  if (plan.why_not || plan.width.items() != length || count == 1 || private_bytes_ != 0 ||
+      size * count * plan.width.parts > tuning::max_interleaved_instructions)
+    return false;
+  Function& one = widen(*shapes_, set.unit, plan.width, /*is_partial=*/false);
+  if (!is_straight(one)) return false;
+
+  widths_.push_back(
+      formatv("{0} rows of {1} x {2} lanes for {3}", count, plan.width.parts, plan.width.lanes, set.name));
+  append_range(reasons_, plan.slow_spots);
+  emit_steps(builder, builder.getInt64(0), builder.getInt64(rows), count, [&](Value* first) {
+    SmallVector<Value*> arguments;
+    for (unsigned row = 0; row < count; ++row)
+      append_range(arguments, arguments_at(builder.CreateNSWAdd(builder.CreateTrunc(first, builder.getInt32Ty()),
+                                                                builder.getInt32(row))));
+    builder.CreateCall(&run_in_lockstep(one, count), arguments);
   });
   return true;
 }

@@ -3,6 +3,7 @@
 
 #include "cpu/function_builder.hpp"
 #include "cpu/instruction_set.hpp"
+#include "cpu/long_row.hpp"
 #include "cpu/report.hpp"
 #include "cpu/vector/divergence.hpp"
 #include "kernel/pass_runner.hpp"
@@ -16,9 +17,16 @@ class Row {
   // `arguments` says how those of `item` change along the row. `scalar_hints` go on a loop over single items.
   Row(llvm::Function& item, llvm::ArrayRef<Shape> arguments, PassRunner& passes, llvm::MDNode* scalar_hints = nullptr);
 
+  // For the rows of a plain range.
+  void expect_long_rows(const Interface& interface, PassRunner& passes);
+
   // Emits loops that call functions, which are left to be inlined. Returns whether those are vector code.
   bool emit(FunctionBuilder& builder, const InstructionSet& set, FunctionBuilder::Bounds bounds,
             ArgumentsAt arguments_at);
+
+  // Where that pays, emits all the rows of a group of fixed extents, several at a time, and returns true.
+  bool emit_in_lockstep(FunctionBuilder& builder, const InstructionSet& set, unsigned rows, unsigned length,
+                        llvm::function_ref<llvm::SmallVector<llvm::Value*>(llvm::Value* row)> arguments_at);
 
   // Of all that has been emitted.
   void report(Report& report, llvm::StringRef subject, unsigned line_tag = 0) const;
@@ -28,6 +36,7 @@ class Row {
   llvm::MDNode* scalar_hints_;
   std::uint64_t private_bytes_ = 0;
   std::optional<Divergence> shapes_;
+  std::optional<LongRow> long_row_;
 
   llvm::SmallVector<std::string, 2> widths_;
   llvm::SmallVector<llvm::StringRef, 2> scalar_sets_;

@@ -10,11 +10,12 @@ from statements import Statements
 INPUTS = ["words", "bytes", "longs", "reals", "records"]
 OUTPUTS = ["out_words", "out_bytes", "out_longs", "out_records", "counters"]
 VALUES = ["n", "p", "q"]
-GROUPS = [(1, 7), (1, 16), (1, 48), (1, 64), (4, 8), (3, 20), (2, 32)]
+RANGES = [(1, 1), (1, 13), (1, 64), (1, 333), (1, 2500), (1, 9001), (3, 70), (5, 128), (33, 300)]
+GROUPS = [(1, 7), (1, 16), (1, 48), (1, 64), (4, 8), (4, 16), (3, 20), (2, 32)]
 
 
 def plain_launch(random: Random, capture: str) -> tuple[int, str]:
-    rows, columns = random.choice([(1, 1), (1, 13), (1, 64), (1, 333), (1, 333), (1, 2500), (3, 70), (5, 128)])
+    rows, columns = random.choice(RANGES)
     kind = random.choice(["int", "int", "unsigned", "std::int64_t", "std::size_t"])
     if rows == 1:
         head = f"n, {capture}({kind} index) {{\n{random.choice(['const int', 'const i64'])} i = index;"

@@ -60,6 +60,7 @@ Cost cost_of(const Instruction& instruction, const Divergence& shapes, VectorUni
   double one_by_one = lanes * (each + tuning::single_lane);
 
   switch (method) {
+    case Method::prefetch:
     case Method::omitted: return {};
     case Method::scalar: return {scalar, each};
     case Method::combined_atomic: return {scalar, 2 * each};

@@ -3,6 +3,8 @@
 #include "cpu/vector/addresses.hpp"
 #include "cpu/vector/lane_by_lane.hpp"
 #include "cpu/vector/linear_values.hpp"
+#include "cpu/vector/streaming.hpp"
+#include "cpu/vector/tuning.hpp"
 
 namespace lambent::compiler::cpu {
 namespace {
@@ -46,6 +48,7 @@ class AccessEmitter {
     auto direct = [&] {
       if (pattern == AccessPattern::one_address) return at_one_address();
       if (pattern == AccessPattern::interleaved) return stored_ ? store_interleaved() : load_interleaved();
+      if (builder_.is_full() && access_.hasMetadata(LLVMContext::MD_nontemporal)) return store_perhaps_past_cache();
       if (needs_all_lanes || builder_.is_full()) return contiguous(/*is_masked=*/false);
       if (!stored_ || builder_.unit.has_mask_registers) return contiguous(/*is_masked=*/true);
       // Some processors take dozens of cycles over AVX2's masked store.
@@ -90,6 +93,24 @@ class AccessEmitter {
       if (mask) return in_memory_order(typed(builder_.CreateMaskedLoad(type, start, alignment_, mask)));
       return in_memory_order(typed(builder_.CreateAlignedLoad(type, start, alignment_)));
     });
+  }
+
+  Parts store_perhaps_past_cache() {
+    constexpr std::int64_t narrowest = 16;
+    if (size_ * lanes_ < narrowest) return contiguous(/*is_masked=*/false);
+    Align whole(std::min(size_ * lanes_, tuning::cache_line));
+    Value* is_aligned = builder_.CreateIsNull(
+        builder_.CreateAnd(builder_.CreatePtrToInt(base_, builder_.getInt64Ty()), whole.value() - 1));
+    Value* streams = builder_.CreateAnd(emit_exceeds_cache(builder_, size_), is_aligned);
+    return builder_.choose(
+        builder_.CreateNot(streams), [&] { return contiguous(/*is_masked=*/false); },
+        [&] {
+          return move_parts([&](unsigned part, Value* stored) {
+            Instruction* store = builder_.CreateAlignedStore(stored, address(part * lanes_), whole);
+            store->copyMetadata(access_, LLVMContext::MD_nontemporal);
+            return typed(store);
+          });
+        });
   }
 
   // The vectors that cover a part. The last is moved back, to end with the last lane's element.

@@ -4,6 +4,7 @@
 #include "cpu/vector/lane_by_lane.hpp"
 #include "cpu/vector/linear_values.hpp"
 #include "cpu/vector/memory.hpp"
+#include "cpu/vector/prefetch.hpp"
 #include "cpu/vector_math.hpp"
 
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -70,6 +71,7 @@ Parts emit_library_call(LaneBuilder& builder, CallInst& call) {
 Method method_for(const Instruction& instruction, ShapeOf shape_of) {
   const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction);
   if (intrinsic && intrinsic->isAssumeLikeIntrinsic() && intrinsic->use_empty()) return Method::omitted;
+  if (is_prefetch(instruction)) return Method::prefetch;
   if (shape_of(&instruction).kind == Shape::linear) return Method::scalar;
   if (isa<LoadInst, StoreInst>(instruction)) return Method::access;
   if (is_slow_division(instruction)) return Method::division;
@@ -100,6 +102,7 @@ void emit_operation(LaneBuilder& builder, Instruction& instruction) {
     case Method::division: result = emit_division(builder, instruction); break;
     case Method::library_call: result = emit_library_call(builder, cast<CallInst>(instruction)); break;
     case Method::combined_atomic: emit_combined_atomic(builder, cast<AtomicRMWInst>(instruction)); break;
+    case Method::prefetch: emit_vector_prefetch(builder, instruction); break;
     case Method::lane_by_lane: result = emit_lane_by_lane(builder, instruction); break;
   }
   builder.define(instruction, std::move(result));

@@ -13,6 +13,7 @@ enum class Method {
   division,
   library_call,
   combined_atomic,
+  prefetch,
   lane_by_lane,
 };
 

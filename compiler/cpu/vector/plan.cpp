@@ -59,7 +59,7 @@ unsigned registers_held(const Loop& loop, const Divergence& shapes, VectorUnit u
 
 // The processor overlaps short items by itself, but not an item's long chain of dependent steps with the next item's.
 unsigned choose_parts(const Divergence& shapes, VectorUnit unit, unsigned lanes) {
-  constexpr unsigned temporaries = 4, short_chain = 24;
+  constexpr unsigned temporaries = 4;
   unsigned size = 0, calls = 0;
   for (const Instruction& instruction : instructions(shapes.function())) {
     if (instruction.isTerminator() || shapes(&instruction).kind == Shape::linear) continue;
@@ -67,7 +67,7 @@ unsigned choose_parts(const Divergence& shapes, VectorUnit unit, unsigned lanes)
     calls += !isa<PHINode>(instruction) && !is_rare(*instruction.getParent()) &&
              method_for(instruction, shapes) == Method::library_call;
   }
-  unsigned parts = size < short_chain || calls != 0 ? 1 : 2;
+  unsigned parts = size < tuning::short_chain || calls != 0 ? 1 : 2;
   if (const LoopInfo& loops = shapes.schedule().loops(); !loops.empty() && calls == 0) {
     unsigned held = 1;
     for (const Loop* loop : loops.getLoopsInPreorder())

@@ -22,9 +22,11 @@ Pointers pointers_into(Value& variable) {
   return pointers;
 }
 
-// The one size of all loads and stores, provided that nothing else can tell where the elements lie.
+// The smallest size of a load or store, provided that nothing else can tell where the elements lie. Larger ones must be
+// of integers, as the pieces of a copy are.
 std::optional<std::uint64_t> element_size(const Pointers& pointers, Align alignment) {
   std::optional<std::uint64_t> size;
+  std::uint64_t widest_whole = 0;
   for (Value* pointer : pointers)
     for (Use& use : pointer->uses()) {
       auto* user = cast<Instruction>(use.getUser());
@@ -42,15 +44,34 @@ std::optional<std::uint64_t> element_size(const Pointers& pointers, Align alignm
             alignment, commonAlignment(block->getParamAlign(use.getOperandNo()).valueOrOne(), length->getZExtValue()));
       } else if (isa<LoadInst>(user) ||
                  (isa<StoreInst>(user) && use.getOperandNo() == StoreInst::getPointerOperandIndex())) {
-        std::uint64_t bytes = user->getDataLayout().getTypeStoreSize(getLoadStoreType(user));
-        if (size.value_or(bytes) != bytes) return std::nullopt;
-        size = bytes;
+        Type* type = getLoadStoreType(user);
+        std::uint64_t bytes = user->getDataLayout().getTypeStoreSize(type);
+        if (!isPowerOf2_64(bytes)) return std::nullopt;
+        size = std::min(size.value_or(bytes), bytes);
+        if (!type->isIntegerTy(8 * bytes)) widest_whole = std::max(widest_whole, bytes);
         alignment = std::min(alignment, getLoadStoreAlignment(user));
       } else {
         return std::nullopt;
       }
     }
-  return size && isPowerOf2_64(*size) && *size <= alignment.value() ? size : std::nullopt;
+  return size && widest_whole <= *size && *size <= alignment.value() ? size : std::nullopt;
+}
+
+void split_into_elements(Instruction& access, std::uint64_t size) {
+  IRBuilder<> builder(&access);
+  Type *whole = getLoadStoreType(&access), *element = builder.getIntNTy(8 * size);
+  Value* loaded = ConstantInt::get(whole, 0);
+  for (std::uint64_t offset = 0; 8 * offset < whole->getIntegerBitWidth(); offset += size) {
+    Value* address = builder.CreatePtrAdd(getLoadStorePointerOperand(&access), builder.getInt64(offset));
+    if (isa<StoreInst>(access)) {
+      builder.CreateStore(builder.CreateTrunc(builder.CreateLShr(access.getOperand(0), 8 * offset), element), address);
+    } else {
+      Value* piece = builder.CreateZExt(builder.CreateFreeze(builder.CreateLoad(element, address)), whole);
+      loaded = builder.CreateOr(builder.CreateShl(piece, 8 * offset), loaded);
+    }
+  }
+  if (isa<LoadInst>(access)) access.replaceAllUsesWith(loaded);
+  access.eraseFromParent();
 }
 
 void expand_to_loop(MemIntrinsic& block, std::uint64_t size) {
@@ -84,6 +105,12 @@ std::optional<std::uint64_t> interleave_copies(Value& variable, Align alignment,
     for (User* user : pointer->users())
       if (auto* block = dyn_cast<MemIntrinsic>(user)) blocks.insert(block);
   for (MemIntrinsic* block : blocks) expand_to_loop(*block, *size);
+  for (Value* pointer : pointers)
+    for (User* user : to_vector(pointer->users()))
+      if (auto* access = cast<Instruction>(user);
+          isa<LoadInst, StoreInst>(access) &&
+          access->getDataLayout().getTypeStoreSize(getLoadStoreType(access)) > *size)
+        split_into_elements(*access, *size);
 
   for (Value* pointer : pointers_into(variable)) {
     for (User* user : pointer->users()) {

@@ -23,10 +23,22 @@ inline constexpr double rarity = 1000;           // of an unlikely branch
 inline constexpr double idle_lane_factor = 1.5;  // in a loop that items leave at different times
 
 inline constexpr std::uint64_t stack_bytes = std::uint64_t{256} << 10;
+inline constexpr std::int64_t cache_line = 64;
+inline constexpr std::int64_t prefetch_distance =
+    2048;  // in bytes; the processor's own guesses stop at each page's end
+inline constexpr unsigned short_chain =
+    24;  // instructions, which the processor overlaps with the next items' by itself
 inline constexpr unsigned max_parts = 4;
+inline constexpr unsigned max_input_streams = 6;
+inline constexpr unsigned max_output_streams = 4;  // a core gathers only a few lines at once on their way to memory
+inline constexpr std::uint64_t aligned_row_steps =
+    16;  // a shorter row would not repay the masked vector that aligns it
+inline constexpr std::int64_t shortest_constant_run = 128;  // of items with one quotient, to count on it
+inline constexpr unsigned max_borders = 48;
 // These bound the size of the code, and so the time that it takes to compile.
 inline constexpr unsigned max_interleaved_instructions = 400;
 inline constexpr unsigned max_copied_instructions = 300;
+inline constexpr unsigned max_specialized_instructions = 1000;
 inline constexpr unsigned max_instructions = 20'000;
 
 }  // namespace lambent::compiler::cpu::tuning

@@ -137,6 +137,8 @@ struct group_needs {
 struct cpu_group {
   std::int64_t extent[3];
   void* workspace;
+  std::uint64_t
+      cache_bytes_per_item;  // all that a plain range reads here: the last cache's size over the launch's items
 };
 
 // Runs the items of the box [begin, end), or with an nd_range its groups. Each parameter is in the low bytes of one

@@ -50,6 +50,9 @@ int chosen_threads() {
   return *count;
 }
 
+// An estimate, since a virtual machine reports the caches of its whole host.
+std::uint64_t likely_cache_bytes(std::uint64_t threads) { return std::max<std::uint64_t>(32, 4 * threads) << 20; }
+
 // Each thread keeps one workspace, as large as any group has needed.
 cpu_group prepare_group(const KernelCall& call) {
   struct alignas(local_alignment) Line {
@@ -61,7 +64,7 @@ cpu_group prepare_group(const KernelCall& call) {
                             divide_up<std::uint64_t>(size.items, local_alignment) * call.code->cpu_item_bytes +
                             divide_up(call.groups->dynamic_local_bytes, local_alignment);
   if (workspace.size() < lines) workspace = std::vector<Line>(lines);
-  return {{size.sizes[0], size.sizes[1], size.sizes[2]}, workspace.data()};
+  return {{size.sizes[0], size.sizes[1], size.sizes[2]}, workspace.data(), 0};
 }
 
 struct CpuKernel final : LoadedKernel {
@@ -84,10 +87,11 @@ class CpuDevice final : public InlineDevice {
                               ? Chunks(call.groups->count, info.compute_units, /*keep_vectors_whole=*/false)
                               : Chunks(call.extents, info.compute_units);
 
+    const cpu_group plain{{}, nullptr, cache_bytes_ / std::max<std::uint64_t>(call.extents.items, 1)};
     workers_.run(chunks.count(), call.extents.items, kernel.pace, [&](std::int64_t chunk) {
       if (fault != nullptr && std::atomic_ref(fault->site).load(std::memory_order_relaxed) != 0) return;
       const Box box = chunks[chunk];
-      const cpu_group group = call.groups != nullptr ? prepare_group(call) : cpu_group{};
+      const cpu_group group = call.groups != nullptr ? prepare_group(call) : plain;
       kernel.function(slots.data(), box.begin.data(), box.end.data(), &group);
     });
   }
@@ -111,6 +115,7 @@ class CpuDevice final : public InlineDevice {
  private:
   cpu_isa isa_;
   Workers workers_;
+  std::uint64_t cache_bytes_ = likely_cache_bytes(info.compute_units);
 };
 
 }  // namespace
