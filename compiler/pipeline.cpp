@@ -8,6 +8,7 @@
 #include "kernel/builtins.hpp"
 #include "kernel/extractor.hpp"
 #include "kernel/flatten.hpp"
+#include "kernel/host_code.hpp"
 #include "kernel/item_memory.hpp"
 #include "kernel/limits.hpp"
 #include "kernel/line_tags.hpp"
@@ -56,7 +57,7 @@ void describe_launch(Interface& interface, const Function& entry, const CaptureT
 
 class Pipeline {
  public:
-  explicit Pipeline(Module& host) : extractor_(host, passes_), cpu_(host) {}
+  Pipeline(Module& host, OptimizationLevel level) : host_level_(level), extractor_(host, passes_), cpu_(host) {}
 
   // Null if there were errors.
   GlobalVariable* compile(Function& entry, Layout& layout, Diagnostics& diagnostics) {
@@ -95,6 +96,7 @@ class Pipeline {
     dump("extraction", *kernel->module);
 
     Function& code = *kernel->item;
+    if (host_level_ == OptimizationLevel::O1) allow_unrolling(code);
     std::optional<std::uint32_t> only_targets = take_targets(code);
     std::vector<PrintSite> prints = mark_prints(code, diagnostics);
     std::uint64_t exchange_bytes = allocate_locals(code);
@@ -161,6 +163,7 @@ class Pipeline {
     return Error::success();
   }
 
+  OptimizationLevel host_level_;
   PassRunner passes_;
   Extractor extractor_;
   LineTags line_tags_;
@@ -173,7 +176,7 @@ class Pipeline {
 
 }  // namespace
 
-std::vector<PendingCode> compile_kernels(Module& host) {
+std::vector<PendingCode> compile_kernels(Module& host, OptimizationLevel level) {
   std::vector<Entry> entries = take_entries(host);
   if (entries.empty()) return {};
   if (Triple triple(host.getTargetTriple()); triple.getArch() != Triple::x86_64 || triple.isX32()) {
@@ -181,7 +184,7 @@ std::vector<PendingCode> compile_kernels(Module& host) {
     return {};
   }
 
-  Pipeline pipeline(host);
+  Pipeline pipeline(host, level);
   SmallVector<std::pair<Function*, Constant*>> descriptors;
   for (Entry& entry : entries) {
     Expected<CaptureTree> tree = parse_capture_tree(entry.capture_tree);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <llvm/IR/Module.h>
+#include <llvm/Passes/OptimizationLevel.h>
 
 #include <memory>
 #include <string>
@@ -15,7 +16,7 @@ struct PendingCode {
 };
 
 // Before any of the host's passes: compiles every kernel, and gives each launch its descriptor.
-std::vector<PendingCode> compile_kernels(llvm::Module& host);
+std::vector<PendingCode> compile_kernels(llvm::Module& host, llvm::OptimizationLevel level);
 
 // After the host's optimiser.
 void link_cpu_code(llvm::Module& host, std::vector<PendingCode> pending);

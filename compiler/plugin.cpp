@@ -24,8 +24,8 @@ struct Hook : PassInfoMixin<Hook> {
 
 void register_hooks(PassBuilder& builder) {
   auto pending = std::make_shared<std::vector<PendingCode>>();
-  builder.registerPipelineStartEPCallback([pending](ModulePassManager& passes, OptimizationLevel) {
-    passes.addPass(Hook([pending](Module& host) { *pending = compile_kernels(host); }));
+  builder.registerPipelineStartEPCallback([pending](ModulePassManager& passes, OptimizationLevel level) {
+    passes.addPass(Hook([pending, level](Module& host) { *pending = compile_kernels(host, level); }));
   });
   builder.registerOptimizerLastEPCallback([pending](ModulePassManager& passes, OptimizationLevel) {
     passes.addPass(Hook([pending](Module& host) { link_cpu_code(host, std::exchange(*pending, {})); }));

@@ -1,6 +1,7 @@
 #include "kernel/host_code.hpp"
 
 #include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/MemoryBuiltins.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -81,6 +82,17 @@ void strip_host_code(Function& function) {
     if (!call->use_empty()) call->replaceAllUsesWith(result);
     call->eraseFromParent();
   }
+}
+
+void allow_unrolling(Function& function) {
+  DenseMap<MDNode*, MDNode*> replacements;  // the latches of one loop share its hints
+  for (BasicBlock& block : function)
+    if (MDNode* hints = block.getTerminator()->getMetadata(LLVMContext::MD_loop)) {
+      MDNode*& allowing = replacements[hints];
+      if (!allowing)
+        allowing = makePostTransformationMetadata(function.getContext(), hints, {"llvm.loop.unroll.disable"}, {});
+      block.getTerminator()->setMetadata(LLVMContext::MD_loop, allowing);
+    }
 }
 
 void keep_variable_names(Function& function) {

@@ -77,7 +77,7 @@ struct KernelCall {
   ScratchVector<std::uint64_t> slots(std::size_t spare = 0) const {
     auto words = scratch.vector<std::uint64_t>(arrays.size() + values.size() + 1 + spare);
     for (const DeviceAddress& array : arrays) words.push_back(array.flat());
-    words.insert(words.end(), values.begin(), values.end());
+    for (const std::uint64_t value : values) words.push_back(value);
     if (fault.memory != nullptr) words.push_back(fault.flat());
     return words;
   }

@@ -26,7 +26,7 @@ inline constexpr Triple max_groups = {2'147'483'647, 65'535, 65'535};
 // Calls launch(origin, groups) for boxes that respect max_groups and together cover the threads.
 void for_each_grid(const Triple& threads, const Triple& group, auto&& launch) {
   Triple total, first;
-  for (int axis = 0; axis < 3; ++axis) total[axis] = divide_up(threads[axis], group[axis]);
+  for (int axis = 0; axis < 3; ++axis) total[axis] = threads[axis] == 1 ? 1 : divide_up(threads[axis], group[axis]);
   for (first[2] = 0; first[2] < total[2]; first[2] += max_groups[2]) {
     for (first[1] = 0; first[1] < total[1]; first[1] += max_groups[1]) {
       for (first[0] = 0; first[0] < total[0]; first[0] += max_groups[0]) {

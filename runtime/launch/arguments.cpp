@@ -85,7 +85,7 @@ void Arguments::bind_array(const array_path& path, const std::byte* object, std:
   BoundArray& array = arrays.emplace_back();
   array.path = &path;
   if (object != nullptr) locate(array, object);
-  if (__builtin_mul_overflow(path.overwritten_per_item, items, &array.overwritten_bytes) ||
+  if (__builtin_mul_overflow(std::size_t(path.overwritten_per_item), std::size_t(items), &array.overwritten_bytes) ||
       array.overwritten_bytes > array.range.size()) {
     fail<usage_error>(
         "the kernel would write past the end of {} on {}: it stores {} bytes for each of {} items, and the array holds "

@@ -17,17 +17,19 @@ HeldBuffers::HeldBuffers(std::span<const BoundArray> arrays, const Device& devic
     : arrays_(arrays), held_(scratch.vector<Held>(arrays.size())) {
   for (const BoundArray& array : arrays) {
     if (array.buffer == nullptr || !array.used()) continue;
-    const auto same =
-        std::find_if(held_.begin(), held_.end(), [&](const Held& held) { return held.buffer == array.buffer; });
-    if (same == held_.end()) {
-      held_.push_back({array.buffer, array.path->name, use_of(array)});
+    // Every launch locks in the order of the addresses, so none can deadlock.
+    Held* const place =
+        std::ranges::find_if_not(held_, [&](const Held& held) { return std::less<>{}(held.buffer, array.buffer); });
+    if (place == held_.end()) {
+      held_.emplace_back(array.buffer, array.path->name, use_of(array));
+    } else if (place->buffer != array.buffer) {
+      held_.emplace_back(array.buffer, array.path->name, use_of(array));
+      std::rotate(place, held_.end() - 1, held_.end());
     } else if (array.written()) {
-      *same = {array.buffer, array.path->name, Use::write};
+      place->name = array.path->name;
+      place->use = Use::write;
     }
   }
-  // Every launch locks in the same order, so none can deadlock.
-  std::sort(held_.begin(), held_.end(),
-            [](const Held& left, const Held& right) { return std::less<>{}(left.buffer, right.buffer); });
   for (Held& held : held_) {
     held.lock = std::unique_lock(held.buffer->mutex);
     held.buffer->check_views(held.use, held.name, device);

@@ -25,10 +25,12 @@ class HeldBuffers {
 
  private:
   struct Held {
+    Held(Buffer* buffer, const char* name, Use use) : buffer(buffer), name(name), use(use) {}
+
     Buffer* buffer;
     const char* name;
     Use use;
-    std::unique_lock<std::mutex> lock = {};
+    std::unique_lock<std::mutex> lock;
 
     CopyReason reason() const { return {name, use == Use::read ? "the kernel reads it" : "the kernel updates it"}; }
   };

@@ -39,7 +39,7 @@ void merge_overlapping(auto& items, auto&& join) {
       items[kept++] = item;
     }
   }
-  items.erase(items.begin() + kept, items.end());
+  items.resize(kept);
 }
 
 void merge_overlapping(auto& items) {

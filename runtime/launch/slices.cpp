@@ -54,7 +54,6 @@ ItemSlice SlicedLaunch::slice(std::size_t index) const {
 }
 
 void SlicedLaunch::find_touched_parts() {
-  touched_.reserve(count_ * arguments_.arrays.size());
   for (std::size_t index = 0; index < count_; ++index) {
     ItemBox items{{slice(index).begin, 0, 0}, call_.extents.sizes};
     items.end[0] = slice(index).end;

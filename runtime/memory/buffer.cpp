@@ -36,8 +36,7 @@ void Buffer::add_task(std::shared_ptr<Task> task, Use use) {
   tasks_.push_back({std::move(task), use});
 }
 
-void Buffer::await_tasks(Use use) {
-  if (tasks_.empty()) return;
+void Buffer::await_listed_tasks(Use use) {
   const auto conflicts = [&](const TaskUse& earlier) { return use != Use::read || earlier.use != Use::read; };
   for (const TaskUse& earlier : tasks_) {
     if (conflicts(earlier)) earlier.task->wait_for_seconds();

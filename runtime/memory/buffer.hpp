@@ -53,7 +53,9 @@ class Buffer : public buffer_state {
 
   // Until the task ends, uses that conflict with its own wait for it on the host.
   void add_task(std::shared_ptr<Task> task, Use use);
-  void await_tasks(Use use);
+  void await_tasks(Use use) {
+    if (!tasks_.empty()) await_listed_tasks(use);
+  }
 
   struct Started {
     Mark end;
@@ -81,6 +83,7 @@ class Buffer : public buffer_state {
     std::vector<Mark> reads = {};
   };
 
+  void await_listed_tasks(Use use);
   Replica* find_replica(const Accelerator* device);
   Replica& replica_for(Queue& queue, const char* name);
   const Replica& newest_replica() const;

@@ -41,7 +41,7 @@ class CallSite {
 };
 
 template <class Error, class... Arguments>
-[[noreturn]] void fail(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+[[noreturn, gnu::cold, gnu::noinline]] void fail(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
   throw Error(CallSite::lead(fmt::format(format, std::forward<Arguments>(arguments)...)));
 }
 

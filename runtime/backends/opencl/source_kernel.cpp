@@ -71,7 +71,7 @@ class SourceKernel final : public Launchable {
       auto same = std::find_if(windows.begin(), windows.end(), [&](const Window& window) {
         return window.address.memory == address.memory && window.address.offset == address.offset;
       });
-      if (same == windows.end()) same = windows.insert(same, {address, 0, false});
+      if (same == windows.end()) same = &windows.emplace_back(Window{address, 0, false});
       same->bytes = std::max(same->bytes, bytes);
       same->written |= (path.access & access_write) != 0;
       window_of.push_back(same - windows.begin());

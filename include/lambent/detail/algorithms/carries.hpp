@@ -26,7 +26,7 @@ struct look_back {
     const bool publishes = lanes.lane() == 0 && total.has_value;
     if (tile > 0) {
       if (publishes) publish(tile, own_sum, *total);
-      if (tuning::look_back_delay != 0) lambent_pause(tuning::look_back_delay);
+      lambent_pause(tuning::look_back_delay);
       carry = gather(lanes, tile, op);
     }
     if (publishes) publish(tile, with_carry, carry.after(*total, op));

@@ -13,7 +13,7 @@
 
 #ifdef __clang__
 #define LAMBENT_UNROLLED _Pragma("unroll")
-#define LAMBENT_ROLLED _Pragma("nounroll")
+#define LAMBENT_ROLLED _Pragma("clang loop unroll_count(1)")
 #else
 #define LAMBENT_UNROLLED
 #define LAMBENT_ROLLED

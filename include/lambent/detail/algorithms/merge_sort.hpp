@@ -209,6 +209,7 @@ event merge_sort_tiles(const queue& queue, const sort_table<Key, Value>& data, c
   const std::int64_t count = data.count(), tiles = pieces(count, Shape.size());
   const auto sort_pieces = [&](const table& spare, bool ends_in_spare) {
     const auto kernel = [data, count, less, to = ends_in_spare ? spare : data](item<1, Shape.group_size> it) {
+      lambent_keep_resident(table::has_values ? 0 : Shape.resident);
       const std::int64_t first = it.group_id() * Shape.size(), end = smaller(first + Shape.size(), count);
       typename local_tile::own_run own;
       local_tile tile(it, data, {first, end, end, end}, own);
@@ -219,6 +220,7 @@ event merge_sort_tiles(const queue& queue, const sort_table<Key, Value>& data, c
   };
   const auto merge_pieces = [&](const merge_pass& pass, const table& from, const table& to) {
     const auto kernel = [pass, from, to, less](item<1, Shape.group_size> it) {
+      lambent_keep_resident(table::has_values ? 0 : Shape.resident);
       typename local_tile::own_run own;
       local_tile tile(it, from, pass.sources_of(it.group_id()), own);
       tile.merge_ranges_once(less);

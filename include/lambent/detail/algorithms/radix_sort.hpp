@@ -49,7 +49,7 @@ struct digit_look_back {
 
   std::uint64_t gather(std::int64_t tile, int digit) const {
     std::uint64_t sum = 0;
-    if (tuning::look_back_delay != 0) lambent_pause(tuning::look_back_delay);
+
     for (std::int64_t earlier = tile - 1;;) {
       const std::uint64_t word = peek(words[earlier * radix + digit]);
       if (word >= stamp(true)) return sum + word - stamp(true);

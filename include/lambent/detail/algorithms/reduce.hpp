@@ -100,8 +100,10 @@ buffer<T> reduce_parts(const queue& queue, const Source& source, std::int64_t co
       return reduce_tiles<Targets, Shape>(queue, source, parts, init, op, where);
     };
     if constexpr (commutes<Op, T>) {
-      if (device.best != strategy::blocks)
-        return in_tiles.template operator()<for_gpus, tuning::unordered_reduce(Source::bytes_in_memory)>();
+      if (device.best == strategy::warp_tiles)
+        return in_tiles.template operator()<for_cuda, tuning::unordered_reduce(Source::bytes_in_memory)>();
+      if (device.best == strategy::tiles)
+        return in_tiles.template operator()<for_opencl, tuning::portable_unordered_reduce(Source::bytes_in_memory)>();
     } else {
       if (device.best == strategy::warp_tiles)
         return in_tiles.template operator()<for_cuda, tuning::warp_reduce(sizeof(T), Source::bytes_in_memory)>();

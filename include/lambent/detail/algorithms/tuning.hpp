@@ -35,9 +35,9 @@ constexpr int fitting(std::size_t budget, std::size_t bytes, int most) {
 }
 
 // Rows of whole accesses, up to `per_item` elements for each item.
-constexpr tile_shape in_rows(int group_size, int per_item, std::size_t bytes_in_memory) {
+constexpr tile_shape in_rows(int group_size, int per_item, std::size_t bytes_in_memory, int resident = 0) {
   const int width = fitting(access_bytes, bytes_in_memory, per_item);
-  return {group_size, warp, per_item / width, width};
+  return {group_size, warp, per_item / width, width, resident};
 }
 
 constexpr tile_shape without_sub_groups(int per_item) { return {portable_group_size, 1, 1, per_item}; }
@@ -46,12 +46,16 @@ constexpr tile_shape without_sub_groups(int per_item) { return {portable_group_s
 constexpr tile_shape unordered_reduce(std::size_t bytes_in_memory) {
   return in_rows(portable_group_size, fitting(64, bytes_in_memory, 64), bytes_in_memory);
 }
+// OpenCL's compilers do not know the alignment, and so merge no loads.
+constexpr tile_shape portable_unordered_reduce(std::size_t bytes_in_memory) {
+  return {portable_group_size, warp, fitting(64, bytes_in_memory, 16), 1};
+}
 constexpr tile_shape warp_reduce(std::size_t bytes, std::size_t bytes_in_memory) {
   const int width = fitting(access_bytes, bytes_in_memory, 16);
   return {256, warp, fitting(64, bytes, 4), width};
 }
 constexpr tile_shape warp_scan(std::size_t bytes, std::size_t bytes_in_memory) {
-  return in_rows(256, fitting(128, bytes, 32), bytes_in_memory);
+  return in_rows(256, fitting(160, bytes, 40), bytes_in_memory, bytes <= 4 ? 3 : 0);
 }
 constexpr tile_shape warp_select(std::size_t bytes, std::size_t bytes_in_memory) {
   return in_rows(256, fitting(128, bytes, 32), bytes_in_memory);
@@ -61,12 +65,11 @@ constexpr tile_shape histogram(std::size_t bytes_in_memory) {
   return in_rows(portable_group_size, fitting(64, bytes_in_memory, 32), bytes_in_memory);
 }
 // `bytes` is the larger of a key and a value.
-constexpr tile_shape radix_sort(std::size_t bytes) {
-  return bytes <= 16 ? tile_shape{384, warp, fitting(80, bytes, 20), 1, bytes <= 4 ? 2 : 1}
-                     : tile_shape{256, warp, fitting(128, bytes, 4), 1};
-}
+constexpr tile_shape radix_sort(std::size_t bytes) { return {256, warp, fitting(144, bytes, 36), 1, 2}; }
 // An odd count keeps the items on different banks of local memory.
-constexpr tile_shape merge_sort(std::size_t bytes) { return without_sub_groups((fitting(68, bytes, 15) - 1) | 1); }
+constexpr tile_shape merge_sort(std::size_t bytes) {
+  return {portable_group_size, 1, 1, (fitting(68, bytes, 17) - 1) | 1, bytes <= 4 ? 4 : 0};
+}
 
 inline constexpr std::int64_t reduce_groups_per_unit = 32;
 inline constexpr std::int64_t portable_scan_groups_per_unit = 8;
@@ -75,9 +78,10 @@ constexpr unsigned histogram_counters(std::size_t local_bytes) {
   return local_bytes > portable_local_bytes ? 8192 : 4096;
 }
 
-// How long a group gives way when it finds that an earlier one has not published yet, in nanoseconds.
-inline constexpr std::uint32_t look_back_pause = 100;
-inline constexpr std::uint32_t look_back_delay = 0;
+// In nanoseconds: how long a scan's group waits before it first looks back, since polling slows the groups that it
+// waits for, and how long a group gives way when it finds that an earlier one has not published yet.
+inline constexpr std::uint32_t look_back_delay = 1200;
+inline constexpr std::uint32_t look_back_pause = 200;
 
 // In elements. A shorter block would cost more to hand to a thread than to work through.
 inline constexpr std::int64_t min_block = 4096;
