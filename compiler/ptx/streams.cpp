@@ -97,6 +97,8 @@ unsigned choose_items_per_thread(const Streams& streams, unsigned cost) {
   for (const LoadInst* load : streams.early_loads) count(load->getDataLayout().getTypeStoreSize(load->getType()));
   // Just enough for the widest stream to fill whole accesses: more would spread a warp's addresses apart.
   std::int64_t items = tuning::access_width / std::gcd<std::int64_t>(widest, tuning::access_width);
+  // Accesses that cannot merge stay together however many there are, and more of them in flight pay.
+  if (!streams.can_merge) items *= 2;
   while (items > 1 &&
          (items > tuning::max_items_per_thread || items * widest > tuning::max_bytes_per_stream ||
           items * total > tuning::max_bytes_per_thread || items * cost > tuning::max_instructions_per_thread))
