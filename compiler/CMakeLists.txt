@@ -7,6 +7,10 @@ target_link_libraries(lambent_compiler_settings INTERFACE LLVM)
 
 add_subdirectory(library)
 
+# Nearly all the time that a file takes to compile, or to lint, goes to LLVM's headers. So files are taken in batches.
+set(CMAKE_UNITY_BUILD ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
+
 add_library(lambent_kernel STATIC
   kernel/access.cpp
   kernel/array_footprints.cpp
@@ -69,7 +73,7 @@ add_subdirectory(cpu)
 add_library(lambent_plugin MODULE
   descriptor.cpp entries.cpp pipeline.cpp plugin.cpp summary.cpp
   frontend/action.cpp frontend/reach.cpp frontend/shapes.cpp)
-set_target_properties(lambent_plugin PROPERTIES PREFIX "" OUTPUT_NAME lambent-plugin)
+set_target_properties(lambent_plugin PROPERTIES PREFIX "" OUTPUT_NAME lambent-plugin UNITY_BUILD OFF)
 target_link_libraries(lambent_plugin PRIVATE lambent_cpu lambent_opencl)
 target_compile_definitions(lambent_plugin PRIVATE LAMBENT_VERSION="${PROJECT_VERSION}")
 

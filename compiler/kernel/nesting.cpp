@@ -9,7 +9,7 @@ namespace {
 using namespace llvm;
 using Offsets = SmallVector<std::int64_t, 2>;
 
-constexpr std::int64_t word = 8;
+constexpr std::int64_t pointer_bytes = 8;
 
 // For each place where the footprint may start, the rewritten pointers that it then covers.
 void collect_cases(const Footprint& footprint, const Regions& regions, const Usage& usage,
@@ -22,13 +22,14 @@ void collect_cases(const Footprint& footprint, const Regions& regions, const Usa
       if (!target || !usage.regions[*target].is_used()) return;
       const Shape& shape = regions.layout()[slot.shape];
       for (std::int64_t pointer = 0; pointer < pointers_in(shape); ++pointer)
-        rewritten.push_back(slot.offset + shape.offset + word * pointer);
+        rewritten.push_back(slot.offset + shape.offset + pointer_bytes * pointer);
     });
 
   auto add_case = [&](std::int64_t start) {
     Offsets covered;
     for (std::int64_t pointer : rewritten)
-      if (Span{pointer, pointer + word}.overlaps({start, start + footprint.size})) covered.push_back(pointer - start);
+      if (Span{pointer, pointer + pointer_bytes}.overlaps({start, start + footprint.size}))
+        covered.push_back(pointer - start);
     if (!is_contained(cases, covered)) cases.push_back(covered);
   };
   const Location& at = footprint.at;
@@ -58,9 +59,9 @@ std::vector<NestedRead> find_nested_reads(Function& entry, const PointsTo& point
 
     const Offsets& pointers = cases.front();
     bool is_whole =
-        access.size && all_of(pointers, [&](std::int64_t at) { return at >= 0 && at + word <= *access.size; });
+        access.size && all_of(pointers, [&](std::int64_t at) { return at >= 0 && at + pointer_bytes <= *access.size; });
     bool is_simple = !access.type || access.type->isIntOrPtrTy();
-    if (cases.size() == 1 && is_whole && is_simple && (!access.type || access.size == word))
+    if (cases.size() == 1 && is_whole && is_simple && (!access.type || access.size == pointer_bytes))
       reads.push_back({access, pointers});
     else
       diagnostics.report(access.instruction(),

@@ -30,8 +30,7 @@ class Scratch {
     static_assert(alignof(T) <= alignof(std::max_align_t));
     const std::size_t bytes = count * sizeof(T);
     if (bytes > static_cast<std::size_t>(std::end(storage_) - next_)) return static_cast<T*>(take_from_heap(bytes));
-    return static_cast<T*>(
-        static_cast<void*>(std::exchange(next_, next_ + bytes + -bytes % alignof(std::max_align_t))));
+    return reinterpret_cast<T*>(std::exchange(next_, next_ + bytes + -bytes % alignof(std::max_align_t)));
   }
 
  private:

@@ -42,6 +42,7 @@ constexpr std::uint64_t scramble(std::uint64_t x) {
 template <class T>
 std::vector<T> generate(const Case& test, const auto& make) {
   std::vector<T> values;
+  values.reserve(test.size);
   for (std::size_t i = 0; i < test.size; ++i) values.push_back(static_cast<T>(make(scramble(test.seed + i), i)));
   return values;
 }

@@ -107,6 +107,7 @@ TEST_F(Algorithms, ThreadsDoNotShareScratch) {
   if (is_simulated) GTEST_SKIP() << "too slow to interpret";
   constexpr int n = 20'000;
   std::vector<std::jthread> threads;
+  threads.reserve(4);
   for (int number = 0; number < 4; ++number) {
     threads.emplace_back([&, number] {
       const lm::queue own = number % 2 == 0 ? queue : lm::queue(device);

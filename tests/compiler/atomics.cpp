@@ -91,13 +91,13 @@ TYPED_TEST(AtomicOperations, LoseNoUpdateUnderContention) {
     tickets[i] = cell(0).fetch_add(1);
     cell(1).fetch_sub(2);
     handed_on[i] = cell(2).exchange(T(i));
-    cell(3).fetch_min(T(i + 7));
-    cell(4).fetch_max(T(i + 7));
+    cell(3).fetch_min(T(i) + 7);
+    cell(4).fetch_max(T(i) + 7);
     for (T guess = 0; !cell(5).compare_exchange_weak(guess, guess + 3);) {
     }
     if constexpr (std::is_integral_v<T>) {
       ++cell(6), cell(7)--;
-      cell(8) &= ~(T(1) << i % 12), cell(9) |= T(1) << i % 12, cell(10) ^= T(i + 1);
+      cell(8) &= ~(T(1) << i % 12), cell(9) |= T(1) << i % 12, cell(10) ^= T(i) + 1;
     }
   });
   std::vector<T> all(items + 1);

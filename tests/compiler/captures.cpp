@@ -257,7 +257,7 @@ TEST(Members, ChosenAtRunTime) {
 }
 
 template <class Derived>
-struct Solver {
+struct Solver {  // NOLINT(bugprone-crtp-constructor-accessibility): as users write it
   int steps = 2;
   void run() {
     lm::parallel_for(3, [this](int i) { static_cast<Derived*>(this)->update(i); });

@@ -51,7 +51,7 @@ class Expressions:
             f"{counter} % {PLANES} * n + i",
             f"std::clamp<int>(i + {counter} - {step}, 0, n - 1)",
             f"(i + {step}) % n",
-            f"(u32(i) + n - 1) % n",
+            "(u32(i) + n - 1) % n",
             f"i >= {step} ? u32(i) - {step} : 0",
             "i == 0 ? n - 1 : i - 1",
             f"i / ({self.common(scope)} % 70 + 1)",

@@ -26,7 +26,8 @@ class Statements(Expressions):
         return f"{array}[{self.layout[array].format(k=plane)}]"
 
     def body(self) -> list[str]:
-        scope, lines = Scope(), []
+        scope = Scope()
+        lines: list[str] = []
         for _ in range(self.small(3)):
             scope = self.declare(scope, lines)
         while self.budget > 0:
@@ -42,7 +43,8 @@ class Statements(Expressions):
         return [f"{self.own(scope, 'out_longs')} += " + " + 3 * ".join(f"u64(i64({value}))" for value in values) + ";"]
 
     def block(self, outer: Scope) -> str:
-        scope, lines = outer, []
+        scope = outer
+        lines: list[str] = []
         for _ in range(self.small(3)):
             scope = self.statement(scope, lines)
         return "{\n" + "\n".join(lines + self.conclude(scope, outer)) + "\n}"

@@ -15,8 +15,10 @@ static_assert(half(1).bits() == 0x3c00 && half(-2.f).bits() == 0xc000 && half(1.
 static_assert(half(2049) == 2048 && half(2051U) == 2052 && half(1LL << 40) == limits::infinity());
 static_assert((-half(0)).bits() == 0x8000 && -half(0) == half(0) && (half(1) <=> half(2)) < 0);
 
-static_assert(std::is_same_v<decltype(half() * half()), half> && std::is_same_v<decltype(half() * 1.f), float> &&
-              std::is_same_v<decltype(1. + half()), double> && std::is_same_v<decltype(half() / 2), float>);
+static_assert(std::is_same_v<decltype(half() * half()), half>);
+static_assert(std::is_same_v<decltype(half() * 1.f), float>);
+static_assert(std::is_same_v<decltype(1. + half()), double>);
+static_assert(std::is_same_v<decltype(half() / 2), float>);
 static_assert([] {
   half h = 3;
   h += half(1), h *= 2.5f, h -= 4, h /= 2.;

@@ -7,7 +7,7 @@ namespace {
 
 using namespace llvm;
 
-Value* rewrite(Builder& builder, Instruction& instruction) {
+Value* rewrite_boolean(Builder& builder, Instruction& instruction) {
   if (!isa<BinaryOperator, CastInst, ICmpInst>(instruction)) return nullptr;
   Value* x = instruction.getOperand(0);
   Type* type = instruction.getType();
@@ -33,6 +33,6 @@ Value* rewrite(Builder& builder, Instruction& instruction) {
 
 }  // namespace
 
-void restrict_booleans(Function& function) { replace_each(function, rewrite); }
+void restrict_booleans(Function& function) { replace_each(function, rewrite_boolean); }
 
 }  // namespace lambent::compiler::opencl

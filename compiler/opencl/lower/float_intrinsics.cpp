@@ -97,7 +97,7 @@ Value* fuse(Builder& builder, Instruction& sum) {
   return nullptr;
 }
 
-Value* expand(Builder& builder, Instruction& instruction) {
+Value* expand_float(Builder& builder, Instruction& instruction) {
   if (instruction.getOpcode() == Instruction::FAdd || instruction.getOpcode() == Instruction::FSub)
     return instruction.hasAllowContract() ? fuse(builder, instruction) : nullptr;
   auto* call = dyn_cast<IntrinsicInst>(&instruction);
@@ -122,6 +122,6 @@ Value* expand(Builder& builder, Instruction& instruction) {
 
 }  // namespace
 
-void expand_float_intrinsics(Function& function) { replace_each(function, expand); }
+void expand_float_intrinsics(Function& function) { replace_each(function, expand_float); }
 
 }  // namespace lambent::compiler::opencl

@@ -9,7 +9,7 @@ namespace {
 using namespace llvm;
 using namespace llvm::PatternMatch;
 
-StringRef symbol_of(CmpInst::Predicate predicate) {
+StringRef comparison_symbol(CmpInst::Predicate predicate) {
   return StringSwitch<StringRef>(CmpInst::getPredicateName(predicate).take_back(2))
       .Case("eq", "==")
       .Case("ne", "!=")
@@ -50,7 +50,8 @@ Expression ValueWriter::integer_comparison(const ICmpInst& comparison, bool nega
   const Value* left = comparison.getOperand(0);
   const Value* right = comparison.getOperand(1);
   CType type = operand_type(comparison, isa<Constant>(left) ? right : left);
-  return infix(use_as(type, left), symbol_of(negated ? comparison.getInversePredicate() : comparison.getPredicate()),
+  return infix(use_as(type, left),
+               comparison_symbol(negated ? comparison.getInversePredicate() : comparison.getPredicate()),
                use_beside(type, right), types_.of(&comparison));
 }
 
@@ -68,7 +69,7 @@ Expression ValueWriter::real_comparison(const FCmpInst& comparison, bool negated
   Expression left = use(comparison.getOperand(0));
   Expression right = use(comparison.getOperand(1));
   if (predicate == FCmpInst::FCMP_ONE) return call("islessgreater", {left, right}, type);
-  if (predicate != FCmpInst::FCMP_UNO) return infix(left, symbol_of(predicate), right, type);
+  if (predicate != FCmpInst::FCMP_UNO) return infix(left, comparison_symbol(predicate), right, type);
   return match(comparison.getOperand(1), m_NonNaN()) ? call("isnan", left, type)
                                                      : call("isunordered", {left, right}, type);
 }

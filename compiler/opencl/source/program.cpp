@@ -15,7 +15,7 @@ using namespace llvm;
 using Kind = Statement::Kind;
 using Texts = SmallVector<std::string>;
 
-constexpr std::size_t line_width = 100;
+constexpr std::size_t list_width = 100;
 
 // A line break, a backslash or a trigraph in a file's name could end the comment or extend it over the next line.
 std::string comment_on(const SourcePlace& place) {
@@ -50,11 +50,11 @@ std::string write_pragmas(const Function& item, std::uint32_t& features) {
 // `head(a, b)`, over as many lines as it needs. `head` starts at `column`.
 std::string write_list(const std::string& head, const Texts& items, std::size_t column = 0) {
   std::string text = head + "(";
-  std::size_t indent = column + std::min<std::size_t>(text.size(), line_width / 3);
+  std::size_t indent = column + std::min<std::size_t>(text.size(), list_width / 3);
   column += text.size();
   for (auto [index, item] : enumerate(items)) {
     if (index > 0) {
-      bool wraps = column + item.size() + 3 > line_width;
+      bool wraps = column + item.size() + 3 > list_width;
       text += wraps ? ",\n" + std::string(indent, ' ') : ", ";
       column = wraps ? indent : column + 2;
     }
