@@ -83,14 +83,15 @@ class Run(ScriptTest):
 class TestGpu(ScriptTest):
     def test_results_are_counted_and_a_skip_is_no_pass(self):
         build = self.project / "build"
-        write_script(build / "bin" / "lambent", "")
+        write_script(build / "bin" / "lambent", """echo '"id": "opencl:0"'""")
+        write_script(build / "examples" / "closure", '[ "$LAMBENT_DEVICE" = opencl ]')
         write_script(build / "tests" / "needs_opencl", '[ "$LAMBENT_DEVICE" = opencl ] || exit 77')
         write_script(build / "benchmarks" / "quick", "")
-        self.assertTrue(self.succeeds(self.script("test-gpu")).endswith("2 passed, 0 failed, 1 skipped\n"))
+        self.assertTrue(self.succeeds(self.script("test-gpu")).endswith("3 passed, 0 failed, 2 skipped\n"))
         write_script(build / "tests" / "broken", "echo the reason; exit 1")
         result = self.script("test-gpu", build)
         self.fails(result)
-        self.assertRegex(result.stdout, r"(?s)the reason.*2 passed, 2 failed, 1 skipped\n$")
+        self.assertRegex(result.stdout, r"(?s)the reason.*3 passed, 2 failed, 2 skipped\n$")
 
     def test_a_pack_holds_what_its_programs_need(self):
         pack = self.project / "pack"
