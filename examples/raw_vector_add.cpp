@@ -28,7 +28,7 @@ void describe(const lm::device& device) {
               info.max_group_size, info.local_memory_bytes >> 10);
 }
 
-void add_vectors(const lm::device& device, lm::program program) {
+void add_vectors(const lm::device& device, const lm::program& program) {
   constexpr int n = 1024;
   std::vector<float> a(n), b(n, 0.5f), sum(n);
   std::iota(a.begin(), a.end(), 0.f);

@@ -17,7 +17,7 @@
 namespace benchmarks {
 namespace {
 
-int parse_log2(std::string_view text) {
+int parse_log2(const std::string& text) {
   int log2 = 0;
   const char* end = text.data() + text.size();
   if (std::from_chars(text.data(), end, log2).ptr == end && log2 >= 10 && log2 <= 28) return log2;

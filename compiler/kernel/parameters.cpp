@@ -131,6 +131,7 @@ class ParameterPlanner {
     array.extent = usage.mirror.size();
 
     std::vector<Span> writes;
+    writes.reserve(usage.writes.size());
     for (const Footprint& write : usage.writes) writes.push_back(write.bounds());
     for (Span span : merged(std::move(writes))) {
       auto add_range = [&](std::int64_t end) {
@@ -176,7 +177,8 @@ class ParameterPlanner {
       ShadowEntry entry{at, std::nullopt, std::nullopt};
       if (at == pointer) {
         entry.target = target;
-      } else if (shape.kind == Shape::Kind::local) {
+      } else if (shape.kind == Shape::Kind::local || (shape.container == array_kind::buffer &&
+                                                      at - slot.offset != offsetof(detail::buffer_handle, offset))) {
         entry.value = add_value(id, slot.path + ".bytes", "", at, number);
       } else if (shape.container == array_kind::begin_end) {
         entry.target = target;
@@ -185,8 +187,6 @@ class ParameterPlanner {
         plan_.interface.values.back().origin = host_offset(id, pointer);
       } else if (shape.container != array_kind::buffer) {
         entry.value = add_value(id, slot.path + ".size", "", at, number);
-      } else if (at - slot.offset != offsetof(detail::buffer_handle, offset)) {
-        entry.value = add_value(id, slot.path + ".bytes", "", at, number);
       }
       plan_.regions[id].shadow.push_back(entry);
     }

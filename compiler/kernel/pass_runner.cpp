@@ -24,7 +24,7 @@ struct PassRunner::State {
       if (name == "scalarize-all") {
         ScalarizerPass scalarizer;
         scalarizer.setScalarizeLoadStore(true);
-        manager.addPass(std::move(scalarizer));
+        manager.addPass(ScalarizerPass(scalarizer));
       } else if (name == "combine") {
         manager.addPass(InstCombinePass());
       }

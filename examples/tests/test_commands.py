@@ -80,7 +80,9 @@ class Commands(unittest.TestCase):
         self.assertEqual((self.folder / "convolution.png").read_bytes()[16:24], struct.pack(">II", 768, 512))
 
     def test_raw_vector_add_lists_devices_and_adds(self):
-        self.assertRegex(self.run_example("raw_vector_add").stdout, r"(?s)opencl:0.*0\.5, 1\.5 \.\.\. 1023\.5.*cpu.*host")
+        self.assertRegex(
+            self.run_example("raw_vector_add").stdout, r"(?s)opencl:0.*0\.5, 1\.5 \.\.\. 1023\.5.*cpu.*host"
+        )
 
     def test_mior_prints_only_its_table(self):
         result = self.run_example("mior", "--worlds", 2, "--seed", 2, "--check", "--draw", "world.png")

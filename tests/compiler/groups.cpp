@@ -249,7 +249,7 @@ TEST(BadGroups, AreRefusedBeforeAnythingRuns) {
   EXPECT_THROW(lm::parallel_for(lm::nd_range{32, 16}, [&](lm::item<1, 8> it) { got[it.global_id()] = 1; }),
                lm::usage_error);
   EXPECT_THROW(lm::local_array<int>(-1), lm::usage_error);
-  lm::local_array<char> vast(lm::default_queue().device().info().local_memory_bytes + 1);
+  lm::local_array<unsigned char> vast(lm::default_queue().device().info().local_memory_bytes + 1);
   EXPECT_THROW(lm::parallel_for(lm::nd_range{4, 4}, [&](lm::item<1> it) { got[0] = vast[it.local_id()]; }),
                lm::usage_error);
   EXPECT_THROW(

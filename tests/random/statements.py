@@ -117,7 +117,9 @@ class Statements(Expressions):
 
     def switch(self, scope: Scope) -> str:
         inner = scope.inner(whole_group=False)
-        cases = "".join(f"case {k}: {self.block(inner)} {self.pick('break;', 'break;', '')}\n" for k in range(self.small(3)))
+        cases = "".join(
+            f"case {k}: {self.block(inner)} {self.pick('break;', 'break;', '')}\n" for k in range(self.small(3))
+        )
         choice = self.pick(self.common(scope), self.value(scope, "u32"))
         return f"switch ({choice} % 4) {{\n{cases}default: {self.assign(scope)}\n}}"
 
@@ -137,7 +139,9 @@ class Statements(Expressions):
 
     def exchange(self, scope: Scope) -> str:
         word = self.value(scope, "u32")
-        source = self.pick(f"(lane + {self.small()}) % lanes", "lanes - 1 - lane", "0", f"{self.leaf(scope, 'u32')} % lanes")
+        source = self.pick(
+            f"(lane + {self.small()}) % lanes", "lanes - 1 - lane", "0", f"{self.leaf(scope, 'u32')} % lanes"
+        )
         got = self.pick(
             f"shared[lane] = {word}; it.barrier(); u32 got = shared[{source}]; it.barrier();",
             f"shared[lane] = {word}; it.barrier(); u32 got = shared[{source}]; it.barrier();",

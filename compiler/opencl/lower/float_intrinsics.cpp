@@ -64,7 +64,7 @@ Value* saturated_conversion(Builder& builder, Value* x, Type* type, bool is_sign
   APInt lowest = is_signed ? APInt::getSignedMinValue(width) : APInt::getZero(width);
   APInt highest = is_signed ? APInt::getSignedMaxValue(width) : APInt::getMaxValue(width);
   Value* result = builder.CreateCast(is_signed ? Instruction::FPToSI : Instruction::FPToUI, x, type);
-  for (auto [limit, beyond] : {std::pair{lowest, FCmpInst::FCMP_OLT}, std::pair{highest, FCmpInst::FCMP_OGT}}) {
+  for (const auto& [limit, beyond] : {std::pair{lowest, FCmpInst::FCMP_OLT}, std::pair{highest, FCmpInst::FCMP_OGT}}) {
     APFloat bound(x->getType()->getFltSemantics());
     bound.convertFromAPInt(limit, is_signed, APFloat::rmTowardZero);
     result = builder.CreateSelect(builder.CreateFCmp(beyond, x, ConstantFP::get(x->getType(), bound)),

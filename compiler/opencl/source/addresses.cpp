@@ -29,7 +29,7 @@ ValueWriter::Address ValueWriter::address(const Value* pointer, bool is_being_de
   APInt offset(64, result.offset);
   step->collectOffset(step->getDataLayout(), 64, terms, offset);
   result.offset = offset.getSExtValue();
-  for (auto [value, scale] : terms) {
+  for (const auto& [value, scale] : terms) {
     Value* unscaled = nullptr;
     const APInt* bits = nullptr;
     if (is_folded(value) && match(value, m_Shl(m_Value(unscaled), m_APInt(bits))) && bits->ult(16))
