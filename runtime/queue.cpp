@@ -64,14 +64,15 @@ std::shared_ptr<Timing> Queue::upload(DeviceAddress to, const void* from, std::s
 }
 
 void Queue::download(void* to, DeviceAddress from, std::size_t bytes, CopyReason reason) {
+  meter.count_download(bytes, reason);
   if (RingCopier::pays(*this, bytes)) {
     if (RingCopier copier(*this, bytes, /*beside_kernels=*/false); copier) {
-      meter.count_download(bytes, reason);
       copier.download(to, from, bytes, reason.subject);
       return copier.finish_downloads();
     }
   }
-  download_directly(to, from, bytes, reason);
+  const Activity activity("download", reason.subject, bytes);
+  meter.trace_copy(stream_->awaited_download(to, from, bytes, tracing()), activity);
 }
 
 void Queue::download_directly(void* to, DeviceAddress from, std::size_t bytes, CopyReason reason) {

@@ -50,8 +50,9 @@ class Queue : public std::enable_shared_from_this<Queue> {
   // Of ordinary host memory. A large copy holds up the caller, and has no timing.
   std::shared_ptr<Timing> upload(DeviceAddress to, const void* from, std::size_t bytes, CopyReason reason,
                                  bool wants_timing = false);
+  // May hold up the caller, who must still wait for the queue.
   void download(void* to, DeviceAddress from, std::size_t bytes, CopyReason reason);
-  // Leaves the copy to the driver, which is best for pinned memory.
+  // Leaves the copy to the driver, which is best for pinned memory, and returns at once.
   void download_directly(void* to, DeviceAddress from, std::size_t bytes, CopyReason reason);
 
   // The point after all that has been given to the stream.

@@ -171,6 +171,10 @@ class Stream : public Interface {
   virtual FencedCopy fenced_download(void* to, DeviceAddress from, std::size_t bytes, bool timed) {
     return {download(to, from, bytes, timed), add_fence()};
   }
+  // A download that the caller is about to wait for, which a driver may therefore finish at once.
+  virtual std::shared_ptr<Timing> awaited_download(void* to, DeviceAddress from, std::size_t bytes, bool timed) {
+    return download(to, from, bytes, timed);
+  }
   virtual void zero(DeviceAddress first, std::size_t bytes) = 0;  // whole 32-bit words
   virtual std::shared_ptr<Fence> add_fence() = 0;
   virtual void wait_for(Fence& fence) = 0;  // of a stream on the same device

@@ -59,10 +59,10 @@ std::size_t Report::bytes() const { return storage_ != nullptr ? most_bytes : si
 
 // Not counted as copies: they are none of the user's data.
 void Report::fetch(Queue& queue, DeviceAddress address) {
-  queue.stream().download(&record(), address, sizeof(fault_record), false);
+  queue.stream().awaited_download(&record(), address, sizeof(fault_record), false);
   queue.finish();
   if (words().empty()) return;
-  queue.stream().download(words().data(), address + sizeof(fault_record), words().size_bytes(), false);
+  queue.stream().awaited_download(words().data(), address + sizeof(fault_record), words().size_bytes(), false);
   queue.finish();
 }
 

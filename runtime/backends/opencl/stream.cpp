@@ -82,11 +82,12 @@ class OpenclStream final : public Stream {
   }
 
   std::shared_ptr<Timing> download(void* to, DeviceAddress from, std::size_t bytes, bool timed) override {
-    cl_event event = nullptr;
-    context_.check(driver().enqueue_read(queue_.get(), memory_of(from), CL_FALSE, from.offset, bytes, to, 0, nullptr,
-                                         timed ? &event : nullptr),
-                   "download an array");
-    return timed ? adopt(event) : nullptr;
+    return read(to, from, bytes, timed, /*blocking=*/CL_FALSE);
+  }
+
+  // Into ordinary memory, NVIDIA's driver takes 30 us or more longer over a read that does not block.
+  std::shared_ptr<Timing> awaited_download(void* to, DeviceAddress from, std::size_t bytes, bool timed) override {
+    return read(to, from, bytes, timed, /*blocking=*/CL_TRUE);
   }
 
   // NVIDIA's driver holds a marker back while another queue's kernel runs, so the copy's own event is the fence.
@@ -130,6 +131,14 @@ class OpenclStream final : public Stream {
  private:
   static FencedCopy as_fence(const std::shared_ptr<Timing>& copy, bool timed) {
     return {timed ? copy : nullptr, std::static_pointer_cast<Commands>(copy)};
+  }
+
+  std::shared_ptr<Timing> read(void* to, DeviceAddress from, std::size_t bytes, bool timed, cl_bool blocking) {
+    cl_event event = nullptr;
+    context_.check(driver().enqueue_read(queue_.get(), memory_of(from), blocking, from.offset, bytes, to, 0, nullptr,
+                                         timed ? &event : nullptr),
+                   "download an array");
+    return timed ? adopt(event) : nullptr;
   }
 
   void flush() { context_.check(driver().flush(queue_.get()), "start the queue's work"); }
