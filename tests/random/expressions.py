@@ -15,8 +15,11 @@ class Scope:
     arrays: tuple[tuple[str, str], ...] = ()
     common: tuple[str, ...] = ()  # small, not negative, and the same in all items that are at one iteration
     counters: tuple[str, ...] = ()  # small and not negative
+    records: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()  # each just after a loop that this scope is in
     depth: int = 0
     in_loop: bool = False
+    in_helper: bool = False
     whole_group: bool = True
 
     def inner(self, **changes: object) -> "Scope":

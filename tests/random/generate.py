@@ -5,69 +5,46 @@ import argparse
 from pathlib import Path
 from random import Random
 
+from captures import FORMS
 from statements import Statements
 
-INPUTS = ["words", "bytes", "longs", "reals", "records"]
-OUTPUTS = ["out_words", "out_bytes", "out_longs", "out_records", "counters"]
-VALUES = ["n", "p", "q"]
 RANGES = [(1, 1), (1, 13), (1, 64), (1, 333), (1, 2500), (1, 9001), (3, 70), (5, 128), (33, 300)]
 GROUPS = [(1, 7), (1, 16), (1, 48), (1, 64), (4, 8), (4, 16), (3, 20), (2, 32)]
 
 
-def plain_launch(random: Random, capture: str) -> tuple[int, str]:
+def plain_launch(random: Random) -> tuple[int, str, str, str]:
+    """The number of items, the range, the body's parameters, and its first lines."""
     rows, columns = random.choice(RANGES)
     kind = random.choice(["int", "int", "unsigned", "std::int64_t", "std::size_t"])
     if rows == 1:
-        head = f"n, {capture}({kind} index) {{\n{random.choice(['const int', 'const i64'])} i = index;"
-    else:
-        head = f"lm::range{{{rows}, n / {rows}}}, {capture}({kind} y, {kind} x) {{\nconst int i = y * (n / {rows}) + x;"
-    return rows * columns, head
+        return columns, "data.n", f"{kind} index", f"const {random.choice(['int', 'i64'])} i = index;"
+    shape = f"lm::range{{{rows}, {columns}}}"
+    return rows * columns, shape, f"{kind} y, {kind} x", f"const int i = y * (n / {rows}) + x;"
 
 
-def group_launch(random: Random, capture: str) -> tuple[int, str]:
+def group_launch(random: Random, can_capture: bool) -> tuple[int, str, str, str]:
     (rows, columns), groups, is_fixed = random.choice(GROUPS), random.randint(1, 4), random.random() < 0.5
     if rows == 1:
-        shape, item = f"n, {columns}", f"1, {columns}" if is_fixed else "1"
+        shape, item = f"data.n, {columns}", f"1, {columns}" if is_fixed else "1"
     else:
-        shape = f"lm::range{{n / {columns}, {columns}}}, lm::range{{{rows}, {columns}}}"
+        shape = f"lm::range{{{groups * rows}, {columns}}}, lm::range{{{rows}, {columns}}}"
         item = f"2, {rows}, {columns}" if is_fixed else "2"
     head = (
-        f"lm::nd_range{{{shape}}}, {capture}(lm::item<{item}> it) {{\n"
-        "const int lane = it.local_linear_id(), lanes = it.local_linear_size(), i = it.group_id(0) * lanes + lane;\n"
-        "auto& shared = it.local<u32[64]>();"
+        "const int lane = it.local_linear_id(), lanes = it.local_linear_size(), group = it.group_id(0);\n"
+        "const int i = group * lanes + lane;\n"
+        f"auto& shared = {'scratch' if can_capture and random.random() < 0.5 else 'it.local<u32[64]>()'};\n"
+        "shared[lane] = i;"
     )
-    return groups * rows * columns, head
+    return groups * rows * columns, f"lm::nd_range{{{shape}}}", f"lm::item<{item}> it", head
 
 
 def kernel(seed: int) -> str:
     random = Random(seed)
-    form = random.choice(["reference", "span", "buffer", "member", "global"])
-    capture = {"reference": "[&]", "member": "[this]", "global": "[]"}.get(form, "[=]")
-    in_groups = random.random() < 0.35
-    count, head = (group_launch if in_groups else plain_launch)(random, capture)
-    launch = f"lm::parallel_for(queue, {head}\n" + "\n".join(Statements(random, in_groups).body()) + "\n});"
-
-    def each(pattern: str, names: list[str]) -> str:
-        return "".join(pattern.format(name) + "\n" for name in names)
-
-    arrays, values, outside = INPUTS + OUTPUTS, each("const auto {0} = data.{0};", VALUES), ""
-    if form == "reference":
-        body = each("auto& {0} = data.{0};", arrays + VALUES) + launch
-    elif form == "span":
-        body = values + each("const std::span {0}(data.{0});", arrays) + launch
-    elif form == "buffer":
-        body = values + each("const lm::buffer {0}(data.{0});", arrays) + launch
-        body += each("data.{0} = {0}.to_vector();", OUTPUTS)
-    elif form == "member":
-        outside = f"struct Owner : Data {{\nvoid run(const lm::queue& queue) {{\n{launch}\n}}\n}};\n"
-        body = "Owner owner{data};\nowner.run(queue);\ndata = owner;"
-    else:
-        outside = each("decltype(Data::{0}) {0};", arrays + VALUES)
-        body = each("{0} = data.{0};", arrays + VALUES) + launch + each("data.{0} = {0};", OUTPUTS)
-    return (
-        f"namespace seed_{seed} {{\n{outside}void run(const lm::queue& queue, Data& data) {{\n{body}\n}}\n"
-        f"TEST(random, seed_{seed}) {{ expect_same_as_host(run, {count}, {seed}); }}\n}}\n"
-    )
+    form, in_groups = random.choice(FORMS), random.random() < 0.35
+    count, shape, parameters, head = group_launch(random, form.has_default) if in_groups else plain_launch(random)
+    body = "\n".join([head, *Statements(random, in_groups).body()])
+    test = f"TEST(random, seed_{seed}) {{ expect_same_as_host(run, {count}, {seed}); }}"
+    return f"namespace seed_{seed} {{\n{form.program(shape, parameters, body)}\n{test}\n}}\n"
 
 
 def main() -> None:

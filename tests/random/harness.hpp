@@ -90,6 +90,12 @@ T rest(T a, T b) {
   return b == 0 || b == T(-1) ? a : T(a % b);
 }
 
+inline Record blended(Record a, const Record& b) {
+  if (a.key < b.key) a.flag = u8(a.flag + b.flag);
+  a.pair[b.flag % 2] = b.pair[0];
+  return a;
+}
+
 template <class T>
 T bounded(T x) {
   return x > -30000 && x < 30000 && (x > T(1e-3) || x < T(-1e-3)) ? x : T(1);

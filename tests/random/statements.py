@@ -26,9 +26,9 @@ class Statements(Expressions):
         return f"{array}[{self.layout[array].format(k=plane)}]"
 
     def body(self) -> list[str]:
-        scope = Scope()
         lines: list[str] = []
-        for _ in range(self.small(3)):
+        scope = self.declare_number(Scope(common=("group",) if self.in_groups else ()), lines)
+        for _ in range(self.small(3) - 1):
             scope = self.declare(scope, lines)
         while self.budget > 0:
             scope = self.statement(scope, lines)
@@ -50,10 +50,45 @@ class Statements(Expressions):
         return "{\n" + "\n".join(lines + self.conclude(scope, outer)) + "\n}"
 
     def declare(self, scope: Scope, lines: list[str]) -> Scope:
-        if self.random.random() < 0.2:
-            name, kind = self.name("a"), self.pick(*INTEGERS)
-            lines.append(f"{kind} {name}[{ARRAY_LENGTH}] = {{{self.pick('', '1, 2, 3', self.value(scope, kind))}}};")
-            return replace(scope, arrays=(*scope.arrays, (name, kind)))
+        makers = [self.declare_number] * 4 + [self.declare_array] * 2 + [self.declare_record, self.declare_pointer]
+        return self.random.choice(makers)(scope, lines)
+
+    def declare_array(self, scope: Scope, lines: list[str]) -> Scope:
+        name, kind = self.name("a"), self.pick(*INTEGERS)
+        lines.append(f"{kind} {name}[{ARRAY_LENGTH}] = {{{self.pick('', '1, 2, 3', self.value(scope, kind))}}};")
+        return replace(scope, arrays=(*scope.arrays, (name, kind)))
+
+    def declare_record(self, scope: Scope, lines: list[str]) -> Scope:
+        name = self.name("r")
+        lines.append(f"Record {name} = {self.record(scope)};")
+        members = ((f"{name}.key", "i32"), (f"{name}.flag", "u8"), (f"{name}.pair[{self.pick('1', 'i % 2')}]", "i16"))
+        return replace(scope, variables=scope.variables + members, records=(*scope.records, name))
+
+    def declare_pointer(self, scope: Scope, lines: list[str]) -> Scope:
+        """One that may point into private, global or local memory."""
+        name, kind = self.name("t"), self.pick("u32", "u32", "u8", "u64")
+        places = [self.own(scope, {"u32": "out_words", "u8": "out_bytes", "u64": "out_longs"}[kind]), f"{name}_home"]
+        places += [each for each, its_kind in scope.variables if its_kind == kind]
+        places += [self.element(scope, each) for each, its_kind in scope.arrays if its_kind == kind]
+        places += ["shared[lane]"] * 2 if self.in_groups and kind == "u32" else []
+        lines.append(f"{kind} {name}_home = {self.leaf(scope, kind)};")
+        lines.append(f"{kind}* {name} = {self.condition(scope)} ? &{self.pick(*places)} : &{self.pick(*places)};")
+        if self.small(3) == 1:
+            k, rounds = self.name("k"), self.leaf(scope, "u32")
+            lines.append(f"for (u32 {k} = {rounds} % 3; {k} > 0; --{k}) {{ ++*{name}; {name} = &{self.pick(*places)}; }}")
+        return replace(scope, variables=(*scope.variables, (f"(*{name})", kind)))
+
+    def record(self, scope: Scope) -> str:
+        one = self.pick(f"records[{self.index(scope)}]", *scope.records)
+        other = self.pick(self.own(scope, "out_records"), *scope.records)
+        return self.pick(
+            one,
+            f"({self.condition(scope)} ? {one} : {other})",
+            f"blended({one}, {other})",
+            f"Record{{{self.value(scope, 'i32')}, u8(i), 2, {{{self.value(scope, 'i16')}, 1}}}}",
+        )
+
+    def declare_number(self, scope: Scope, lines: list[str]) -> Scope:
         name, kind = self.name("v"), self.pick(*INTEGERS, *REALS)
         start = self.value(scope, kind)
         if kind in INTEGERS:
@@ -67,7 +102,7 @@ class Statements(Expressions):
             return self.declare(scope, lines)
         makers = [self.assign] * 3 + [self.store, self.store, self.leave]
         if scope.depth < MAX_DEPTH and self.budget > 0:
-            makers += [self.branch, self.branch, self.loop, self.loop, self.loop, self.switch]
+            makers += [self.branch, self.branch, self.loop, self.loop, self.loop, self.switch, self.helper]
         if self.in_groups and scope.whole_group:
             makers += [self.exchange] * 4
         lines.append(self.random.choice(makers)(scope))
@@ -96,17 +131,19 @@ class Statements(Expressions):
             f"{self.own(scope, 'out_words')} = {word};",
             f"{self.own(scope, 'out_bytes')} = {self.value(scope, 'u8')};",
             f"{record}.weight = {self.value(scope, 'float')};",
-            f"{record} = records[{self.index(scope)}];",
-            f"{record} = Record{{i32({word}), u8(i), 2, {{{self.value(scope, 'i16')}, 1}}}};",
+            f"{record} = {self.record(scope)};",
+            f"{self.pick(record, *scope.records)} = {self.record(scope)};",
             f"lm::atomic_ref<u32>(counters[{bin_number}]) += {word};",
             f"lm::atomic_ref<u32>(counters[4 + {bin_number}]).fetch_max({word});",
         )
 
     def leave(self, scope: Scope) -> str:
         # A loop around a barrier is left by the whole group, or not at all.
-        ways = (["break", "continue"] * 2 if scope.in_loop else []) + ([] if self.in_groups else ["return"])
+        ways = (["break", "continue"] * 2 if scope.in_loop else []) + [f"goto {label}" for label in scope.labels]
+        if scope.in_helper or not self.in_groups:
+            ways.append("return")
         if not ways:
-            return self.store(scope)
+            return f"if ({self.common_condition(scope)}) return;" if scope.whole_group else self.store(scope)
         return f"if ({self.condition(scope)}) {{ {self.pick('', self.assign(scope))} {self.pick(*ways)}; }}"
 
     def branch(self, scope: Scope) -> str:
@@ -123,7 +160,13 @@ class Statements(Expressions):
         choice = self.pick(self.common(scope), self.value(scope, "u32"))
         return f"switch ({choice} % 4) {{\n{cases}default: {self.assign(scope)}\n}}"
 
+    def helper(self, scope: Scope) -> str:
+        return f"[&] {self.block(scope.inner(labels=(), in_loop=False, in_helper=True, whole_group=False))}();"
+
     def loop(self, scope: Scope) -> str:
+        if self.small(6) == 1:
+            label = self.name("out")
+            return f"{{ {self.loop(replace(scope, labels=(*scope.labels, label), whole_group=False))} {label}:; }}"
         k, chance = self.name("k"), self.random.random()
         if chance < 0.5:
             keeps_group = self.in_groups and scope.whole_group and self.small(3) > 1
