@@ -1,4 +1,4 @@
-# lambent_add_device_test(NAME [CPU_ONLY] [ALWAYS_VECTORIZE] SOURCES FILE... [OPTIONS FLAG...])
+# lambent_add_device_test(NAME [CHECK] [CPU_ONLY] [ALWAYS_VECTORIZE] SOURCES FILE... [OPTIONS FLAG...])
 #
 # Builds the GoogleTest program build/tests/NAME through lambent-c++, and registers it once for each device as
 # NAME.cuda, NAME.opencl, NAME.cpu-ISA, NAME.host and NAME.oclgrind, with that suffix as its label. Its main function
@@ -13,14 +13,18 @@ function(lambent_register_device_test name label)
 endfunction()
 
 function(lambent_add_device_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "CPU_ONLY;ALWAYS_VECTORIZE" "" "SOURCES;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "CHECK;CPU_ONLY;ALWAYS_VECTORIZE" "" "SOURCES;OPTIONS")
   add_executable(${name} ${arg_SOURCES})
   target_compile_options(${name} PRIVATE ${arg_OPTIONS})
   target_link_libraries(${name} PRIVATE lambent_test_main)
   if(arg_ALWAYS_VECTORIZE)
     set_target_properties(${name} PROPERTIES RULE_LAUNCH_COMPILE "env LAMBENT_ALWAYS_VECTORIZE=1")
   endif()
-  lambent_enable(${name})
+  if(arg_CHECK)
+    lambent_enable(${name} CHECK)
+  else()
+    lambent_enable(${name})
+  endif()
 
   foreach(isa baseline avx2 avx512)
     lambent_register_device_test(${name} cpu-${isa} LAMBENT_DEVICE=cpu LAMBENT_CPU_ISA=${isa})

@@ -1,7 +1,8 @@
-# lambent_enable(TARGET [SOURCES FILE...])
+# lambent_enable(TARGET [CHECK] [SOURCES FILE...])
 #
 # Compiles the target's C++ sources, or only those named, through lambent-c++, and links the runtime. The other sources
 # and the link keep the project's own compiler. Call it after the target's sources have been added.
+# CHECK is lambent-c++'s --check, for the same sources.
 
 # CMake has one compiler for each language, so the target gets a launcher that swaps it for the marked sources.
 set_property(GLOBAL PROPERTY LAMBENT_COMPILE_LAUNCHER
@@ -9,7 +10,7 @@ set_property(GLOBAL PROPERTY LAMBENT_COMPILE_LAUNCHER
 set_property(GLOBAL PROPERTY LAMBENT_PLUGIN_FILE ${PROJECT_BINARY_DIR}/lib/lambent-plugin.so)
 
 function(lambent_enable target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" SOURCES)
+  cmake_parse_arguments(PARSE_ARGV 1 arg CHECK "" SOURCES)
   if(arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "lambent_enable(${target}): unexpected '${arg_UNPARSED_ARGUMENTS}'; put SOURCES before files")
   endif()
@@ -17,12 +18,16 @@ function(lambent_enable target)
     # Source properties hold for a whole directory, where another target may compile the same file plainly.
     set_property(SOURCE ${arg_SOURCES} TARGET_DIRECTORY ${target} APPEND PROPERTY
       COMPILE_DEFINITIONS $<$<BOOL:$<TARGET_PROPERTY:LAMBENT_ENABLED>>:LAMBENT_KERNEL_SOURCE>)
+    if(arg_CHECK)
+      set_property(SOURCE ${arg_SOURCES} TARGET_DIRECTORY ${target} APPEND PROPERTY
+        COMPILE_DEFINITIONS $<$<STREQUAL:$<TARGET_PROPERTY:NAME>,${target}>:__LAMBENT_CHECK__>)
+    endif()
   else()
     get_target_property(arg_SOURCES ${target} SOURCES)
     get_target_property(directory ${target} SOURCE_DIR)
     list(FILTER arg_SOURCES EXCLUDE REGEX "\\$<")
     list(TRANSFORM arg_SOURCES PREPEND ${directory}/ REGEX "^[^/]")
-    target_compile_definitions(${target} PRIVATE LAMBENT_KERNEL_SOURCE)
+    target_compile_definitions(${target} PRIVATE LAMBENT_KERNEL_SOURCE $<$<BOOL:${arg_CHECK}>:__LAMBENT_CHECK__>)
   endif()
 
   get_property(plugin GLOBAL PROPERTY LAMBENT_PLUGIN_FILE)

@@ -49,7 +49,13 @@ add_library(lambent_kernel STATIC
   kernel/usage.cpp
   kernel/validate_captures.cpp
   kernel/validate_code.cpp
-  kernel/x86.cpp)
+  kernel/x86.cpp
+  kernel/checks/array_tags.cpp
+  kernel/checks/bounds.cpp
+  kernel/checks/origins.cpp
+  kernel/checks/subscripts.cpp
+  kernel/checks/variants.cpp
+  kernel/checks/watch.cpp)
 target_link_libraries(lambent_kernel PUBLIC lambent_compiler_settings)
 target_precompile_headers(lambent_kernel PRIVATE precompiled.hpp)
 add_dependencies(lambent_kernel lambent_library)

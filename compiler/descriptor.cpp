@@ -3,6 +3,7 @@
 #include "cpu/backend.hpp"
 #include "summary.hpp"
 
+#include <lambent/detail/builtins.hpp>
 #include <lambent/detail/listing.hpp>
 
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -22,17 +23,20 @@ class Emitter {
   explicit Emitter(Function& entry)
       : module_(*entry.getParent()),
         context_(entry.getContext()),
+        watched_name_(watched_function_name(entry)),
         name_((entry.getName() + ".descriptor").str()),
         comdat_(entry.hasLocalLinkage() ? nullptr : module_.getOrInsertComdat(name_)) {}
 
   GlobalVariable& emit(const Interface& interface, ArrayRef<CompiledCode> variants) {
     list_texts(interface, variants);
     GlobalVariable* descriptor = global(record<detail::kernel_descriptor>(
-        {u32(detail::descriptor_version), u32(interface.dimensions), u32(interface.fast_math ? detail::fast_math : 0),
+        {u32(detail::descriptor_version), u32(interface.dimensions),
+         u32((interface.fast_math ? detail::fast_math : 0) | (interface.checks ? detail::checked : 0)),
          u32(interface.place.line), text(interface.place.file), text(interface.name), table(interface.objects),
          table(interface.arrays), table(interface.values), table(interface.faults), table(interface.nested),
          table(interface.prints), interface.groups ? groups(*interface.groups) : null(), i64(interface.private_bytes),
-         code(variants[0]), variants.size() > 1 ? code(variants[1]) : null()}));
+         code(variants[0]), variants.size() > 1 ? code(variants[1]) : null(),
+         interface.checks ? checks(interface) : null()}));
     descriptor->setName(name_);
     if (comdat_) {
       descriptor->setLinkage(GlobalValue::LinkOnceODRLinkage);
@@ -66,7 +70,10 @@ class Emitter {
     return variable;
   }
 
-  Constant* text(StringRef contents) { return global(ConstantDataArray::getString(context_, contents)); }
+  Constant* text(StringRef contents) {
+    Constant*& known = texts_[contents];
+    return known ? known : known = global(ConstantDataArray::getString(context_, contents));
+  }
 
   template <class Items>
   Constant* table(const Items& items) {
@@ -126,6 +133,24 @@ class Emitter {
     return record<detail::fault_site>({text(fault.what), text(fault.place.file), i64(fault.place.line)});
   }
 
+  Constant* row(const detail::checked_site& site) {
+    return record<detail::checked_site>({i64(site.unit), u32(site.dimension), u32(site.flags)});
+  }
+
+  Constant* declare_cpu_function(const std::string& name, unsigned parameters) {
+    auto* type = FunctionType::get(Type::getVoidTy(context_), SmallVector<Type*>(parameters, null()->getType()), false);
+    return Function::Create(type, Function::ExternalLinkage, name, module_);
+  }
+
+  Constant* checks(const Interface& interface) {
+    auto sites = map_to_vector(interface.faults,
+                               [](const FaultSite& fault) { return fault.check.value_or(detail::checked_site{}); });
+    return global(record<detail::check_plan>(
+        {table(sites), i64(std::int64_t(interface.checks->items)),
+         interface.has_target(detail::for_cpu) ? declare_cpu_function(watched_name_, 3) : null(),
+         i64(interface.checks->watched_local_bytes)}));
+  }
+
   // The code is stored once, in the form that `lambent show` looks for.
   void list_texts(const Interface& interface, ArrayRef<CompiledCode> variants) {
     std::string bytes;
@@ -158,14 +183,10 @@ class Emitter {
         record<detail::ptx_code>({listed(code.ptx.text), u32(code.ptx.items_per_thread), u32(code.ptx.group_size)}),
         record<detail::opencl_code>(
             {listed(code.opencl.text), constants_table, u32(code.opencl.features), u32(opencl_group_size)})};
-    Type* pointer = null()->getType();
     for (unsigned isa = 0; isa < detail::isa_count; ++isa)
-      fields.push_back(
-          code.cpu_prefix.empty()
-              ? null()
-              : Function::Create(FunctionType::get(Type::getVoidTy(context_), SmallVector<Type*>(4, pointer), false),
-                                 Function::ExternalLinkage, cpu::function_name(code.cpu_prefix, detail::cpu_isa(isa)),
-                                 module_));
+      fields.push_back(code.cpu_prefix.empty()
+                           ? null()
+                           : declare_cpu_function(cpu::function_name(code.cpu_prefix, detail::cpu_isa(isa)), 4));
     fields.push_back(i64(code.cpu_item_bytes));
     fields.push_back(global(null(), /*is_constant=*/false));
     return global(record<detail::kernel_code>(fields));
@@ -173,13 +194,17 @@ class Emitter {
 
   Module& module_;
   LLVMContext& context_;
+  std::string watched_name_;
   std::string name_;
   Comdat* comdat_;
+  StringMap<Constant*> texts_;
   GlobalVariable* listing_ = nullptr;
   DenseMap<const std::string*, std::size_t> listed_at_;
 };
 
 }  // namespace
+
+std::string watched_function_name(const Function& entry) { return (entry.getName() + ".watched").str(); }
 
 GlobalVariable& emit_descriptor(Function& entry, const Interface& interface, ArrayRef<CompiledCode> variants) {
   return Emitter(entry).emit(interface, variants);

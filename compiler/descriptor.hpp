@@ -14,6 +14,9 @@ struct CompiledCode {
   std::uint64_t cpu_item_bytes = 0;
 };
 
+// The symbol of the detail::watched_function of a checked kernel, which is also linked in later.
+std::string watched_function_name(const llvm::Function& entry);
+
 // Adds a detail::kernel_descriptor, and all that it points to, to the module of `entry`. It is shared between object
 // files just as the entry is. `variants` holds the general code, then that for disjoint arrays if there is any.
 llvm::GlobalVariable& emit_descriptor(llvm::Function& entry, const Interface& interface,

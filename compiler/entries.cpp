@@ -14,21 +14,21 @@ using namespace llvm;
 std::vector<Entry> take_entries(Module& host) {
   GlobalVariable* annotations = host.getNamedGlobal("llvm.global.annotations");
   if (!annotations) return {};
-  MapVector<Function*, std::string> trees;
+  MapVector<Function*, Entry> found;
   SmallVector<Constant*> others;
   for (Value* element : annotations->getInitializer()->operands()) {
     auto* annotation = cast<Constant>(element);
     auto* function = dyn_cast<Function>(annotation->getOperand(0));
     StringRef text;
     getConstantStringInfo(annotation->getOperand(1), text);
-    if (function && text == entry_annotation)
-      trees.try_emplace(function);
+    if (function && (text == entry_annotation || text == checked_entry_annotation))
+      found[function].is_checked = text == checked_entry_annotation;
     else if (function && text.consume_front(tree_annotation_prefix))
-      trees[function] = text;
+      found[function].capture_tree = text;
     else
       others.push_back(annotation);
   }
-  if (trees.empty()) return {};
+  if (found.empty()) return {};
 
   if (!others.empty()) {
     Constant* rest = ConstantArray::get(ArrayType::get(others[0]->getType(), others.size()), others);
@@ -39,7 +39,7 @@ std::vector<Entry> take_entries(Module& host) {
   annotations->eraseFromParent();
 
   std::vector<Entry> entries;
-  for (auto& [function, tree] : trees) entries.push_back({function, std::move(tree)});
+  for (auto& [function, entry] : found) entries.emplace_back(std::move(entry)).function = function;
   return entries;
 }
 

@@ -11,6 +11,7 @@ namespace lambent::compiler {
 struct Entry {
   llvm::Function* function = nullptr;
   std::string capture_tree;  // as JSON; empty if the front end did not run
+  bool is_checked = false;
 };
 
 // Finds the entries, and removes their annotations, which would keep them alive in the host's code.

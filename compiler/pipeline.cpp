@@ -6,6 +6,8 @@
 #include "entries.hpp"
 #include "kernel/array_footprints.hpp"
 #include "kernel/builtins.hpp"
+#include "kernel/checks/subscripts.hpp"
+#include "kernel/checks/variants.hpp"
 #include "kernel/extractor.hpp"
 #include "kernel/flatten.hpp"
 #include "kernel/host_code.hpp"
@@ -57,20 +59,27 @@ void describe_launch(Interface& interface, const Function& entry, const CaptureT
 
 class Pipeline {
  public:
-  Pipeline(Module& host, OptimizationLevel level) : host_level_(level), extractor_(host, passes_), cpu_(host) {}
+  Pipeline(Module& host, OptimizationLevel level, bool is_checked)
+      : host_level_(level), is_checked_(is_checked), extractor_(host, passes_, is_checked), cpu_(host) {}
 
   // Null if there were errors.
   GlobalVariable* compile(Function& entry, Layout& layout, Diagnostics& diagnostics) {
     std::optional<Kernel> kernel = make_neutral(entry, layout, diagnostics);
     if (!kernel) return nullptr;
+    Variants others = is_checked_ ? optimize_checked(*kernel, passes_) : optimize_unchecked(*kernel);
+    dump("optimisation", *kernel->module);
+    if (others.disjoint) dump("specialising for disjoint arrays", *others.disjoint->module);
+    measure_memory(*kernel);
+    check_limits(*kernel, diagnostics);
+    if (diagnostics.has_errors()) return nullptr;
+
     SmallVector<CompiledCode, 2> variants;
     Error error = verify(*kernel->module);
     if (!error) error = generate(*kernel, entry, diagnostics, variants);
-    if (!error && !kernel->interface.only_targets)
-      if (std::optional<Kernel> disjoint = specialize_for_disjoint_arrays(*kernel, passes_)) {
-        dump("specialising for disjoint arrays", *disjoint->module);
-        error = generate(*disjoint, entry, diagnostics, variants);
-      }
+    if (!error && others.disjoint) error = generate(*others.disjoint, entry, diagnostics, variants);
+    if (!error && others.watched)
+      error = cpu_.generate_watched(std::move(*others.watched), watched_function_name(entry), *kernel->interface.checks)
+                  .moveInto(pending_.emplace_back().module);
     if (error) {
       diagnostics.report_bug(toString(std::move(error)));
       return nullptr;
@@ -109,26 +118,31 @@ class Pipeline {
     std::vector<NestedRead> nested_reads = find_nested_reads(code, points_to, usage, diagnostics);
     if (diagnostics.has_errors()) return std::nullopt;
 
-    ParameterPlan plan = plan_parameters(points_to.regions(), usage, code.getContext());
+    ParameterPlan plan = plan_parameters(points_to.regions(), usage, is_checked_, code.getContext());
     if (!fits_every_device(plan.interface)) {
       usage = find_usage(code, points_to, /*pass_values=*/false, diagnostics);
-      plan = plan_parameters(points_to.regions(), usage, code.getContext());
+      plan = plan_parameters(points_to.regions(), usage, is_checked_, code.getContext());
     }
     describe_launch(plan.interface, entry, layout.tree(), exchange_bytes);
     plan.interface.prints = std::move(prints);
     plan.interface.only_targets = only_targets;
-    flatten(*kernel, points_to, usage, nested_reads, std::move(plan), diagnostics);
+    ArrayTags tags;
+    if (is_checked_) name_member_subscripts(code, points_to);
+    flatten(*kernel, points_to, usage, nested_reads, std::move(plan), is_checked_ ? &tags : nullptr, diagnostics);
+    if (is_checked_) add_checks(*kernel, tags, passes_, diagnostics);
     line_tags_.replace_locations(*kernel->item);
     dump("flattening", *kernel->module);
+    return kernel;
+  }
 
-    optimize(*kernel, passes_);
-    prune_parameters(*kernel);
-    find_overwritten_arrays(*kernel);
-    find_array_footprints(*kernel);
-    dump("optimisation", *kernel->module);
-    measure_memory(*kernel);
-    check_limits(*kernel, diagnostics);
-    return diagnostics.has_errors() ? std::nullopt : std::move(kernel);
+  Variants optimize_unchecked(Kernel& kernel) {
+    TimeTraceScope timer("Lambent optimisation");
+    optimize(kernel, passes_);
+    prune_parameters(kernel);
+    find_overwritten_arrays(kernel);
+    find_array_footprints(kernel);
+    if (kernel.interface.only_targets) return {};
+    return {specialize_for_disjoint_arrays(kernel, passes_), std::nullopt};
   }
 
   // Takes the line tags out of the kernel, once the CPU back end has had them.
@@ -164,6 +178,7 @@ class Pipeline {
   }
 
   OptimizationLevel host_level_;
+  bool is_checked_;
   PassRunner passes_;
   Extractor extractor_;
   LineTags line_tags_;
@@ -184,7 +199,7 @@ std::vector<PendingCode> compile_kernels(Module& host, OptimizationLevel level) 
     return {};
   }
 
-  Pipeline pipeline(host, level);
+  Pipeline pipeline(host, level, entries.front().is_checked);
   SmallVector<std::pair<Function*, Constant*>> descriptors;
   for (Entry& entry : entries) {
     Expected<CaptureTree> tree = parse_capture_tree(entry.capture_tree);
@@ -208,6 +223,7 @@ void link_cpu_code(Module& host, std::vector<PendingCode> pending) {
   if (pending.empty()) return;
   Linker linker(host);
   for (PendingCode& code : pending) {
+    if (!code.module) continue;
     SmallVector<std::string, detail::isa_count> names;
     for (const Function& function : *code.module)
       if (!function.isDeclaration()) names.push_back(function.getName().str());

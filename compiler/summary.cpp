@@ -33,8 +33,9 @@ std::string summarize(const Interface& interface) {
       row(value.name, "value", value.type);
   if (interface.groups)
     out << formatv("  in work-groups, with {0} bytes of fixed local memory\n", interface.groups->local_bytes);
+  if (interface.checks) out << "  checked\n";
   for (const FaultSite& fault : interface.faults)
-    out << formatv("  may stop at {0}:{1}: {2}\n", fault.place.file, fault.place.line, fault.what);
+    if (!fault.check) out << formatv("  may stop at {0}:{1}: {2}\n", fault.place.file, fault.place.line, fault.what);
   for (const CodeNote& note : interface.cpu_notes)
     out << formatv("  on cpu, {0}:{1}: {2}\n", note.place.file, note.place.line, note.text);
   return text;

@@ -30,6 +30,10 @@ add_library(lambent SHARED
   backends/opencl/program.cpp
   backends/opencl/source_kernel.cpp
   backends/opencl/stream.cpp
+  checks/choice.cpp
+  checks/history.cpp
+  checks/messages.cpp
+  checks/watched_run.cpp
   launch/arena.cpp
   launch/arguments.cpp
   launch/checks.cpp

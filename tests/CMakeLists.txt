@@ -6,6 +6,7 @@ target_include_directories(lambent_test_main PUBLIC .)
 target_link_libraries(lambent_test_main PUBLIC lambent GTest::gtest GTest::gmock)
 
 add_subdirectory(algorithms)
+add_subdirectory(checks)
 add_subdirectory(compiler)
 add_subdirectory(cpu)
 add_subdirectory(kernels)

@@ -11,6 +11,7 @@ lambent_add_backend(lambent_cpu
   row.cpp
   tile_prefetch.cpp
   vector_math.cpp
+  watched_item.cpp
   vector/addresses.cpp
   vector/cost.cpp
   vector/divergence.cpp

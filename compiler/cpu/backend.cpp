@@ -7,6 +7,7 @@
 #include "cpu/own_math.hpp"
 #include "cpu/vector/wide_masks.hpp"
 #include "cpu/vector_math.hpp"
+#include "cpu/watched_item.hpp"
 #include "kernel/item_memory.hpp"
 #include "kernel/optimize.hpp"
 
@@ -89,6 +90,17 @@ Expected<Code> Backend::generate(const Kernel& neutral, StringRef prefix) {
   if (Error error = verify(module)) return error;
   code.module = std::move(kernel.module);
   return code;
+}
+
+Expected<std::unique_ptr<Module>> Backend::generate_watched(Kernel kernel, StringRef name, CheckPlan& checks) {
+  Module& module = *kernel.module;
+  module.setTargetTriple(machine_->getTargetTriple().str());
+  StripDebugInfo(module);
+  checks.watched_local_bytes = make_watched_item(kernel, name);
+  target(*module.getFunction(name), instruction_sets[detail::isa_baseline]);
+  passes_.run(module, "globaldce");
+  if (Error error = verify(module)) return error;
+  return std::move(kernel.module);
 }
 
 }  // namespace lambent::compiler::cpu

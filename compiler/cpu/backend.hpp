@@ -23,6 +23,10 @@ class Backend {
   explicit Backend(const llvm::Module& host);
   llvm::Expected<Code> generate(const Kernel& kernel, llvm::StringRef prefix);
 
+  // From the watched variant of a checked kernel. Notes in `checks` what it needs.
+  llvm::Expected<std::unique_ptr<llvm::Module>> generate_watched(Kernel kernel, llvm::StringRef name,
+                                                                 CheckPlan& checks);
+
  private:
   std::unique_ptr<llvm::TargetMachine> machine_;
   PassRunner passes_;

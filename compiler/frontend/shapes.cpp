@@ -166,7 +166,9 @@ Member ShapeBuilder::member(const FieldDecl& field, const LambdaCapture* capture
     member.shape = add(std::move(handle));
   } else if (is_handle(field.getType(), "local_handle")) {
     member.name.clear();
-    member.shape = add(blank(field.getType(), Kind::local));
+    Shape handle = blank(field.getType(), Kind::local);
+    handle.target = describe(element);
+    member.shape = add(std::move(handle));
   } else {
     member.shape = describe(field.getType());
   }

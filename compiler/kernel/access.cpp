@@ -14,6 +14,11 @@ bool may_hold_address(Type* type) {
 
 bool Access::may_move_address() const { return type ? may_hold_address(type) : size.value_or(8) >= 8; }
 
+Value* emit_length(IRBuilderBase& builder, const Access& access) {
+  if (access.size) return builder.getInt64(*access.size);
+  return builder.CreateZExt(cast<MemIntrinsic>(access.instruction()).getLength(), builder.getInt64Ty());
+}
+
 SmallVector<Access, 2> accesses_of(Instruction& instruction) {
   bool is_plain = !instruction.isAtomic() && !instruction.isVolatile();
   auto typed = [&](unsigned operand, Type* type, Value* stored, bool reads) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Instruction.h>
 
 #include <optional>
@@ -22,6 +23,9 @@ struct Access {
 };
 
 bool may_hold_address(llvm::Type* type);
+
+// How many bytes it reaches, as an i64.
+llvm::Value* emit_length(llvm::IRBuilderBase& builder, const Access& access);
 
 // A copy's source comes before its destination.
 llvm::SmallVector<Access, 2> accesses_of(llvm::Instruction& instruction);

@@ -17,8 +17,9 @@ void describe_builtin(Function& function) {
     function.setWillReturn();
     return;
   }
-  function.setConvergent();
   function.addFnAttr(Attribute::NoMerge);
+  if (builtin == Builtin::subscript) return function.setOnlyAccessesInaccessibleMemory();
+  function.setConvergent();
   if (builtin == Builtin::shuffle || builtin == Builtin::ballot || builtin == Builtin::match_byte ||
       builtin == Builtin::keep_resident)
     function.setOnlyAccessesInaccessibleMemory();
@@ -32,6 +33,7 @@ Builtin builtin_of(const Function& function) {
       .Case("lambent_launch_value", Builtin::launch_value)
       .Case("lambent_local", Builtin::local)
       .Case("lambent_exchange", Builtin::exchange)
+      .Case("lambent_subscript", Builtin::subscript)
       .Case("lambent_barrier", Builtin::barrier)
       .Case("lambent_read_counter", Builtin::read_counter)
       .Case("lambent_sub_group_size", Builtin::sub_group_size)

@@ -12,6 +12,8 @@ enum class Builtin {
   launch_value,
   local,
   exchange,
+  // Gone once its checks are added:
+  subscript,
   // Left to the back ends:
   barrier,
   keep_resident,

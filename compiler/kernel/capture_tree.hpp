@@ -15,6 +15,7 @@
 namespace lambent::compiler {
 
 inline constexpr llvm::StringLiteral entry_annotation = "lambent.entry";
+inline constexpr llvm::StringLiteral checked_entry_annotation = "lambent.checked-entry";
 inline constexpr llvm::StringLiteral tree_annotation_prefix = "lambent.tree:";
 
 inline constexpr llvm::StringLiteral virtual_table_type = "virtual table";

@@ -1,5 +1,7 @@
 #include "kernel/extractor.hpp"
 
+#include "kernel/builtins.hpp"
+#include "kernel/checks/subscripts.hpp"
 #include "kernel/faults.hpp"
 #include "kernel/host_code.hpp"
 #include "kernel/indirect_calls.hpp"
@@ -54,9 +56,10 @@ void mark_calls_convergent(Function& function) {
 
 }  // namespace
 
-Extractor::Extractor(Module& host, PassRunner& passes)
+Extractor::Extractor(Module& host, PassRunner& passes, bool marks_subscripts)
     : host_(host),
       passes_(passes),
+      marks_subscripts_(marks_subscripts),
       library_(load_standard_library(host.getContext())),
       workshop_(empty_module_like(host)),
       importer_(*workshop_) {
@@ -64,7 +67,8 @@ Extractor::Extractor(Module& host, PassRunner& passes)
 }
 
 Function* Extractor::definition_of(const Function& function) {
-  if (function.isIntrinsic() || is_printf(function.getName())) return nullptr;
+  if (function.isIntrinsic() || builtin_of(function) == Builtin::subscript || is_printf(function.getName()))
+    return nullptr;
   Function* own = host_.getFunction(function.getName());
   // The C library's inline wrappers exist only in optimised builds, and call the very function that they stand for.
   Function* supplied = library_->getFunction(function.getName());
@@ -83,6 +87,7 @@ void Extractor::import(Function& function) {
   cut_before_faults(function);
   substitute_standard_library(function);
   keep_variable_names(function);
+  if (marks_subscripts_) mark_subscripts(function);
   lower_x86(function);
   canonicalize_math(function);
   mark_calls_convergent(function);
@@ -135,6 +140,7 @@ bool Extractor::inline_everything(Function& function) {
       canonicalize_math(function);
       passes_.run(function, simplify);
     }
+    if (marks_subscripts_ && drop_safe_subscripts(function)) passes_.run(function, simplify);
     if (!changed && !resolve_indirect_calls(function)) break;
   }
   fold_long_double(function, passes_);

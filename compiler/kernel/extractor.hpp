@@ -16,7 +16,7 @@ class Extractor {
   // A kernel may not grow past this many instructions.
   static constexpr unsigned size_limit = 200'000;
 
-  Extractor(llvm::Module& host, PassRunner& passes);
+  Extractor(llvm::Module& host, PassRunner& passes, bool marks_subscripts);
 
   // The result has the entry's signature and no interface yet. Empty if it would be too large.
   std::optional<Kernel> extract(const llvm::Function& entry);
@@ -35,6 +35,7 @@ class Extractor {
 
   llvm::Module& host_;
   PassRunner& passes_;
+  bool marks_subscripts_;
   std::unique_ptr<llvm::Module> library_;
   std::unique_ptr<llvm::Module> workshop_;
   Importer importer_;

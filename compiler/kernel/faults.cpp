@@ -122,19 +122,13 @@ void cut_before_faults(Function& function) {
   if (!cuts.empty()) removeUnreachableBlocks(function);
 }
 
-void lower_faults(Function& item, Value* record, ArrayRef<Value*> indices, Interface& interface,
-                  const Diagnostics& diagnostics) {
-  SmallVector<CallInst*> faults;
-  for (BasicBlock& block : item)
-    if (Instruction* fault = fault_in(block)) faults.push_back(cast<CallInst>(fault));
-  if (faults.empty()) return;
-
+FaultExit add_fault_exit(Function& item, Value* record, ArrayRef<Value*> indices) {
   LLVMContext& context = item.getContext();
   BasicBlock* claim = BasicBlock::Create(context, "fault", &item);
   BasicBlock* describe = BasicBlock::Create(context, "first_fault", &item);
   BasicBlock* stop = BasicBlock::Create(context, "stop", &item);
   IRBuilder<> builder(claim);
-  PHINode* site = builder.CreatePHI(builder.getInt32Ty(), faults.size(), "fault_site");
+  PHINode* site = builder.CreatePHI(builder.getInt32Ty(), 0, "fault_site");
   Value* outcome = builder.CreateAtomicCmpXchg(record, builder.getInt32(0), site, Align(8), AtomicOrdering::Monotonic,
                                                AtomicOrdering::Monotonic);
   builder.CreateCondBr(builder.CreateExtractValue(outcome, 1), describe, stop);
@@ -143,10 +137,20 @@ void lower_faults(Function& item, Value* record, ArrayRef<Value*> indices, Inter
     builder.CreateStore(
         builder.CreateZExt(index, builder.getInt64Ty()),
         builder.CreatePtrAdd(record, builder.getInt64(offsetof(detail::fault_record, index) + 8 * dimension)));
-  builder.CreateBr(stop);
+  BranchInst* end_of_description = builder.CreateBr(stop);
   builder.SetInsertPoint(stop);
   builder.CreateRetVoid();
+  return {site, end_of_description};
+}
 
+void lower_faults(Function& item, Value* record, ArrayRef<Value*> indices, Interface& interface,
+                  const Diagnostics& diagnostics) {
+  SmallVector<CallInst*> faults;
+  for (BasicBlock& block : item)
+    if (Instruction* fault = fault_in(block)) faults.push_back(cast<CallInst>(fault));
+  if (faults.empty()) return;
+
+  PHINode* site = add_fault_exit(item, record, indices).site;
   for (CallInst* fault : faults) {
     FaultSite found{fault->getCalledOperand()->getName().drop_front(marker_prefix.size()).str(),
                     diagnostics.user_place(*fault)};
@@ -158,8 +162,8 @@ void lower_faults(Function& item, Value* record, ArrayRef<Value*> indices, Inter
     BasicBlock* block = fault->getParent();
     changeToUnreachable(fault);
     block->getTerminator()->eraseFromParent();
-    BranchInst::Create(claim, block);
-    site->addIncoming(builder.getInt32(number), block);
+    BranchInst::Create(site->getParent(), block);
+    site->addIncoming(ConstantInt::get(site->getType(), number), block);
   }
 }
 

@@ -20,6 +20,13 @@ void mark_faults(llvm::Function& function, llvm::function_ref<bool(const llvm::F
 // writes a last message to a stream, which often needs the heap.
 void cut_before_faults(llvm::Function& function);
 
+// Code that claims the fault record for the item, and returns.
+struct FaultExit {
+  llvm::PHINode* site;                    // in its first block, and as yet with no way in
+  llvm::Instruction* end_of_description;  // reached only by the item that has the record
+};
+FaultExit add_fault_exit(llvm::Function& item, llvm::Value* record, llvm::ArrayRef<llvm::Value*> indices);
+
 // Lists the markers in `interface`, and turns each into a claim on the fault record and a return.
 void lower_faults(llvm::Function& item, llvm::Value* record, llvm::ArrayRef<llvm::Value*> indices, Interface& interface,
                   const Diagnostics& diagnostics);

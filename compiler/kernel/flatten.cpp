@@ -17,12 +17,13 @@ using namespace llvm;
 
 class Flattener {
  public:
-  Flattener(Kernel& kernel, const PointsTo& points_to, const Usage& usage, const ParameterPlan& plan)
+  Flattener(Kernel& kernel, const PointsTo& points_to, const Usage& usage, const ParameterPlan& plan, ArrayTags* tags)
       : kernel_(kernel),
         points_to_(points_to),
         regions_(points_to.regions()),
         usage_(usage),
         plan_(plan),
+        tags_(tags),
         builder_(&kernel.item->getEntryBlock().front()),
         bases_(regions_.count()),
         shadows_(regions_.count()) {}
@@ -74,10 +75,29 @@ class Flattener {
       bases_[id] = shadows_[id] = at(shadow, -begin);
     }
     if (std::optional<unsigned> offset = plan_.regions[id].local_offset)
-      bases_[id] = builder_.CreatePtrAdd(&dynamic_local(*kernel_.module),
-                                         builder_.CreateZExt(value(*offset), builder_.getInt64Ty()));
+      bases_[id] = tagged(id, builder_.CreatePtrAdd(&dynamic_local(*kernel_.module),
+                                                    builder_.CreateZExt(value(*offset), builder_.getInt64Ty())));
     if (std::optional<unsigned> array = plan_.regions[id].array)
-      bases_[id] = at(kernel_.item->getArg(*array), -usage.mirror.begin);
+      bases_[id] = at(tagged(id, kernel_.item->getArg(*array)), -usage.mirror.begin);
+  }
+
+  Value* tagged(RegionId id, Value* first) {
+    if (!tags_) return first;
+    const Region& region = regions_[id];
+    const RegionPlan& plan = plan_.regions[id];
+    const ArrayParameter* array = plan.array ? &kernel_.interface.arrays[*plan.array] : nullptr;
+    KnownArray known{array ? array->name : region.name(), 1, array && !array->written, array != nullptr};
+    if (region.kind == Region::Kind::object) {
+      std::int64_t number_size = array->element ? std::int64_t(array->element->getPrimitiveSizeInBits() / 8) : 1;
+      if (array->extent % number_size == 0) known.element_size = number_size;
+      return tags_->tag(builder_, first, builder_.getInt64(array->extent / known.element_size), known);
+    }
+    const Shape& container = regions_.layout()[region.slot.shape];
+    known.element_size = std::max<std::int64_t>(regions_.layout()[container.target].size, 1);
+    Value* count = plan.size ? value(*plan.size) : builder_.getInt64(container.extent);
+    if (plan.size && container.container != detail::array_kind::begin_count)
+      count = builder_.CreateUDiv(count, builder_.getInt64(known.element_size));
+    return tags_->tag(builder_, first, count, known);
   }
 
   Value* value(unsigned number) const { return kernel_.item->getArg(kernel_.interface.arrays.size() + number); }
@@ -112,6 +132,7 @@ class Flattener {
   const Regions& regions_;
   const Usage& usage_;
   const ParameterPlan& plan_;
+  ArrayTags* tags_;
   IRBuilder<> builder_;
   std::vector<Value*> bases_;  // what the kernel takes for each region's address
   std::vector<Value*> shadows_;
@@ -177,26 +198,27 @@ void resolve_launch_values(const Kernel& kernel) {
   }
 }
 
-// What a fault reports.
-SmallVector<Value*, 3> global_indices(const Kernel& kernel, ArrayRef<Value*> indices) {
-  if (!kernel.interface.groups) return SmallVector<Value*, 3>(indices);
-  IRBuilder<> builder(&kernel.item->getEntryBlock().front());
-  SmallVector<Value*, 3> result;
-  for (unsigned dimension = 0, count = kernel.interface.dimensions; dimension < count; ++dimension)
-    result.push_back(builder.CreateAdd(
-        builder.CreateMul(indices[dimension], launch_value(kernel, detail::value_kind::group_size, dimension)),
-        builder.CreateZExt(indices[count + dimension], builder.getInt64Ty())));
-  return result;
-}
-
 }  // namespace
 
+SmallVector<Value*, 3> global_indices(const Kernel& kernel) {
+  IRBuilder<> builder(&kernel.item->getEntryBlock().front());
+  SmallVector<Value*, 3> indices;
+  for (unsigned dimension = 0; dimension < kernel.interface.dimensions; ++dimension) {
+    Value*& index = indices.emplace_back(kernel.index(dimension));
+    if (kernel.interface.groups)
+      index =
+          builder.CreateAdd(builder.CreateMul(index, launch_value(kernel, detail::value_kind::group_size, dimension)),
+                            builder.CreateZExt(kernel.local_id(dimension), builder.getInt64Ty()));
+  }
+  return indices;
+}
+
 void flatten(Kernel& kernel, const PointsTo& points_to, const Usage& usage, ArrayRef<NestedRead> nested_reads,
-             ParameterPlan plan, const Diagnostics& diagnostics) {
+             ParameterPlan plan, ArrayTags* tags, const Diagnostics& diagnostics) {
   offer_launch_values(plan, kernel.item->getContext());
   Interface& interface = kernel.interface = std::move(plan.interface);
   Type* pointer = PointerType::getUnqual(kernel.item->getContext());
-  bool has_record = !interface.prints.empty() || any_of(instructions(*kernel.item), is_fault);
+  bool has_record = interface.has_record() || any_of(instructions(*kernel.item), is_fault);
   std::vector<Type*> types(interface.arrays.size(), pointer);
   append_range(types, plan.value_types);
   if (has_record) types.push_back(pointer);
@@ -209,15 +231,14 @@ void flatten(Kernel& kernel, const PointsTo& points_to, const Usage& usage, Arra
   Argument* record = has_record ? argument++ : nullptr;
   if (record) record->setName("fault");
 
-  Value* body = Flattener(kernel, points_to, usage, plan).run();
-  if (plan.arena) rebase_nested_reads(nested_reads, kernel.item->getArg(*plan.arena), usage.tests_data_for_null);
+  Value* body = Flattener(kernel, points_to, usage, plan, tags).run();
+  if (plan.arena) rebase_nested_reads(nested_reads, kernel.item->getArg(*plan.arena), usage.tests_data_for_null, tags);
   entry->getArg(0)->replaceAllUsesWith(body);
-  SmallVector<Value*, 6> indices;
-  for (Argument& index : drop_begin(entry->args())) index.replaceAllUsesWith(indices.emplace_back(argument++));
+  for (Argument& index : drop_begin(entry->args())) index.replaceAllUsesWith(argument++);
   entry->eraseFromParent();
   resolve_launch_values(kernel);
   lower_prints(*kernel.item, record);
-  lower_faults(*kernel.item, record, global_indices(kernel, indices), interface, diagnostics);
+  lower_faults(*kernel.item, record, global_indices(kernel), interface, diagnostics);
   describe_indices(kernel, points_to.regions().layout().tree());
 }
 

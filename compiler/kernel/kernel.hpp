@@ -3,7 +3,7 @@
 
 #include "kernel/source_place.hpp"
 
-#include <lambent/detail/descriptor.hpp>
+#include <lambent/detail/checks.hpp>
 
 #include <llvm/IR/Function.h>
 #include <llvm/IR/Module.h>
@@ -51,6 +51,7 @@ struct ValueParameter {
 struct FaultSite {
   std::string what;
   SourcePlace place;
+  std::optional<detail::checked_site> check = {};
 };
 
 struct CodeNote {
@@ -70,6 +71,11 @@ struct PrintSite {
   std::optional<std::string> arguments;
 };
 
+struct CheckPlan {
+  detail::independence items = detail::independence::unknown;
+  std::uint64_t watched_local_bytes = 0;
+};
+
 struct Interface {
   std::string name;  // an ASCII identifier
   SourcePlace place;
@@ -82,12 +88,13 @@ struct Interface {
   std::vector<NestedArray> nested;
   std::vector<PrintSite> prints;
   std::optional<detail::group_needs> groups;
+  std::optional<CheckPlan> checks;
   std::uint64_t private_bytes = 0;
   std::optional<std::uint32_t> only_targets;  // detail::kernel_targets
   std::vector<CodeNote> cpu_notes;            // how it was vectorised
 
   bool has_target(std::uint32_t target) const { return !only_targets || (*only_targets & target) != 0; }
-  bool has_record() const { return !faults.empty() || !prints.empty(); }
+  bool has_record() const { return !faults.empty() || !prints.empty() || checks; }
   // The arrays, the values, and the fault record if there is one.
   unsigned parameter_count() const { return arrays.size() + values.size() + (has_record() ? 1 : 0); }
 };
@@ -111,7 +118,9 @@ struct Kernel {
   std::unique_ptr<llvm::Module> module;
   llvm::Function* item = nullptr;
 
-  llvm::Argument* index(unsigned dimension) const { return item->getArg(interface.parameter_count() + dimension); }
+  llvm::Argument* index(unsigned dimension) const {
+    return item->getArg(item->arg_size() - (interface.groups ? 2 : 1) * interface.dimensions + dimension);
+  }
   llvm::Argument* local_id(unsigned dimension) const { return index(interface.dimensions + dimension); }
   llvm::Argument* record() const {
     return interface.has_record() ? item->getArg(interface.parameter_count() - 1) : nullptr;

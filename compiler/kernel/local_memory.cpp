@@ -12,6 +12,7 @@ namespace {
 using namespace llvm;
 
 constexpr StringLiteral local_attribute = "lambent-local";
+constexpr StringLiteral renewal_kind = "lambent.renews";
 constexpr StringLiteral dynamic_name = "lambent.dynamic";
 
 std::uint64_t constant_argument(const CallInst& call, unsigned position) {
@@ -71,12 +72,14 @@ std::uint64_t allocate_locals(Function& entry) {
     if (cycle.hasCycle()) repeated.insert(cycle->begin(), cycle->end());
 
   for (CallInst* call : calls_of(Builtin::local, entry)) {
-    // The next round's object has the same address, so no item may start on it while another still has this one.
-    IRBuilder<> builder(call);
-    if (repeated.contains(call->getParent())) emit_barrier(builder);
     StringRef name = call->getName().contains(".value") ? call->getName().split('.').first : "shared";
-    call->replaceAllUsesWith(
-        &add_local(module, constant_argument(*call, 0), Align(constant_argument(*call, 1)), "local." + name));
+    GlobalVariable& local =
+        add_local(module, constant_argument(*call, 0), Align(constant_argument(*call, 1)), "local." + name);
+    // The next round's object has the same address, so no item may start on it while another still has this one.
+    if (IRBuilder<> builder(call); repeated.contains(call->getParent()))
+      emit_barrier(builder)->setMetadata(
+          renewal_kind, MDNode::get(module.getContext(), MDString::get(module.getContext(), local.getName())));
+    call->replaceAllUsesWith(&local);
     call->eraseFromParent();
   }
 
@@ -87,6 +90,12 @@ std::uint64_t allocate_locals(Function& entry) {
     call->eraseFromParent();
   }
   return exchange_bytes;
+}
+
+GlobalVariable* local_renewed_at(const Instruction& barrier) {
+  MDNode* name = barrier.getMetadata(renewal_kind);
+  return name ? barrier.getParent()->getModule()->getGlobalVariable(cast<MDString>(name->getOperand(0))->getString())
+              : nullptr;
 }
 
 std::uint64_t lay_out_locals(Module& module, function_ref<void(GlobalVariable&, std::uint64_t)> place) {

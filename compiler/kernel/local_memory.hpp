@@ -17,6 +17,9 @@ bool is_dynamic_local(const llvm::Value& value);
 // the dynamic local. Returns the most bytes that one of those needs for a sub-group.
 std::uint64_t allocate_locals(llvm::Function& entry);
 
+// The local that an item::local in a loop gives out anew after this barrier, if any.
+llvm::GlobalVariable* local_renewed_at(const llvm::Instruction& barrier);
+
 // Lays the static locals out one after another. Returns their total size.
 std::uint64_t lay_out_locals(llvm::Module& module,
                              llvm::function_ref<void(llvm::GlobalVariable&, std::uint64_t offset)> place = nullptr);

@@ -2,20 +2,30 @@
 // detail::nested_path), so the kernel adds the arena's address wherever it reads one.
 #pragma once
 
+#include "kernel/checks/array_tags.hpp"
 #include "kernel/diagnostics.hpp"
 #include "kernel/usage.hpp"
 
 namespace lambent::compiler {
 
+struct NestedPointer {
+  std::int64_t offset;  // within what is read
+
+  // For checks. `container` is null if it may be one of several kinds.
+  const Shape* container = nullptr;
+  std::int64_t position = 0;  // of this pointer in the container
+  KnownArray array = {};
+};
+
 struct NestedRead {
   Access access;
-  llvm::SmallVector<std::int64_t, 2> pointers;  // their offsets within what it reads
+  llvm::SmallVector<NestedPointer, 1> pointers;
 };
 
 // Reports a read that could yield an offset at one time and something else at another.
 std::vector<NestedRead> find_nested_reads(llvm::Function& entry, const PointsTo& points_to, const Usage& usage,
                                           Diagnostics& diagnostics);
 
-void rebase_nested_reads(llvm::ArrayRef<NestedRead> reads, llvm::Value* arena, bool keeps_null);
+void rebase_nested_reads(llvm::ArrayRef<NestedRead> reads, llvm::Value* arena, bool keeps_null, ArrayTags* tags);
 
 }  // namespace lambent::compiler

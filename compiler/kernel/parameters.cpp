@@ -20,7 +20,7 @@ class ParameterPlanner {
     plan_.regions.resize(regions.count());
   }
 
-  ParameterPlan plan() {
+  ParameterPlan plan(bool is_checked) {
     for (RegionId id = 0; id < regions_.count(); ++id) {
       if (regions_[id].kind == Region::Kind::elements && !is_nested(id)) add_elements(id);
       if (regions_[id].kind == Region::Kind::stack && regions_[id].parent >= 0) add_local_array(id);
@@ -31,6 +31,11 @@ class ParameterPlanner {
     }
     for (RegionId id = 0; id < regions_.count(); ++id)
       if (is_nested(id) && usage_.regions[id].is_used()) add_nested(id);
+    if (!is_checked) return std::move(plan_);
+    plan_.interface.checks.emplace();
+    for (RegionId id = 0; id < regions_.count(); ++id)
+      if (plan_.regions[id].local_offset || (regions_[id].kind == Region::Kind::elements && !is_nested(id)))
+        add_size(id);
     return std::move(plan_);
   }
 
@@ -167,28 +172,46 @@ class ParameterPlanner {
     }
   }
 
+  // The parameter for the word at `at`, which says how large a container is. None for other words.
+  std::optional<unsigned> add_size_word(RegionId id, const Part& slot, std::int64_t at) {
+    const Shape& shape = layout_[slot.shape];
+    std::int64_t pointer = slot.offset + shape.offset;
+    bool is_buffer = shape.container == array_kind::buffer;
+    if (is_buffer && at - slot.offset == offsetof(detail::buffer_handle, offset)) return std::nullopt;
+    auto [known, is_new] = size_words_.try_emplace({id, at});
+    if (!is_new) return known->second;
+
+    bool is_end = shape.container == array_kind::begin_end;
+    StringRef part = is_end && at != pointer + word                            ? ".reserved"
+                     : is_end || is_buffer || shape.kind == Shape::Kind::local ? ".bytes"
+                                                                               : ".size";
+    known->second = add_value(id, slot.path + part.str(), "", at, Type::getInt64Ty(context_));
+    if (is_end) {
+      plan_.interface.values.back().kind = detail::value_kind::distance;
+      plan_.interface.values.back().origin = host_offset(id, pointer);
+    }
+    return known->second;
+  }
+
+  void add_size(RegionId id) {
+    const Region& region = regions_[id];
+    const Shape& shape = layout_[region.slot.shape];
+    if (shape.container == array_kind::begin_fixed) return;
+    std::int64_t at = shape.kind == Shape::Kind::local        ? offsetof(detail::local_handle, bytes)
+                      : shape.container == array_kind::buffer ? offsetof(detail::buffer_handle, bytes)
+                                                              : shape.extent;
+    plan_.regions[id].size = add_size_word(region.parent, region.slot, region.slot.offset + at);
+  }
+
   void add_slot(RegionId id, const Part& slot, Span wanted) {
     const Shape& shape = layout_[slot.shape];
     std::optional<RegionId> target = regions_.find_target(id, slot);
     std::int64_t pointer = slot.offset + (shape.kind == Shape::Kind::container ? shape.offset : 0);
-    Type* number = Type::getInt64Ty(context_);
     for (std::int64_t at = slot.offset; at < slot.offset + shape.size; at += word) {
       if (!wanted.overlaps({at, at + word})) continue;
-      ShadowEntry entry{at, std::nullopt, std::nullopt};
-      if (at == pointer) {
-        entry.target = target;
-      } else if (shape.kind == Shape::Kind::local || (shape.container == array_kind::buffer &&
-                                                      at - slot.offset != offsetof(detail::buffer_handle, offset))) {
-        entry.value = add_value(id, slot.path + ".bytes", "", at, number);
-      } else if (shape.container == array_kind::begin_end) {
-        entry.target = target;
-        entry.value = add_value(id, slot.path + (at == pointer + word ? ".bytes" : ".reserved"), "", at, number);
-        plan_.interface.values.back().kind = detail::value_kind::distance;
-        plan_.interface.values.back().origin = host_offset(id, pointer);
-      } else if (shape.container != array_kind::buffer) {
-        entry.value = add_value(id, slot.path + ".size", "", at, number);
-      }
-      plan_.regions[id].shadow.push_back(entry);
+      bool is_address = at == pointer || shape.container == array_kind::begin_end;
+      plan_.regions[id].shadow.push_back(
+          {at, is_address ? target : std::nullopt, at == pointer ? std::nullopt : add_size_word(id, slot, at)});
     }
   }
 
@@ -213,6 +236,7 @@ class ParameterPlanner {
   const Usage& usage_;
   LLVMContext& context_;
   std::vector<std::int64_t> objects_;  // each region's number as a parent: among the objects, or among the arrays
+  std::map<std::pair<RegionId, std::int64_t>, unsigned> size_words_;
   ParameterPlan plan_;
 };
 
@@ -250,8 +274,8 @@ void prune_objects(Interface& interface) {
 
 }  // namespace
 
-ParameterPlan plan_parameters(const Regions& regions, const Usage& usage, LLVMContext& context) {
-  return ParameterPlanner(regions, usage, context).plan();
+ParameterPlan plan_parameters(const Regions& regions, const Usage& usage, bool is_checked, LLVMContext& context) {
+  return ParameterPlanner(regions, usage, context).plan(is_checked);
 }
 
 Function* change_signature(Kernel& kernel, ArrayRef<Type*> parameters) {
@@ -282,7 +306,7 @@ void prune_parameters(Kernel& kernel) {
   };
   prune_nested(interface, prune(interface.arrays));
   prune(interface.values);
-  if (interface.has_record() && !keep_next()) interface.faults = {}, interface.prints = {};
+  if (!interface.checks && interface.has_record() && !keep_next()) interface.faults = {}, interface.prints = {};
   while (argument != kernel.item->arg_end()) keep_next(/*always=*/true);
   prune_objects(interface);
 

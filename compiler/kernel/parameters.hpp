@@ -17,6 +17,7 @@ struct ShadowEntry {
 struct RegionPlan {
   std::optional<unsigned> array;         // the parameter with its elements or its mirror
   std::optional<unsigned> local_offset;  // for a local array, the value parameter that places it
+  std::optional<unsigned> size;          // for checks, the value parameter with its bytes, or with a span's count
   std::vector<ShadowEntry> shadow;
 };
 
@@ -27,7 +28,7 @@ struct ParameterPlan {
   std::optional<unsigned> arena;
 };
 
-ParameterPlan plan_parameters(const Regions& regions, const Usage& usage, llvm::LLVMContext& context);
+ParameterPlan plan_parameters(const Regions& regions, const Usage& usage, bool is_checked, llvm::LLVMContext& context);
 
 // Removes the parameters that optimisation left unused, so that a launch neither reads nor moves them.
 void prune_parameters(Kernel& kernel);

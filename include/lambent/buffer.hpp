@@ -139,21 +139,32 @@ class buffer {
   }
   T* begin() const { return data(); }
   T* end() const { return data() + size(); }
-  T& operator[](std::size_t index) const { return data()[index]; }
+  T& operator[](std::size_t index) const {
+    T* element = data() + index;
+    LAMBENT_SUBSCRIPT(element, index, handle_.bytes / sizeof(T), -1);
+    return *element;
+  }
   T& operator()(std::size_t index) const
     requires(N == 1)
   {
-    return data()[index];
+    return (*this)[index];
   }
   T& operator()(std::size_t row, std::size_t column) const
     requires(N == 2)
   {
-    return data()[row * extent(1) + column];
+    T* element = data() + (row * extent(1) + column);
+    LAMBENT_SUBSCRIPT(element, row, extent(0), 0);
+    LAMBENT_SUBSCRIPT(element, column, extent(1), 1);
+    return *element;
   }
   T& operator()(std::size_t plane, std::size_t row, std::size_t column) const
     requires(N == 3)
   {
-    return data()[(plane * extent(1) + row) * extent(2) + column];
+    T* element = data() + ((plane * extent(1) + row) * extent(2) + column);
+    LAMBENT_SUBSCRIPT(element, plane, extent(0), 0);
+    LAMBENT_SUBSCRIPT(element, row, extent(1), 1);
+    LAMBENT_SUBSCRIPT(element, column, extent(2), 2);
+    return *element;
   }
 
   // A buffer that shares `count` of the elements, or all from `offset` on.

@@ -44,6 +44,9 @@ struct ItemSlice {
   std::int64_t end;
 };
 
+// How much of a checked kernel the runtime watches, running its items one at a time.
+enum class Watch { none, barriers, written_arrays, all_arrays };
+
 // One launch of a range that is not empty, with its parameters in the descriptor's order.
 struct KernelCall {
   const launch_request& request;
@@ -56,6 +59,7 @@ struct KernelCall {
   const GroupLayout* groups = nullptr;  // null for a plain range
   std::int64_t pass = 0;                // for `host`, where the body is not given `values`
   std::optional<ItemSlice> slice = {};  // only on an accelerator, and of a plain range
+  Watch watch = Watch::none;
 
   // Where the items that run start, and their extents from there; the fastest dimension first.
   std::array<std::int64_t, 3> origin() const {

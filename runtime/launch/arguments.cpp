@@ -1,5 +1,6 @@
 #include "launch/arguments.hpp"
 
+#include "checks/choice.hpp"
 #include "launch/groups.hpp"
 #include "support/arithmetic.hpp"
 #include "support/failure.hpp"
@@ -79,6 +80,9 @@ Arguments::Arguments(const launch_request& request, const Extents& extents, Grou
   }
   const bool disjoint = resolve_overlaps();
   code = disjoint && descriptor.disjoint_code != nullptr ? descriptor.disjoint_code : descriptor.code;
+  if (!descriptor.is_checked()) return;
+  if (!footprints_lie_inside(*this, extents)) code = descriptor.code;
+  watch = choose_watch(*descriptor.checks, *this, extents, disjoint, device);
 }
 
 void Arguments::bind_array(const array_path& path, const std::byte* object, std::int64_t items) {

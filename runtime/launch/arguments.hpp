@@ -51,6 +51,7 @@ class Arguments {
   std::vector<NestedArray> nested;
   ScratchVector<std::uint64_t> values;
   const kernel_code* code;  // the fastest that is right for these arrays
+  Watch watch = Watch::none;
 
   // Calls visit(HostRange, name) for each part of a host array, nested or not, that the kernel may change.
   void for_each_written_host_part(auto&& visit) const {

@@ -1,6 +1,7 @@
 #include "launch/dispatch.hpp"
 
 #include "backends/code_cache.hpp"
+#include "checks/watched_run.hpp"
 #include "devices.hpp"
 #include "launch/groups.hpp"
 #include "support/failure.hpp"
@@ -17,7 +18,9 @@ void log_launch(const KernelCall& call, const Device& device) {
                         call.code == call.request.descriptor->disjoint_code;
   print_message(CallSite::lead(fmt::format("launch {} items on {}{}{}", call.extents.text(), device.id,
                                            call.slice ? ", in slices that overlap the copies" : "",
-                                           disjoint ? ", with the code for disjoint arrays" : "")));
+                                           call.watch != Watch::none ? ", one at a time, to watch them"
+                                           : disjoint                ? ", with the code for disjoint arrays"
+                                                                     : "")));
 }
 
 std::shared_ptr<Timing> run_inline(Queue& queue, InlineDevice& device, const KernelCall& call,
@@ -25,7 +28,7 @@ std::shared_ptr<Timing> run_inline(Queue& queue, InlineDevice& device, const Ker
   using Clock = std::chrono::steady_clock;
   const Clock::time_point start = queue.timed ? Clock::now() : Clock::time_point();
   try {
-    device.run(call);
+    call.watch == Watch::none ? device.run(call) : run_watched(call, device);
   } catch (const kernel_error&) {
     queue.meter.count_launches(1, nullptr, activity);  // as on the devices that report a fault afterwards
     throw;

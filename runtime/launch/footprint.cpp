@@ -69,11 +69,7 @@ Interval combine(const footprint_step& step, Interval left, Interval right) {
   }
 }
 
-}  // namespace
-
-HostRange touched_part(const array_path& path, HostRange array, std::span<const std::uint64_t> values,
-                       const ItemBox& items) {
-  if (path.footprint.count == 0) return array;
+Interval touched_offsets(const array_path& path, std::span<const std::uint64_t> values, const ItemBox& items) {
   Scratch scratch;
   auto results = scratch.vector<Interval>(path.footprint.count);
   for (const footprint_step& step : path.footprint) {
@@ -88,7 +84,22 @@ HostRange touched_part(const array_path& path, HostRange array, std::span<const 
       results.push_back(combine(step, results[step.first], results[step.second]));
     }
   }
-  const Interval offsets = as_signed(results.back(), 64);
+  return as_signed(results.back(), 64);
+}
+
+}  // namespace
+
+bool stays_within(const array_path& path, std::size_t bytes, std::span<const std::uint64_t> values,
+                  const ItemBox& items) {
+  if (path.footprint.count == 0) return false;
+  const Interval offsets = touched_offsets(path, values, items);
+  return offsets.low >= 0 && offsets.high < bytes;
+}
+
+HostRange touched_part(const array_path& path, HostRange array, std::span<const std::uint64_t> values,
+                       const ItemBox& items) {
+  if (path.footprint.count == 0) return array;
+  const Interval offsets = touched_offsets(path, values, items);
   const auto inside = [&](Wide offset) { return static_cast<std::size_t>(std::clamp<Wide>(offset, 0, array.size())); };
   return {array.begin + inside(offsets.low), array.begin + inside(offsets.high + 1)};
 }

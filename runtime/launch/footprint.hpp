@@ -20,4 +20,8 @@ struct ItemBox {
 HostRange touched_part(const array_path& path, HostRange array, std::span<const std::uint64_t> values,
                        const ItemBox& items);
 
+// Whether the items are sure to touch nothing outside an array of so many bytes.
+bool stays_within(const array_path& path, std::size_t bytes, std::span<const std::uint64_t> values,
+                  const ItemBox& items);
+
 }  // namespace lambent::detail

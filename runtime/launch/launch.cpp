@@ -109,6 +109,7 @@ event launch(const queue& handle, const launch_request& request) {
   if (request.descriptor == nullptr) return launch_without_descriptor(queue, call);
   const Arguments arguments(request, extents, groups, queue.device, scratch);
   call.code = arguments.code;
+  call.watch = arguments.watch;
   call.values = arguments.values;
   return queue.accelerator != nullptr ? launch_on_accelerator(queue, call, arguments)
                                       : launch_inline(queue, call, arguments);

@@ -1,5 +1,6 @@
 #include "launch/report.hpp"
 
+#include "checks/messages.hpp"
 #include "support/failure.hpp"
 #include "support/log.hpp"
 
@@ -51,16 +52,21 @@ void print_call(const print_site& site, const std::uint64_t* words, const table<
 
 Report::Report(const kernel_descriptor& descriptor) : descriptor_(descriptor) {
   if (descriptor.prints.count == 0) return;
-  storage_ = std::make_unique_for_overwrite<std::uint64_t[]>(record_words + print_capacity);
+  storage_ = std::make_unique_for_overwrite<std::uint64_t[]>(most_bytes / sizeof(std::uint64_t));
   new (storage_.get()) fault_record{};
 }
 
-std::size_t Report::bytes() const { return storage_ != nullptr ? most_bytes : sizeof(fault_record); }
+std::size_t Report::bytes() const { return storage_ != nullptr ? most_bytes : sizeof short_; }
 
 // Not counted as copies: they are none of the user's data.
 void Report::fetch(Queue& queue, DeviceAddress address) {
   queue.stream().awaited_download(&record(), address, sizeof(fault_record), false);
   queue.finish();
+  if (record().site != 0 && descriptor_.is_checked()) {
+    queue.stream().awaited_download(&bounds(), address + bounds_record_offset(storage_ != nullptr),
+                                    sizeof(bounds_record), false);
+    queue.finish();
+  }
   if (words().empty()) return;
   queue.stream().awaited_download(words().data(), address + sizeof(fault_record), words().size_bytes(), false);
   queue.finish();
@@ -93,11 +99,13 @@ void Report::deliver(const Device& device) {
   const fault_record& fault = record();
   if (fault.site == 0) return;
   if (fault.site > descriptor_.faults.count) {
-    fail<kernel_error>("the kernel wrote outside its arrays on {}; check its indices, or run it on host", device.id);
+    fail<kernel_error>("the kernel wrote outside its arrays on {}; compile it with --check to find where", device.id);
   }
   const fault_site& site = descriptor_.faults[fault.site - 1];
+  const bool is_overrun = descriptor_.is_checked() && descriptor_.checks->sites[fault.site - 1].unit != 0;
   fail<kernel_error>("item {} failed on {} at {}:{}: {}", index_text({fault.index, descriptor_.dimensions}), device.id,
-                     site.file, site.line, site.what);
+                     site.file, site.line,
+                     is_overrun ? describe_overrun(descriptor_, fault.site, bounds()) : site.what);
 }
 
 }  // namespace lambent::detail

@@ -5,6 +5,8 @@
 
 #include <vector>
 
+#include <lambent/detail/checks.hpp>
+
 namespace lambent::detail {
 
 // The record and the words that follow it, in host memory.
@@ -12,11 +14,13 @@ class Report {
  public:
   explicit Report(const kernel_descriptor& descriptor);
 
-  static constexpr std::size_t most_bytes = sizeof(fault_record) + print_capacity * sizeof(std::uint64_t);
+  static constexpr std::size_t most_bytes = bounds_record_offset(true) + sizeof(bounds_record);
 
   // On the device. The words need no zeroing.
   std::size_t bytes() const;
-  fault_record& record() { return storage_ != nullptr ? *reinterpret_cast<fault_record*>(storage_.get()) : record_; }
+  fault_record& record() {
+    return storage_ != nullptr ? *reinterpret_cast<fault_record*>(storage_.get()) : short_.record;
+  }
   // Waits for the queue, and brings back the record that its kernel left at `address`.
   void fetch(Queue& queue, DeviceAddress address);
 
@@ -26,10 +30,17 @@ class Report {
  private:
   // Those that the record says are in use.
   std::span<std::uint64_t> words();
+  bounds_record& bounds() {
+    return storage_ != nullptr ? *reinterpret_cast<bounds_record*>(&storage_[bounds_record_offset(true) / 8])
+                               : short_.bounds;
+  }
   void print(const Device& device);
 
   const kernel_descriptor& descriptor_;
-  fault_record record_{};
+  struct {
+    fault_record record;
+    bounds_record bounds;
+  } short_{};
   std::unique_ptr<std::uint64_t[]> storage_;  // only for a kernel that prints
 };
 

@@ -77,7 +77,8 @@ void Player::with_call(const RecordedKernel& kernel, std::int64_t pass, DeviceAd
                   .code = kernel.code,
                   .values = values,
                   .groups = kernel.groups ? &*kernel.groups : nullptr,
-                  .pass = pass};
+                  .pass = pass,
+                  .watch = kernel.watch};
   if (descriptor != nullptr) call.arrays = std::span(addresses_).subspan(kernel.first_array, descriptor->arrays.count);
   use(call);
 }

@@ -90,6 +90,7 @@ void Recording::bind(RecordedKernel& kernel) {
   GroupLayout* groups = kernel.groups ? &*kernel.groups : nullptr;
   const Arguments arguments(kernel.request, kernel.extents, groups, queue->device, scratch);
   kernel.code = arguments.code;
+  kernel.watch = arguments.watch;
   kernel.loaded = kernel_for(
       {.request = kernel.request, .extents = kernel.extents, .scratch = scratch, .code = kernel.code, .groups = groups},
       *queue);

@@ -20,6 +20,7 @@ struct RecordedKernel {
   Extents extents = {};
   std::optional<GroupLayout> groups = {};
   const kernel_code* code = nullptr;
+  Watch watch = Watch::none;
   LoadedKernel* loaded = nullptr;  // null where the host runs it
   std::size_t first_array = 0;     // in Recording::arrays
   std::vector<std::uint64_t> values = {};

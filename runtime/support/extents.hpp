@@ -20,6 +20,15 @@ struct Extents {
   std::span<const std::int64_t> used() const { return {sizes.data(), dimensions}; }
   // In the order of the GPU drivers: x is the user's last dimension.
   std::array<std::int64_t, 3> fastest_first() const;
+  // The indices of an item, from its number in row-major order.
+  std::array<std::int64_t, 3> unravel(std::int64_t item) const {
+    std::array<std::int64_t, 3> index{};
+    for (std::size_t dimension = dimensions - 1; dimension > 0; item /= sizes[dimension--]) {
+      index[dimension] = item % sizes[dimension];
+    }
+    index[0] = item;
+    return index;
+  }
   std::string text() const;
 };
 

@@ -8,7 +8,9 @@
 
 namespace lambent::detail {
 
-inline constexpr std::uint32_t descriptor_version = 2;
+inline constexpr std::uint32_t descriptor_version = 3;
+// It lacks only kernel_descriptor::checks.
+inline constexpr std::uint32_t oldest_descriptor_version = 2;
 
 template <class T>
 struct table {
@@ -181,7 +183,9 @@ struct kernel_code {
   void** runtime_state;  // one writable pointer, at first null, where the runtime keeps what it has loaded
 };
 
-enum kernel_flags : std::uint32_t { fast_math = 1 };
+enum kernel_flags : std::uint32_t { fast_math = 1, checked = 2 };
+
+struct check_plan;
 
 struct kernel_descriptor {
   std::uint32_t version;
@@ -201,8 +205,10 @@ struct kernel_descriptor {
   const kernel_code* code;
   // Faster code, or null, for launches in which no written array overlaps another array.
   const kernel_code* disjoint_code;
+  const check_plan* checks;  // only with the flag `checked`
 
-  bool has_record() const { return faults.count != 0 || prints.count != 0; }
+  bool is_checked() const { return (flags & checked) != 0; }
+  bool has_record() const { return faults.count != 0 || prints.count != 0 || is_checked(); }
 };
 
 }  // namespace lambent::detail

@@ -1,7 +1,9 @@
-// The names through which the headers speak to the compiler plugin. lambent-c++ defines __LAMBENT__.
+// The names through which the headers speak to the compiler plugin. lambent-c++ defines __LAMBENT__, and with
+// --check also __LAMBENT_CHECK__.
 #pragma once
 
 #include <lambent/detail/descriptor.hpp>
+#include <lambent/detail/linkage.hpp>
 
 #include <cstddef>
 
@@ -19,16 +21,29 @@ struct item_access {
   }
 };
 
+#if defined(__LAMBENT__) && defined(__LAMBENT_CHECK__)
+#define LAMBENT_ENTRY clang::annotate("lambent.checked-entry")
+// In a kernel, stops the item if the index is outside the size. `dimension` is a constant, and -1 for the only one.
+extern "C" inline void lambent_subscript(const void* /*element*/, std::size_t /*index*/, std::size_t /*size*/,
+                                         int /*dimension*/) noexcept {}
+#define LAMBENT_SUBSCRIPT(...) ::lambent::detail::lambent_subscript(__VA_ARGS__)
+#else
+#define LAMBENT_ENTRY clang::annotate("lambent.entry")
+#define LAMBENT_SUBSCRIPT(...) static_cast<void>(0)
+#endif
+
 #ifdef __LAMBENT__
+inline namespace LAMBENT_LAUNCH_NAMESPACE {
+
 // Each instantiation is one kernel. Body may be const; there are one to three integer indices.
 template <class Body, class... Index>
-[[clang::annotate("lambent.entry")]] void kernel_entry(Body& body, Index... index) {
+[[LAMBENT_ENTRY]] void kernel_entry(Body& body, Index... index) {
   body(static_cast<Index>(index)...);
 }
 
 // The same over an nd_range. The ids are the group's in each dimension, then the item's within the group.
 template <class Body, class Item, class... Id>
-[[clang::annotate("lambent.entry")]] void group_entry(Body& body, Id... id) {
+[[LAMBENT_ENTRY]] void group_entry(Body& body, Id... id) {
   Item item = item_access::on_device<Item>(id...);
   body(item);
 }
@@ -45,6 +60,8 @@ template <class Body, class Item, class... Id>
 const kernel_descriptor* group_descriptor_of() {
   return lambent_descriptor_of(reinterpret_cast<void (*)()>(&group_entry<Body, Item, Id...>));
 }
+
+}  // namespace LAMBENT_LAUNCH_NAMESPACE
 #endif
 
 struct buffer_state;

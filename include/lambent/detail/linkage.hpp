@@ -3,9 +3,11 @@
 
 #define LAMBENT_API __attribute__((visibility("default")))
 
-// A template that launches a kernel has different code with and without the plugin. One program may hold both, so they
-// lie in different inline namespaces and the linker never takes one for the other.
-#ifdef __LAMBENT__
+// A template that launches a kernel has different code with checks, with the plugin alone, and without it. One program
+// may hold all three, so they lie in different inline namespaces and the linker never takes one for another.
+#if defined(__LAMBENT__) && defined(__LAMBENT_CHECK__)
+#define LAMBENT_LAUNCH_NAMESPACE detail_with_checks
+#elif defined(__LAMBENT__)
 #define LAMBENT_LAUNCH_NAMESPACE detail_with_plugin
 #else
 #define LAMBENT_LAUNCH_NAMESPACE detail_without_plugin

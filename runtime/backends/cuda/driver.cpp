@@ -22,9 +22,7 @@ void throw_failure(CUresult result, const char* action, std::string_view device)
     case CUDA_ERROR_MISALIGNED_ADDRESS:
     case CUDA_ERROR_LAUNCH_FAILED:
       fail<device_error>(
-          "{}; this or an earlier kernel probably went outside an array, which LAMBENT_DEVICE=host with "
-          "-fsanitize=address will find",
-          failure);
+          "{}; this or an earlier kernel probably went outside an array, which lambent-c++ --check will find", failure);
     default: fail<device_error>("{}; check the card with nvidia-smi, or choose another device", failure);
   }
 }

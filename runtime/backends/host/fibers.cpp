@@ -9,6 +9,7 @@
 #include <boost/context/fiber.hpp>
 #include <boost/context/protected_fixedsize_stack.hpp>
 
+#include <algorithm>
 #include <cstdlib>
 #include <exception>
 #include <map>
@@ -33,9 +34,10 @@ LocalMemory allocate_local(std::size_t bytes) {
 // Item k of every group runs on the same fiber, so stacks are made once for a launch.
 class Group {
  public:
-  Group(const KernelCall& call, std::array<std::int64_t, 3>& index)
-      : call_(call),
-        layout_(*call.groups),
+  Group(const GroupLayout& layout, host_item_function run_item, const void* body, std::array<std::int64_t, 3>& index)
+      : layout_(layout),
+        run_item_(run_item),
+        body_(body),
         index_(index),
         items_(layout_.size.items),
         outer_(std::exchange(current_, this)) {
@@ -62,7 +64,7 @@ class Group {
   }
 
   void run(std::int64_t group) {
-    unravel(group, layout_.count, place_.group_id);
+    std::ranges::copy(layout_.count.unravel(group), place_.group_id);
     objects_.clear();
     arrays_.clear();
     do {
@@ -99,19 +101,12 @@ class Group {
     bool waits = false;
   };
 
-  template <class Number>
-  static void unravel(std::int64_t position, const Extents& extents, Number* index) {
-    for (std::size_t dimension = extents.dimensions; dimension-- > 0; position /= extents.sizes[dimension]) {
-      index[dimension] = static_cast<Number>(position % extents.sizes[dimension]);
-    }
-  }
-
   context::fiber serve(Item& item, context::fiber&& scheduler) {
     item.scheduler = std::move(scheduler);
     for (;;) {
       item.locals = 0;
       try {
-        call_.request.groups->run_item(call_.request.body, place_);
+        run_item_(body_, place_);
       } catch (const context::detail::forced_unwind&) {
         throw;
       } catch (...) {
@@ -123,7 +118,7 @@ class Group {
   }
 
   void resume(std::size_t position) {
-    unravel(static_cast<std::int64_t>(position), layout_.size, place_.local_id);
+    std::ranges::copy(layout_.size.unravel(static_cast<std::int64_t>(position)), place_.local_id);
     for (std::size_t dimension = 0; dimension < layout_.size.dimensions; ++dimension) {
       index_[dimension] = place_.group_id[dimension] * place_.local_size[dimension] + place_.local_id[dimension];
     }
@@ -137,8 +132,9 @@ class Group {
 
   static inline constinit thread_local Group* current_ = nullptr;
 
-  const KernelCall& call_;
   const GroupLayout& layout_;
+  host_item_function run_item_;
+  const void* body_;
   std::array<std::int64_t, 3>& index_;
   item_place place_{};
   std::vector<LocalMemory> objects_;
@@ -151,9 +147,10 @@ class Group {
 
 }  // namespace
 
-void run_groups_on_host(const KernelCall& call, std::array<std::int64_t, 3>& index) {
-  Group runner(call, index);
-  for (std::int64_t group = 0; group < call.groups->count.items; ++group) runner.run(group);
+void run_groups_on_fibers(const GroupLayout& layout, host_item_function run_item, const void* body,
+                          std::array<std::int64_t, 3>& index) {
+  Group runner(layout, run_item, body, index);
+  for (std::int64_t group = 0; group < layout.count.items; ++group) runner.run(group);
 }
 
 extern "C" {

@@ -8,6 +8,7 @@
 namespace lambent::detail {
 
 // Keeps `index` at the global index of the running item, for the sake of any exception that leaves it.
-void run_groups_on_host(const KernelCall& call, std::array<std::int64_t, 3>& index);
+void run_groups_on_fibers(const GroupLayout& layout, host_item_function run_item, const void* body,
+                          std::array<std::int64_t, 3>& index);
 
 }  // namespace lambent::detail

@@ -24,7 +24,9 @@ class HostDevice final : public InlineDevice {
     const std::unique_ptr<const KernelCall*, decltype([](const KernelCall** outer) { running_call = *outer; })> restore(
         &outer);
     try {
-      if (call.groups != nullptr) return run_groups_on_host(call, storage);
+      if (call.groups != nullptr) {
+        return run_groups_on_fibers(*call.groups, call.request.groups->run_item, call.request.body, storage);
+      }
       do {
         call.request.run_row(call.request.body, index.data(), call.extents.used().back());
       } while (next_row(index, call.extents));

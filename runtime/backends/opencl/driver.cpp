@@ -45,7 +45,7 @@ void check(cl_int status, const char* action, std::string_view device) {
   const std::string failure = fmt::format("could not {} on {}: {}", action, device, describe(status));
   if (means_out_of_memory(status)) fail<out_of_memory>("{}; release buffers, or work in pieces", failure);
   fail<device_error>(
-      "{}; if a kernel went outside an array, LAMBENT_DEVICE=host with -fsanitize=address will find it; otherwise "
+      "{}; if a kernel went outside an array, lambent-c++ --check will find it; otherwise "
       "update the driver or choose another device",
       failure);
 }

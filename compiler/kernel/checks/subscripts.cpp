@@ -1,0 +1,140 @@
+#include "kernel/checks/subscripts.hpp"
+
+#include "kernel/builtins.hpp"
+#include "kernel/diagnostics.hpp"
+
+#include <llvm/Demangle/Demangle.h>
+
+#include <span>
+
+namespace lambent::compiler {
+namespace {
+
+using namespace llvm;
+
+constexpr StringLiteral member_name_kind = "lambent.member";
+
+void emit_subscript(IRBuilder<>& builder, Value* element, Value* index, Value* size) {
+  Type* word = builder.getInt64Ty();
+  FunctionCallee mark = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+      "lambent_subscript", builder.getVoidTy(), builder.getPtrTy(), word, word, builder.getInt32Ty());
+  describe_builtin(*cast<Function>(mark.getCallee()));
+  builder.CreateCall(mark, {element, builder.CreateSExtOrTrunc(index, word), size, builder.getInt32(-1)});
+}
+
+bool is_known_below(const Value* index, const Value* size) {
+  return isa<ConstantInt>(index) && isa<ConstantInt>(size) &&
+         cast<ConstantInt>(index)->getZExtValue() < cast<ConstantInt>(size)->getZExtValue();
+}
+
+// Clang gives each subscript of an array an address computation of its own. An array of one may be C's way of ending a
+// struct with any number.
+void mark_array_subscript(GetElementPtrInst& address) {
+  auto* array = dyn_cast<ArrayType>(address.getSourceElementType());
+  if (!array || array->getNumElements() < 2 || address.getNumIndices() != 2) return;
+  IRBuilder<> builder(address.getNextNode());
+  builder.SetCurrentDebugLocation(address.getDebugLoc());
+  Value* size = builder.getInt64(array->getNumElements());
+  if (!is_known_below(address.getOperand(2), size)) emit_subscript(builder, &address, address.getOperand(2), size);
+}
+
+// A span is a pointer, and beside it the size unless the type has that.
+void mark_span_subscript(Function& function) {
+  std::string name = demangle(function.getName());
+  std::size_t extent = 0;
+  if (StringRef(name).rsplit(">::operator[]").first.rsplit(", ").second.rtrim("ul").getAsInteger(10, extent)) return;
+  auto reach_pointer = find_if(instructions(function), [](Instruction& each) {
+    auto* member = dyn_cast<GetElementPtrInst>(&each);
+    return member && member->getSourceElementType()->isStructTy() && member->getResultElementType()->isPointerTy();
+  });
+  if (reach_pointer == inst_end(function)) return;
+  bool is_pointer_first = cast<GetElementPtrInst>(*reach_pointer).hasAllZeroIndices();
+  for (BasicBlock& block : function) {
+    auto* end = dyn_cast<ReturnInst>(block.getTerminator());
+    if (!end) continue;
+    IRBuilder<> builder(end);
+    Value* size = builder.getInt64(extent);
+    if (extent == std::dynamic_extent)
+      size = builder.CreateLoad(
+          size->getType(), builder.CreateConstInBoundsGEP1_64(size->getType(), function.getArg(0), is_pointer_first));
+    emit_subscript(builder, end->getReturnValue(), function.getArg(1), size);
+  }
+}
+
+bool stays_in_element(const GEPOperator& address) {
+  auto* first = dyn_cast<ConstantInt>(address.getOperand(1));
+  return first && (first->isZero() || (address.getSourceElementType()->isIntegerTy(8) && !first->isNegative()));
+}
+
+std::optional<Access> find_access(Value& element) {
+  for (User* user : element.users()) {
+    auto* instruction = dyn_cast<Instruction>(user);
+    if (!instruction) continue;
+    for (const Access& access : accesses_of(*instruction))
+      if (access.pointer->get() == &element && access.size) return access;
+    if (auto* member = dyn_cast<GEPOperator>(user); member && stays_in_element(*member))
+      if (std::optional<Access> access = find_access(*member)) return access;
+  }
+  return std::nullopt;
+}
+
+// Clang names the address of a member after the member. Inlining adds suffixes.
+std::string path_to(const Value& pointer) {
+  const auto* address = dyn_cast<GEPOperator>(&pointer);
+  if (!address) return "";
+  std::string outer = path_to(*address->getPointerOperand());
+  bool is_member = address->getSourceElementType()->isStructTy() && address->getNumIndices() == 2;
+  if (!is_member) return outer + (address->getSourceElementType()->isIntegerTy(8) ? "" : "[]");
+  StringRef name = address->getName().split('.').first;
+  return name.empty() || name.starts_with("_") ? outer : outer + "." + name.str();
+}
+
+}  // namespace
+
+StringRef Subscript::member_name() const {
+  MDNode* name = call.getMetadata(member_name_kind);
+  return name ? cast<MDString>(name->getOperand(0))->getString() : "";
+}
+
+std::string Subscript::path() const {
+  const auto* address = dyn_cast<GEPOperator>(element());
+  return address && address->getNumIndices() == 2 ? path_to(*address->getPointerOperand()) : "";
+}
+
+std::optional<Access> Subscript::access() const { return find_access(*element()); }
+
+void mark_subscripts(Function& function) {
+  for (Instruction& instruction : instructions(function))
+    if (auto* address = dyn_cast<GetElementPtrInst>(&instruction)) mark_array_subscript(*address);
+  if (function.getName().contains("4span") && short_name(function.getName()) == "std::span::operator[]")
+    mark_span_subscript(function);
+}
+
+bool drop_safe_subscripts(Function& function) {
+  bool found = false;
+  for (CallInst* call : calls_of(Builtin::subscript, function))
+    if (Subscript subscript{*call}; is_known_below(subscript.index(), subscript.size())) {
+      call->eraseFromParent();
+      found = true;
+    }
+  return found;
+}
+
+void name_member_subscripts(Function& entry, const PointsTo& points_to) {
+  const Regions& regions = points_to.regions();
+  for (CallInst* call : calls_of(Builtin::subscript, entry)) {
+    auto* address = dyn_cast<GEPOperator>(Subscript{*call}.element());
+    if (!address || address->getNumIndices() != 2) continue;
+    PointsTo::Targets arrays = points_to.targets(address->getPointerOperand());
+    if (arrays.size() != 1 || regions[arrays[0].region].kind != Region::Kind::object) continue;
+    auto bytes = std::int64_t(entry.getDataLayout().getTypeAllocSize(address->getSourceElementType()));
+    std::string name =
+        regions.layout().part_around(regions[arrays[0].region].whole, Footprint{arrays[0], bytes}.bounds()).path;
+    // The name is that of the outermost array, if this one lies in an element of it.
+    if (std::string path = Subscript{*call}.path(); !arrays[0].is_exact() && path.find('[') != std::string::npos)
+      name += path.substr(path.find('['));
+    call->setMetadata(member_name_kind, MDNode::get(entry.getContext(), MDString::get(entry.getContext(), name)));
+  }
+}
+
+}  // namespace lambent::compiler

@@ -1,0 +1,36 @@
+// Subscripts whose bounds only the source knows: a row of a C array, an array inside a struct, a part of a span. Each
+// is marked with a call of lambent_subscript before the optimiser can blur it.
+#pragma once
+
+#include "kernel/points_to.hpp"
+
+#include <llvm/IR/Instructions.h>
+
+namespace lambent::compiler {
+
+struct Subscript {
+  llvm::CallInst& call;
+
+  llvm::Value* element() const { return call.getArgOperand(0); }
+  llvm::Value* index() const { return call.getArgOperand(1); }
+  llvm::Value* size() const { return call.getArgOperand(2); }
+  int dimension() const { return int(llvm::cast<llvm::ConstantInt>(call.getArgOperand(3))->getSExtValue()); }
+
+  // Empty unless the array is a member of a captured object.
+  llvm::StringRef member_name() const;
+  // What leads from the start of a variable to the array, such as `[].history`.
+  std::string path() const;
+  // One access to the element itself. Without any, it may be the array's end.
+  std::optional<Access> access() const;
+};
+
+// On a freshly imported function. Lambent's own containers mark theirs in the headers.
+void mark_subscripts(llvm::Function& function);
+
+// Removes the marks that inlining has shown to be in bounds, since they keep variables out of registers. Returns
+// whether it found any.
+bool drop_safe_subscripts(llvm::Function& function);
+
+void name_member_subscripts(llvm::Function& entry, const PointsTo& points_to);
+
+}  // namespace lambent::compiler

@@ -1,0 +1,51 @@
+#include "checks/choice.hpp"
+
+#include "launch/footprint.hpp"
+#include "support/environment.hpp"
+
+namespace lambent::detail {
+namespace {
+
+bool wants_races() {
+  static constexpr std::string_view choices[] = {"all", "bounds"};
+  static const bool wanted = choose("LAMBENT_CHECK", environment_word("LAMBENT_CHECK").value_or("all"), choices) == 0;
+  return wanted;
+}
+
+// Whether each row writes only beyond the rows before it.
+bool rows_write_apart(const Arguments& arguments, const Extents& extents) {
+  if (extents.dimensions != 2) return extents.dimensions == 1;
+  return std::ranges::all_of(arguments.arrays, [&](const BoundArray& array) {
+    std::uintptr_t taken = 0;
+    for (std::int64_t row = 0; array.written() && row < extents.sizes[0]; ++row) {
+      const HostRange part =
+          touched_part(*array.path, array.range, arguments.values, {{row, 0, 0}, {row + 1, extents.sizes[1], 1}});
+      if (part.empty()) continue;
+      if (part.begin < taken) return false;
+      taken = part.end;
+    }
+    return true;
+  });
+}
+
+}  // namespace
+
+bool footprints_lie_inside(const Arguments& arguments, const Extents& extents) {
+  return std::ranges::all_of(arguments.arrays, [&](const BoundArray& array) {
+    return array.path->access == 0 ||
+           stays_within(*array.path, array.range.size(), arguments.values, {{}, extents.sizes});
+  });
+}
+
+Watch choose_watch(const check_plan& plan, const Arguments& arguments, const Extents& extents, bool is_disjoint,
+                   const Device& device) {
+  const bool looks_for_races = wants_races() && plan.items != independence::by_design;
+  const bool is_host = device.backend == backend::host;
+  if (plan.watched == nullptr || (!is_host && device.backend != backend::cpu)) return Watch::none;
+  const bool is_race_free =
+      plan.items == independence::along_rows && is_disjoint && rows_write_apart(arguments, extents);
+  if (!looks_for_races || is_race_free) return is_host ? Watch::barriers : Watch::none;
+  return is_disjoint && arguments.nested.empty() ? Watch::written_arrays : Watch::all_arrays;
+}
+
+}  // namespace lambent::detail

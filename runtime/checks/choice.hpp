@@ -1,0 +1,15 @@
+// Chooses how a launch of a checked kernel runs: what its footprints prove, no item need check.
+#pragma once
+
+#include "launch/arguments.hpp"
+
+#include <lambent/detail/checks.hpp>
+
+namespace lambent::detail {
+
+bool footprints_lie_inside(const Arguments& arguments, const Extents& extents);
+
+Watch choose_watch(const check_plan& plan, const Arguments& arguments, const Extents& extents, bool is_disjoint,
+                   const Device& device);
+
+}  // namespace lambent::detail
