@@ -24,3 +24,4 @@ set_target_properties(overlap PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINA
 lambent_enable(overlap)
 
 add_subdirectory(algorithms)
+add_subdirectory(checks)

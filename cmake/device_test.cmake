@@ -12,6 +12,15 @@ function(lambent_register_device_test name label)
   set_tests_properties(${name}.${label} PROPERTIES ENVIRONMENT "${ARGN}" LABELS ${label} SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()
 
+# On the two devices of tests/drivers/, as NAME.fake-cuda and NAME.fake-opencl. Further arguments are variables to set.
+set(LAMBENT_FAKE_DRIVERS ${PROJECT_BINARY_DIR}/tests/drivers/fake)
+function(lambent_register_on_fake_devices name)
+  lambent_register_device_test(${name} fake-opencl LAMBENT_DEVICE=opencl LD_LIBRARY_PATH=${LAMBENT_FAKE_DRIVERS} ${ARGN})
+  if(LAMBENT_HAS_CUDA)
+    lambent_register_device_test(${name} fake-cuda LAMBENT_DEVICE=cuda LD_LIBRARY_PATH=${LAMBENT_FAKE_DRIVERS} ${ARGN})
+  endif()
+endfunction()
+
 function(lambent_add_device_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "CHECK;CPU_ONLY;ALWAYS_VECTORIZE" "" "SOURCES;OPTIONS")
   add_executable(${name} ${arg_SOURCES})

@@ -17,6 +17,7 @@ add_library(lambent_kernel STATIC
   kernel/barrier_regions.cpp
   kernel/builtins.cpp
   kernel/capture_tree.cpp
+  kernel/conditions.cpp
   kernel/diagnostics.cpp
   kernel/extractor.cpp
   kernel/faults.cpp

@@ -36,7 +36,7 @@ class Emitter {
          table(interface.arrays), table(interface.values), table(interface.faults), table(interface.nested),
          table(interface.prints), interface.groups ? groups(*interface.groups) : null(), i64(interface.private_bytes),
          code(variants[0]), variants.size() > 1 ? code(variants[1]) : null(),
-         interface.checks ? checks(interface) : null()}));
+         interface.checks ? checks(interface) : null(), owner()}));
     descriptor->setName(name_);
     if (comdat_) {
       descriptor->setLinkage(GlobalValue::LinkOnceODRLinkage);
@@ -140,6 +140,12 @@ class Emitter {
   Constant* declare_cpu_function(const std::string& name, unsigned parameters) {
     auto* type = FunctionType::get(Type::getVoidTy(context_), SmallVector<Type*>(parameters, null()->getType()), false);
     return Function::Create(type, Function::ExternalLinkage, name, module_);
+  }
+
+  Constant* owner() {
+    auto* handle = cast<GlobalValue>(module_.getOrInsertGlobal("__dso_handle", Type::getInt8Ty(context_)));
+    handle->setVisibility(GlobalValue::HiddenVisibility);
+    return handle;
   }
 
   Constant* checks(const Interface& interface) {

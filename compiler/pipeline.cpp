@@ -70,6 +70,10 @@ class Pipeline {
     dump("optimisation", *kernel->module);
     if (others.disjoint) dump("specialising for disjoint arrays", *others.disjoint->module);
     measure_memory(*kernel);
+    if (others.disjoint && others.disjoint->interface.groups) {
+      std::uint64_t& bytes = kernel->interface.groups->local_bytes;
+      bytes = std::max(bytes, lay_out_locals(*others.disjoint->module));
+    }
     check_limits(*kernel, diagnostics);
     if (diagnostics.has_errors()) return nullptr;
 
@@ -140,7 +144,7 @@ class Pipeline {
     optimize(kernel, passes_);
     prune_parameters(kernel);
     find_overwritten_arrays(kernel);
-    find_array_footprints(kernel);
+    if (!kernel.interface.groups) find_array_footprints(kernel);
     if (kernel.interface.only_targets) return {};
     return {specialize_for_disjoint_arrays(kernel, passes_), std::nullopt};
   }

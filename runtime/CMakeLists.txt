@@ -16,6 +16,7 @@ add_library(lambent SHARED
   trace.cpp
   algorithms/scratch.cpp
   algorithms/support.cpp
+  backends/code_cache.cpp
   backends/group_shape.cpp
   backends/processor.cpp
   backends/cpu/chunks.cpp
@@ -48,6 +49,7 @@ add_library(lambent SHARED
   memory/buffer.cpp
   memory/buffer_api.cpp
   memory/buffer_transfers.cpp
+  memory/eviction.cpp
   memory/host_memory.cpp
   memory/landing.cpp
   memory/parallel_copy.cpp
@@ -62,6 +64,7 @@ add_library(lambent SHARED
   replay/recording.cpp
   support/environment.cpp
   support/extents.cpp
+  support/forks.cpp
   support/log.cpp)
 if(LAMBENT_HAS_CUDA)
   target_sources(lambent PRIVATE

@@ -21,7 +21,7 @@ class Backend {
     const std::lock_guard lock(mutex_);
     if (found_ == nullptr) {
       found_ = new Discovery(discover_());  // never freed, as the user's static objects may outlive ours
-      if (has_driver) stop_before_driver_unloads();
+      if (has_driver && !found_->devices.empty()) stop_before_driver_unloads();
     }
     return *found_;
   }

@@ -5,6 +5,7 @@
 
 #include <unistd.h>
 
+#include <pthread.h>
 #include <atomic>
 #include <cstdlib>
 #include <mutex>
@@ -16,7 +17,6 @@ namespace {
 struct OpenQueues {
   std::mutex mutex;
   std::vector<std::weak_ptr<Queue>> queues;
-  pid_t owner = getpid();
 };
 
 OpenQueues& open_queues() {
@@ -28,7 +28,7 @@ std::atomic<bool> unloading = false;
 
 void finish_open_queues() {
   OpenQueues& open = open_queues();
-  if (unloading || getpid() != open.owner) return;  // a forked child has none of the driver's threads
+  if (unloading) return;
   Task::finish_all();
   std::unique_lock lock(open.mutex);
   const std::vector<std::weak_ptr<Queue>> queues = open.queues;
@@ -60,6 +60,7 @@ void finish_at_exit(const std::shared_ptr<Queue>& queue) {
 }
 
 void stop_before_driver_unloads() {
+  pthread_atfork(nullptr, nullptr, [] { unloading = true; });
   std::atexit([] {
     finish_open_queues();
     unloading = true;

@@ -13,7 +13,7 @@ void finish_at_exit(const std::shared_ptr<Queue>& queue);
 // To be called just after a driver has been started.
 void stop_before_driver_unloads();
 
-// When true, destructors must not call a driver.
+// When true, destructors must not call a driver: it is being unloaded, or was left behind by fork.
 bool drivers_unloading();
 
 }  // namespace lambent::detail

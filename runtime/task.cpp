@@ -2,6 +2,7 @@
 
 #include "support/log.hpp"
 
+#include <pthread.h>
 #include <thread>
 
 namespace lambent::detail {
@@ -22,10 +23,12 @@ struct TaskCount {
 }  // namespace
 
 std::shared_ptr<Task> Task::start(std::function<double()> work) {
+  [[maybe_unused]] static const int forgetting = pthread_atfork(nullptr, nullptr, [] { running_tasks = 0; });
   auto started = std::make_shared<Task>();
   std::thread([task = started, work = std::move(work), count = std::make_unique<TaskCount>()]() mutable {
     try {
       task->seconds_ = work();
+      task->succeeded_ = true;
     } catch (const std::exception&) {
       task->failure_ = std::current_exception();
     }
@@ -46,8 +49,18 @@ Task::~Task() {
   }
 }
 
+bool Task::known() {
+  if (!done_) process_.require_own("a run or a prefetch");
+  return done_;
+}
+
+bool Task::join() {
+  if (!known()) done_.wait(false);
+  return succeeded_;
+}
+
 double Task::wait_for_seconds() {
-  done_.wait(false);
+  join();
   const std::lock_guard lock(failure_mutex_);
   if (failure_ != nullptr) std::rethrow_exception(std::exchange(failure_, nullptr));
   return seconds_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backends/backend.hpp"
+#include "support/forks.hpp"
 
 #include <atomic>
 #include <exception>
@@ -17,16 +18,21 @@ class Task final : public Timing {
   static std::shared_ptr<Task> start(std::function<double()> work);
   ~Task() override;
 
-  bool known() override { return done_; }
+  bool known() override;
   // The first caller gets what the work threw.
   double wait_for_seconds() override;
+
+  // Leaves what the work threw to others. Returns whether it succeeded.
+  bool join();
 
   // At exit. Work that could be cancelled should end once `winding_down`.
   static void finish_all();
   static bool winding_down();
 
  private:
+  ProcessMark process_;
   std::atomic<bool> done_ = false;
+  bool succeeded_ = false;
   double seconds_ = 0;
   std::mutex failure_mutex_;
   std::exception_ptr failure_;

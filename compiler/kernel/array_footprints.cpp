@@ -1,6 +1,7 @@
 #include "kernel/array_footprints.hpp"
 
 #include "kernel/access.hpp"
+#include "kernel/conditions.hpp"
 #include "kernel/loop_analyses.hpp"
 
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
@@ -25,14 +26,17 @@ constexpr unsigned max_depth = 48;
 // interval that holds all that the expression could be.
 class FootprintBuilder {
  public:
-  FootprintBuilder(const Kernel& kernel, ScalarEvolution& evolution) : kernel_(kernel), evolution_(evolution) {}
+  FootprintBuilder(const Kernel& kernel, LoopAnalyses& analyses)
+      : kernel_(kernel), evolution_(analyses.evolution), dominators_(analyses.dominators) {}
 
   void add(const Access& access, const Argument& array) {
     if (is_unknown_) return;
     const SCEV* address = evolution_.getSCEV(access.pointer->get());
     const auto* base = dyn_cast<SCEVUnknown>(evolution_.getPointerBase(address));
     if (!base || base->getValue() != &array) return give_up();
-    const SCEV* offset = evolution_.removePointerBase(address);
+    IndexConditions conditions(evolution_, kernel_.interface.parameter_count());
+    conditions.assume_reached(*access.instruction().getParent(), dominators_);
+    const SCEV* offset = conditions.apply(evolution_.removePointerBase(address));
     if (access.size && !seen_.insert({offset, *access.size}).second) return;
     Step within = access.size ? constant(0, *access.size - 1) : up_to(length_of(access));
     Step bytes = emit(Operation::add, translate(offset), within);
@@ -138,7 +142,13 @@ class FootprintBuilder {
     SmallVector<const SCEV*> operands;
     for (Value* operand : instruction->operands()) operands.push_back(evolution_.getSCEV(operand));
     switch (instruction->getOpcode()) {
-      case Instruction::Select: return fold(Operation::either, ArrayRef(operands).drop_front());
+      case Instruction::Select:
+        for (unsigned side : {1, 2}) {
+          IndexConditions conditions(evolution_, kernel_.interface.parameter_count());
+          conditions.assume(*instruction->getOperand(0), side == 1);
+          operands[side] = conditions.apply(operands[side]);
+        }
+        return fold(Operation::either, ArrayRef(operands).drop_front());
       case Instruction::PHI: return fold(Operation::either, operands);
       case Instruction::SDiv: return fold(Operation::divide, operands, true);
       case Instruction::SRem: return fold(Operation::remainder, operands, true);
@@ -148,6 +158,7 @@ class FootprintBuilder {
 
   const Kernel& kernel_;
   ScalarEvolution& evolution_;
+  const DominatorTree& dominators_;
   std::vector<detail::footprint_step> steps_;
   DenseMap<const SCEV*, Step> known_;
   DenseSet<std::pair<const SCEV*, std::int64_t>> seen_;
@@ -187,10 +198,10 @@ bool add_accesses(Instruction& instruction, const Kernel& kernel, MutableArrayRe
 
 void find_array_footprints(Kernel& kernel) {
   Interface& interface = kernel.interface;
-  if (interface.groups || !interface.nested.empty()) return;
+  if (!interface.nested.empty()) return;
   Function& item = *kernel.item;
   LoopAnalyses analyses(item);
-  std::vector<FootprintBuilder> builders(interface.arrays.size(), FootprintBuilder(kernel, analyses.evolution));
+  std::vector<FootprintBuilder> builders(interface.arrays.size(), FootprintBuilder(kernel, analyses));
   for (Instruction& instruction : instructions(item))
     if (!add_accesses(instruction, kernel, builders)) return;
   for (auto [array, builder] : zip(interface.arrays, builders)) array.footprint = builder.take();

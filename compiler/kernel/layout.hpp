@@ -8,6 +8,9 @@
 
 namespace lambent::compiler {
 
+// The size of an address, and of each part of a container.
+inline constexpr std::int64_t word = 8;
+
 // The bytes [begin, end).
 struct Span {
   std::int64_t begin = 0;

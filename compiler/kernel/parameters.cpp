@@ -11,8 +11,6 @@ namespace {
 using namespace llvm;
 using detail::array_kind;
 
-constexpr std::int64_t word = 8;
-
 class ParameterPlanner {
  public:
   ParameterPlanner(const Regions& regions, const Usage& usage, LLVMContext& context)

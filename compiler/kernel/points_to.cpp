@@ -15,7 +15,6 @@ namespace {
 using namespace llvm;
 using Kind = Region::Kind;
 
-constexpr std::int64_t word = 8;
 constexpr std::int64_t max_copy_by_words = 1024;
 constexpr long max_locations_per_region = 32;
 

@@ -2,30 +2,19 @@
 #pragma once
 
 #include "backends/backend.hpp"
-#include "trace.hpp"
 
 #include <atomic>
-#include <chrono>
 #include <memory>
-#include <mutex>
 
 namespace lambent::detail {
 
-// Entries are never changed or removed, so a launch reads the list without a lock.
+// Entries never change, and go only with the shared library that has the kernel, so a launch reads the list without a
+// lock.
 class CodeCache {
  public:
   static LoadedKernel& find_or_load(const kernel_descriptor& descriptor, const kernel_code& code, Device& device) {
-    if (LoadedKernel* kernel = find(code, device)) return *kernel;
-    const std::lock_guard lock(loading_);
-    if (LoadedKernel* kernel = find(code, device)) return *kernel;
-    const Activity build("compile", nullptr);
-    const auto start = std::chrono::steady_clock::now();
-    std::unique_ptr<LoadedKernel> kernel = device.load(descriptor, code);
-    kernel->facts.compile_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    trace_build(build, kernel->facts.compile_seconds);
-    auto* entry = new Entry{&device, std::move(kernel), first(code)};
-    std::atomic_ref(*code.runtime_state).store(entry, std::memory_order_release);
-    return *entry->kernel;
+    LoadedKernel* kernel = find(code, device);
+    return kernel != nullptr ? *kernel : load(descriptor, code, device);
   }
 
  private:
@@ -46,7 +35,8 @@ class CodeCache {
     return nullptr;
   }
 
-  static inline std::mutex loading_;
+  static LoadedKernel& load(const kernel_descriptor& descriptor, const kernel_code& code, Device& device);
+  static void unload(void* runtime_state);
 };
 
 }  // namespace lambent::detail

@@ -30,10 +30,12 @@ bool rows_write_apart(const Arguments& arguments, const Extents& extents) {
 
 }  // namespace
 
-bool footprints_lie_inside(const Arguments& arguments, const Extents& extents) {
+bool footprints_lie_inside(const Arguments& arguments, const Extents& extents, const GroupLayout* groups) {
+  ItemBox items{};
+  const auto after = std::ranges::copy((groups != nullptr ? groups->count : extents).used(), items.end.begin()).out;
+  if (groups != nullptr) std::ranges::copy(groups->size.used(), after);
   return std::ranges::all_of(arguments.arrays, [&](const BoundArray& array) {
-    return array.path->access == 0 ||
-           stays_within(*array.path, array.range.size(), arguments.values, {{}, extents.sizes});
+    return array.path->access == 0 || stays_within(*array.path, array.range.size(), arguments.values, items);
   });
 }
 

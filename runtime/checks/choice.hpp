@@ -7,7 +7,7 @@
 
 namespace lambent::detail {
 
-bool footprints_lie_inside(const Arguments& arguments, const Extents& extents);
+bool footprints_lie_inside(const Arguments& arguments, const Extents& extents, const GroupLayout* groups);
 
 Watch choose_watch(const check_plan& plan, const Arguments& arguments, const Extents& extents, bool is_disjoint,
                    const Device& device);

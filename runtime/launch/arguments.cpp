@@ -81,7 +81,7 @@ Arguments::Arguments(const launch_request& request, const Extents& extents, Grou
   const bool disjoint = resolve_overlaps();
   code = disjoint && descriptor.disjoint_code != nullptr ? descriptor.disjoint_code : descriptor.code;
   if (!descriptor.is_checked()) return;
-  if (!footprints_lie_inside(*this, extents)) code = descriptor.code;
+  if (!footprints_lie_inside(*this, extents, groups)) code = descriptor.code;
   watch = choose_watch(*descriptor.checks, *this, extents, disjoint, device);
 }
 

@@ -4,6 +4,7 @@
 #include "checks/watched_run.hpp"
 #include "devices.hpp"
 #include "launch/groups.hpp"
+#include "memory/pool.hpp"
 #include "support/failure.hpp"
 #include "support/log.hpp"
 
@@ -36,14 +37,24 @@ std::shared_ptr<Timing> run_inline(Queue& queue, InlineDevice& device, const Ker
   return queue.timed ? std::make_shared<MeasuredTiming>(Clock::now() - start) : nullptr;
 }
 
+// Code takes the device's memory too.
+LoadedKernel& load_making_room(const KernelCall& call, Queue& queue) {
+  constexpr std::size_t room_for_code = std::size_t{32} << 20;
+  for (;;) {
+    try {
+      return CodeCache::find_or_load(*call.request.descriptor, *call.code, queue.device);
+    } catch (const out_of_memory&) {
+      if (!queue.pool().make_room(room_for_code)) throw;
+    }
+  }
+}
+
 }  // namespace
 
 LoadedKernel* kernel_for(const KernelCall& call, Queue& queue) {
   const launch_request& request = call.request;
   if (queue.accelerator == nullptr || request.descriptor == nullptr) return nullptr;
-  LoadedKernel& kernel = request.hand_written != nullptr
-                             ? **request.hand_written
-                             : CodeCache::find_or_load(*request.descriptor, *call.code, queue.device);
+  LoadedKernel& kernel = request.hand_written != nullptr ? **request.hand_written : load_making_room(call, queue);
   if (call.groups != nullptr) check_kernel_limit(call.groups->size, kernel.facts, queue.device);
   return &kernel;
 }

@@ -10,10 +10,10 @@
 
 namespace lambent::detail {
 
-// The items from `begin` up to `end` in each dimension. Not empty.
+// The items from `begin` up to `end` in each index. Not empty.
 struct ItemBox {
-  std::array<std::int64_t, 3> begin;
-  std::array<std::int64_t, 3> end;
+  std::array<std::int64_t, 6> begin;
+  std::array<std::int64_t, 6> end;
 };
 
 // A part of `array` outside which the items touch nothing of it. `values` are the kernel's.

@@ -59,6 +59,10 @@ void HeldBuffers::record(const Mark& launch) {
   for (const Held& held : held_) held.buffer->record_use(launch, held.use);
 }
 
+void HeldBuffers::record_failure(const Mark& launch) {
+  for (const Held& held : held_) held.buffer->record_failed_use(launch, held.use);
+}
+
 void HeldBuffers::lend_to(const std::shared_ptr<Task>& task) {
   for (const Held& held : held_) held.buffer->add_task(task, held.use);
 }

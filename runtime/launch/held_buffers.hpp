@@ -19,6 +19,8 @@ class HeldBuffers {
   void prepare_on_device(Queue& queue, std::span<DeviceAddress> addresses);
   // Notes the work that uses them on an accelerator.
   void record(const Mark& launch);
+  // The same for a launch that threw. Each buffer keeps its old contents, if it has them in another place.
+  void record_failure(const Mark& launch);
   // Conflicting uses will wait for the task.
   void lend_to(const std::shared_ptr<Task>& task);
   void release() { held_.clear(); }

@@ -83,8 +83,13 @@ event launch_on_accelerator(Queue& queue, KernelCall& call, const Arguments& arg
   const auto is_buffer = [](const BoundArray& array) { return array.path->kind == array_kind::buffer; };
   const bool stays_on_device =
       !call.request.descriptor->has_record() && std::ranges::all_of(arguments.arrays, is_buffer);
-  return stays_on_device ? launch_and_return(queue, kernel, call, buffers)
-                         : launch_and_collect(queue, kernel, call, arguments, buffers, addresses);
+  try {
+    return stays_on_device ? launch_and_return(queue, kernel, call, buffers)
+                           : launch_and_collect(queue, kernel, call, arguments, buffers, addresses);
+  } catch (const error&) {
+    buffers.record_failure(queue.mark());
+    throw;
+  }
 }
 
 }  // namespace

@@ -55,8 +55,7 @@ ItemSlice SlicedLaunch::slice(std::size_t index) const {
 
 void SlicedLaunch::find_touched_parts() {
   for (std::size_t index = 0; index < count_; ++index) {
-    ItemBox items{{slice(index).begin, 0, 0}, call_.extents.sizes};
-    items.end[0] = slice(index).end;
+    const ItemBox items{{slice(index).begin}, {slice(index).end, call_.extents.sizes[1], call_.extents.sizes[2]}};
     for (const BoundArray& array : arguments_.arrays) {
       const bool travels = array.buffer == nullptr && array.used();
       touched_.push_back(travels ? touched_part(*array.path, array.range, call_.values, items) : HostRange{});

@@ -1,8 +1,10 @@
 #include "memory/buffer.hpp"
 
+#include "memory/eviction.hpp"
 #include "shutdown.hpp"
 #include "support/arithmetic.hpp"
 #include "support/failure.hpp"
+#include "support/scope_exit.hpp"
 
 #include <algorithm>
 
@@ -15,14 +17,38 @@ constexpr std::size_t unchecked_readers = 4;
 }  // namespace
 
 Buffer::~Buffer() {
+  if (is_listed_) unlist_for_eviction(*this);
   if (drivers_unloading()) return;
-  ignoring_errors([&] {
-    wait_for_uploads();
-    for (Replica& replica : replicas_) {
-      replica.reads.push_back(replica.written);
-      replica.pool->give_back(replica.block, std::move(replica.reads));
-    }
-  });
+  ignoring_errors([&] { wait_for_uploads(); });
+  for (Replica& replica : replicas_) ignoring_errors([&] { give_back(replica); });
+}
+
+void Buffer::give_back(Replica& replica) {
+  replica.reads.push_back(replica.written);
+  replica.pool->give_back(replica.block, std::move(replica.reads));
+}
+
+std::optional<std::uint64_t> Buffer::last_use_on(const Accelerator& device) {
+  const Replica* replica = find_replica(&device);
+  const bool is_busy = std::ranges::any_of(tasks_, [](const TaskUse& use) { return !use.task->known(); });
+  if (replica == nullptr || replica->is_pinned || recordings != 0 || is_busy) return std::nullopt;
+  return replica->last_use;
+}
+
+std::size_t Buffer::evict_from(const Accelerator& device) {
+  if (!last_use_on(device)) return 0;
+  Replica& replica = *find_replica(&device);
+  if (!is_current_elsewhere(replica)) update_host({"a buffer", "the device needs the room"});
+  wait_for_uploads();
+  const std::size_t bytes = replica.block.bytes;
+  give_back(replica);
+  std::erase_if(replicas_, [&](const Replica& each) { return each.device == &device; });
+  return bytes;
+}
+
+bool Buffer::is_current_elsewhere(const Replica& replica) const {
+  return host_current_ ||
+         std::ranges::any_of(replicas_, [&](const Replica& other) { return &other != &replica && other.current; });
 }
 
 std::shared_ptr<Buffer> Buffer::share() {
@@ -39,7 +65,12 @@ void Buffer::add_task(std::shared_ptr<Task> task, Use use) {
 void Buffer::await_listed_tasks(Use use) {
   const auto conflicts = [&](const TaskUse& earlier) { return use != Use::read || earlier.use != Use::read; };
   for (const TaskUse& earlier : tasks_) {
-    if (conflicts(earlier)) earlier.task->wait_for_seconds();
+    if (!conflicts(earlier)) continue;
+    if (earlier.uploads_to == nullptr) {
+      earlier.task->wait_for_seconds();
+    } else if (Replica* replica = find_replica(earlier.uploads_to); !earlier.task->join() && replica != nullptr) {
+      replica->current = false;  // its queue and its event report the failure
+    }
   }
   std::erase_if(tasks_, conflicts);
 }
@@ -68,6 +99,7 @@ Buffer::Prepared Buffer::prepare_on_device(Queue& queue, Use use, CopyReason rea
   await_tasks(use);
   forbid_inline_access();
   Replica& replica = replica_for(queue, reason.subject);
+  replica.last_use = replica.pool->clock();
   Prepared prepared{{replica.block.memory}, nullptr};
   queue.order_after(replica.written);
   if (use != Use::read || !replica.current) {
@@ -75,14 +107,17 @@ Buffer::Prepared Buffer::prepare_on_device(Queue& queue, Use use, CopyReason rea
   }
   if (replica.current || use == Use::overwrite) return prepared;
 
+  // Also after a failure, when a part may be on its way.
+  const ScopeExit note_writes([&] {
+    replica.written = queue.mark();
+    if (contents_ == initial_contents::copied) replica.uploaded = replica.written;
+  });
   if (contents_ == initial_contents::zeros) {
     queue.stream().zero(prepared.address, round_up(host.size(), 4));
   } else if (contents_ == initial_contents::copied) {
     update_host({reason.subject, "another device needs it"});
     prepared.upload_timing = queue.upload(prepared.address, host.data(), host.size(), reason, wants_timing);
-    replica.uploaded = queue.mark();
   }
-  replica.written = queue.mark();
   replica.reads.clear();
   replica.current = true;
   return prepared;
@@ -109,6 +144,13 @@ void Buffer::record_use(const Mark& work, Use use) {
   }
 }
 
+void Buffer::record_failed_use(const Mark& work, Use use) {
+  Replica& replica = *find_replica(work.queue->accelerator);
+  if (use == Use::read || !is_current_elsewhere(replica)) return record_use(work, use);
+  replica.current = false;
+  replica.written = work;
+}
+
 Buffer::Replica* Buffer::find_replica(const Accelerator* device) {
   for (Replica& replica : replicas_) {
     if (replica.device == device) return &replica;
@@ -118,6 +160,8 @@ Buffer::Replica* Buffer::find_replica(const Accelerator* device) {
 
 Buffer::Replica& Buffer::replica_for(Queue& queue, const char* name) {
   if (Replica* replica = find_replica(queue.accelerator)) return *replica;
+  if (!is_listed_) list_for_eviction(*this);
+  is_listed_ = true;
   replicas_.reserve(replicas_.size() + 1);
   const Block block = queue.pool().take(host.size(), queue, name);
   // The block is free only in this queue's order, so other queues must follow it.

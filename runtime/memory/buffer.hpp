@@ -28,6 +28,7 @@ class Buffer : public buffer_state {
   const HostMemory host;
   std::atomic<std::size_t> references = 1;
   std::mutex mutex;
+  std::atomic<int> recordings = 0;  // that hold its addresses
   int open_read_views = 0;
   int open_write_views = 0;
 
@@ -50,6 +51,15 @@ class Buffer : public buffer_state {
   // The device's elements may be used by the queue's next work. No contents are given up until record_use.
   Prepared prepare_on_device(Queue& queue, Use use, CopyReason reason, bool wants_timing = false);
   void record_use(const Mark& work, Use use);
+  // For work whose launch threw, and that may have run or not.
+  void record_failed_use(const Mark& work, Use use);
+  // The user has the address of the device's copy, which must therefore stay.
+  void pin_on(const Accelerator& device) { find_replica(&device)->is_pinned = true; }
+
+  // By the clock of the device's pool. Empty unless there is a copy that could be evicted.
+  std::optional<std::uint64_t> last_use_on(const Accelerator& device);
+  // Returns the bytes that it gave back.
+  std::size_t evict_from(const Accelerator& device);
 
   // Until the task ends, uses that conflict with its own wait for it on the host.
   void add_task(std::shared_ptr<Task> task, Use use);
@@ -70,6 +80,7 @@ class Buffer : public buffer_state {
   struct TaskUse {
     std::shared_ptr<Task> task;
     Use use;
+    const Accelerator* uploads_to = nullptr;
   };
 
   // The copy on one device. Its marks are all on that device.
@@ -78,6 +89,8 @@ class Buffer : public buffer_state {
     MemoryPool* pool;
     Block block;
     bool current = false;
+    bool is_pinned = false;
+    std::uint64_t last_use = 0;
     Mark written = {};
     Mark uploaded = {};  // until then the host's elements are being read
     std::vector<Mark> reads = {};
@@ -88,12 +101,15 @@ class Buffer : public buffer_state {
   Replica& replica_for(Queue& queue, const char* name);
   const Replica& newest_replica() const;
   Started upload_on_thread(Queue& queue, CopyReason reason);
+  bool is_current_elsewhere(const Replica& replica) const;
+  static void give_back(Replica& replica);
   void update_host(CopyReason reason);
   void wait_for_uploads();
   void outdate_all_copies();
 
   initial_contents contents_;  // `copied` once anything has been written
   bool host_current_ = true;
+  bool is_listed_ = false;  // for eviction
   std::vector<Replica> replicas_;
   std::vector<TaskUse> tasks_;
 };

@@ -129,6 +129,7 @@ void* native_buffer(const buffer_handle& elements, const queue& handle, std::sou
   }
   const DeviceAddress first = buffer.prepare_on_device(queue, Use::write, reason).address + elements.offset;
   void* address = queue.accelerator->native_address(first);
+  buffer.pin_on(*queue.accelerator);
   buffer.record_use(queue.mark(), Use::write);
   return address;
 }

@@ -39,7 +39,7 @@ Buffer::Started Buffer::upload_on_thread(Queue& queue, CopyReason reason) {
   replica.written = queue.mark();
   replica.reads.clear();
   replica.current = true;
-  add_task(task, Use::write);
+  tasks_.push_back({task, Use::write, queue.accelerator});
   return {queue.follow(task), task};
 }
 
@@ -54,9 +54,14 @@ std::shared_ptr<Landing> Buffer::snapshot(Queue& asked, std::size_t offset, std:
   const std::shared_ptr<Queue> queue =
       own != nullptr && own->current ? asked.shared_from_this() : newest_replica().written.queue;
   auto landing = std::make_shared<Landing>(queue->accelerator, bytes);
-  queue->download_directly(landing->data(), prepare_on_device(*queue, Use::read, reason).address + offset, bytes,
-                           reason);
-  landing->arrival = queue->fenced_mark();
+  const DeviceAddress first = prepare_on_device(*queue, Use::read, reason).address + offset;
+  try {
+    queue->download_directly(landing->data(), first, bytes, reason);
+    landing->arrival = queue->fenced_mark();
+  } catch (const error&) {
+    ignoring_errors([&] { queue->finish(); });  // the copy may be on its way
+    throw;
+  }
   record_use(landing->arrival, Use::read);
   return landing;
 }

@@ -82,6 +82,7 @@ Landing::~Landing() {
   if (drivers_unloading()) return;
   ignoring_errors([&] {
     if (pinned_for_ == nullptr) return arrival.wait();
+    if (arrival.passed()) arrival = {};  // which would keep its queue alive
     IdleLandings::all().give_back({pinned_for_, capacity_, std::move(memory_), std::move(arrival)});
   });
 }

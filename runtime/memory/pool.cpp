@@ -1,5 +1,6 @@
 #include "memory/pool.hpp"
 
+#include "memory/eviction.hpp"
 #include "shutdown.hpp"
 #include "support/arithmetic.hpp"
 #include "support/failure.hpp"
@@ -39,6 +40,32 @@ Block MemoryPool::take(std::size_t bytes, Queue& queue, const char* purpose) {
                         purpose, bytes, device_.id, info.max_allocation_bytes);
   }
 
+  ++blocks_taken_;
+  do {
+    if (const std::optional<Block> block = try_to_take(size, queue)) {
+      taken_bytes_ += size;
+      return *block;
+    }
+  } while (make_room(size));
+  fail<out_of_memory>(
+      "{} needs {} bytes on {}, and too few of its {} are free; {} hold arrays that are in use, that a recording has, "
+      "or "
+      "whose native address was taken; release those, or work in pieces",
+      purpose, bytes, device_.id, info.global_memory_bytes, taken_bytes_.load());
+}
+
+bool MemoryPool::make_room(std::size_t bytes) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (!idle_.empty()) {
+      trim(0, 0);
+      return true;
+    }
+  }
+  return evict_buffers(device_, bytes);
+}
+
+std::optional<Block> MemoryPool::try_to_take(std::size_t size, Queue& queue) {
   const std::lock_guard lock(mutex_);
   const auto found =
       std::find_if(idle_.rbegin(), idle_.rend(), [&](const IdleBlock& idle) { return idle.block.bytes == size; });
@@ -51,19 +78,12 @@ Block MemoryPool::take(std::size_t bytes, Queue& queue, const char* purpose) {
   }
 
   void* memory = device_.allocate(size);
-  if (memory == nullptr) {
-    trim(0, 0);
-    memory = device_.allocate(size);
-  }
-  if (memory == nullptr) {
-    fail<out_of_memory>("{} needs {} bytes on {}, and too few of its {} are free; release buffers, or work in pieces",
-                        purpose, bytes, device_.id, info.global_memory_bytes);
-  }
-  return {memory, size};
+  return memory != nullptr ? std::optional(Block{memory, size}) : std::nullopt;
 }
 
 void MemoryPool::give_back(Block block, std::vector<Mark> last_uses) noexcept {
   if (drivers_unloading()) return;
+  taken_bytes_ -= block.bytes;
   ignoring_errors([&] {
     const std::lock_guard lock(mutex_);
     idle_.push_back({block, std::move(last_uses)});
@@ -77,7 +97,8 @@ void MemoryPool::trim(std::size_t max_blocks, std::size_t max_bytes) {
     const IdleBlock oldest = std::move(idle_.front());
     idle_.erase(idle_.begin());
     idle_bytes_ -= oldest.block.bytes;
-    for (const Mark& use : oldest.last_uses) use.wait();
+    // Should a wait fail, the driver still frees no memory that is in use.
+    for (const Mark& use : oldest.last_uses) ignoring_errors([&] { use.wait(); });
     device_.deallocate(oldest.block.memory);
   }
 }

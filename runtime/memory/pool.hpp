@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 namespace lambent::detail {
@@ -20,10 +21,16 @@ class MemoryPool {
   static MemoryPool& of(Accelerator& device);
   explicit MemoryPool(Accelerator& device) : device_(device) {}
 
-  // The block is free in the order of `queue`. Throws out_of_memory, naming `purpose`.
+  // The block is free in the order of `queue`. On a full device it frees the idle blocks, then evicts buffers, and
+  // only then throws out_of_memory, naming `purpose`.
   Block take(std::size_t bytes, Queue& queue, const char* purpose);
   // The work up to `last_uses` may still be running.
   void give_back(Block block, std::vector<Mark> last_uses = {}) noexcept;
+
+  // For the driver's own needs. Returns whether it could free anything.
+  bool make_room(std::size_t bytes);
+  // Grows with every block taken, and so tells which buffers were used longest ago.
+  std::uint64_t clock() const { return blocks_taken_.load(std::memory_order_relaxed); }
 
  private:
   struct IdleBlock {
@@ -32,12 +39,15 @@ class MemoryPool {
   };
 
   std::size_t size_class(std::size_t bytes) const;
+  std::optional<Block> try_to_take(std::size_t size, Queue& queue);
   void trim(std::size_t max_blocks, std::size_t max_bytes);
 
   Accelerator& device_;
   std::mutex mutex_;
   std::vector<IdleBlock> idle_;  // the oldest first
   std::size_t idle_bytes_ = 0;
+  std::atomic<std::size_t> taken_bytes_ = 0;
+  std::atomic<std::uint64_t> blocks_taken_ = 0;
 };
 
 }  // namespace lambent::detail

@@ -100,13 +100,16 @@ bool RingCopier::pays(const Queue& queue, std::size_t bytes) {
   return queue.copies_through_ring && bytes >= smallest_ring_copy;
 }
 
-RingCopier::RingCopier(Queue& queue, std::size_t total_bytes, bool beside_kernels)
+RingCopier::RingCopier(Queue& queue, std::size_t total_bytes)
     : queue_(queue),
       ring_(RingStore::all().borrow(queue)),
       upload_stream_(&queue.stream()),
       download_stream_(&queue.stream()),
       // Nothing overlaps the host's work on the first piece, or the device's on the last.
-      piece_bytes_(std::clamp(round_down(total_bytes / 8, smallest_piece), smallest_piece, slot_bytes)) {
+      piece_bytes_(std::clamp(round_down(total_bytes / 8, smallest_piece), smallest_piece, slot_bytes)) {}
+
+// It delegates, so that the destructor returns the ring if this throws.
+RingCopier::RingCopier(Queue& queue, std::size_t total_bytes, bool beside_kernels) : RingCopier(queue, total_bytes) {
   if (ring_ == nullptr || !beside_kernels || !queue.accelerator->streams_may_share_memory()) return;
   for (std::unique_ptr<Stream>* own : {&ring_->upload_stream, &ring_->download_stream}) {
     if (*own == nullptr) *own = queue.accelerator->open_stream(tracing());
@@ -120,7 +123,8 @@ RingCopier::~RingCopier() {
   if (ring_ == nullptr) return;
   // After an error, copies may still be using the slots and the device's memory.
   if (!downloads_.empty()) ignoring_errors([&] { download_stream_->synchronize(); });
-  if (upload_stream_ != &queue_.stream()) ignoring_errors([&] { upload_stream_->synchronize(); });
+  if (upload_stream_ != &queue_.stream() || std::uncaught_exceptions() != 0)
+    ignoring_errors([&] { upload_stream_->synchronize(); });
   RingStore::all().give_back(queue_, std::move(ring_));
 }
 

@@ -37,6 +37,8 @@ class RingCopier {
   void finish_downloads();
 
  private:
+  RingCopier(Queue& queue, std::size_t total_bytes);
+
   struct Download {
     std::byte* to;
     DeviceAddress from;

@@ -77,7 +77,12 @@ class Graph : public std::enable_shared_from_this<Graph> {
 
   event submit_at_once(std::int64_t passes, HeldBuffers& buffers) {
     Timings timings;
-    player_.submit(0, passes, timings);
+    try {
+      player_.submit(0, passes, timings);
+    } catch (const error&) {
+      buffers.record(queue_.mark());  // some passes may be running
+      throw;
+    }
     const Mark end = queue_.mark();
     buffers.record(end);
     set_progress(passes, end);

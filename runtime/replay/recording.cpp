@@ -51,6 +51,10 @@ std::shared_ptr<const void> copy_body(const launch_request& request) {
 
 }  // namespace
 
+Recording::~Recording() {
+  for (const std::shared_ptr<Buffer>& buffer : buffers_) --buffer->recordings;
+}
+
 void Recording::add(const Queue& target, const launch_request& request, const Extents& extents,
                     const GroupLayout* groups) {
   if (&target != queue.get()) {
@@ -101,6 +105,7 @@ void Recording::bind(RecordedKernel& kernel) {
     arrays.push_back(array);
     if (array.buffer == nullptr) continue;
     buffers_.push_back(array.buffer->share());
+    ++array.buffer->recordings;
     const std::lock_guard lock(array.buffer->mutex);
     array.buffer->forbid_inline_access();  // so that the step's host code cannot take stale elements for results
   }

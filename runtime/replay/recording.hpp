@@ -29,6 +29,9 @@ struct RecordedKernel {
 class Recording {
  public:
   explicit Recording(std::shared_ptr<Queue> queue) : queue(std::move(queue)) {}
+  Recording(const Recording&) = delete;
+  Recording& operator=(const Recording&) = delete;
+  ~Recording();
 
   const std::shared_ptr<Queue> queue;
   std::deque<RecordedKernel> kernels;

@@ -29,6 +29,17 @@ void add_rows(const std::vector<float>& cells, std::vector<float>& totals, int l
   });
 }
 
+// A pointer into local or global memory is an integer, and some drivers lose track of a local variable behind one.
+// CHECK: *(volatile local {{u?}}int*){{.*}} = 7;
+void mark_either(std::vector<int>& cells) {
+  lambent::parallel_for(lambent::nd_range{8, 8}, [&](lambent::item<1> it) {
+    auto& tile = it.local<int[8]>();
+    *(it.local_id() == 3 ? &cells[1] : &tile[it.local_id()]) = 7;
+    it.barrier();
+    if (it.local_id() == 0) cells[0] = tile[1];
+  });
+}
+
 // CHECK: if (keys[i] > 3 && global_[i] < 9) global_[i] = -1;
 void mark(const std::vector<int>& keys, std::vector<int>& global) {
   lambent::parallel_for(keys.size(), [&](int i) {

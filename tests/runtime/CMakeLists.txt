@@ -5,12 +5,19 @@ lambent_add_device_test(replay_test SOURCES compile.cpp graphs.cpp transfers.cpp
 lambent_add_device_test(slices_test SOURCES slices.cpp ${PROJECT_SOURCE_DIR}/runtime/launch/footprint.cpp)
 target_include_directories(slices_test PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
 lambent_add_device_test(process_test SOURCES process.cpp descriptors.cpp allocation.cpp)
+find_package(TBB REQUIRED CONFIG)
+lambent_add_device_test(lifetime_test SOURCES lifetime.cpp OPTIONS -O1)
+target_link_libraries(lifetime_test PRIVATE TBB::tbb)
+foreach(name launch_test buffer_test slices_test lifetime_test)
+  lambent_register_on_fake_devices(${name})
+endforeach()
 
 # The scheduling arithmetic needs no device. The library hides its symbols, so those files are compiled again.
 add_executable(scheduling_test scheduling.cpp workers.cpp ${PROJECT_SOURCE_DIR}/runtime/backends/cpu/workers.cpp
-  ${PROJECT_SOURCE_DIR}/runtime/backends/cpu/chunks.cpp ${PROJECT_SOURCE_DIR}/runtime/backends/group_shape.cpp)
+  ${PROJECT_SOURCE_DIR}/runtime/backends/cpu/chunks.cpp ${PROJECT_SOURCE_DIR}/runtime/backends/group_shape.cpp
+  ${PROJECT_SOURCE_DIR}/runtime/support/forks.cpp)
 target_include_directories(scheduling_test PRIVATE ${PROJECT_SOURCE_DIR}/runtime ${PROJECT_SOURCE_DIR}/include)
-find_package(TBB REQUIRED CONFIG)
-target_link_libraries(scheduling_test PRIVATE GTest::gtest_main TBB::tbb)
+find_package(fmt REQUIRED CONFIG)
+target_link_libraries(scheduling_test PRIVATE GTest::gtest_main TBB::tbb fmt::fmt-header-only)
 set_target_properties(scheduling_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_test(NAME scheduling_test COMMAND scheduling_test)

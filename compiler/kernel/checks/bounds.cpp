@@ -72,7 +72,8 @@ class BoundsChecker {
   void check(const Subscript& subscript) {
     // The check of the access itself says the same.
     if (std::optional<Element> element = origins_.element_at(*subscript.element(), 1);
-        element && element->index == subscript.index() && element->array.count == subscript.size())
+        element && element->index == subscript.index() && element->array.count == subscript.size() &&
+        !isa<Constant>(subscript.size()))
       return;
     IRBuilder<> builder(&subscript.call);
     std::optional<Access> access = subscript.access();
@@ -106,6 +107,7 @@ class BoundsChecker {
       guard.size = origin.bytes;
       guard.is_inside = fits(builder, access, origin);
     }
+    if (follows_from_subscripts(access)) guard.is_inside = builder.getTrue();
     bool is_shared = !is_private(access);
     if (guard.is_inside == builder.getTrue() && !is_shared) return;
 
@@ -120,6 +122,13 @@ class BoundsChecker {
     guard.is_of_parameter = starts.size() == 1 && tags_[tags_.find(*starts[0])->array].is_parameter;
     if (guard.is_inside != builder.getTrue()) guards_.push_back(guard);
     if (is_shared) shared_.push_back({access, guard.site, guard.position});
+  }
+
+  bool follows_from_subscripts(const Access& access) {
+    auto reach = furthest_reach(*access.pointer->get(), kernel_.item->getDataLayout());
+    std::optional<ArrayTags::Tag> tag = reach && access.size ? tags_.find(*reach->first) : std::nullopt;
+    auto* count = tag ? dyn_cast<ConstantInt>(tag->count) : nullptr;
+    return count && reach->second + *access.size <= count->getSExtValue() * tags_[tag->array].element_size;
   }
 
   static Value* fits(IRBuilder<>& builder, const Access& access, const Origin& origin) {

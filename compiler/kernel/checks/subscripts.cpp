@@ -29,9 +29,14 @@ bool is_known_below(const Value* index, const Value* size) {
 
 // Clang gives each subscript of an array an address computation of its own. An array of one may be C's way of ending a
 // struct with any number.
-void mark_array_subscript(GetElementPtrInst& address) {
+ArrayType* subscripted_array(const GEPOperator& address) {
   auto* array = dyn_cast<ArrayType>(address.getSourceElementType());
-  if (!array || array->getNumElements() < 2 || address.getNumIndices() != 2) return;
+  return array && array->getNumElements() > 1 && address.getNumIndices() == 2 ? array : nullptr;
+}
+
+void mark_array_subscript(GetElementPtrInst& address) {
+  ArrayType* array = subscripted_array(cast<GEPOperator>(address));
+  if (!array) return;
   IRBuilder<> builder(address.getNextNode());
   builder.SetCurrentDebugLocation(address.getDebugLoc());
   Value* size = builder.getInt64(array->getNumElements());
@@ -102,6 +107,21 @@ std::string Subscript::path() const {
 }
 
 std::optional<Access> Subscript::access() const { return find_access(*element()); }
+
+std::optional<std::pair<Value*, std::int64_t>> furthest_reach(Value& pointer, const DataLayout& layout) {
+  auto* address = dyn_cast<GEPOperator>(&pointer);
+  if (!address) return {{&pointer, 0}};
+  if (!stays_in_element(*address)) return std::nullopt;
+  APInt step(64, 0);
+  if (!address->accumulateConstantOffset(layout, step)) {
+    ArrayType* array = subscripted_array(*address);
+    if (!array) return std::nullopt;
+    step = (array->getNumElements() - 1) * layout.getTypeAllocSize(array->getElementType());
+  }
+  auto reach = step.isNegative() ? std::nullopt : furthest_reach(*address->getPointerOperand(), layout);
+  if (reach) reach->second += step.getSExtValue();
+  return reach;
+}
 
 void mark_subscripts(Function& function) {
   for (Instruction& instruction : instructions(function))

@@ -24,6 +24,10 @@ struct Subscript {
   std::optional<Access> access() const;
 };
 
+// For a pointer that only marked subscripts and constant steps lead to: where they start, and how far they can go.
+std::optional<std::pair<llvm::Value*, std::int64_t>> furthest_reach(llvm::Value& pointer,
+                                                                    const llvm::DataLayout& layout);
+
 // On a freshly imported function. Lambent's own containers mark theirs in the headers.
 void mark_subscripts(llvm::Function& function);
 

@@ -36,16 +36,24 @@ independence find_independence(const Kernel& kernel) {
   return independence::along_rows;
 }
 
+// Many checks prove needless only once the rest is optimised.
+void optimize_with_checks(Kernel& kernel, PassRunner& passes) {
+  optimize(kernel, passes);
+  passes.run(*kernel.item, "constraint-elimination,simplifycfg,adce");
+}
+
 // Empty if no launch could use it.
 std::optional<Kernel> specialize_for_arrays_in_bounds(Kernel& kernel, PassRunner& passes) {
   Interface& interface = kernel.interface;
-  if (interface.groups || !interface.nested.empty()) return std::nullopt;
+  if (!interface.nested.empty() || interface.only_targets) return std::nullopt;
   Kernel proven = kernel.clone();
   assume_parameters_in_bounds(*proven.item);
-  optimize(proven, passes);
+  optimize_with_checks(proven, passes);
   find_array_footprints(proven);
   interface.arrays = proven.interface.arrays;
-  interface.checks->items = find_independence(proven);
+  if (!interface.groups) interface.checks->items = find_independence(proven);
+  // Back ends take more care over the barriers of a kernel that can fault.
+  if (proven.record()->use_empty()) proven.interface.faults.clear();
   if (any_of(interface.arrays,
              [](const ArrayParameter& each) { return (each.read || each.written) && each.footprint.empty(); }))
     return std::nullopt;
@@ -70,7 +78,7 @@ Variants optimize_checked(Kernel& kernel, PassRunner& passes) {
   remove_watch_calls(*kernel.item);
   variants.disjoint = specialize_for_arrays_in_bounds(kernel, passes);
   if (kernel.interface.only_targets) kernel.interface.checks->items = independence::by_design;
-  optimize(kernel, passes);
+  optimize_with_checks(kernel, passes);
   return variants;
 }
 

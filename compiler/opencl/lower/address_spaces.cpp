@@ -164,12 +164,26 @@ class SpaceAssigner : public ValueSplitter {
   AllocaInst* frame_;
 };
 
+// Intel's compiler for processors does not see that such an access may reach a local variable, and drops stores.
+void protect_locals_behind_integers(Function& function) {
+  for (Instruction& access : instructions(function)) {
+    Value* pointer = getLoadStorePointerOperand(&access);
+    if (!pointer || pointer->getType()->getPointerAddressSpace() != local_space) continue;
+    SmallVector<const Value*, 2> objects;
+    getUnderlyingObjects(pointer, objects, nullptr, /*MaxLookup=*/0);
+    if (none_of(objects, IsaPred<IntToPtrInst>)) continue;
+    if (auto* load = dyn_cast<LoadInst>(&access)) load->setVolatile(true);
+    if (auto* store = dyn_cast<StoreInst>(&access)) store->setVolatile(true);
+  }
+}
+
 }  // namespace
 
 void assign_address_spaces(Function& function) {
   replace_each(function, give_difference_own_operands);
   AllocaInst* frame = merge_into_frame(function, PointerTargets(function).numbered_objects());
   SpaceAssigner(function, frame).run();
+  protect_locals_behind_integers(function);
 }
 
 }  // namespace lambent::compiler::opencl

@@ -9,8 +9,8 @@
 namespace lambent::detail {
 
 inline constexpr std::uint32_t descriptor_version = 3;
-// It lacks only kernel_descriptor::checks.
-inline constexpr std::uint32_t oldest_descriptor_version = 2;
+// Version 2 ends before kernel_descriptor::checks.
+inline constexpr std::uint32_t oldest_descriptor_version = 2, first_version_with_owner = 3;
 
 template <class T>
 struct table {
@@ -206,6 +206,7 @@ struct kernel_descriptor {
   // Faster code, or null, for launches in which no written array overlaps another array.
   const kernel_code* disjoint_code;
   const check_plan* checks;  // only with the flag `checked`
+  void* owner;               // the __dso_handle of the program or shared library
 
   bool is_checked() const { return (flags & checked) != 0; }
   bool has_record() const { return faults.count != 0 || prints.count != 0 || is_checked(); }

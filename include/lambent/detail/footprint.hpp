@@ -11,7 +11,7 @@ namespace lambent::detail {
 enum class footprint_operation : std::uint32_t {
   constant,  // from `first` to `second`
   value,     // the kernel's value number `first`
-  index,     // the items' index in dimension `first`
+  index,     // the items' index number `first`: over an nd_range, the group's ids and then the item's within it
   // From here on, `first` and `second` are the numbers of earlier steps.
   as_signed,
   as_unsigned,
@@ -25,7 +25,7 @@ enum class footprint_operation : std::uint32_t {
 };
 
 // The last step of a footprint gives the offsets of the bytes, from the array's first. They may lie outside the array,
-// since the conditions under which an item makes an access are left out.
+// since most conditions under which an item makes an access are left out.
 struct footprint_step {
   footprint_operation operation;
   std::uint32_t bits;  // for as_signed and as_unsigned; 64 at most

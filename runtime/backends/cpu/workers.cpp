@@ -7,6 +7,8 @@
 
 #include <algorithm>
 #include <chrono>
+#include <thread>
+#include <vector>
 
 namespace lambent::detail {
 namespace {
@@ -77,6 +79,12 @@ void Workers::share(const Job& job, std::int64_t first) {
       job.pace.seconds.store(seconds_since(start) / done * job.chunks / job.items, std::memory_order_relaxed);
     }
   };
+  // After fork, oneTBB's threads are gone, and may have left its locks taken.
+  if (process_.is_inherited()) {
+    std::vector<std::jthread> helpers;
+    for (int own = 1; own < count; ++own) helpers.emplace_back(work, own);
+    return work(0);
+  }
   // Isolated, so that cancelling a TBB task that made the launch cannot skip items. The context also carries the
   // caller's rounding mode to every thread.
   tbb::task_group_context context(tbb::task_group_context::isolated, tbb::task_group_context::fp_settings);

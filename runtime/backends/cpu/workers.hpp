@@ -9,6 +9,8 @@
 #include <limits>
 #include <optional>
 
+#include "support/forks.hpp"
+
 namespace lambent::detail {
 
 // How long one item of a kernel took at its last launch.
@@ -44,6 +46,7 @@ class Workers {
   void share(const Job& job, std::int64_t first);
 
   int threads_;
+  ProcessMark process_;
   std::optional<tbb::global_control> oversubscription_;
   // In an arena of its own, a waiting thread takes none of the user's tasks, which might need a buffer that it holds.
   tbb::task_arena arena_;

@@ -39,8 +39,7 @@ class CudaDevice final : public Accelerator {
   }
 
   void deallocate(void* memory) override {
-    const ContextScope scope(context());
-    check(driver().mem_free(reinterpret_cast<CUdeviceptr>(memory)), "free memory", id);
+    release(context(), &Driver::mem_free, reinterpret_cast<CUdeviceptr>(memory));
   }
 
   void* native_address(DeviceAddress address) override { return reinterpret_cast<void*>(address.flat()); }
@@ -50,7 +49,7 @@ class CudaDevice final : public Accelerator {
     const ContextScope scope(owner);
     void* memory = nullptr;
     if (driver().host_alloc(&memory, bytes, 0) != CUDA_SUCCESS) return nullptr;
-    return {memory, [owner](void* pinned) { release(owner, driver().host_free, pinned); }};
+    return {memory, [owner](void* pinned) { release(owner, &Driver::host_free, pinned); }};
   }
 
   bool streams_may_share_memory() const override { return true; }

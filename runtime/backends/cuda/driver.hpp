@@ -3,10 +3,12 @@
 
 #include "shutdown.hpp"
 #include "support/failure.hpp"
+#include "support/forks.hpp"
 #include "support/shared_library.hpp"
 
 #include <cuda.h>
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -14,6 +16,7 @@ namespace lambent::detail::cuda {
 
 // Each symbol is the oldest with the signature that cuda.h declares, so drivers older than the toolkit serve too.
 struct Driver {
+  ProcessMark process;
   SharedLibrary library{"libcuda.so.1"};
 
   decltype(&cuInit) init = library["cuInit"];
@@ -71,6 +74,7 @@ struct Driver {
 // Throws LoadFailure if there is no driver.
 inline const Driver& driver() {
   static const Driver loaded;
+  loaded.process.require_own("the NVIDIA driver");
   return loaded;
 }
 
@@ -114,13 +118,12 @@ class ContextScope {
   bool restores_ = false;
 };
 
-// For destructors.
-void release(const Context& context, auto destroy, auto handle) noexcept {
+// For destructors. The release is tried even if the context cannot be entered, and a failure shows at the next call.
+void release(const Context& context, auto destroy, auto... handle) noexcept {
   if (drivers_unloading()) return;
-  ignoring_errors([&] {
-    const ContextScope scope(context);
-    destroy(handle);
-  });
+  std::optional<ContextScope> scope;
+  ignoring_errors([&] { scope.emplace(context); });
+  ignoring_errors([&] { (driver().*destroy)(handle...); });
 }
 
 }  // namespace lambent::detail::cuda

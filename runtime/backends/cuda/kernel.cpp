@@ -9,12 +9,12 @@
 
 namespace lambent::detail::cuda {
 
-CUmodule load_module(const Context& context, const char* image, const std::string& subject, const char* advice) {
+Module::Module(const Context& context, const char* image, const std::string& subject, const char* advice)
+    : context_(context) {
   std::string errors(std::size_t{16} << 10, '\0');
   CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
   void* settings[] = {errors.data(), reinterpret_cast<void*>(errors.size() - 1)};
-  CUmodule module = nullptr;
-  const CUresult result = driver().module_load(&module, image, std::size(options), options, settings);
+  const CUresult result = driver().module_load(&handle_, image, std::size(options), options, settings);
   const bool driver_too_old =
       result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION || result == CUDA_ERROR_JIT_COMPILER_NOT_FOUND;
   if (driver_too_old || result == CUDA_ERROR_INVALID_PTX || result == CUDA_ERROR_NO_BINARY_FOR_GPU ||
@@ -23,7 +23,17 @@ CUmodule load_module(const Context& context, const char* image, const std::strin
                       driver_too_old ? "update or reinstall the NVIDIA driver" : advice, errors.c_str());
   }
   context.check(result, "load a kernel");
-  return module;
+}
+
+Module::~Module() {
+  release(context_, &Driver::context_synchronize);
+  release(context_, &Driver::module_unload, handle_);
+}
+
+CUfunction Module::find(const char* symbol) const {
+  CUfunction function = nullptr;
+  context_.check(driver().module_get_function(&function, handle_, symbol), "find a kernel in its module");
+  return function;
 }
 
 KernelFacts read_facts(const Context& context, CUfunction function) {
@@ -50,11 +60,9 @@ Kernel::Kernel(const Context& context, const device_info& device, const kernel_d
   }
   log(Topic::code, "kernel {} ({}:{}) for {}:\n{}", descriptor.name, descriptor.file, descriptor.line, context.device,
       code.text);
-  // The module stays loaded for as long as the process runs.
-  CUmodule module =
-      load_module(context, code.text, fmt::format("the kernel at {}:{}", descriptor.file, descriptor.line),
+  module_.emplace(context, code.text, fmt::format("the kernel at {}:{}", descriptor.file, descriptor.line),
                   "please report this, with the output of LAMBENT_LOG=code");
-  context.check(driver().module_get_function(&function_, module, descriptor.name), "find a kernel in its module");
+  function_ = module_->find(descriptor.name);
   facts = read_facts(context, function_);
   facts.source = code.text;
   if (descriptor.groups != nullptr) return;

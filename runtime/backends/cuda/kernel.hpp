@@ -12,8 +12,21 @@ class Launchable : public LoadedKernel {
   virtual void launch(const KernelCall& call, CUstream stream) const = 0;
 };
 
-// From PTX or machine code. A build_error names `subject`, and gives `advice` unless the driver is too old.
-CUmodule load_module(const Context& context, const char* image, const std::string& subject, const char* advice);
+class Module {
+ public:
+  // From PTX or machine code. A build_error names `subject`, and gives `advice` unless the driver is too old.
+  Module(const Context& context, const char* image, const std::string& subject, const char* advice);
+  Module(const Module&) = delete;
+  Module& operator=(const Module&) = delete;
+  // Waits for the device, where its kernels may still be running. Needs no current context.
+  ~Module();
+
+  CUfunction find(const char* symbol) const;
+
+ private:
+  Context context_;
+  CUmodule handle_ = nullptr;
+};
 
 KernelFacts read_facts(const Context& context, CUfunction function);
 
@@ -26,6 +39,7 @@ class Kernel final : public Launchable {
  private:
   Context context_;
   const device_info& device_;
+  std::optional<Module> module_;
   CUfunction function_ = nullptr;
   std::int64_t items_per_thread_;
   std::int64_t block_size_ = 0;

@@ -77,28 +77,16 @@ class CudaProgram final : public Program {
     CompiledSource compiled = compile_source(source, architecture_, device.id);
     symbols_ = std::move(compiled.symbols);
     const ContextScope scope(context_);
-    module_ = load_module(context_, compiled.image.c_str(), source.origin(), "check the options");
+    module_.emplace(context_, compiled.image.c_str(), source.origin(), "check the options");
   }
-  ~CudaProgram() override {
-    // Its kernels may still be running.
-    release(context_, unload_when_idle, module_);
-  }
-
   FoundKernel find(const std::string& name, const std::vector<PlacedParameter>& parameters) override {
     const KernelDeclaration& declaration = declaration_of(name);
     const ContextScope scope(context_);
-    CUfunction function = nullptr;
-    context_.check(driver().module_get_function(&function, module_, declaration.symbol.c_str()),
-                   "find a kernel in its module");
+    CUfunction function = module_->find(declaration.symbol.c_str());
     return {std::make_shared<SourceKernel>(context_, device.info, function, parameters), declaration.parameters, false};
   }
 
  private:
-  static void unload_when_idle(CUmodule module) {
-    driver().context_synchronize();
-    driver().module_unload(module);
-  }
-
   const KernelDeclaration& declaration_of(const std::string& name) {
     const std::lock_guard lock(declarations_mutex_);
     if (const auto known = declarations_.find(name); known != declarations_.end()) return known->second;
@@ -117,7 +105,7 @@ class CudaProgram final : public Program {
 
   Context context_;
   int architecture_;
-  CUmodule module_ = nullptr;
+  std::optional<Module> module_;
   std::vector<std::string> symbols_;
   std::mutex declarations_mutex_;
   std::map<std::string, KernelDeclaration> declarations_;  // each has cost a compile

@@ -13,7 +13,7 @@ class Event final : public Fence {
   Event(const Context& context, CUevent_flags flags) : context_(context) {
     context_.check(driver().event_create(&handle_, flags), "create an event");
   }
-  ~Event() override { release(context_, driver().event_destroy, handle_); }
+  ~Event() override { release(context_, &Driver::event_destroy, handle_); }
 
   void record(CUstream stream) { context_.check(driver().event_record(handle_, stream), "record an event"); }
   CUevent handle() const { return handle_; }
@@ -62,7 +62,7 @@ class CudaStream final : public Stream {
     const ContextScope scope(context_);
     context_.check(driver().stream_create(&handle_, CU_STREAM_NON_BLOCKING), "create a stream");
   }
-  ~CudaStream() override { release(context_, driver().stream_destroy, handle_); }
+  ~CudaStream() override { release(context_, &Driver::stream_destroy, handle_); }
 
   std::shared_ptr<Timing> launch(LoadedKernel& kernel, const KernelCall& call, bool timed) override {
     return submit(timed, [&] { static_cast<Launchable&>(kernel).launch(call, handle_); });
@@ -144,7 +144,7 @@ class CudaGraph final : public Replay {
     context_.check(result, "build a graph");
   }
   // The driver frees a graph that is running when it ends.
-  ~CudaGraph() override { release(context_, driver().graph_exec_destroy, executable_); }
+  ~CudaGraph() override { release(context_, &Driver::graph_exec_destroy, executable_); }
 
   std::shared_ptr<Timing> launch(Stream& stream, std::int64_t first_pass, bool timed) override {
     const auto handle = static_cast<CUstream>(stream.native());

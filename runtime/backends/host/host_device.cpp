@@ -3,6 +3,7 @@
 #include "backends/host/fibers.hpp"
 #include "backends/processor.hpp"
 #include "support/failure.hpp"
+#include "support/scope_exit.hpp"
 
 #include <lambent/detail/builtins.hpp>
 
@@ -21,8 +22,7 @@ class HostDevice final : public InlineDevice {
     std::array<std::int64_t, 3> storage{};
     const std::span index(storage.data(), call.extents.dimensions);
     const KernelCall* outer = std::exchange(running_call, &call);
-    const std::unique_ptr<const KernelCall*, decltype([](const KernelCall** outer) { running_call = *outer; })> restore(
-        &outer);
+    const ScopeExit restore([&] { running_call = outer; });
     try {
       if (call.groups != nullptr) {
         return run_groups_on_fibers(*call.groups, call.request.groups->run_item, call.request.body, storage);

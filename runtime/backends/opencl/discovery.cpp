@@ -13,25 +13,31 @@ namespace {
 struct Properties {
   cl_device_id device;
 
-  // Zero if the driver does not know the property.
-  template <class T>
-  T number(cl_device_info name) const {
-    T value{};
-    return driver().get_device_info(device, name, sizeof value, &value, nullptr) == CL_SUCCESS ? value : T{};
+  bool has_failed = false;
+
+  cl_int read(cl_device_info name, std::size_t size, void* into, std::size_t* needed) {
+    const cl_int status = driver().get_device_info(device, name, size, into, needed);
+    // Before OpenCL 1.2, a device without doubles need not know of them.
+    has_failed |= status != CL_SUCCESS && !(name == CL_DEVICE_DOUBLE_FP_CONFIG && status == CL_INVALID_VALUE);
+    return status;
   }
 
-  std::string text(cl_device_info name) const {
-    return query_text([&](std::size_t size, char* into, std::size_t* needed) {
-      return driver().get_device_info(device, name, size, into, needed);
-    });
+  template <class T>
+  T number(cl_device_info name) {
+    T value{};
+    return read(name, sizeof value, &value, nullptr) == CL_SUCCESS ? value : T{};
+  }
+
+  std::string text(cl_device_info name) {
+    return query_text(
+        [&](std::size_t size, char* into, std::size_t* needed) { return read(name, size, into, needed); });
   }
 };
 
 int saturated(std::size_t value) { return static_cast<int>(std::clamp<std::size_t>(value, 1, INT_MAX)); }
 
-Candidate describe_device(cl_platform_id platform, cl_device_id handle) {
-  const Properties properties{handle};
-  Candidate candidate{platform, handle, properties.number<cl_device_type>(CL_DEVICE_TYPE), {}, {}};
+Candidate describe_device(cl_platform_id platform, Properties& properties) {
+  Candidate candidate{platform, properties.device, properties.number<cl_device_type>(CL_DEVICE_TYPE), {}, {}};
   device_info& info = candidate.info;
   info.name = properties.text(CL_DEVICE_NAME);
   info.vendor = properties.text(CL_DEVICE_VENDOR);
@@ -61,11 +67,14 @@ Candidate describe_device(cl_platform_id platform, cl_device_id handle) {
 }
 
 // Null if there is none.
-const char* obstacle(const Candidate& candidate) {
-  const Properties properties{candidate.handle};
-  if (properties.number<cl_bool>(CL_DEVICE_AVAILABLE) == CL_FALSE) return "is not available";
-  if (properties.number<cl_bool>(CL_DEVICE_COMPILER_AVAILABLE) == CL_FALSE) return "has no compiler";
-  if (properties.number<cl_bool>(CL_DEVICE_ENDIAN_LITTLE) == CL_FALSE) return "is big-endian";
+const char* obstacle(const Candidate& candidate, Properties& properties) {
+  const auto has = [&](cl_device_info name) { return properties.number<cl_bool>(name) != CL_FALSE; };
+  const bool is_available = has(CL_DEVICE_AVAILABLE), has_compiler = has(CL_DEVICE_COMPILER_AVAILABLE),
+             is_little_endian = has(CL_DEVICE_ENDIAN_LITTLE);
+  if (properties.has_failed) return "does not report its properties";
+  if (!is_available) return "is not available";
+  if (!has_compiler) return "has no compiler";
+  if (!is_little_endian) return "is big-endian";
   const std::string& language = candidate.info.language_version;
   if (language.starts_with("OpenCL C 1.0") || language.starts_with("OpenCL C 1.1")) return "predates OpenCL C 1.2";
   return nullptr;
@@ -94,8 +103,9 @@ Discovery discover() {
       return driver().get_device_ids(platform, CL_DEVICE_TYPE_ALL, capacity, items, count);
     };
     for (cl_device_id handle : list_handles<cl_device_id>(list_devices)) {
-      const Candidate candidate = describe_device(platform, handle);
-      if (const char* problem = obstacle(candidate)) {
+      Properties properties{handle};
+      const Candidate candidate = describe_device(platform, properties);
+      if (const char* problem = obstacle(candidate, properties)) {
         found.notes.push_back({"opencl", fmt::format("{} {}", candidate.info.name, problem), "try a newer driver"});
       } else {
         usable.emplace(rank(candidate), candidate);

@@ -7,16 +7,16 @@ namespace lambent::detail::opencl {
 namespace {
 
 void release(auto function, auto handle) {
-  if (!drivers_unloading()) function(handle);
+  if (!drivers_unloading()) (driver().*function)(handle);
 }
 
 }  // namespace
 
-void Release::operator()(cl_program program) const { release(driver().release_program, program); }
-void Release::operator()(cl_kernel kernel) const { release(driver().release_kernel, kernel); }
-void Release::operator()(cl_mem memory) const { release(driver().release_memory, memory); }
-void Release::operator()(cl_command_queue queue) const { release(driver().release_queue, queue); }
-void Release::operator()(cl_event event) const { release(driver().release_event, event); }
+void Release::operator()(cl_program program) const { release(&Driver::release_program, program); }
+void Release::operator()(cl_kernel kernel) const { release(&Driver::release_kernel, kernel); }
+void Release::operator()(cl_mem memory) const { release(&Driver::release_memory, memory); }
+void Release::operator()(cl_command_queue queue) const { release(&Driver::release_queue, queue); }
+void Release::operator()(cl_event event) const { release(&Driver::release_event, event); }
 
 std::string describe(cl_int status) {
   switch (status) {

@@ -1,6 +1,7 @@
 // OpenCL 1.2 through the ICD loader, which is loaded at run time.
 #pragma once
 
+#include "support/forks.hpp"
 #include "support/shared_library.hpp"
 
 #define CL_TARGET_OPENCL_VERSION 120
@@ -14,6 +15,7 @@
 namespace lambent::detail::opencl {
 
 struct Driver {
+  ProcessMark process;
   SharedLibrary library{"libOpenCL.so.1"};
 
   decltype(&clGetPlatformIDs) get_platform_ids = library["clGetPlatformIDs"];
@@ -60,6 +62,7 @@ struct Driver {
 // Throws LoadFailure if there is no loader.
 inline const Driver& driver() {
   static const Driver loaded;
+  loaded.process.require_own("OpenCL");
   return loaded;
 }
 

@@ -1,0 +1,10 @@
+add_library(check_cost_checked OBJECT launches.cpp)
+lambent_enable(check_cost_checked CHECK)
+target_compile_definitions(check_cost_checked PRIVATE LAUNCHES=checked_launches)
+set_target_properties(check_cost_checked PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+add_executable(check_cost main.cpp launches.cpp)
+target_compile_definitions(check_cost PRIVATE LAUNCHES=unchecked_launches)
+target_link_libraries(check_cost PRIVATE check_cost_checked)
+set_target_properties(check_cost PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/benchmarks)
+lambent_enable(check_cost SOURCES launches.cpp)

@@ -1,0 +1,43 @@
+#include "backends/code_cache.hpp"
+
+#include "trace.hpp"
+
+#include <cxxabi.h>
+
+#include <chrono>
+#include <cstdlib>
+#include <mutex>
+
+namespace lambent::detail {
+namespace {
+
+std::mutex loading_code;
+std::atomic<bool> is_exiting = false;
+
+}  // namespace
+
+LoadedKernel& CodeCache::load(const kernel_descriptor& descriptor, const kernel_code& code, Device& device) {
+  const std::lock_guard lock(loading_code);
+  if (LoadedKernel* kernel = find(code, device)) return *kernel;
+  const Activity build("compile", nullptr);
+  const auto start = std::chrono::steady_clock::now();
+  std::unique_ptr<LoadedKernel> kernel = device.load(descriptor, code);
+  kernel->facts.compile_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  trace_build(build, kernel->facts.compile_seconds);
+  if (first(code) == nullptr && descriptor.version >= first_version_with_owner) {
+    // dlclose runs only the first of these. exit runs the second before it, and other threads may then still launch.
+    abi::__cxa_atexit(unload, static_cast<void*>(code.runtime_state), descriptor.owner);
+    std::atexit([] { is_exiting = true; });
+  }
+  auto* entry = new Entry{&device, std::move(kernel), first(code)};
+  std::atomic_ref(*code.runtime_state).store(entry, std::memory_order_release);
+  return *entry->kernel;
+}
+
+void CodeCache::unload(void* runtime_state) {
+  if (is_exiting) return;
+  const auto* entry = static_cast<const Entry*>(std::exchange(*static_cast<void**>(runtime_state), nullptr));
+  while (entry != nullptr) delete std::exchange(entry, entry->next);
+}
+
+}  // namespace lambent::detail

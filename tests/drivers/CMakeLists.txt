@@ -1,0 +1,26 @@
+find_path(LAMBENT_OPENCL_HEADERS CL/cl.h REQUIRED)
+add_library(fake_gpu SHARED device.cpp opencl.cpp)
+target_include_directories(fake_gpu PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_compile_options(fake_gpu PRIVATE -O1)
+set_target_properties(fake_gpu PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${LAMBENT_FAKE_DRIVERS})
+add_custom_command(TARGET fake_gpu POST_BUILD WORKING_DIRECTORY ${LAMBENT_FAKE_DRIVERS}
+  COMMAND ${CMAKE_COMMAND} -E create_symlink libfake_gpu.so libcuda.so.1
+  COMMAND ${CMAKE_COMMAND} -E create_symlink libfake_gpu.so libOpenCL.so.1)
+if(LAMBENT_HAS_CUDA)
+  target_sources(fake_gpu PRIVATE cuda.cpp)
+  target_include_directories(fake_gpu SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+endif()
+
+add_library(kernel_library MODULE kernel_library.cpp)
+set_target_properties(kernel_library PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+lambent_enable(kernel_library)
+
+add_executable(driver_tests failures.cpp resources.cpp)
+target_compile_options(driver_tests PRIVATE -O1)
+target_compile_definitions(driver_tests PRIVATE KERNEL_LIBRARY="$<TARGET_FILE:kernel_library>")
+target_include_directories(driver_tests PRIVATE ..)
+target_link_libraries(driver_tests PRIVATE fake_gpu GTest::gmock_main ${CMAKE_DL_LIBS})
+set_target_properties(driver_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_dependencies(driver_tests kernel_library)
+lambent_enable(driver_tests)
+lambent_register_on_fake_devices(driver_tests)

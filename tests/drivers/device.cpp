@@ -1,0 +1,162 @@
+#include "device.hpp"
+
+#include <link.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <span>
+
+namespace fake {
+namespace {
+
+using lambent::detail::kernel_code;
+using lambent::detail::kernel_descriptor;
+
+struct Device {
+  std::mutex mutex;
+  Settings settings;
+  State state;
+  std::map<const void*, std::pair<const char*, std::shared_ptr<Object>>> objects;
+  std::vector<std::shared_ptr<Stream>> streams;  // also those that were destroyed with work to do
+  std::size_t used_bytes = 0;
+};
+
+Device& device() {
+  static Device& only = *new Device;
+  return only;
+}
+
+// The places in the data of the program and its libraries that hold `address`.
+std::vector<const std::byte*> find_references(const void* address) {
+  std::pair<const void*, std::vector<const std::byte*>> search{address, {}};
+  const auto visit = [](dl_phdr_info* library, std::size_t, void* data) {
+    auto& [wanted, found] = *static_cast<decltype(search)*>(data);
+    for (const ElfW(Phdr) & segment : std::span(library->dlpi_phdr, library->dlpi_phnum)) {
+      if (segment.p_type != PT_GNU_RELRO) continue;
+      const auto* words = reinterpret_cast<const void* const*>((library->dlpi_addr + segment.p_vaddr + 7) / 8 * 8);
+      for (const void* const& word : std::span(words, segment.p_filesz / 8)) {
+        if (word == wanted) found.push_back(reinterpret_cast<const std::byte*>(&word));
+      }
+    }
+    return 0;
+  };
+  dl_iterate_phdr(visit, &search);
+  return search.second;
+}
+
+}  // namespace
+
+Settings& settings() { return device().settings; }
+State state() {
+  const std::lock_guard lock(device().mutex);
+  return device().state;
+}
+
+void require(bool holds, const char* rule, std::source_location where) {
+  if (holds) return;
+  std::fprintf(stderr, "the driver was misused, in %s: %s\n", where.function_name(), rule);
+  std::abort();
+}
+
+Call::Call(const char* function) : lock_(device().mutex), fails_(device().state.calls++ == settings().failing_call) {
+  if (fails_) device().state.failed_function = function;
+}
+
+bool Call::has_any_failed() { return !device().state.failed_function.empty(); }
+
+void* add_object(const char* kind, std::shared_ptr<Object> object, void* handle) {
+  if (handle == nullptr) handle = object.get();
+  ++device().state.live_objects[kind];
+  device().objects[handle] = {kind, std::move(object)};
+  return handle;
+}
+
+std::shared_ptr<Object> find_object(const void* handle) {
+  const auto found = device().objects.find(handle);
+  return found != device().objects.end() ? found->second.second : nullptr;
+}
+
+void remove_object(const void* handle) {
+  const auto node = device().objects.extract(handle);
+  require(!node.empty(), "a handle is released once");
+  --device().state.live_objects[node.mapped().first];
+}
+
+std::shared_ptr<Memory> Memory::allocate(std::size_t bytes, bool is_on_host) {
+  require(bytes != 0, "memory is not empty");
+  if (!is_on_host && device().used_bytes + bytes > settings().memory_bytes) return nullptr;
+  auto memory = std::make_shared<Memory>();
+  memory->bytes = new (std::align_val_t{256}) std::byte[bytes];
+  memory->size = bytes;
+  memory->is_on_host = is_on_host;
+  if (is_on_host) return memory;
+  std::memset(memory->bytes, 0xa5, bytes);
+  device().used_bytes += bytes;
+  return memory;
+}
+
+Memory::~Memory() {
+  ::operator delete[](bytes, std::align_val_t{256});
+  if (!is_on_host) device().used_bytes -= size;
+}
+
+void Stream::run_until(std::size_t position) {
+  while (done < position) {
+    pending.front()();
+    pending.pop_front();
+    ++done;
+  }
+}
+
+std::shared_ptr<Stream> open_stream() {
+  std::erase_if(device().streams,
+                [](const auto& stream) { return stream.use_count() == 1 && stream->pending.empty(); });
+  return device().streams.emplace_back(std::make_shared<Stream>());
+}
+
+void run_all_streams() {
+  for (const std::shared_ptr<Stream>& stream : device().streams) stream->run_until(stream->end());
+}
+
+bool Event::query() const {
+  stream->run_until(std::min(stream->done + 1, position));
+  return stream->done >= position;
+}
+
+std::shared_ptr<Code> Code::find(const char* text, std::size_t text_offset) {
+  for (const std::byte* text_place : find_references(text)) {
+    for (const std::byte* place : find_references(text_place - text_offset)) {
+      for (const std::size_t offset : {offsetof(kernel_descriptor, code), offsetof(kernel_descriptor, disjoint_code)}) {
+        const auto* descriptor = reinterpret_cast<const kernel_descriptor*>(place - offset);
+        if (descriptor->version != lambent::detail::descriptor_version || descriptor->dimensions == 0) continue;
+        auto found = std::make_shared<Code>();
+        found->descriptor = descriptor;
+        found->code = reinterpret_cast<const kernel_code*>(text_place - text_offset);
+        return found;
+      }
+    }
+  }
+  return nullptr;
+}
+
+Command Code::launch(std::vector<std::uint64_t> slots, Triple begin, Triple end, Triple group,
+                     std::size_t local_bytes) const {
+  for (Triple* each : {&begin, &end, &group}) std::reverse(each->begin(), each->begin() + descriptor->dimensions);
+  const auto function = code->cpu[lambent::detail::isa_baseline];
+  require(function != nullptr, "the fake device needs the kernel's CPU code");
+  std::size_t workspace_bytes = 0;
+  if (descriptor->groups != nullptr) {
+    const std::size_t room_for_items = group[0] * group[1] * group[2] + lambent::detail::local_alignment;
+    workspace_bytes = descriptor->groups->local_bytes + local_bytes + lambent::detail::local_alignment +
+                      room_for_items * (code->cpu_item_bytes + descriptor->groups->exchange_bytes);
+  }
+  return [=] {
+    const std::shared_ptr<Memory> workspace = Memory::allocate(workspace_bytes + 1, /*is_on_host=*/true);
+    const lambent::detail::cpu_group layout{{group[0], group[1], group[2]}, workspace->bytes, 0};
+    function(slots.data(), begin.data(), end.data(), &layout);
+  };
+}
+
+}  // namespace fake
