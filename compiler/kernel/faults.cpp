@@ -52,6 +52,11 @@ std::optional<std::string> describe_fault(const CallInst& call, const Function& 
   return ("called " + name).str();
 }
 
+// Such as what is left of a sanitizer's report.
+bool is_never_reached(BasicBlock& block) {
+  return isa<UnreachableInst>(block.getTerminator()) && none_of(block, IsaPred<CallInst>);
+}
+
 Instruction* fault_in(BasicBlock& block) {
   auto found = find_if(block, is_fault);
   return found == block.end() ? nullptr : &*found;
@@ -94,6 +99,7 @@ void cut_before_faults(Function& function) {
   for (bool changed = true; changed;) {
     changed = false;
     for (BasicBlock* block : post_order(&function)) {
+      if (is_never_reached(*block)) continue;
       std::optional<Instruction*> end;
       if (Instruction* own = fault_in(*block); own || succ_empty(block))
         end = own;

@@ -90,6 +90,9 @@ class Flattener {
     if (region.kind == Region::Kind::object) {
       std::int64_t number_size = array->element ? std::int64_t(array->element->getPrimitiveSizeInBits() / 8) : 1;
       if (array->extent % number_size == 0) known.element_size = number_size;
+      known.name_member = [&region, &layout = regions_.layout(), start = usage_.regions[id].mirror.begin](Span bytes) {
+        return layout.part_around(region.whole, {start + bytes.begin, start + bytes.end}).path;
+      };
       return tags_->tag(builder_, first, builder_.getInt64(array->extent / known.element_size), known);
     }
     const Shape& container = regions_.layout()[region.slot.shape];

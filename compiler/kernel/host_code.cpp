@@ -50,6 +50,14 @@ bool is_ignored(const Function& callee) {
   return any_of(prefixes, [&](StringRef prefix) { return callee.getName().starts_with(prefix); });
 }
 
+// To see whether a [[noreturn]] function returns, UBSan takes that attribute away and puts a report after each call.
+void restore_no_return(CallInst& report) {
+  Instruction* earlier = report.getPrevNode();
+  BasicBlock* before = report.getParent()->getSinglePredecessor();
+  if (!earlier && before && before->getSingleSuccessor()) earlier = before->getTerminator()->getPrevNode();
+  if (auto* call = dyn_cast_or_null<CallInst>(earlier); call && !isa<IntrinsicInst>(call)) call->setDoesNotReturn();
+}
+
 // What the call means in a kernel, if that is simply a value.
 Value* plain_result(CallInst& call, const Function& callee) {
   switch (callee.getIntrinsicID()) {
@@ -77,6 +85,7 @@ void strip_host_code(Function& function) {
     const Function* callee = call ? call->getCalledFunction() : nullptr;
     if (!callee) continue;
     call->setTailCallKind(CallInst::TCK_None);
+    if (is_ignored(*callee) && isa<UnreachableInst>(call->getNextNode())) restore_no_return(*call);
     Value* result = is_ignored(*callee) ? PoisonValue::get(call->getType()) : plain_result(*call, *callee);
     if (!result) continue;
     if (!call->use_empty()) call->replaceAllUsesWith(result);

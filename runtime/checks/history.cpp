@@ -86,8 +86,10 @@ std::optional<Touch> History::record(const MemoryAccess& access) {
     const auto races_with = [&](Touch earlier) {
       return is_unordered(earlier, access.is_local) && !(is_atomic && has_flag(earlier, site_is_atomic));
     };
-    if ((!writes || access.changes) && races_with(cell.write)) race = cell.write;
-    if (writes && races_with(cell.read)) race = cell.read;
+    if ((writes ? access.changes : cell.write.turn != 0 && !has_flag(cell.write, site_sets_flag)) &&
+        races_with(cell.write))
+      race = cell.write;
+    if (writes && !has_flag(now, site_sets_flag) && races_with(cell.read)) race = cell.read;
 
     // A plain access races with more than an atomic one does, and another item's with more than this item's own.
     Touch& kept = writes ? cell.write : cell.read;

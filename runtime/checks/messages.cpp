@@ -7,6 +7,7 @@
 namespace lambent::detail {
 
 std::string describe_access(const kernel_descriptor& descriptor, std::uint32_t site, std::int64_t position) {
+  if ((descriptor.checks->sites[site - 1].flags & site_has_no_index) != 0) return descriptor.faults[site - 1].what;
   const std::int64_t unit = descriptor.checks->sites[site - 1].unit;
   return fmt::format("{}[{}]", descriptor.faults[site - 1].what, position / unit - (position % unit < 0 ? 1 : 0));
 }

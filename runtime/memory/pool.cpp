@@ -97,7 +97,7 @@ void MemoryPool::trim(std::size_t max_blocks, std::size_t max_bytes) {
     const IdleBlock oldest = std::move(idle_.front());
     idle_.erase(idle_.begin());
     idle_bytes_ -= oldest.block.bytes;
-    // Should a wait fail, the driver still frees no memory that is in use.
+    // A wait fails only once the device has stopped working.
     for (const Mark& use : oldest.last_uses) ignoring_errors([&] { use.wait(); });
     device_.deallocate(oldest.block.memory);
   }

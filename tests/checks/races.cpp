@@ -64,11 +64,20 @@ TEST_F(Watching, ItemsMayAgreeOnAValueAndWriteNeighbouringBytes) {
   std::vector<char> marks(32);
   bool found = false;
   lm::parallel_for(queue, 32, [&](int i) {
-    if (cells[i] % 3 == 0) found = true;
+    if (!found && cells[i] % 3 == 1) found = true;
     marks[cells[i] * 5 % 32] = 1;
   });
   EXPECT_TRUE(found);
   EXPECT_THAT(marks, Each(1));
+}
+
+TEST_F(Watching, ARaceOnAMemberNamesIt) {
+  struct {
+    int first = 0, last = 0;
+  } seen;
+  const auto note = [&](int i) { (i == 0 ? seen.first = 1 : seen.last = i); };
+  EXPECT_THAT(thrown<lm::kernel_error>([&] { lm::parallel_for(queue, 3, note); }),
+              mentions("item 2 wrote seen.last at", "item 1 wrote seen.last there"));
 }
 
 TEST_F(Watching, ALockOrdersWhatItHoldsAndNoMore) {

@@ -46,6 +46,17 @@ std::vector<const std::byte*> find_references(const void* address) {
   return search.second;
 }
 
+// Only code for CUDA reads the counter itself.
+void add_pass_counter(const kernel_descriptor& descriptor, std::span<std::uint64_t> values) {
+  using lambent::detail::value_kind;
+  const auto find = [&](value_kind kind) {
+    const auto* path = std::ranges::find(descriptor.values, kind, &lambent::detail::value_path::kind);
+    return path != descriptor.values.end() ? &values[path - descriptor.values.begin()] : nullptr;
+  };
+  const std::uint64_t* counter = find(value_kind::pass_counter);
+  if (counter != nullptr && *counter != 0) *find(value_kind::pass) += *reinterpret_cast<const std::uint64_t*>(*counter);
+}
+
 }  // namespace
 
 Settings& settings() { return device().settings; }
@@ -152,7 +163,9 @@ Command Code::launch(std::vector<std::uint64_t> slots, Triple begin, Triple end,
     workspace_bytes = descriptor->groups->local_bytes + local_bytes + lambent::detail::local_alignment +
                       room_for_items * (code->cpu_item_bytes + descriptor->groups->exchange_bytes);
   }
-  return [=] {
+  return [=, descriptor = descriptor, first_slots = std::move(slots)] {
+    std::vector<std::uint64_t> slots = first_slots;
+    add_pass_counter(*descriptor, std::span(slots).subspan(descriptor->arrays.count));
     const std::shared_ptr<Memory> workspace = Memory::allocate(workspace_bytes + 1, /*is_on_host=*/true);
     const lambent::detail::cpu_group layout{{group[0], group[1], group[2]}, workspace->bytes, 0};
     function(slots.data(), begin.data(), end.data(), &layout);

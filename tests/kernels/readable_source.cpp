@@ -29,8 +29,11 @@ void add_rows(const std::vector<float>& cells, std::vector<float>& totals, int l
   });
 }
 
-// A pointer into local or global memory is an integer, and some drivers lose track of a local variable behind one.
-// CHECK: *(volatile local {{u?}}int*){{.*}} = 7;
+// Some drivers lose track of what a pointer reaches if it is made from an integer.
+// CHECK-DAG: local {{u?}}int* [[IN_TILE:[a-z_0-9]+]] = {{.*}} ? {{.*}}
+// CHECK-DAG: global {{u?}}int* [[IN_CELLS:[a-z_0-9]+]] = {{.*}} ? {{.*}}
+// CHECK-DAG: *[[IN_TILE]] = 7;
+// CHECK-DAG: *[[IN_CELLS]] = 7;
 void mark_either(std::vector<int>& cells) {
   lambent::parallel_for(lambent::nd_range{8, 8}, [&](lambent::item<1> it) {
     auto& tile = it.local<int[8]>();

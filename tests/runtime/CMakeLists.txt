@@ -1,4 +1,5 @@
 lambent_add_device_test(launch_test SOURCES ranges.cpp faults.cpp host_arrays.cpp transform.cpp)
+lambent_add_device_test(large_test SOURCES large.cpp)
 lambent_add_device_test(buffer_test SOURCES buffers.cpp views.cpp queues.cpp)
 lambent_add_device_test(replay_test SOURCES compile.cpp graphs.cpp transfers.cpp programs.cpp)
 # The library hides its symbols, so the code that runs footprints is compiled again.

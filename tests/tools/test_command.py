@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import unittest
 
 from support import BUILD, HERE, LAMBENT, LAMBENT_CXX, CommandTest, build, run
@@ -49,6 +50,21 @@ class Devices(CommandTest):
         survey = self.survey(OCL_ICD_VENDORS=str(self.folder), CUDA_VISIBLE_DEVICES="-1")
         self.assertEqual(survey["default"], "cpu")
         self.assertEqual([absence["backend"] for absence in survey["absent"]], ["cuda", "opencl"])
+
+    def test_a_broken_driver_is_passed_over(self):
+        vendors = self.folder / "vendors"
+        vendors.mkdir()
+        (vendors / "garbage.so").write_text("not a library")
+        for name, library in enumerate(("libmissing.so", "", vendors / "garbage.so", "libm.so.6")):
+            (vendors / f"{name}.icd").write_text(f"{library}\n")
+        self.assertIn("no OpenCL driver", self.survey(OCL_ICD_VENDORS=vendors, LAMBENT_DEVICE="opencl")["error"])
+        shutil.copy("/etc/OpenCL/vendors/pocl.icd", vendors)
+        self.assertEqual(self.survey(OCL_ICD_VENDORS=vendors, LAMBENT_DEVICE="opencl")["default"], "opencl:0")
+        for name in ("libcuda.so.1", "libOpenCL.so.1"):
+            shutil.copy(vendors / "garbage.so", vendors / name)
+        survey = self.survey(LD_LIBRARY_PATH=vendors)
+        self.assertEqual(survey["default"], "cpu")
+        self.assertIn("could not be loaded", survey["absent"][-1]["reason"])
 
     def test_the_first_present_preference_wins(self):
         self.assertEqual(self.survey(LAMBENT_DEVICE=" CUDA : 99 , Host,cpu")["default"], "host")

@@ -14,6 +14,7 @@ struct KnownArray {
   bool is_read_only = false;
   bool is_parameter = false;
   bool is_nested = false;  // its tag is where the kernel reads its address, and not at the start
+  std::function<std::string(Span)> name_member = {};  // for the mirror of an object
 };
 
 class ArrayTags {

@@ -73,7 +73,7 @@ class BoundsChecker {
     // The check of the access itself says the same.
     if (std::optional<Element> element = origins_.element_at(*subscript.element(), 1);
         element && element->index == subscript.index() && element->array.count == subscript.size() &&
-        !isa<Constant>(subscript.size()))
+        !subscript.is_of_array())
       return;
     IRBuilder<> builder(&subscript.call);
     std::optional<Access> access = subscript.access();
@@ -111,17 +111,31 @@ class BoundsChecker {
     bool is_shared = !is_private(access);
     if (guard.is_inside == builder.getTrue() && !is_shared) return;
 
-    std::uint32_t flags = (access.reads ? detail::site_reads : 0) | (access.writes ? detail::site_writes : 0) |
-                          (only_copies(access) ? detail::site_only_copies : 0) |
-                          (access.instruction().isAtomic() ? detail::site_is_atomic : 0);
     guard.site = choose_site(builder, starts, pointer, [&](const KnownArray& array) {
-      return sites_.add(
-          access.instruction(), verb_for(access) + array.name,
-          {element ? 1 : array.element_size, -1, flags | (array.is_read_only ? detail::site_is_read_only : 0)});
+      return add_site(access, array, element ? 1 : array.element_size, dyn_cast<ConstantInt>(guard.position));
     });
     guard.is_of_parameter = starts.size() == 1 && tags_[tags_.find(*starts[0])->array].is_parameter;
     if (guard.is_inside != builder.getTrue()) guards_.push_back(guard);
     if (is_shared) shared_.push_back({access, guard.site, guard.position});
+  }
+
+  // `offset` is null unless it is a constant.
+  Value* add_site(const Access& access, const KnownArray& array, std::int64_t unit, const ConstantInt* offset) {
+    std::string member;
+    if (offset && access.size && array.name_member)
+      member = array.name_member({offset->getSExtValue(), offset->getSExtValue() + *access.size});
+    bool stores_true = access.size == 1 && access.stored && PatternMatch::match(access.stored, PatternMatch::m_One());
+    std::uint32_t flags = 0;
+    for (auto [flag, holds] : {std::pair{detail::site_reads, access.reads},
+                               {detail::site_writes, access.writes},
+                               {detail::site_is_atomic, access.instruction().isAtomic()},
+                               {detail::site_only_copies, only_copies(access)},
+                               {detail::site_is_read_only, array.is_read_only},
+                               {detail::site_sets_flag, stores_true && offset && array.is_parameter},
+                               {detail::site_has_no_index, !member.empty()}})
+      if (holds) flags |= flag;
+    return sites_.add(access.instruction(), verb_for(access) + (member.empty() ? array.name : member),
+                      {unit, -1, flags});
   }
 
   bool follows_from_subscripts(const Access& access) {

@@ -101,9 +101,12 @@ StringRef Subscript::member_name() const {
   return name ? cast<MDString>(name->getOperand(0))->getString() : "";
 }
 
+bool Subscript::is_of_array() const {
+  return isa<GEPOperator>(element()) && subscripted_array(*cast<GEPOperator>(element()));
+}
+
 std::string Subscript::path() const {
-  const auto* address = dyn_cast<GEPOperator>(element());
-  return address && address->getNumIndices() == 2 ? path_to(*address->getPointerOperand()) : "";
+  return is_of_array() ? path_to(*cast<GEPOperator>(element())->getPointerOperand()) : "";
 }
 
 std::optional<Access> Subscript::access() const { return find_access(*element()); }
@@ -143,8 +146,8 @@ bool drop_safe_subscripts(Function& function) {
 void name_member_subscripts(Function& entry, const PointsTo& points_to) {
   const Regions& regions = points_to.regions();
   for (CallInst* call : calls_of(Builtin::subscript, entry)) {
-    auto* address = dyn_cast<GEPOperator>(Subscript{*call}.element());
-    if (!address || address->getNumIndices() != 2) continue;
+    if (!Subscript{*call}.is_of_array()) continue;
+    auto* address = cast<GEPOperator>(Subscript{*call}.element());
     PointsTo::Targets arrays = points_to.targets(address->getPointerOperand());
     if (arrays.size() != 1 || regions[arrays[0].region].kind != Region::Kind::object) continue;
     auto bytes = std::int64_t(entry.getDataLayout().getTypeAllocSize(address->getSourceElementType()));

@@ -16,6 +16,8 @@ struct Subscript {
   llvm::Value* size() const { return call.getArgOperand(2); }
   int dimension() const { return int(llvm::cast<llvm::ConstantInt>(call.getArgOperand(3))->getSExtValue()); }
 
+  // A C array or a std::array, and not a span or a buffer.
+  bool is_of_array() const;
   // Empty unless the array is a member of a captured object.
   llvm::StringRef member_name() const;
   // What leads from the start of a variable to the array, such as `[].history`.

@@ -47,6 +47,10 @@ AllocaInst* merge_into_frame(Function& function, ArrayRef<AllocaInst*> objects) 
   return frame;
 }
 
+// A mixed pointer is a number, which tells the space, and a pointer for each space but the private one. Those keep it
+// tied to its array: Intel's compiler for processors takes a pointer that is made from a number to reach no other.
+constexpr std::size_t number_part = 0, mixed_part_count = 3;
+
 class SpaceAssigner : public ValueSplitter {
  public:
   SpaceAssigner(Function& function, AllocaInst* frame)
@@ -59,13 +63,25 @@ class SpaceAssigner : public ValueSplitter {
   }
 
   bool splits(Type* type) const override { return type->isPointerTy(); }
-  Types part_types(Value& value) override { return {type_for(targets_.of(&value))}; }
+  Types part_types(Value& value) override {
+    if (!is_mixed(targets_.of(&value))) return {type_for(targets_.of(&value))};
+    return {builder.getInt64Ty(), builder.getPtrTy(global_space), builder.getPtrTy(local_space)};
+  }
 
   Parts split_constant(Constant& constant) override {
     return {ConstantFoldCastOperand(Instruction::PtrToInt, &constant, builder.getInt64Ty(), layout_)};
   }
 
-  Parts parts_for(Value* operand, Instruction& merge) override { return {as(operand, type_for(targets_.of(&merge)))}; }
+  Parts parts_for(Value* operand, Instruction& user) override {
+    Types types = part_types(user);
+    Parts result;
+    for (Type* type : types) {
+      unsigned space = type->isPointerTy() && type->getPointerAddressSpace() == local_space ? to_local : to_global;
+      bool is_unused = types.size() == mixed_part_count && type->isPointerTy() && !(targets_.of(operand) & space);
+      result.push_back(is_unused ? Constant::getNullValue(type) : as(operand, type));
+    }
+    return result;
+  }
 
   Value* frame() { return parts(frame_)[0]; }
 
@@ -90,17 +106,23 @@ class SpaceAssigner : public ValueSplitter {
                              builder.getInt64(frame_base));
   }
 
-  Value* as(Value* pointer, Type* type) { return convert(parts(pointer)[0], type); }
+  Value* as(Value* pointer, Type* type) {
+    Parts forms = parts(pointer);
+    auto* ready = find_if(forms, [&](Value* form) { return form->getType() == type; });
+    return ready != forms.end() ? *ready : convert(forms[0], type);
+  }
 
   Parts lower(Instruction& instruction) override {
     if (isa<AddrSpaceCastInst>(instruction)) return {instruction.getOperand(0)};
-    if (auto* address = dyn_cast<GetElementPtrInst>(&instruction)) return {lower_offset(*address)};
+    if (auto* address = dyn_cast<GetElementPtrInst>(&instruction)) return lower_offset(*address);
     if (auto* comparison = dyn_cast<ICmpInst>(&instruction)) return {lower_comparison(*comparison)};
     if (address_of(instruction)) return {lower_access(instruction)};
 
     Value* operand = instruction.getOperand(0);
-    if (isa<IntToPtrInst>(instruction))
-      return {convert(builder.CreateZExtOrTrunc(operand, builder.getInt64Ty()), type_for(targets_.of(&instruction)))};
+    if (isa<IntToPtrInst>(instruction)) {
+      Value* number = builder.CreateZExtOrTrunc(operand, builder.getInt64Ty());
+      return map_to_vector<4>(part_types(instruction), [&](Type* type) { return convert(number, type); });
+    }
     if (targets_.is_for_difference(&instruction))
       return {builder.CreatePtrToInt(parts(operand)[0], instruction.getType())};
     if (isa<PtrToIntInst>(instruction))
@@ -108,12 +130,16 @@ class SpaceAssigner : public ValueSplitter {
     return {builder.Insert(instruction.clone())};
   }
 
-  Value* lower_offset(GetElementPtrInst& address) {
-    Value* base = as(address.getPointerOperand(), type_for(targets_.of(&address)));
-    if (base->getType()->isIntegerTy())
-      return builder.CreateAdd(base, emitGEPOffset(&builder, layout_, &address, true));
-    return builder.Insert(
-        GetElementPtrInst::Create(address.getSourceElementType(), base, SmallVector<Value*>(address.indices())));
+  Parts lower_offset(GetElementPtrInst& address) {
+    Parts result = parts_for(address.getPointerOperand(), address);
+    for (Value*& part : result) {
+      if (part->getType()->isIntegerTy())
+        part = builder.CreateAdd(part, emitGEPOffset(&builder, layout_, &address, true));
+      else if (result.size() == 1 || !isa<ConstantPointerNull>(part))
+        part = builder.Insert(
+            GetElementPtrInst::Create(address.getSourceElementType(), part, SmallVector<Value*>(address.indices())));
+    }
+    return result;
   }
 
   Value* lower_comparison(ICmpInst& comparison) {
@@ -139,8 +165,8 @@ class SpaceAssigner : public ValueSplitter {
     unsigned others = targets & ~(to_nothing | (is_private ? to_private : to_local));
     if (others == 0) return access_in(space, access);
 
-    Value* offset =
-        builder.CreateSub(parts(*address_of(access))[0], builder.getInt64(is_private ? frame_base : local_base));
+    Value* offset = builder.CreateSub(parts(*address_of(access))[number_part],
+                                      builder.getInt64(is_private ? frame_base : local_base));
     Value* is_here =
         builder.CreateICmpULT(offset, builder.getInt64(is_private ? size_of(*frame_) : frame_base - local_base));
     Instruction* after = &*builder.GetInsertPoint();
@@ -164,26 +190,12 @@ class SpaceAssigner : public ValueSplitter {
   AllocaInst* frame_;
 };
 
-// Intel's compiler for processors does not see that such an access may reach a local variable, and drops stores.
-void protect_locals_behind_integers(Function& function) {
-  for (Instruction& access : instructions(function)) {
-    Value* pointer = getLoadStorePointerOperand(&access);
-    if (!pointer || pointer->getType()->getPointerAddressSpace() != local_space) continue;
-    SmallVector<const Value*, 2> objects;
-    getUnderlyingObjects(pointer, objects, nullptr, /*MaxLookup=*/0);
-    if (none_of(objects, IsaPred<IntToPtrInst>)) continue;
-    if (auto* load = dyn_cast<LoadInst>(&access)) load->setVolatile(true);
-    if (auto* store = dyn_cast<StoreInst>(&access)) store->setVolatile(true);
-  }
-}
-
 }  // namespace
 
 void assign_address_spaces(Function& function) {
   replace_each(function, give_difference_own_operands);
   AllocaInst* frame = merge_into_frame(function, PointerTargets(function).numbered_objects());
   SpaceAssigner(function, frame).run();
-  protect_locals_behind_integers(function);
 }
 
 }  // namespace lambent::compiler::opencl

@@ -22,6 +22,11 @@ void run_regions_in_one_loop(Kernel& kernel) {
     slots.push_back(builder.CreateAlloca(slot.type, nullptr, slot.name));
     cast<AllocaInst>(slots.back())->setAlignment(slot.alignment);
   }
+  // Volatile, so that no driver can see which region follows which and take the loop apart again. PoCL 3 gives
+  // wrong results when it does.
+  Value* region = builder.CreateAlloca(builder.getInt32Ty(), nullptr, "region");
+  builder.CreateStore(builder.getInt32(1), region, /*isVolatile=*/true);
+  auto read_region = [&] { return builder.CreateLoad(builder.getInt32Ty(), region, /*isVolatile=*/true); };
   GlobalVariable& is_over = add_local(*kernel.module, 4, Align(4), "is_over");
   auto set_if = [&](Value* condition, unsigned value) {
     BranchInst* branch = builder.CreateCondBr(condition, add_block("set"), add_block("meet"));
@@ -36,20 +41,17 @@ void run_regions_in_one_loop(Kernel& kernel) {
     position = builder.CreateOr(kernel.local_id(dimension), position);
   set_if(builder.CreateIsNull(position), 0);
 
-  BasicBlock* before = builder.GetInsertBlock();
   builder.SetInsertPoint(builder.CreateBr(add_block("regions"))->getSuccessor(0));
-  PHINode* region = builder.CreatePHI(builder.getInt32Ty(), 2, "region");
+  BasicBlock* loop = builder.GetInsertBlock();
   SmallVector<Value*> arguments(make_pointer_range(item.args()));
-  arguments.push_back(region);
+  arguments.push_back(read_region());
   append_range(arguments, slots);
-  Value* next = builder.CreateCall(regions.step, arguments, "next");
+  builder.CreateStore(builder.CreateCall(regions.step, arguments, "next"), region, /*isVolatile=*/true);
   // Either all have reached their end, or one has faulted.
-  set_if(builder.CreateIsNull(next), 1);
+  set_if(builder.CreateIsNull(read_region()), 1);
   Value* goes_on = builder.CreateIsNull(builder.CreateLoad(builder.getInt32Ty(), &is_over), "goes_on");
   emit_barrier(builder);
-  region->addIncoming(builder.getInt32(1), before);
-  region->addIncoming(next, builder.GetInsertBlock());
-  builder.SetInsertPoint(builder.CreateCondBr(goes_on, region->getParent(), add_block("exit"))->getSuccessor(1));
+  builder.SetInsertPoint(builder.CreateCondBr(goes_on, loop, add_block("exit"))->getSuccessor(1));
   builder.CreateRetVoid();
   inline_everywhere(*regions.step);
 }

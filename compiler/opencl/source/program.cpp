@@ -27,13 +27,13 @@ std::string comment_on(const SourcePlace& place) {
 std::string write_pragmas(const Function& item, std::uint32_t& features) {
   auto is_double = [](const Value* value) { return value->getType()->isDoubleTy(); };
   bool uses_double = any_of(make_pointer_range(item.args()), is_double);
-  bool uses_extended_atomics = false;
   for (const Instruction& instruction : instructions(item)) {
     uses_double |= is_double(&instruction) || any_of(instruction.operands(), is_double);
     std::optional<Builtin> builtin = builtin_of(instruction);
     if (!builtin || !builtin->name.consume_front("atom_")) continue;
     features |= detail::needs_int64_atomics;
-    uses_extended_atomics |= is_contained({"and", "or", "xor", "min", "max"}, builtin->name);
+    if (is_contained({"and", "or", "xor", "min", "max"}, builtin->name))
+      features |= detail::needs_int64_extended_atomics;
   }
   if (uses_double) features |= detail::needs_double;
 
@@ -43,7 +43,7 @@ std::string write_pragmas(const Function& item, std::uint32_t& features) {
   };
   if (uses_double) enable("fp64");
   if (features & detail::needs_int64_atomics) enable("int64_base_atomics");
-  if (uses_extended_atomics) enable("int64_extended_atomics");
+  if (features & detail::needs_int64_extended_atomics) enable("int64_extended_atomics");
   return text;
 }
 

@@ -14,6 +14,8 @@ enum site_flags : std::uint32_t {
   site_is_atomic = 4,
   site_only_copies = 8,    // so that it may read what was never set
   site_is_read_only = 16,  // no site of the kernel writes this array
+  site_sets_flag = 32,     // it stores `true` at a fixed place, which other items may test meanwhile
+  site_has_no_index = 64,  // `what` names a member of an object
 };
 
 // More about the fault_site with the same index. For an access, its `what` is such as "wrote cells".

@@ -59,6 +59,8 @@ Candidate describe_device(cl_platform_id platform, Properties& properties) {
 
   const std::string extensions = properties.text(CL_DEVICE_EXTENSIONS);
   candidate.capabilities.has_int64_atomics = extensions.find("cl_khr_int64_base_atomics") != std::string::npos;
+  candidate.capabilities.has_int64_extended_atomics =
+      extensions.find("cl_khr_int64_extended_atomics") != std::string::npos;
   candidate.capabilities.rounds_division_correctly =
       (properties.number<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
   candidate.capabilities.sub_buffer_alignment =

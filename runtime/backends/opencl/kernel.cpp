@@ -95,6 +95,8 @@ Kernel::Kernel(const Context& context, const device_info& device, Capabilities c
   require((code.features & needs_int64_atomics) == 0 || capabilities.has_int64_atomics, "64-bit atomics",
           "use 32-bit ones", context);
 
+  require((code.features & needs_int64_extended_atomics) == 0 || capabilities.has_int64_extended_atomics,
+          "64-bit atomic and, or, xor, min or max", "use 32-bit ones", context);
   program_ = build(context, capabilities, descriptor, code.text);
   cl_int status = CL_SUCCESS;
   kernel_.reset(driver().create_kernel(program_.get(), descriptor.name, &status));

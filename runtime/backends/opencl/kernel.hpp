@@ -12,6 +12,7 @@ namespace lambent::detail::opencl {
 // What device_info does not say.
 struct Capabilities {
   bool has_int64_atomics = false;
+  bool has_int64_extended_atomics = false;
   bool rounds_division_correctly = false;
   std::size_t sub_buffer_alignment = 1;
 };

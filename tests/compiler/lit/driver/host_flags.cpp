@@ -8,6 +8,8 @@
 // RUN: lambent-c++ -O3 -ffast-math -D_FORTIFY_SOURCE=2 -ffunction-sections -Wl,--gc-sections %{check}
 // RUN: lambent-c++ -O2 -fno-builtin -save-temps %{check}
 // RUN: %compile -O1 -fsanitize=address,undefined
+// RUN: %compile -O0 -fsanitize=undefined -fno-sanitize-recover=all
+// RUN: %compile -O0 -fsanitize=undefined -fsanitize-trap=all
 // RUN: %compile -O1 -fprofile-instr-generate -fcoverage-mapping
 // RUN: %compile -O2 -fno-exceptions -fno-rtti -finstrument-functions
 // RUN: %compile -O2 -flto=thin -std=c++23
@@ -17,6 +19,8 @@
 #include <array>
 #include <cmath>
 #include <cstring>
+#include <stdexcept>
+#include <string>
 
 int main() {
   std::vector<float> out(100);
@@ -24,6 +28,9 @@ int main() {
     std::array<float, 3> values{float(i * i), 1e6f, 2e6f};
     std::array<float, 3> copy{};
     std::memcpy(copy.data(), values.data(), sizeof(float) * (1 + i % 3));
+#ifdef __cpp_exceptions
+    if (out[i] < 0) throw std::runtime_error("negative at " + std::to_string(i));
+#endif
     out[i] = std::sqrt(copy.at(0));
   });
   return std::abs(out[99] - 99) < 1e-3f ? 0 : 1;

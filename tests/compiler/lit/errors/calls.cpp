@@ -92,3 +92,12 @@ void dead_code_is_no_error(Ints& out) {
   };
   lm::parallel_for(1, [&](int i) { out[i] = maybe_log(false, i); });
 }
+
+void nested_launches(std::vector<int>& out, const lambent::queue& queue) {
+  lambent::parallel_for(1, [&](int) {
+    lambent::parallel_for(4, [&](int i) { out[i] = 1; });  // expected-error {{starts a launch of its own}}
+  });
+  lambent::parallel_for(1, [&](int) {
+    lambent::parallel_for(queue, 4, [&](int i) { out[i] = 1; });  // expected-error {{starts a launch of its own}}
+  });
+}

@@ -1,0 +1,55 @@
+# The runtime and its tests again, under ASan with UBSan, and under TSan. Unoptimised and in few units, to build soon.
+# The instrumented objects are linked by the compiler that made them.
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  return()
+endif()
+find_package(TBB REQUIRED CONFIG)
+find_package(fmt REQUIRED CONFIG)
+find_package(nlohmann_json REQUIRED CONFIG)
+find_package(Boost REQUIRED CONFIG COMPONENTS context)
+set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)
+set(CMAKE_UNITY_BUILD ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
+get_target_property(runtime_sources lambent SOURCES)
+list(TRANSFORM runtime_sources PREPEND ${PROJECT_SOURCE_DIR}/runtime/)
+set(test_sources buffers compile descriptors faults graphs host_arrays lifetime process programs queues ranges slices
+  transfers transform views ../support/main)
+list(TRANSFORM test_sources REPLACE ".+" "${PROJECT_SOURCE_DIR}/tests/runtime/\\0.cpp")
+
+function(add_sanitized name)
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/${name})
+  add_library(lambent_${name} SHARED ${runtime_sources})
+  target_compile_options(lambent_${name} PUBLIC -O0 -gline-tables-only -fno-sanitize-recover=all ${ARGN})
+  target_link_options(lambent_${name} PUBLIC ${ARGN})
+  target_include_directories(lambent_${name} PUBLIC $<TARGET_PROPERTY:lambent,INCLUDE_DIRECTORIES>)
+  target_compile_definitions(lambent_${name} PRIVATE $<TARGET_PROPERTY:lambent,COMPILE_DEFINITIONS>)
+  target_link_libraries(lambent_${name} PRIVATE Boost::context fmt::fmt-header-only PUBLIC TBB::tbb)
+  # Under the runtime's own name, it also serves the programs' link with `lambent`.
+  set_target_properties(lambent_${name} PROPERTIES OUTPUT_NAME lambent LIBRARY_OUTPUT_DIRECTORY ${folder})
+
+  add_executable(runtime_${name} ${test_sources})
+  add_executable(drivers_${name} ../drivers/failures.cpp ../drivers/resources.cpp)
+  target_compile_definitions(drivers_${name} PRIVATE KERNEL_LIBRARY="$<TARGET_FILE:kernel_library>")
+  target_link_libraries(drivers_${name} PRIVATE fake_gpu GTest::gmock_main)
+  add_dependencies(drivers_${name} kernel_library)
+  foreach(program runtime_${name} drivers_${name})
+    target_include_directories(${program} PRIVATE ..)
+    target_link_libraries(${program} PRIVATE lambent_${name} GTest::gmock)
+    set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${folder})
+    lambent_enable(${program})
+  endforeach()
+
+  set(settings LAMBENT_TEST_BRIEFLY=1 TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/races.supp
+    LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
+  # Only a real driver builds hand-written source, and says how much local memory code has.
+  set(building "Programs.*:ProgramDevices.*:Descriptors.Code*:Compile.Reports*:Compile.ASmall*")
+  lambent_register_device_test(runtime_${name} cpu LAMBENT_DEVICE=cpu ${settings})
+  lambent_register_device_test(runtime_${name} host LAMBENT_DEVICE=host ${settings})
+  lambent_register_device_test(runtime_${name} opencl LAMBENT_DEVICE=opencl GTEST_FILTER=${building} ${settings})
+  lambent_register_on_fake_devices(runtime_${name} GTEST_FILTER=-${building} ${settings})
+  lambent_register_on_fake_devices(drivers_${name} GTEST_FILTER=-*LargeArrays:*ForLackOfMemory* ${settings})
+endfunction()
+
+add_sanitized(asan -fsanitize=address,undefined)
+add_sanitized(tsan -fsanitize=thread)
