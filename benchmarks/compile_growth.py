@@ -53,7 +53,9 @@ def measure(source: str, flags: list[str]) -> tuple[float, float]:
 
 
 def main() -> None:
-    flags = argparse.ArgumentParser(description=__doc__, epilog="Other options go to the compiler.").parse_known_args()[1]
+    flags = argparse.ArgumentParser(description=__doc__, epilog="Other options go to the compiler.").parse_known_args()[
+        1
+    ]
     empty_seconds, empty_memory = measure("", flags)
     print(f"the headers alone: {empty_seconds:.1f} s, {empty_memory:.0f} MiB; the rest is beyond that")
     series: list[tuple[str, Callable[[int], str], list[int]]] = [
@@ -65,7 +67,10 @@ def main() -> None:
         for count in counts:
             seconds, memory = measure(make(count), flags)
             seconds, memory = seconds - empty_seconds, memory - empty_memory
-            print(f"{count:5} {name:24} {seconds:7.1f} s {memory:6.0f} MiB {1000 * seconds / count:7.0f} ms each", flush=True)
+            print(
+                f"{count:5} {name:24} {seconds:7.1f} s {memory:6.0f} MiB {1000 * seconds / count:7.0f} ms each",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

@@ -75,7 +75,9 @@ class Statements(Expressions):
         lines.append(f"{kind}* {name} = {self.condition(scope)} ? &{self.pick(*places)} : &{self.pick(*places)};")
         if self.small(3) == 1:
             k, rounds = self.name("k"), self.leaf(scope, "u32")
-            lines.append(f"for (u32 {k} = {rounds} % 3; {k} > 0; --{k}) {{ ++*{name}; {name} = &{self.pick(*places)}; }}")
+            lines.append(
+                f"for (u32 {k} = {rounds} % 3; {k} > 0; --{k}) {{ ++*{name}; {name} = &{self.pick(*places)}; }}"
+            )
         return replace(scope, variables=(*scope.variables, (f"(*{name})", kind)))
 
     def record(self, scope: Scope) -> str:

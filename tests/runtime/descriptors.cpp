@@ -1,6 +1,7 @@
 // Descriptors that no healthy compiler makes, derived from one that it did.
 #include "support/helpers.hpp"
 
+#include <deque>
 #include <span>
 
 namespace {
@@ -17,7 +18,8 @@ struct Increment {
 class Descriptors : public OnDevice {
  protected:
   Descriptors() {
-    code.runtime_state = &loaded;
+    static auto& loaded = *new std::deque<void*>;  // the runtime keeps code until the process ends
+    code.runtime_state = &loaded.emplace_back();
     descriptor.code = &code;
     descriptor.disjoint_code = nullptr;
   }
@@ -33,12 +35,18 @@ class Descriptors : public OnDevice {
   std::vector<int> cells = counting(4);
   detail::kernel_descriptor descriptor = *detail::descriptor_of<const Increment, int>();
   detail::kernel_code code = *descriptor.code;
-  void* loaded = nullptr;
 };
 
 TEST_F(Descriptors, AnotherVersionIsRefused) {
   descriptor.version = 99;
   EXPECT_THAT(thrown<lm::usage_error>([&] { launch(cells); }), mentions("version 99", "rebuild"));
+}
+
+TEST_F(Descriptors, Version2RunsWithoutItsLastMembers) {
+  descriptor.version = 2;
+  descriptor.checks = reinterpret_cast<const detail::check_plan*>(1);
+  launch(cells);
+  EXPECT_EQ(cells, (std::vector{0, 2, 4, 6}));
 }
 
 TEST_F(Descriptors, CodeThatTheDriverRefusesGivesItsLogAndLeavesTheQueueUsable) {

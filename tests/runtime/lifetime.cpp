@@ -76,7 +76,7 @@ TEST_F(Lifetime, AfterForkTheProcessorWorksAndAGpuFailsAtOnce) {
 }
 
 TEST_F(Lifetime, AMillionLaunchesLeakNothing) {
-  const bool is_slow = (has_own_memory && !device.info().is_gpu) || std::getenv("LAMBENT_TEST_BRIEFLY") != nullptr;
+  const bool is_slow = (has_own_memory && !device.info().is_gpu) || is_brief;
   const int launches = is_simulated ? 2000 : is_slow ? 20'000 : 1'000'000;
   const lm::queue timed(device, lm::profiling);
   const lm::buffer<int> count(1);

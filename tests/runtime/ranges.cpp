@@ -28,7 +28,7 @@ TEST_F(Ranges, OneDimensionVisitsEachIndexOnce) {
 TEST_F(Ranges, TwoDimensionsVisitEachIndexOnce) {
   std::vector<std::array<int, 2>> shapes = {{0, 5}, {5, 0}, {1, 1}, {7, 101}, {300, 3}, {2, 1031}};
   // Tall enough to need several grids.
-  if (!is_simulated) shapes.insert(shapes.end(), {{600'001, 64}, {17'000'003, 1}});
+  if (!is_brief) shapes.insert(shapes.end(), {{600'001, 64}, {17'000'003, 1}});
   for (const auto& shape : shapes) {
     const int columns = shape[1];
     std::vector<char> visits(shape[0] * columns + 1), expected(visits.size(), 1);
@@ -40,7 +40,7 @@ TEST_F(Ranges, TwoDimensionsVisitEachIndexOnce) {
 
 TEST_F(Ranges, ThreeDimensionsVisitEachIndexOnce) {
   std::vector<std::array<int, 3>> shapes = {{3, 0, 2}, {5, 7, 11}, {200, 3, 2}, {2, 3, 300}};
-  if (!is_simulated) shapes.push_back({4'300'001, 1, 1});
+  if (!is_brief) shapes.push_back({4'300'001, 1, 1});
   for (const auto& shape : shapes) {
     const int rows = shape[1], columns = shape[2], items = shape[0] * rows * columns;
     std::vector<int> visits(items + 1);

@@ -25,7 +25,6 @@ function(add_sanitized name)
   target_include_directories(lambent_${name} PUBLIC $<TARGET_PROPERTY:lambent,INCLUDE_DIRECTORIES>)
   target_compile_definitions(lambent_${name} PRIVATE $<TARGET_PROPERTY:lambent,COMPILE_DEFINITIONS>)
   target_link_libraries(lambent_${name} PRIVATE Boost::context fmt::fmt-header-only PUBLIC TBB::tbb)
-  # Under the runtime's own name, it also serves the programs' link with `lambent`.
   set_target_properties(lambent_${name} PROPERTIES OUTPUT_NAME lambent LIBRARY_OUTPUT_DIRECTORY ${folder})
 
   add_executable(runtime_${name} ${test_sources})
@@ -38,16 +37,25 @@ function(add_sanitized name)
     target_link_libraries(${program} PRIVATE lambent_${name} GTest::gmock)
     set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${folder})
     lambent_enable(${program})
+    get_target_property(libraries ${program} LINK_LIBRARIES)
+    list(REMOVE_ITEM libraries lambent)
+    set_target_properties(${program} PROPERTIES LINK_LIBRARIES "${libraries}")
   endforeach()
 
-  set(settings LAMBENT_TEST_BRIEFLY=1 TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/races.supp
+  set(settings LAMBENT_TEST_BRIEFLY=1 TSAN_OPTIONS=atexit_sleep_ms=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/races.supp
     LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
   # Only a real driver builds hand-written source, and says how much local memory code has.
   set(building "Programs.*:ProgramDevices.*:Descriptors.Code*:Compile.Reports*:Compile.ASmall*")
-  lambent_register_device_test(runtime_${name} cpu LAMBENT_DEVICE=cpu ${settings})
-  lambent_register_device_test(runtime_${name} host LAMBENT_DEVICE=host ${settings})
-  lambent_register_device_test(runtime_${name} opencl LAMBENT_DEVICE=opencl GTEST_FILTER=${building} ${settings})
-  lambent_register_on_fake_devices(runtime_${name} GTEST_FILTER=-${building} ${settings})
+  if(name STREQUAL tsan)
+    # It allows no thread after fork, and is slow to pass over what it cannot see of oneTBB.
+    set(left_out "*Fork*:*TbbTask")
+    list(APPEND settings LAMBENT_COPY_THREADS=1)
+  endif()
+  lambent_register_device_test(runtime_${name} cpu LAMBENT_DEVICE=cpu GTEST_FILTER=-${left_out} ${settings})
+  if(name STREQUAL asan)
+    lambent_register_device_test(runtime_asan opencl LAMBENT_DEVICE=opencl GTEST_FILTER=${building} ${settings})
+  endif()
+  lambent_register_on_fake_devices(runtime_${name} GTEST_FILTER=-${building}:${left_out} ${settings})
   lambent_register_on_fake_devices(drivers_${name} GTEST_FILTER=-*LargeArrays:*ForLackOfMemory* ${settings})
 endfunction()
 

@@ -48,5 +48,7 @@ int main(int argc, char** argv) {
     return skipped;
   }
   const int status = RUN_ALL_TESTS();
+  const testing::UnitTest& tests = *testing::UnitTest::GetInstance();
+  if (status == 0 && tests.skipped_test_count() > 0 && tests.successful_test_count() == 0) return skipped;
   return oclgrind_complained() ? EXIT_FAILURE : status;
 }

@@ -17,7 +17,14 @@ def run(*command, cwd=None, stdin="", **variables):
     """Runs a command with the given variables, and none of the caller's own Lambent settings."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("LAMBENT_")}
     return subprocess.run(
-        command, cwd=cwd, input=stdin, env=environment | variables, capture_output=True, text=True, errors="replace", check=False
+        command,
+        cwd=cwd,
+        input=stdin,
+        env=environment | variables,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        check=False,
     )
 
 
