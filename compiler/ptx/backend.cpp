@@ -9,7 +9,9 @@
 #include "ptx/tuning.hpp"
 #include "ptx/unrolling.hpp"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/LegacyPassManager.h>
+#include <llvm/Support/Regex.h>
 
 namespace lambent::compiler::ptx {
 namespace {
@@ -32,6 +34,19 @@ void rename_globals(Module& module) {
     constant.setName((constant.isConstant() ? "table_" : "shared_") + Twine(number));
 }
 
+// LLVM takes the upper half of a word by unpacking it. If a signed 16-bit load has filled the word, ptxas then reads
+// the next two bytes of memory instead of the sign.
+std::string shift_for_upper_halves(StringRef text) {
+  static const Regex unpacking(R"(\{ \.reg \.b16 tmp; mov\.b32 \{tmp, (%rs[0-9]+)\}, (%r[0-9]+); \})");
+  std::string result;
+  for (StringRef line : split(text, '\n'))
+    result +=
+        (line.contains("{tmp,") ? unpacking.sub(R"({ .reg .b32 tmp; shr.u32 tmp, \2, 16; cvt.u16.u32 \1, tmp; })", line)
+                                : line.str()) +
+        "\n";
+  return result;
+}
+
 Expected<std::string> print(Module& module, TargetMachine& machine) {
   SmallString<0> text;
   raw_svector_ostream stream(text);
@@ -39,7 +54,7 @@ Expected<std::string> print(Module& module, TargetMachine& machine) {
   if (machine.addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::AssemblyFile))
     return createStringError("LLVM cannot write PTX");
   passes.run(module);
-  return std::string(text);
+  return shift_for_upper_halves(text);
 }
 
 }  // namespace

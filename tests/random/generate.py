@@ -52,9 +52,11 @@ def main() -> None:
     parser.add_argument("output", type=Path)
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=20)
+    parser.add_argument("--kept", action="store_true", help="add the kernels of kept.inc")
     options = parser.parse_args()
     seeds = range(options.first, options.first + options.count)
-    options.output.write_text('#include "harness.hpp"\n\n' + "\n".join(map(kernel, seeds)))
+    includes = '#include "harness.hpp"\n' + ('#include "kept.inc"\n' if options.kept else "")
+    options.output.write_text(includes + "\n".join(map(kernel, seeds)))
 
 
 if __name__ == "__main__":

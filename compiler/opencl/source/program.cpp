@@ -1,10 +1,12 @@
 #include "opencl/source/program.hpp"
 
 #include "opencl/lower/builtins.hpp"
+#include "opencl/lower/rewriting.hpp"
 #include "opencl/source/control_flow.hpp"
 #include "opencl/source/declarations.hpp"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Support/FormatVariadic.h>
 
@@ -87,15 +89,31 @@ std::string write_item(const std::string& name, Function& item, ValueWriter& val
   return write_list("static void " + name, parameters) + " {\n" + to_text(arrays) + to_text(body) + "}\n";
 }
 
+// Where a pointer may be into either of two arrays, and one is restrict and only read, NVIDIA's compiler reads through
+// the cache for constant data, and so misses the kernel's own stores to the other.
+bool is_restrict_safe(const Function& item) {
+  return none_of(instructions(item), [](const Instruction& pointer) {
+    if (!isa<PHINode, SelectInst, IntToPtrInst>(pointer) || !pointer.getType()->isPointerTy()) return false;
+    SmallVector<const Value*, 2> objects;
+    getUnderlyingObjects(&pointer, objects, nullptr, /*MaxLookup=*/0);
+    return pointer.getType()->getPointerAddressSpace() == global_space &&
+           (objects.size() != 1 || !isa<Argument>(objects[0]));
+  });
+}
+
 class EntryWriter {
  public:
   EntryWriter(const Function& item, const Interface& interface, const ValueWriter& values, Names& names)
-      : interface_(interface), values_(values), names_(names), next_(item.arg_begin()) {}
+      : interface_(interface),
+        values_(values),
+        names_(names),
+        next_(item.arg_begin()),
+        restrict_(is_restrict_safe(item) ? "restrict " : "") {}
 
   std::string write(const std::string& item_name, const ConstantTables& tables, ArrayRef<LocalVariable> locals) {
     pass_parameters();
     std::string constants = tables.bytes.empty() ? "" : names_.claim("constants");
-    if (!constants.empty()) parameters_.push_back("global const char* restrict " + constants);
+    if (!constants.empty()) parameters_.push_back("global const char* " + restrict_ + constants);
     if (interface_.groups)
       pass_group_ids();
     else
@@ -122,7 +140,7 @@ class EntryWriter {
       if (index < interface_.arrays.size()) {
         std::string offset = names_.claim(name + "_offset");
         parameters_.push_back(formatv("global {0}char* {1}{2}, ulong {3}", type.is_const ? "const " : "",
-                                      next_->hasNoAliasAttr() ? "restrict " : "", name, offset));
+                                      next_->hasNoAliasAttr() ? restrict_ : "", name, offset));
         pass_pointer(formatv("({0} + {1})", name, offset));
       } else {
         parameters_.push_back(type.name() + " " + name);
@@ -175,6 +193,7 @@ class EntryWriter {
   const ValueWriter& values_;
   Names& names_;
   const Argument* next_;  // of the item
+  std::string restrict_;
   Texts parameters_;
   Texts arguments_;
   std::string attributes_;

@@ -1,0 +1,185 @@
+// Generated kernels that have shown a fault.
+
+// Intel's OpenCL lost stores to local memory through a pointer that was made from an integer.
+namespace kept_1885 {
+
+void run(const lm::queue& queue, Data& data) {
+const lm::local_array<u32> scratch(64);
+const auto n = data.n; const auto p = data.p; const auto q = data.q; std::vector words_(2, data.words); std::vector bytes_(2, data.bytes); std::vector longs_(2, data.longs); std::vector reals_(2, data.reals); std::vector records_(2, data.records); std::vector out_words_(2, data.out_words); std::vector out_bytes_(2, data.out_bytes); std::vector out_longs_(2, data.out_longs); std::vector out_records_(2, data.out_records); std::vector counters_(2, data.counters); 
+lm::parallel_for(queue, lm::nd_range{lm::range{12, 16}, lm::range{4, 16}}, [&](lm::item<2> it) {
+auto& words = words_[n % 2]; auto& bytes = bytes_[n % 2]; auto& longs = longs_[n % 2]; auto& reals = reals_[n % 2]; auto& records = records_[n % 2]; auto& out_words = out_words_[n % 2]; auto& out_bytes = out_bytes_[n % 2]; auto& out_longs = out_longs_[n % 2]; auto& out_records = out_records_[n % 2]; auto& counters = counters_[n % 2]; 
+const int lane = it.local_linear_id(), lanes = it.local_linear_size(), group = it.group_id(0);
+const int i = group * lanes + lane;
+auto& shared = it.local<u32[64]>();
+shared[lane] = i;
+float v1 = bounded(float(bytes[(u32(i) + 0xfffffff0u) % (4u * n)]));
+u32 t2_home = u32(218402665u);
+u32* t2 = i != 6 ? &shared[lane] : &out_words[1 * n + i];
+u8 v3 = u8((u32(group) * 3u + q));
+for (int k4 = 0; k4 < int(p % 5); ++k4) {
+double v5 = bounded(std::fabs(bounded(double((u32(i) & 1 ? words.data() : words.data() + n)[i]))));
+(*t2) = u32(u64((*t2)) + (u32(group) ^ (p >> 3)));
+for (int k6 = 0; k6 < int(p % 5); ++k6) {
+out_bytes[4 * i + 1] = u8(quotient<u8>(u8(u8(i32(v5)) % 3), u8(u32(u8((*t2))) ^ u32(u8(i32(v1))))));
+}
+out_longs[4 * i + 3] += u64(i64(v5));
+}
+u64 t7_home = u64(4);
+u64* t7 = u32(i32(v1)) % 3 != 0 ? &out_longs[4 * i + 2] : &t7_home;
+if (u32(p) >= u32(i32(v1))) {
+(*t7) = u64((*t7));
+for (int k8 = 0; k8 < int((u32(group) ^ (p >> 2)) % 5); ++k8) {
+u8 t9_home = u8(v3);
+u8* t9 = i == 43 ? &t9_home : &t9_home;
+u32 t10_home = u32(i32(v1));
+u32* t10 = i16(-1) >= i16(rest<i16>(i16(i32(v1)), i16((*t9)))) ? &(*t2) : &shared[lane];
+i32 v11 = i32(std::popcount(u32(i32(i32(bounded(double((*t7))))))));
+out_longs[4 * i + 2] += u64(i64((*t9))) + 3 * u64(i64((*t10))) + 3 * u64(i64(v11));
+}
+}
+u32 a12[8] = {};
+v1 = bounded(bounded(float(i32(i8(i)))) * bounded(std::max<float>(bounded(float(-1)), bounded(float((*t2))))));
+{ for (int k14 = 0; k14 < int(p % 5); ++k14) {
+if (i != 61) {  break; }
+v1 = bounded(v1 + 1);
+} out13:; }
+for (u32 k15 = i; k15 < u32(2 * n); k15 += n / 2 + 1) { out_words[1 * n + i] += words[k15]; {
+for (u32 k16 = i; k16 < u32(2 * n); k16 += n / 2 + 1) { out_words[int(u32(n) % 4) * n + i] += words[k16]; {
+v1 = bounded(float(i32(u8(a12[(q ^ (p >> 4)) % 8]))));
+out_records[3 * n + i] = blended(records[group % 4 * n + i], out_records[0 * n + i]);
+} }
+if (u32((*t7)) < u32(rest<u32>(u32((*t2)), u32(i32(v1))))) { a12[u32((*t2)) % 8] = u32(u32(u32(u32(u32((*t7))) - u32(u32(v3)))) * u32(u32((u32((u32(group) * 7u + q)) & 1 ? words.data() : words.data() + n)[i]))); continue; }
+u64 v17 = u64(i);
+out_longs[4 * i + 0] += u64(i64(v17));
+} }
+out_longs[4 * i + 3] += u64(i64(v1)) + 3 * u64(i64((*t2))) + 3 * u64(i64(v3)) + 3 * u64(i64((*t7))) + 3 * u64(i64(a12[u32((*t2)) % 8]));
+});
+data.out_words = out_words_[n % 2]; data.out_bytes = out_bytes_[n % 2]; data.out_longs = out_longs_[n % 2]; data.out_records = out_records_[n % 2]; data.counters = counters_[n % 2]; 
+}
+TEST(random, kept_1885) { expect_same_as_host(run, 192, 1885); }
+}
+
+// ptxas took the upper half of a signed 16-bit load from memory.
+namespace kept_2980 {
+struct Owner : Data {
+void operator()(lm::item<1> it) {
+
+const int lane = it.local_linear_id(), lanes = it.local_linear_size(), group = it.group_id(0);
+const int i = group * lanes + lane;
+auto& shared = it.local<u32[64]>();
+shared[lane] = i;
+i8 v1 = i8(u32(i8((i == 22 ? i8(i) : i8(i)))) - u32(i8(u32(i8(i)) | u32(i8((q * 6u + q))))));
+u8 v2 = u8(std::countr_zero(u32(u8(quotient<u8>(u8(v1), u8(355083620u))))));
+i16 a3[8] = {};
+u32 v4 = u32(a3[(u32(n) ^ (p >> 6)) % 8]);
+{ u32 got = it.broadcast(u32(i32(bounded(bounded(float(v4)) * bounded(float(v4))))), int((u32(n) ^ (p >> 2)) % lanes)); v4 = u32(got); }
+i16 v5 = i16(words[std::clamp<int>(i + 0 - 8, 0, n - 1)]);
+u32 t6_home = u32((q ^ (p >> 2)));
+u32* t6 = i16(i) < i16(a3[(u32(group) * 2u + q) % 8]) ? &out_words[int((u32(group) ^ (p >> 1)) % 4) * n + i] : &t6_home;
+for (u32 k7 = u32(380524588u) % 3; k7 > 0; --k7) { ++*t6; t6 = &v4; }
+(*t6) = u32(u32(u32((i + 19 < n ? bytes[3 * n + i + 19] : 1))) - u32(u32(words[i / (u32(group) % 70 + 1)])));
+for (int k8 = 0; k8 < int((p * 8u + q) % 5); ++k8) {
+for (int k9 = int(u32(u32(u32(v1)) ^ u32(u32(v5))) % 6); k9 > 0; --k9) {
+lm::atomic_ref<u32>(counters[4 + 1]).fetch_max(u32(i32(reals[2 * i + 1])));
+if (i == 14) { (u32(u32(u32(v2)) + u32(u32(v5))) % 4 != 0 ? a3 : a3)[5] = i16(u32(i16(bytes[3 * i + 1])) & u32(i16(u32(i16(v2)) & u32(i16(-1))))); break; }
+if ((i % 5 == 0 || q % 2 != 0)) {  break; }
+}
+{ u32 got = it.reduce(u32((i + 13 < n ? bytes[3 * n + i + 13] : 1)), std::plus<>{}); v1 = i8(u64(v1) + got); }
+v5 = i16((u32(u32(u32(v5)) & u32(u32(i))) % 3 == 0 ? i16(u32(i16(v1)) ^ u32(i16(v2))) : i16(std::rotl(u32(i16(words[3])), 16))));
+}
+out_longs[4 * i + 2] += u64(i64(v1)) + 3 * u64(i64(v2)) + 3 * u64(i64(v4)) + 3 * u64(i64(v5)) + 3 * u64(i64((*t6))) + 3 * u64(i64(a3[(u32(group) * 6u + q) % 8]));
+}
+};
+void run(const lm::queue& queue, Data& data) {
+const lm::local_array<u32> scratch(64);
+
+Owner owner{data}; lm::parallel_for(queue, lm::nd_range{data.n, 64}, owner); data = owner;
+
+}
+TEST(random, kept_2980) { expect_same_as_host(run, 64, 2980); }
+}
+
+// NVIDIA's OpenCL read a restrict array through a stale cache, where the pointer might have been null.
+namespace kept_5925 {
+
+void run(const lm::queue& queue, Data& data) {
+const lm::local_array<u32> scratch(64);
+auto& words = data.words; auto& bytes = data.bytes; auto& longs = data.longs; auto& reals = data.reals; auto& records = data.records; auto& out_words = data.out_words; auto& out_bytes = data.out_bytes; auto& out_longs = data.out_longs; auto& out_records = data.out_records; auto& counters = data.counters; auto& n = data.n; auto& p = data.p; auto& q = data.q; 
+lm::parallel_for(queue, lm::range{3, 70}, [&](std::int64_t y, std::int64_t x) {
+
+const int i = y * (n / 3) + x;
+i32 v1 = i32(records[i == 0 ? n - 1 : i - 1].pair[1]);
+u16 v2 = u16(v1);
+u32 t3_home = u32(v1);
+u32* t3 = u32((words[3] * 6u + q)) >= u32(std::countr_zero(u32(u32(v2)))) ? &t3_home : &t3_home;
+for (u32 k4 = u32(v2) % 3; k4 > 0; --k4) { ++*t3; t3 = &t3_home; }
+for (int k5 = 0; k5 < int((p * 8u + q) % 5); ++k5) {
+{ for (u32 k7 = i; k7 < u32(2 * n); k7 += n / 2 + 1) { out_words[3 * n + i] += words[k7]; {
+u32 t8_home = u32((*t3));
+u32* t8 = (u32(k5) * 4u + q) % 4 == 0 ? &out_words[3 * n + i] : &t8_home;
+for (u32 k9 = u32(v2) % 3; k9 > 0; --k9) { ++*t8; t8 = &t8_home; }
+out_longs[2 * n + i] += u64(i64((*t8)));
+} } out6:; }
+if (i64((*t3)) < i64((i + 17 < n ? bytes[3 * n + i + 17] : 1))) { v2 = u16(u32(u16(i32(u16(p)))) ^ u32(u16(std::rotl(u32(u16((*t3))), 18)))); break; }
+(*t3) = u32(std::rotl(u32(u32(u32(u32(v2)) | u32(u32((p * 7u + q))))), 9));
+}
+out_longs[1 * n + i] += u64(i64(v1)) + 3 * u64(i64(v2)) + 3 * u64(i64((*t3)));
+});
+
+}
+TEST(random, kept_5925) { expect_same_as_host(run, 210, 5925); }
+}
+
+// The same, where the pointer might have been into another array.
+namespace kept_6816 {
+
+void run(const lm::queue& queue, Data& data) {
+const lm::local_array<u32> scratch(64);
+const auto n = data.n; const auto p = data.p; const auto q = data.q; const lm::buffer words(data.words); const lm::buffer bytes(data.bytes); const lm::buffer longs(data.longs); const lm::buffer reals(data.reals); const lm::buffer records(data.records); const lm::buffer out_words(data.out_words); const lm::buffer out_bytes(data.out_bytes); const lm::buffer out_longs(data.out_longs); const lm::buffer out_records(data.out_records); const lm::buffer counters(data.counters); 
+lm::parallel_for(queue, lm::range{33, 300}, [=](unsigned y, unsigned x) {
+
+const int i = y * (n / 33) + x;
+u16 v1 = u16(u32(u16(i)) + u32(u16((i + 1 < n ? bytes[3 * n + i + 1] : 1))));
+u64 a2[8] = {1, 2, 3};
+u8 a3[8] = {};
+(i != 53 ? a2 : a2)[2] = u64(i32(u8(i32(bounded(double(-1))))));
+if (i32(q) >= i32(u32(i32(v1)) + u32(i32((u32(n) * 3u + q))))) {
+out_bytes[4 * i + int((words[3] ^ (p >> 8)) % 4)] = u8(u32(u8(u32(u8(5)) + u32(u8(3)))) * u32(u8(i32(u16(-1)))));
+for (int k4 = int(u32(u32(u32(v1)) << (u32(u32(-1)) % 32)) % 6); k4 > 0; --k4) {
+i8 v5 = i8(words[(u32(i) + n - 1) % n]);
+v5 = i8(a2[(p ^ (p >> 3)) % 8]);
+if ((u32(n) ^ (p >> 8)) % 3 == 0) {
+v5 = i8(u32(i8(std::max<i8>(i8(v1), i8(v5)))) * u32(i8(a3[p % 8])));
+for (u64& each : a2) each = u64(u64(each) + u64(v5));
+out_words[4 * i + 1] = u32((i >= 2 ? words[u32(i) - 2] : p));
+} else {
+v5 = i8(std::min<i8>(i8(u32(i8(v5)) & u32(i8(k4))), i8(std::popcount(u32(i8(k4))))));
+i8 v6 = i8(u32(i8(u32(i8(v5)) | u32(i8(v5)))) - u32(i8(std::max<i8>(i8(206578040u), i8(v5)))));
+out_longs[int((p ^ (p >> 2)) % 4) * n + i] += u64(i64(v6));
+}
+out_longs[3 * n + i] += u64(i64(v5));
+}
+} else {
+out_records[0 * n + n - 1 - i].weight = bounded(std::floor(bounded(std::fabs(bounded(float((words[2] * 7u + q)))))));
+}
+if ((q ^ (p >> 4)) % 3 != 0) {
+Record r7 = blended(records[0 % 4 * n + i], out_records[0 * n + n - 1 - i]);
+i16 v8 = i16(q);
+u32 v9 = u32(words[4 * i + 2]);
+out_longs[2 * n + i] += u64(i64(r7.key)) + 3 * u64(i64(r7.flag)) + 3 * u64(i64(r7.pair[i % 2])) + 3 * u64(i64(v8)) + 3 * u64(i64(v9));
+}
+for (int k10 = 0; k10 < int((p ^ (p >> 2)) % 5); ++k10) {
+v1 = u16((words[2] * 1u + q));
+out_words[4 * i + int((u32(k10) ^ (p >> 8)) % 4)] = u32(v1);
+for (int k11 = 0; k11 < int((u32(k10) ^ (p >> 8)) % 5); ++k11) {
+out_records[0 * n + n - 1 - i] = (u32(std::countl_zero(u32(u32(v1)))) % 3 != 0 ? records[i] : out_records[0 * n + n - 1 - i]);
+v1 = u16(words[u8(i + 228) % n]);
+if (i < 33) { v1 = u16(std::countr_zero(u32(u16(u32(u16(u32(k11))) + u32(u16(v1)))))); continue; }
+}
+}
+out_longs[0 * n + i] += u64(i64(v1)) + 3 * u64(i64(a2[u32(i) % 8])) + 3 * u64(i64(a3[(u32(n) ^ (p >> 7)) % 8]));
+});
+data.out_words = out_words.to_vector(); data.out_bytes = out_bytes.to_vector(); data.out_longs = out_longs.to_vector(); data.out_records = out_records.to_vector(); data.counters = counters.to_vector(); 
+}
+TEST(random, kept_6816) { expect_same_as_host(run, 9900, 6816); }
+}
