@@ -93,7 +93,7 @@ Complaint complain_of_undefined(StringRef symbol) {
   if (symbol.starts_with("__atomic_")) return {"uses an atomic of more than 8 bytes", "use 32- or 64-bit atomics"};
   if (symbol.starts_with("_ZT") && symbol.size() > 3 && (symbol[3] == 'W' || symbol[3] == 'H'))
     return {"uses a thread_local variable", "copy it to a local variable before the launch"};
-  if (name == "lambent::detail::launch" || name == "lambent::default_queue")
+  if (name == "lambent::detail::launch" || name == "lambent::default_queue" || name == "lambent_descriptor_of")
     return {"starts a launch of its own", "write a loop, or give the outer range another dimension"};
   if (StringRef(name).starts_with("lambent") || StringRef(name).starts_with("std::"))
     return {"calls '" + name + "', which works only on the host", "call it before or after the launch"};
