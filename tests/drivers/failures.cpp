@@ -51,7 +51,7 @@ void use_small_arrays(const lm::device& device) {
   increment(cells, 1, [&] { add_one(timed, cells); });
   persist([&] { timed.stats(); });
   increment(replaced, 7, [&] { lm::parallel_for(timed, 100, [=](int i) { replaced[i] = i + 8; }); });
-  persist([&] { lm::parallel_for(queue, 100, [=](int i) { out.size() > 0 ? sums[i] |= cells[i] : throw 0; }); });
+  persist([&] { lm::parallel_for(queue, 100, [=](int i) { !out.empty() ? sums[i] |= cells[i] : throw 0; }); });
   EXPECT_TRUE(counts_from(persist([&] { return sums.to_vector_async(timed).get(); }), 2));
   EXPECT_TRUE(counts_from(persist([&] { return replaced.to_vector(); }), 8));
 

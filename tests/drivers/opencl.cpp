@@ -220,7 +220,7 @@ cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem memory, cl_bool is_blo
 cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem memory, const void* pattern, std::size_t pattern_bytes,
                            std::size_t offset, std::size_t bytes, cl_uint, const cl_event*, cl_event* event) {
   ENTER(require(offset % pattern_bytes == 0 && bytes % pattern_bytes == 0, "a fill is of whole patterns"));
-  const int byte = *static_cast<const char*>(pattern);
+  const int byte = *static_cast<const unsigned char*>(pattern);
   return submit(queue, event, [=, to = part_of(memory, offset, bytes)] { std::memset(to.get(), byte, bytes); });
 }
 
