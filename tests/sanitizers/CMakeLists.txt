@@ -42,8 +42,9 @@ function(add_sanitized name)
     set_target_properties(${program} PROPERTIES LINK_LIBRARIES "${libraries}")
   endforeach()
 
-  set(settings LAMBENT_TEST_BRIEFLY=1 TSAN_OPTIONS=atexit_sleep_ms=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/races.supp
-    LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
+  set(here ${CMAKE_CURRENT_SOURCE_DIR})
+  set(settings LAMBENT_TEST_BRIEFLY=1 LSAN_OPTIONS=suppressions=${here}/leaks.supp
+    TSAN_OPTIONS=atexit_sleep_ms=0:suppressions=${here}/races.supp:external_symbolizer_path=${here}/llvm-symbolizer)
   # Only a real driver builds hand-written source, and says how much local memory code has.
   set(building "Programs.*:ProgramDevices.*:Descriptors.Code*:Compile.Reports*:Compile.ASmall*")
   if(name STREQUAL tsan)
