@@ -1,9 +1,11 @@
 #include "kernel/array_footprints.hpp"
 
 #include "kernel/access.hpp"
+#include "kernel/builtins.hpp"
 #include "kernel/conditions.hpp"
 #include "kernel/loop_analyses.hpp"
 
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
@@ -100,13 +102,32 @@ class FootprintBuilder {
     return result;
   }
 
+  // LLVM writes a subtraction that stops at zero as `x - min(x, 1)`, whose interval starts below zero. That of
+  // `max(x, 1) - 1` does not.
+  const SCEV* cancel_minima(const SCEV* sum) {
+    for (const SCEV* term : sum->operands()) {
+      const auto* product = dyn_cast<SCEVMulExpr>(term);
+      if (!product || product->getNumOperands() != 2 || !isa<SCEVUMinExpr>(product->getOperand(1))) continue;
+      SmallVector<const SCEV*, 2> both(product->getOperand(1)->operands());
+      if (both.size() != 2) continue;
+      const SCEV* minimum =
+          evolution_.getMinusSCEV(evolution_.getAddExpr(both[0], both[1]), evolution_.getUMaxExpr(both));
+      const SCEV* other = evolution_.getAddExpr(evolution_.getMinusSCEV(sum, term),
+                                                evolution_.getMulExpr(product->getOperand(0), minimum));
+      if (other->getExpressionSize() < sum->getExpressionSize()) return other;
+    }
+    return sum;
+  }
+
   std::optional<Step> translate_form(const SCEV* number) {
     ArrayRef<const SCEV*> operands = number->operands();
     switch (number->getSCEVType()) {
       case scTruncate: return translate(operands[0]);
       case scZeroExtend: return exact(operands[0], false);
       case scSignExtend: return exact(operands[0], true);
-      case scAddExpr: return fold(Operation::add, operands);
+      case scAddExpr:
+        if (const SCEV* simpler = cancel_minima(number); simpler != number) return translate(simpler);
+        return fold(Operation::add, operands);
       case scMulExpr: return fold(Operation::multiply, operands);
       case scUDivExpr: return fold(Operation::divide, operands, false);
       case scUMaxExpr: return fold(Operation::max, operands, false);
@@ -200,6 +221,12 @@ void find_array_footprints(Kernel& kernel) {
   Interface& interface = kernel.interface;
   if (!interface.nested.empty()) return;
   Function& item = *kernel.item;
+  // LLVM bounds a loop only if the calls in it return. An item that stops at a barrier touches less, not more.
+  SmallVector<CallInst*> barriers = calls_of(Builtin::barrier, item);
+  for (CallInst* barrier : barriers) barrier->addFnAttr(Attribute::WillReturn);
+  auto restore = make_scope_exit([&] {
+    for (CallInst* barrier : barriers) barrier->removeFnAttr(Attribute::WillReturn);
+  });
   LoopAnalyses analyses(item);
   std::vector<FootprintBuilder> builders(interface.arrays.size(), FootprintBuilder(kernel, analyses));
   for (Instruction& instruction : instructions(item))

@@ -32,13 +32,25 @@ void move_locals_to_shared_memory(Module& module) {
   }
 }
 
-// A thread that has exited no longer holds up a barrier, so a group only has to notice the fault.
-void stop_after_fault(CallInst& wait, Value* record) {
-  IRBuilder<> builder(wait.getNextNode());
+void stop_after_fault(Instruction& before, Value* record) {
+  IRBuilder<> builder(&before);
   Value* site = builder.CreateLoad(builder.getInt32Ty(), record, /*isVolatile=*/true);
   Instruction* end =
       SplitBlockAndInsertIfThen(builder.CreateIsNotNull(site), builder.GetInsertPoint(), /*Unreachable=*/true);
-  ReplaceInstWithInst(end, ReturnInst::Create(wait.getContext()));
+  ReplaceInstWithInst(end, ReturnInst::Create(before.getContext()));
+}
+
+// A thread that has exited no longer holds up a barrier, so a group only has to notice the fault. The barrier counts
+// who came, because a look at the record after each one would have every thread of the card queue for one address.
+void lower_barrier_beside_faults(CallInst& barrier, Value* record) {
+  IRBuilder<> builder(&barrier);
+  Value* expected = builder.getInt32(1);
+  for (Intrinsic::ID extent : {Intrinsic::nvvm_read_ptx_sreg_ntid_x, Intrinsic::nvvm_read_ptx_sreg_ntid_y,
+                               Intrinsic::nvvm_read_ptx_sreg_ntid_z})
+    expected = builder.CreateMul(expected, builder.CreateIntrinsic(extent, {}, {}));
+  Value* arrived = builder.CreateIntrinsic(Intrinsic::nvvm_barrier0_popc, {}, {builder.getInt32(1)});
+  stop_after_fault(*SplitBlockAndInsertIfThen(builder.CreateICmpNE(arrived, expected), &barrier, false), record);
+  barrier.eraseFromParent();
 }
 
 Value* read_counter(CallInst& call) {
@@ -95,9 +107,12 @@ Value* lower(CallInst& call, Builtin builtin) {
 
 void lower_groups(Kernel& kernel) {
   move_locals_to_shared_memory(*kernel.module);
-  if (!kernel.interface.faults.empty())
-    for (Builtin waits : {Builtin::barrier, Builtin::pause})
-      for (CallInst* wait : calls_of(waits, *kernel.item)) stop_after_fault(*wait, kernel.record());
+  if (!kernel.interface.faults.empty()) {
+    for (CallInst* barrier : calls_of(Builtin::barrier, *kernel.item))
+      lower_barrier_beside_faults(*barrier, kernel.record());
+    for (CallInst* pause : calls_of(Builtin::pause, *kernel.item))
+      stop_after_fault(*pause->getNextNode(), kernel.record());
+  }
   for (Instruction* instruction : to_vector(make_pointer_range(instructions(*kernel.item)))) {
     Builtin builtin = builtin_of(*instruction);
     if (builtin == Builtin::none || builtin == Builtin::keep_resident) continue;

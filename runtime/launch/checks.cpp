@@ -12,8 +12,7 @@ void check_version(const kernel_descriptor& descriptor) {
   if (descriptor.version >= oldest_descriptor_version && descriptor.version <= descriptor_version) return;
   fail<usage_error>(
       "this kernel was compiled with descriptor version {}, but the runtime library reads versions {} to {}; rebuild "
-      "the "
-      "program with the lambent-c++ that belongs to this library",
+      "the program with the lambent-c++ that belongs to this library",
       descriptor.version, oldest_descriptor_version, descriptor_version);
 }
 

@@ -1,4 +1,4 @@
-lambent_add_device_test(checks_test CHECK SOURCES bounds.cpp races.cpp OPTIONS -O1)
+lambent_add_device_test(checks_test CHECK SOURCES bounds.cpp races.cpp proofs.cpp OPTIONS -O1)
 # Where `cpu` watches for races it runs scalar code, so its vector code needs runs of its own.
 foreach(isa baseline avx2 avx512)
   add_test(NAME checks_test.bounds-${isa} COMMAND checks_test --gtest_filter=Bounds.*)
