@@ -20,7 +20,7 @@ def many_kernels(count: int) -> str:
 
 
 def steps(count: int, between: str) -> str:
-    """Each has a load, a branch, a loop and a store, as an example kernel's lines have."""
+    """Each has a load, a branch, a loop and a store. Twenty have as many instructions as the largest example kernel."""
     return "".join(
         f"v = x[(i + {k}) % n] > v ? v * {k}.5f : v + 1;\n"
         f"if (v > {k}) for (int j = 0; j < n % 5; ++j) v -= x[j + {k}];\n"

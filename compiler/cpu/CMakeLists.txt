@@ -6,6 +6,7 @@ lambent_add_backend(lambent_cpu
   indirect_loops.cpp
   item_loops.cpp
   local_atomics.cpp
+  long_functions.cpp
   long_row.cpp
   own_math.cpp
   row.cpp

@@ -4,6 +4,7 @@
 #include "cpu/indirect_loops.hpp"
 #include "cpu/item_loops.hpp"
 #include "cpu/local_atomics.hpp"
+#include "cpu/long_functions.hpp"
 #include "cpu/own_math.hpp"
 #include "cpu/vector/wide_masks.hpp"
 #include "cpu/vector_math.hpp"
@@ -11,6 +12,7 @@
 #include "kernel/item_memory.hpp"
 #include "kernel/optimize.hpp"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/DebugInfo.h>
 
 namespace lambent::compiler::cpu {
@@ -73,7 +75,7 @@ Expected<Code> Backend::generate(const Kernel& neutral, StringRef prefix) {
 
   std::unique_ptr<Loops> loops =
       kernel.interface.groups ? make_group_loops(kernel, passes_) : make_item_loops(kernel, passes_);
-  SmallPtrSet<Function*, detail::isa_count> functions;
+  SmallSetVector<Function*, detail::isa_count> functions;
   for (auto [isa, set] : enumerate(instruction_sets)) {
     Loops::Built built = loops->build(set);
     built.function->setName(function_name(prefix, detail::cpu_isa(isa)));
@@ -87,6 +89,7 @@ Expected<Code> Backend::generate(const Kernel& neutral, StringRef prefix) {
     if (!functions.contains(&function)) function.deleteBody();
   passes_.run(module, "globaldce");
   StripDebugInfo(module);
+  for (Function* function : functions) split_if_long(*function);
   if (Error error = verify(module)) return error;
   code.module = std::move(kernel.module);
   return code;

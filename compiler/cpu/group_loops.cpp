@@ -81,8 +81,8 @@ class GroupFunction {
   }
 
   void copy_shared(Value* Storage::* from, Value* Storage::* to) {
-    for (auto [slot, storage] : zip(regions_.slots, storage_))
-      if (storage.next) builder_.CreateStore(builder_.CreateLoad(slot.type, storage.*from), storage.*to);
+    for (auto [slot, storage, is_used] : zip(regions_.slots, storage_, used_slots_))
+      if (storage.next && is_used) builder_.CreateStore(builder_.CreateLoad(slot.type, storage.*from), storage.*to);
   }
 
   SmallVector<Value*> start_item(ArrayRef<Value*> group, ArrayRef<Value*> row, Value* column) {
@@ -92,10 +92,12 @@ class GroupFunction {
     Value* position = builder_.getInt32(0);
     for (auto [id, extent] : zip(ArrayRef(arguments).take_back(extents_.size()), extents_))
       position = builder_.CreateNSWAdd(builder_.CreateNSWMul(position, extent), id);
-    for (auto [slot, storage] : zip(regions_.slots, storage_))
-      arguments.push_back(storage.next ? storage.next
-                                       : builder_.CreateInBoundsGEP(ArrayType::get(builder_.getInt8Ty(), slot.stride),
-                                                                    storage.current, position));
+    for (auto [slot, storage, is_used] : zip(regions_.slots, storage_, used_slots_))
+      if (storage.next || !is_used)
+        arguments.push_back(storage.next ? storage.next : storage.current);
+      else
+        arguments.push_back(
+            builder_.CreateInBoundsGEP(ArrayType::get(builder_.getInt8Ty(), slot.stride), storage.current, position));
     arguments.push_back(items_);
     copy_shared(&Storage::current, &Storage::next);
     return arguments;
@@ -136,7 +138,8 @@ class GroupFunction {
     SmallVector<BasicBlock*> starts;
     for (std::size_t region = 0; region < rows_.size(); ++region) starts.push_back(builder_.add_block("region"));
     builder_.CreateBr(starts.front());
-    for (auto [start, row, successors] : zip(starts, rows_, regions_.successors)) {
+    for (auto [start, row, successors, used] : zip(starts, rows_, regions_.successors, regions_.used_slots)) {
+      used_slots_ = used;
       builder_.SetInsertPoint(start);
       SwitchInst* choice = builder_.CreateSwitch(run_region(row, group), done);
       for (unsigned region : successors) choice->addCase(builder_.getInt32(region), starts[region - 1]);
@@ -155,6 +158,7 @@ class GroupFunction {
   Value* items_ = nullptr;
   SmallVector<std::pair<GlobalVariable*, Value*>> locals_;
   SmallVector<Storage> storage_;
+  ArrayRef<bool> used_slots_;  // by the region that is being built
 };
 
 class GroupLoops final : public Loops {

@@ -9,7 +9,6 @@
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/Transforms/Utils/Cloning.h>
-#include <llvm/Transforms/Utils/Local.h>
 
 namespace lambent::compiler::cpu {
 namespace {
@@ -67,6 +66,26 @@ Function& wrap(Function& step, const Function& item) {
   return wrapper;
 }
 
+// Copies only what the region reaches: a copy of everything for each would take quadratic time.
+Function& clone_region(Function& all, Argument& number, unsigned region) {
+  SmallVector<Type*> types(all.getFunctionType()->params());
+  types.erase(types.begin() + number.getArgNo());
+  Function& function = *Function::Create(FunctionType::get(all.getReturnType(), types, false),
+                                         Function::InternalLinkage, "region", all.getParent());
+  ValueToValueMapTy copies;
+  copies[&number] = ConstantInt::get(number.getType(), region);
+  SmallVector<AttributeSet> attributes;
+  for (Argument& argument : all.args()) {
+    if (&argument == &number) continue;
+    copies[&argument] = function.getArg(attributes.size());
+    attributes.push_back(all.getAttributes().getParamAttrs(argument.getArgNo()));
+  }
+  function.setAttributes(AttributeList::get(all.getContext(), {}, {}, attributes));
+  SmallVector<ReturnInst*> returns;
+  CloneAndPruneFunctionInto(&function, &all, copies, /*ModuleLevelChanges=*/false, returns);
+  return function;
+}
+
 }  // namespace
 
 GroupRegions split_into_regions(Kernel& kernel, PassRunner& passes) {
@@ -95,15 +114,14 @@ GroupRegions split_into_regions(Kernel& kernel, PassRunner& passes) {
   regions.argument_shapes.push_back(Shape::uniform());
 
   for (unsigned region = 1; region <= split.count; ++region) {
-    ValueToValueMapTy copies;
-    copies[all.getArg(region_argument)] = ConstantInt::get(number_type, region);
-    Function& function = *regions.functions.emplace_back(CloneFunction(&all, copies));
-    removeUnreachableBlocks(function);
+    Function& function = *regions.functions.emplace_back(&clone_region(all, *all.getArg(region_argument), region));
     SmallVector<unsigned, 2>& successors = regions.successors.emplace_back();
     for (User* store : function.getArg(function.arg_size() - 2)->users())
       if (unsigned next = cast<ConstantInt>(store->getOperand(0))->getZExtValue(); next != 0)
         successors.push_back(next);
     passes.run(function, region_passes);
+    SmallVector<bool>& used = regions.used_slots.emplace_back();
+    for (Argument& slot : drop_end(drop_begin(function.args(), region_argument))) used.push_back(!slot.use_empty());
   }
   return regions;
 }

@@ -18,6 +18,7 @@ struct GroupRegions {
   // slot gets the number of the region that follows, counted from 1, or 0 at the end.
   std::vector<llvm::Function*> functions;
   std::vector<llvm::SmallVector<unsigned, 2>> successors;  // the regions that may follow each
+  std::vector<llvm::SmallVector<bool>> used_slots;         // by each function
   std::vector<unsigned> starts;                            // the line tag of the barrier before each
   std::vector<Slot> slots;
   std::vector<Shape> argument_shapes;  // along a row of the group

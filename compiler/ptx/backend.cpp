@@ -21,6 +21,9 @@ using namespace llvm;
 // The oldest cards with independent thread scheduling, which locks and ordered atomics rely on.
 constexpr StringLiteral oldest_card = "sm_70";
 
+// At its highest level the code generator runs GVN again, whose time is quadratic in the blocks.
+constexpr std::size_t most_blocks_for_gvn = 500;
+
 constexpr StringLiteral straight_passes = "sroa<modify-cfg>,early-cse,combine,simplifycfg,infer-address-spaces";
 constexpr StringLiteral final_passes = "combine,dse,adce,simplifycfg";
 
@@ -83,6 +86,7 @@ Expected<Code> Backend::generate(const Kernel& neutral) {
   rename_globals(module);
   if (Error error = verify(module)) return error;
 
+  machine_->setOptLevel(entry.size() > most_blocks_for_gvn ? CodeGenOptLevel::Default : CodeGenOptLevel::Aggressive);
   Expected<std::string> text = print(module, *machine_);
   if (!text) return text.takeError();
   return Code{std::move(*text), streams.items_per_thread, tuning::group_size};
