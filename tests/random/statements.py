@@ -190,8 +190,9 @@ class Statements(Expressions):
         got = self.pick(
             f"shared[lane] = {word}; it.barrier(); u32 got = shared[{source}]; it.barrier();",
             f"shared[lane] = {word}; it.barrier(); u32 got = shared[{source}]; it.barrier();",
-            f"shared[lane] = 0; it.barrier(); lm::atomic_ref<u32>(shared[{source}]) += {word}; it.barrier();"
-            " u32 got = shared[lane / 2]; it.barrier();",
+            # The operands may read `shared` through a pointer, which would race with the other items' additions.
+            f"u32 to = {source}, share = {word}; shared[lane] = 0; it.barrier();"
+            " lm::atomic_ref<u32>(shared[to]) += share; it.barrier(); u32 got = shared[lane / 2]; it.barrier();",
             f"u32 got = it.{self.pick('reduce', 'inclusive_scan')}({word}, std::plus<>{{}});",
             f"u32 got = it.broadcast({word}, int({self.common(scope)} % lanes));",
         )
