@@ -77,6 +77,7 @@ Expected<Code> Backend::generate(const Kernel& neutral, StringRef prefix) {
       kernel.interface.groups ? make_group_loops(kernel, passes_) : make_item_loops(kernel, passes_);
   SmallSetVector<Function*, detail::isa_count> functions;
   for (auto [isa, set] : enumerate(instruction_sets)) {
+    if (!kernel.interface.has_isa(isa)) continue;
     Loops::Built built = loops->build(set);
     built.function->setName(function_name(prefix, detail::cpu_isa(isa)));
     finish(built, set, passes_);

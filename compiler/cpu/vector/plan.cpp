@@ -85,7 +85,7 @@ void weigh(const Divergence& shapes, VectorUnit unit, Plan& plan) {
   for (const BasicBlock& block : shapes.function()) {
     double frequency = frequency_of(block, schedule), waste = 1;
     for (const Loop* loop = schedule.loops().getLoopFor(&block); loop; loop = loop->getParentLoop())
-      if (schedule.is_divergent(*loop)) waste = tuning::idle_lane_factor;
+      if (schedule.is_divergent(*loop)) waste *= tuning::idle_lane_factor;
     for (const Instruction& instruction : block) {
       Cost cost = cost_of(instruction, shapes, unit, plan.width.lanes);
       scalar += frequency * cost.scalar;

@@ -20,7 +20,7 @@ inline constexpr double single_lane = 2.5;  // to take its operands out and put 
 
 inline constexpr double iterations = 16;         // of any loop
 inline constexpr double rarity = 1000;           // of an unlikely branch
-inline constexpr double idle_lane_factor = 1.5;  // in a loop that items leave at different times
+inline constexpr double idle_lane_factor = 1.5;  // for each loop that items leave at different times
 
 inline constexpr std::uint64_t stack_bytes = std::uint64_t{256} << 10;
 inline constexpr std::int64_t cache_line = 64;

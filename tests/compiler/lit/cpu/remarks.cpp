@@ -17,3 +17,19 @@ void locked(Out out, std::span<int> lock) {
     lm::atomic_ref(lock[0]).store(0, std::memory_order_release);
   });
 }
+
+// Few lanes would still be at work in the innermost loop.
+void walks(Out out, Indices next, In weights) {
+  // CHECK: remarks.cpp:[[@LINE+1]]:{{.*}}is not vectorised across items
+  lm::parallel_for(out.size(), [=](int i) {
+    float sum = 0;
+    for (int a = next[i]; a > 0; a = next[a])
+      for (int b = next[a + 1]; b > 0; b = next[b])
+        for (int c = next[b + 1]; c > 0; c = next[c]) {
+          const float w = weights[c];
+          sum = ((((sum * w + 1) * w + 2) * w + 3) * w + 4) * w + sum * sum;
+          sum = ((((sum * w + 5) * w + 6) * w + 7) * w + 8) * w + sum * sum;
+        }
+    out[i] = sum;
+  });
+}
