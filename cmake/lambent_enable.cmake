@@ -1,45 +1,111 @@
-# lambent_enable(TARGET [CHECK] [SOURCES FILE...])
+# lambent_enable(TARGET [CHECK] [TARGETS NAME...] [SOURCES FILE...])
 #
-# Compiles the target's C++ sources, or only those named, through lambent-c++, and links the runtime. The other sources
-# and the link keep the project's own compiler. Call it after the target's sources have been added.
-# CHECK is lambent-c++'s --check, for the same sources.
+# Compiles the target's C++ sources, or only those named, through lambent-c++, links the runtime and asks for C++20. The
+# other sources and the link keep the project's own compiler. CHECK and TARGETS are lambent-c++'s --check and --targets.
+#
+# Whoever includes this file sets the global property LAMBENT_PREFIX to the folder that has bin/ and lib/.
 
-# CMake has one compiler for each language, so the target gets a launcher that swaps it for the marked sources.
-set_property(GLOBAL PROPERTY LAMBENT_COMPILE_LAUNCHER
-  ${CMAKE_CURRENT_LIST_DIR}/compile-launcher ${PROJECT_BINARY_DIR}/bin/lambent-c++)
-set_property(GLOBAL PROPERTY LAMBENT_PLUGIN_FILE ${PROJECT_BINARY_DIR}/lib/lambent-plugin.so)
+set(LAMBENT_TARGETS "" CACHE STRING "The devices that lambent_enable compiles for, such as cuda;cpu. All if empty")
+set_property(GLOBAL PROPERTY LAMBENT_COMPILE_LAUNCHER ${CMAKE_CURRENT_LIST_DIR}/compile-launcher)
 
 function(lambent_enable target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg CHECK "" SOURCES)
-  if(arg_UNPARSED_ARGUMENTS)
+  cmake_parse_arguments(PARSE_ARGV 1 arg CHECK "" "SOURCES;TARGETS")
+  if(NOT TARGET ${target})
+    message(FATAL_ERROR "lambent_enable(${target}): there is no such target; call it after add_executable or add_library")
+  elseif(arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "lambent_enable(${target}): unexpected '${arg_UNPARSED_ARGUMENTS}'; put SOURCES before files")
   endif()
-  if(arg_SOURCES)
-    # Source properties hold for a whole directory, where another target may compile the same file plainly.
-    set_property(SOURCE ${arg_SOURCES} TARGET_DIRECTORY ${target} APPEND PROPERTY
-      COMPILE_DEFINITIONS $<$<BOOL:$<TARGET_PROPERTY:LAMBENT_ENABLED>>:LAMBENT_KERNEL_SOURCE>)
-    if(arg_CHECK)
-      set_property(SOURCE ${arg_SOURCES} TARGET_DIRECTORY ${target} APPEND PROPERTY
-        COMPILE_DEFINITIONS $<$<STREQUAL:$<TARGET_PROPERTY:NAME>,${target}>:__LAMBENT_CHECK__>)
-    endif()
-  else()
-    get_target_property(arg_SOURCES ${target} SOURCES)
-    get_target_property(directory ${target} SOURCE_DIR)
-    list(FILTER arg_SOURCES EXCLUDE REGEX "\\$<")
-    list(TRANSFORM arg_SOURCES PREPEND ${directory}/ REGEX "^[^/]")
-    target_compile_definitions(${target} PRIVATE LAMBENT_KERNEL_SOURCE $<$<BOOL:${arg_CHECK}>:__LAMBENT_CHECK__>)
+
+  set(marks LAMBENT_KERNEL_SOURCE)
+  if(arg_CHECK)
+    list(APPEND marks __LAMBENT_CHECK__)
+  endif()
+  if(NOT arg_TARGETS)
+    set(arg_TARGETS ${LAMBENT_TARGETS})
+  endif()
+  if(arg_TARGETS)
+    string(REGEX REPLACE "[;, ]+" "," targets "${arg_TARGETS}")
+    list(APPEND marks LAMBENT_TARGETS=${targets})
   endif()
 
-  get_property(plugin GLOBAL PROPERTY LAMBENT_PLUGIN_FILE)
-  set_property(SOURCE ${arg_SOURCES} TARGET_DIRECTORY ${target} APPEND PROPERTY OBJECT_DEPENDS ${plugin})
+  if(arg_SOURCES)
+    # Source properties hold for a whole directory, where another target may compile the same file plainly.
+    list(APPEND marks LAMBENT_NAMED_SOURCE)
+    list(TRANSFORM marks REPLACE "(.+)" "$<$<STREQUAL:$<TARGET_PROPERTY:NAME>,${target}>:\\1>")
+    set_property(SOURCE ${arg_SOURCES} TARGET_DIRECTORY ${target} APPEND PROPERTY COMPILE_DEFINITIONS ${marks})
+    foreach(source IN LISTS arg_SOURCES)
+      get_source_file_property(path "${source}" TARGET_DIRECTORY ${target} LOCATION)
+      set_property(TARGET ${target} APPEND PROPERTY LAMBENT_NAMED_SOURCES "${path}")
+    endforeach()
+  else()
+    target_compile_definitions(${target} PRIVATE ${marks})
+  endif()
+
   get_target_property(enabled ${target} LAMBENT_ENABLED)
   if(enabled)
     return()
   endif()
+  set_target_properties(${target} PROPERTIES LAMBENT_ENABLED ON)
+  # Not target_link_libraries, whose two signatures cannot be mixed.
+  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES lambent::lambent)
+  set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES lambent::lambent)
+  if(TARGET lambent_plugin)
+    add_dependencies(${target} lambent_plugin)
+  endif()
+  cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [[${CMAKE_SOURCE_DIR}]] CALL _lambent_finish [[${target}]])")
+endfunction()
+
+# Runs last, when the target has all its sources and its own launcher.
+function(_lambent_finish target)
+  get_property(prefix GLOBAL PROPERTY LAMBENT_PREFIX)
+  _lambent_find_kernel_sources(${target} sources)
+  # The dependency files name the plugin too, but Ninja needs to know beforehand of one that this build makes.
+  if(sources AND TARGET lambent_plugin)
+    set_property(SOURCE ${sources} TARGET_DIRECTORY ${target} APPEND PROPERTY
+      OBJECT_DEPENDS ${prefix}/lib/lambent-plugin.so)
+  endif()
+
+  get_target_property(directory ${target} BINARY_DIR)
+  foreach(part COMPILER COMPILER_ID COMPILER_VERSION)
+    get_directory_property(${part} DIRECTORY ${directory} DEFINITION CMAKE_CXX_${part})
+  endforeach()
+  set(kind other)
+  if(COMPILER_ID STREQUAL "GNU")
+    set(kind gcc)
+  elseif(COMPILER_ID STREQUAL "Clang" AND COMPILER_VERSION MATCHES "^19\\.")
+    set(kind same)
+  endif()
+  # CMake has one compiler for each language, so the target gets a launcher that swaps it for the marked sources.
   get_property(launcher GLOBAL PROPERTY LAMBENT_COMPILE_LAUNCHER)
   get_property(own_launcher TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER)
-  list(APPEND launcher ${CMAKE_CXX_COMPILER} ${own_launcher})
-  set_target_properties(${target} PROPERTIES LAMBENT_ENABLED ON CXX_COMPILER_LAUNCHER "${launcher}")
-  add_dependencies(${target} lambent_plugin)
-  target_link_libraries(${target} PUBLIC lambent)
+  set_property(TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER
+    ${launcher} ${prefix}/bin/lambent-c++ ${kind} ${COMPILER} ${own_launcher})
+endfunction()
+
+function(_lambent_find_kernel_sources target result)
+  get_target_property(directory ${target} SOURCE_DIR)
+  get_property(listed TARGET ${target} PROPERTY SOURCES)
+  get_property(named TARGET ${target} PROPERTY LAMBENT_NAMED_SOURCES)
+  set(paths)
+  set(names)
+  foreach(source IN LISTS listed)
+    if(NOT source MATCHES "\\$<")
+      cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${directory} NORMALIZE)
+      cmake_path(GET source FILENAME name)
+      list(APPEND paths "${source}")
+      list(APPEND names "${name}")
+    endif()
+  endforeach()
+  # A misspelt name would leave the real file's kernels on `host`.
+  foreach(source IN LISTS named)
+    cmake_path(GET source FILENAME name)
+    if(NOT name IN_LIST names AND NOT listed MATCHES "\\$<")
+      message(FATAL_ERROR "lambent_enable(${target}): ${source} is not one of the target's sources")
+    endif()
+  endforeach()
+  get_property(definitions TARGET ${target} PROPERTY COMPILE_DEFINITIONS)
+  if(NOT "LAMBENT_KERNEL_SOURCE" IN_LIST definitions)
+    set(paths ${named})
+  endif()
+  set(${result} ${paths} PARENT_SCOPE)
 endfunction()

@@ -1,7 +1,43 @@
-# Finds Clang and LLVM 19, and the CUDA toolkit if there is one.
+# Finds Clang and LLVM 19, the libraries, and the CUDA toolkit if there is one.
 
-find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
-find_program(LAMBENT_CLANG clang++ PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
+set(missing)
+macro(lambent_need debian_package result)
+  if(NOT ${result})
+    list(APPEND missing ${debian_package})
+  endif()
+endmacro()
+
+find_package(LLVM 19.1 QUIET CONFIG HINTS /usr/lib/llvm-19)
+lambent_need(llvm-19-dev LLVM_FOUND)
+find_program(LAMBENT_CLANG clang++ PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH)
+lambent_need(clang-19 LAMBENT_CLANG)
+find_path(LAMBENT_CLANG_HEADERS clang/AST/AST.h PATHS ${LLVM_INCLUDE_DIRS} NO_DEFAULT_PATH)
+lambent_need(libclang-19-dev LAMBENT_CLANG_HEADERS)
+find_package(TBB QUIET CONFIG)
+lambent_need(libtbb-dev TBB_FOUND)
+find_package(fmt QUIET CONFIG)
+lambent_need(libfmt-dev fmt_FOUND)
+find_package(nlohmann_json QUIET CONFIG)
+lambent_need(nlohmann-json3-dev nlohmann_json_FOUND)
+find_package(Boost QUIET CONFIG COMPONENTS context)
+lambent_need(libboost-context-dev Boost_FOUND)
+find_path(LAMBENT_OPENCL_HEADERS CL/cl.h)
+lambent_need(opencl-c-headers LAMBENT_OPENCL_HEADERS)
+if(LAMBENT_COMMAND)
+  find_package(CLI11 QUIET CONFIG)
+  lambent_need(libcli11-dev CLI11_FOUND)
+endif()
+if(missing)
+  list(JOIN missing " " missing)
+  message(FATAL_ERROR "Lambent needs Clang and LLVM of version 19, and a few libraries. On Debian and Ubuntu, run:\n"
+    "  apt-get install ${missing}\n")
+endif()
+
+execute_process(COMMAND ${LAMBENT_CLANG} --version OUTPUT_VARIABLE clang_version)
+if(NOT clang_version MATCHES "clang version 19\\.")
+  message(FATAL_ERROR "Lambent needs Clang 19, which LAMBENT_CLANG (${LAMBENT_CLANG}) is not. Install the package "
+    "clang-19, and configure with -ULAMBENT_CLANG")
+endif()
 
 option(LAMBENT_CUDA "Build the CUDA back end when a toolkit is found" ON)
 set(LAMBENT_HAS_CUDA OFF)

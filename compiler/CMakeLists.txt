@@ -77,10 +77,16 @@ add_subdirectory(opencl)
 add_subdirectory(cpu)
 
 # Clang's own symbols come from the process that loads the plugin.
-add_library(lambent_plugin MODULE
-  descriptor.cpp entries.cpp pipeline.cpp plugin.cpp summary.cpp
-  frontend/action.cpp frontend/reach.cpp frontend/shapes.cpp)
-set_target_properties(lambent_plugin PROPERTIES PREFIX "" OUTPUT_NAME lambent-plugin UNITY_BUILD OFF)
+set(frontend frontend/action.cpp frontend/reach.cpp frontend/shapes.cpp frontend/traits.cpp)
+set(driver descriptor.cpp entries.cpp pipeline.cpp plugin.cpp summary.cpp)
+add_library(lambent_plugin MODULE ${frontend} ${driver})
+# Clang's names and LLVM's would clash in one batch.
+set_source_files_properties(${frontend} PROPERTIES UNITY_GROUP frontend)
+set_source_files_properties(${driver} PROPERTIES UNITY_GROUP driver)
+set_target_properties(lambent_plugin PROPERTIES PREFIX "" OUTPUT_NAME lambent-plugin UNITY_BUILD_MODE GROUP)
+# A cache that starts lambent-c++ knows the compiler by that file's time.
+add_custom_command(TARGET lambent_plugin POST_BUILD VERBATIM
+  COMMAND ${CMAKE_COMMAND} -E touch_nocreate ${PROJECT_BINARY_DIR}/bin/lambent-c++)
 target_link_libraries(lambent_plugin PRIVATE lambent_cpu lambent_opencl)
 target_compile_definitions(lambent_plugin PRIVATE LAMBENT_VERSION="${PROJECT_VERSION}")
 

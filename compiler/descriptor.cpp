@@ -35,7 +35,7 @@ class Emitter {
          u32(interface.place.line), text(interface.place.file), text(interface.name), table(interface.objects),
          table(interface.arrays), table(interface.values), table(interface.faults), table(interface.nested),
          table(interface.prints), interface.groups ? groups(*interface.groups) : null(), i64(interface.private_bytes),
-         code(variants[0]), variants.size() > 1 ? code(variants[1]) : null(),
+         code(variants[0], interface), variants.size() > 1 ? code(variants[1], interface) : null(),
          interface.checks ? checks(interface) : null(), owner()}));
     descriptor->setName(name_);
     if (comdat_) {
@@ -97,22 +97,31 @@ class Emitter {
         {u32(std::uint32_t(step.operation)), u32(step.bits), i64(step.first), i64(step.second)});
   }
 
+  Constant* finder_or(const std::optional<ArrayFinder>& finder, std::int64_t number) {
+    if (!finder) return i64(number);
+    Constant* fields = record<detail::array_finder>(
+        {module_.getFunction(finder->lister), i64(finder->pointer_offset), i64(finder->points_inside)});
+    return ConstantExpr::getPtrToInt(global(fields), Type::getInt64Ty(context_));
+  }
+
   Constant* row(const ArrayParameter& array) {
-    return record<detail::array_path>({text(array.name), i64(array.object), i64(array.offset), i64(array.extent),
-                                       i64(array.element_size), i64(array.overwritten_per_item),
-                                       table(array.written_ranges), table(array.footprint),
-                                       u32(std::uint32_t(array.kind)), access(array)});
+    return record<detail::array_path>({text(array.name), i64(array.object), i64(array.offset),
+                                       finder_or(array.finder, array.extent), i64(array.element_size),
+                                       i64(array.overwritten_per_item), table(array.written_ranges),
+                                       table(array.footprint), u32(std::uint32_t(array.kind)), access(array)});
   }
 
   Constant* row(const NestedArray& nested) {
     const ArrayParameter& array = nested.array;
-    return record<detail::nested_path>({text(array.name), i64(array.object), i64(array.offset), i64(array.extent),
-                                        i64(array.element_size), i64(nested.pointers), i64(nested.alignment),
-                                        u32(std::uint32_t(array.kind)), access(array)});
+    return record<detail::nested_path>({text(array.name), i64(array.object), i64(array.offset),
+                                        finder_or(array.finder, array.extent), i64(array.element_size),
+                                        i64(nested.pointers), i64(nested.alignment), u32(std::uint32_t(array.kind)),
+                                        access(array)});
   }
 
   Constant* access(const ArrayParameter& array) {
-    return u32((array.read ? detail::access_read : 0) | (array.written ? detail::access_write : 0));
+    return u32((array.read ? detail::access_read : 0) | (array.written ? detail::access_write : 0) |
+               array.accumulated_bytes << detail::accumulated_bytes_shift);
   }
 
   Constant* row(const PrintSite& print) {
@@ -125,8 +134,9 @@ class Emitter {
   }
 
   Constant* row(const ValueParameter& value) {
-    return record<detail::value_path>({text(value.name), i64(value.object), i64(value.offset), i64(value.origin),
-                                       u32(std::uint32_t(value.kind)), u32(value.size)});
+    return record<detail::value_path>({text(value.name), i64(value.object), i64(value.offset),
+                                       finder_or(value.finder, value.origin), u32(std::uint32_t(value.kind)),
+                                       u32(value.size)});
   }
 
   Constant* row(const FaultSite& fault) {
@@ -181,7 +191,7 @@ class Emitter {
     return ConstantExpr::getInBoundsGetElementPtr(Type::getInt8Ty(context_), listing_, i64(listed_at_.at(&contents)));
   }
 
-  Constant* code(const CompiledCode& code) {
+  Constant* code(const CompiledCode& code, const Interface& interface) {
     const std::vector<unsigned char>& constants = code.opencl.constants;
     Constant* constants_table = ConstantStruct::getAnon(
         {constants.empty() ? null() : global(ConstantDataArray::get(context_, constants)), i64(constants.size())});
@@ -190,7 +200,7 @@ class Emitter {
         record<detail::opencl_code>(
             {listed(code.opencl.text), constants_table, u32(code.opencl.features), u32(opencl_group_size)})};
     for (unsigned isa = 0; isa < detail::isa_count; ++isa)
-      fields.push_back(code.cpu_prefix.empty()
+      fields.push_back(code.cpu_prefix.empty() || !interface.has_isa(isa)
                            ? null()
                            : declare_cpu_function(cpu::function_name(code.cpu_prefix, detail::cpu_isa(isa)), 4));
     fields.push_back(i64(code.cpu_item_bytes));

@@ -11,7 +11,7 @@ namespace lambent::compiler {
 
 using namespace llvm;
 
-std::vector<Entry> take_entries(Module& host) {
+std::vector<Entry> take_entries(Module& host, StringMap<std::string>& listers) {
   GlobalVariable* annotations = host.getNamedGlobal("llvm.global.annotations");
   if (!annotations) return {};
   MapVector<Function*, Entry> found;
@@ -25,6 +25,8 @@ std::vector<Entry> take_entries(Module& host) {
       found[function].is_checked = text == checked_entry_annotation;
     else if (function && text.consume_front(tree_annotation_prefix))
       found[function].capture_tree = text;
+    else if (function && text.starts_with(lister_annotation_prefix))
+      listers[text] = function->getName();
     else
       others.push_back(annotation);
   }

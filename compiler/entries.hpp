@@ -15,7 +15,8 @@ struct Entry {
 };
 
 // Finds the entries, and removes their annotations, which would keep them alive in the host's code.
-std::vector<Entry> take_entries(llvm::Module& host);
+// `listers` gets the symbol of each function that lists a container's arrays, by its annotation.
+std::vector<Entry> take_entries(llvm::Module& host, llvm::StringMap<std::string>& listers);
 
 // Replaces each lambent_descriptor_of(entry) by `descriptor`.
 void resolve_descriptor(llvm::Function& entry, llvm::Constant& descriptor);

@@ -49,6 +49,7 @@ std::string kernel_name(const SourcePlace& place) {
 void describe_launch(Interface& interface, const Function& entry, const CaptureTree& tree,
                      std::uint64_t exchange_bytes) {
   interface.place = tree.place;
+  interface.file_targets = tree.targets;
   interface.name = kernel_name(tree.place);
   interface.fast_math = entry.getFnAttribute("unsafe-fp-math").getValueAsBool();
   interface.dimensions = tree.group_extent.empty() ? tree.indices.size() : tree.group_extent.size();
@@ -144,6 +145,7 @@ class Pipeline {
     optimize(kernel, passes_);
     prune_parameters(kernel);
     find_overwritten_arrays(kernel);
+    find_accumulated_arrays(kernel);
     if (!kernel.interface.groups) find_array_footprints(kernel);
     if (kernel.interface.only_targets) return {};
     return {specialize_for_disjoint_arrays(kernel, passes_), std::nullopt};
@@ -196,7 +198,8 @@ class Pipeline {
 }  // namespace
 
 std::vector<PendingCode> compile_kernels(Module& host, OptimizationLevel level) {
-  std::vector<Entry> entries = take_entries(host);
+  StringMap<std::string> listers;
+  std::vector<Entry> entries = take_entries(host, listers);
   if (entries.empty()) return {};
   if (Triple triple(host.getTargetTriple()); triple.getArch() != Triple::x86_64 || triple.isX32()) {
     host.getContext().emitError("Lambent compiles kernels only in programs for x86-64, not for " + triple.str());
@@ -212,6 +215,8 @@ std::vector<PendingCode> compile_kernels(Module& host, OptimizationLevel level) 
       host.getContext().emitError("Lambent's front end did not run: compile with lambent-c++, or add -fplugin");
       return {};
     }
+    for (Shape& shape : tree->shapes)
+      if (shape.finder) shape.finder->lister = listers.lookup(shape.finder->lister);
     Diagnostics diagnostics(host, *tree);
     Layout layout(std::move(*tree));
     Constant* descriptor = pipeline.compile(*entry.function, layout, diagnostics);

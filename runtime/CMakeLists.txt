@@ -1,9 +1,3 @@
-find_package(TBB REQUIRED CONFIG)
-find_package(fmt REQUIRED CONFIG)
-find_package(nlohmann_json REQUIRED CONFIG)
-find_package(Boost REQUIRED CONFIG COMPONENTS context)
-find_path(LAMBENT_OPENCL_HEADERS CL/cl.h REQUIRED)
-
 add_library(lambent SHARED
   compile.cpp
   devices.cpp
@@ -12,6 +6,7 @@ add_library(lambent SHARED
   queue.cpp
   queue_api.cpp
   shutdown.cpp
+  targets.cpp
   task.cpp
   trace.cpp
   algorithms/scratch.cpp
@@ -43,6 +38,7 @@ add_library(lambent SHARED
   launch/groups.cpp
   launch/held_buffers.cpp
   launch/launch.cpp
+  launch/listed_arrays.cpp
   launch/report.cpp
   launch/slices.cpp
   launch/staging.cpp
@@ -83,7 +79,7 @@ else()
   target_sources(lambent PRIVATE backends/cuda/left_out.cpp)
 endif()
 
-target_include_directories(lambent PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
+target_include_directories(lambent PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE .)
 target_include_directories(lambent SYSTEM PRIVATE ${LAMBENT_OPENCL_HEADERS})
 target_compile_features(lambent PUBLIC cxx_std_20)
 target_compile_definitions(lambent PRIVATE LAMBENT_VERSION="${PROJECT_VERSION}")
@@ -94,3 +90,9 @@ target_link_options(lambent PRIVATE LINKER:-z,nodelete LINKER:-z,defs)
 # In a few large units the library builds much sooner, since most of the time goes to the headers.
 set_target_properties(lambent PROPERTIES
   CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+# A shipped copy finds oneTBB and Boost.Context beside itself.
+set_target_properties(lambent PROPERTIES SOVERSION 0 INSTALL_RPATH $ORIGIN BUILD_RPATH $ORIGIN)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  set_target_properties(lambent PROPERTIES SYSTEM ON)
+endif()
+add_library(lambent::lambent ALIAS lambent)

@@ -4,6 +4,7 @@
 #include "shutdown.hpp"
 #include "support/environment.hpp"
 #include "support/failure.hpp"
+#include "targets.hpp"
 
 #include <fmt/ranges.h>
 
@@ -85,11 +86,17 @@ Device& first_present(const std::vector<std::string>& words, const char* source)
 
 Device& default_device() {
   for (Backend& backend : backends) {
-    for (const auto& device : backend.found().devices) {
-      if (device->is_default_candidate) return *device;
-    }
+    const auto kind = static_cast<lambent::backend>(&backend - backends);
+    if (!every_file_targets(kind) || kind == backend::host) continue;
+    const auto& found = backend.found().devices;
+    const auto usual = std::ranges::find_if(found, [](const auto& device) { return device->is_default_candidate; });
+    if (usual != found.end()) return **usual;
+    // OpenCL on a processor stands in for `cpu`.
+    if (!found.empty() && !every_file_targets(backend::cpu)) return *found.front();
   }
-  return host_device();
+  fail<device_error>(
+      "no device here is among the --targets that every file of the program was compiled for; add cpu to them, or set "
+      "LAMBENT_DEVICE=host to run one item after another");
 }
 
 }  // namespace

@@ -28,6 +28,8 @@ is_present() {
     nlohmann-json3-dev) has_header nlohmann/json.hpp ;;
     libstb-dev) has_header stb/stb_image_write.h ;;
     libboost-context-dev) has_header boost/context/fiber.hpp && has_library libboost_context.so ;;
+    libclblast-dev) has_header clblast.h ;;
+    dpkg-dev) has_command dpkg-shlibdeps || ! has_command dpkg ;;
     libgmp-dev) has_header gmpxx.h ;;
     libgtest-dev) has_header gtest/gtest.h ;;
     libgmock-dev) has_header gmock/gmock.h ;;

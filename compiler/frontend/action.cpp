@@ -1,4 +1,5 @@
 // The Clang half of the plugin. It attaches a capture tree to every kernel entry, just before code generation.
+#include "frontend/lookup.hpp"
 #include "frontend/reach.hpp"
 #include "frontend/shapes.hpp"
 #include "kernel/diagnostics.hpp"
@@ -14,12 +15,6 @@ namespace lambent::compiler::frontend {
 namespace {
 
 using namespace clang;
-
-template <class Found>
-const Found* find_in(const DeclContext* scope, StringRef name) {
-  if (!scope) return nullptr;
-  return scope->lookup(&scope->getParentASTContext().Idents.get(name)).find_first<Found>();
-}
 
 SourcePlace place_of(const SourceManager& sources, SourceLocation location) {
   PresumedLoc presumed = sources.getPresumedLoc(sources.getExpansionLoc(location));
@@ -58,6 +53,15 @@ void show_through_clang(CompilerInstance& compiler, Severity severity, const Sou
   engine.Report(location, id) << (location.isValid() ? text.str() : with_place(place, text));
 }
 
+// Its launches would have no device code.
+void refuse_plain_precompiled_header(CompilerInstance& compiler, const NamespaceDecl& detail) {
+  const auto* plain = find_in<NamespaceDecl>(&detail, "detail_without_plugin");
+  if (plain && plain->getFirstDecl()->isFromASTFile())
+    show_through_clang(compiler, Severity::error, {},
+                       "the precompiled header includes Lambent, but was compiled without it; precompile it with "
+                       "lambent-c++, or leave Lambent's headers out of it");
+}
+
 class Consumer : public ASTConsumer {
  public:
   explicit Consumer(CompilerInstance& compiler) : compiler_(compiler) {}
@@ -67,22 +71,28 @@ class Consumer : public ASTConsumer {
 
   void HandleTranslationUnit(ASTContext& context) override {
     if (context.getDiagnostics().hasErrorOccurred()) return;
-    const auto* detail =
-        find_in<NamespaceDecl>(find_in<NamespaceDecl>(context.getTranslationUnitDecl(), "lambent"), "detail");
+    const auto* lambent = find_in<NamespaceDecl>(context.getTranslationUnitDecl(), "lambent");
+    const auto* detail = find_in<NamespaceDecl>(lambent, "detail");
     if (!detail) return;
+    refuse_plain_precompiled_header(compiler_, *detail);
     set_diagnostic_printer(std::bind_front(show_through_clang, std::ref(compiler_)));
+    if (const auto* targets = find_in<VarDecl>(detail, "file_targets"))
+      targets_ = int(targets->evaluateValue()->getInt().getExtValue());
     ASTNameGenerator symbols(context);
+    Traits traits(compiler_.getSema(), find_in<ClassTemplateDecl>(lambent, "array_traits"),
+                  find_in<ClassTemplateDecl>(detail, "listed_arrays"));
     for (StringRef name : {"kernel_entry", "group_entry"})
       if (const auto* entries = find_in<FunctionTemplateDecl>(detail, name))
-        for (FunctionDecl* entry : entries->specializations())
-          if (entry->hasBody()) annotate(*entry, symbols);
+        for (FunctionDecl* entry : llvm::to_vector(entries->specializations()))
+          if (entry->hasBody()) annotate(*entry, symbols, traits);
   }
 
  private:
-  void annotate(FunctionDecl& entry, ASTNameGenerator& symbols) {
+  void annotate(FunctionDecl& entry, ASTNameGenerator& symbols, Traits& traits) {
     ASTContext& context = entry.getASTContext();
     CaptureTree tree;
-    ShapeBuilder shapes(context, tree);
+    tree.targets = targets_;
+    ShapeBuilder shapes(context, traits, tree);
     tree.body = shapes.describe(entry.getParamDecl(0)->getType()->getPointeeType());
 
     Reach reach = find_reach(entry);
@@ -103,6 +113,7 @@ class Consumer : public ASTConsumer {
   }
 
   CompilerInstance& compiler_;
+  int targets_ = lambent::detail::for_all;
 };
 
 class Action : public PluginASTAction {

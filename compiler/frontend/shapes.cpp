@@ -85,6 +85,7 @@ ShapeId ShapeBuilder::describe(QualType type) {
   if (auto found = known_.find(type.getTypePtr()); found != known_.end()) return found->second;
   // The id comes first, since a type may reach itself through a reference or a container.
   ShapeId id = known_[type.getTypePtr()] = add({});
+  if (type->isPointerType()) pointees_[id] = type->getPointeeType().getUnqualifiedType();
   Shape shape = build(type);
   tree_.shapes[id] = std::move(shape);
   return id;
@@ -195,7 +196,50 @@ Shape ShapeBuilder::record(const CXXRecordDecl& declaration, QualType type) {
     if (capture) ++capture;
   }
   if (is_standard(declaration) && recognize(declaration, shape)) shape.members.clear();
+  apply_traits(type, shape);
   return shape;
+}
+
+// Makes a container of each raw pointer that can point into one of the listed arrays.
+void ShapeBuilder::apply_traits(QualType type, Shape& shape) {
+  std::vector<Member> pointers;
+  collect_scalars(tree_, shape, 0, pointers);
+  std::erase_if(pointers, [&](const Member& scalar) { return !pointees_.contains(scalar.shape); });
+  std::optional<ListedArrays> listed = pointers.empty() ? std::nullopt : traits_.of(type);
+  if (!listed) return;
+
+  std::map<std::int64_t, ShapeId> containers;
+  for (const Member& pointer : pointers) {
+    QualType pointee = pointees_.lookup(pointer.shape);
+    bool is_untyped = pointee->isVoidType() || pointee->isCharType() || pointee->isStdByteType();
+    auto arrays = llvm::count(listed->elements, pointee);
+    if (arrays == 0 && !is_untyped) continue;
+    auto siblings =
+        llvm::count_if(pointers, [&](const Member& other) { return pointees_.lookup(other.shape) == pointee; });
+    Shape container = blank(context_.VoidPtrTy, Kind::container);
+    container.type = shape.type;
+    container.container = detail::array_kind::listed;
+    container.target = describe(arrays != 0                    ? pointee
+                                : listed->elements.size() == 1 ? listed->elements[0]
+                                                               : QualType(context_.UnsignedCharTy));
+    // More pointers than arrays: one is an end or a cursor.
+    container.finder = {listed->lister, pointer.offset, listed->points_inside || siblings > arrays};
+    containers[pointer.offset] = add(std::move(container));
+  }
+  replace_members(shape, 0, containers);
+}
+
+// Other types share the shapes of inner records, so those are copied.
+void ShapeBuilder::replace_members(Shape& record, std::int64_t base, const std::map<std::int64_t, ShapeId>& by_offset) {
+  for (Member& member : record.members) {
+    Shape inner = tree_[member.shape];
+    auto next = by_offset.lower_bound(base + member.offset);
+    if (next == by_offset.end() || next->first >= base + member.offset + inner.size) continue;
+    if (inner.kind == Kind::record) replace_members(inner, base + member.offset, by_offset);
+    member.shape = inner.kind == Kind::record ? add(std::move(inner)) : next->second;
+    // Messages then name the container itself.
+    if (by_offset.size() == 1) member.name.clear();
+  }
 }
 
 // Turns `shape` into a container or a reference if it is a standard one. The name says what the type means; its members

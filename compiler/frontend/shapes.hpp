@@ -1,5 +1,6 @@
 #pragma once
 
+#include "frontend/traits.hpp"
 #include "kernel/capture_tree.hpp"
 
 #include <clang/AST/ASTContext.h>
@@ -7,10 +8,12 @@
 
 namespace lambent::compiler::frontend {
 
-// Describes C++ types in a capture tree, each once, following references and containers but never raw pointers.
+// Describes C++ types in a capture tree, each once, following references and containers but no raw pointer that
+// lambent::array_traits does not explain.
 class ShapeBuilder {
  public:
-  ShapeBuilder(clang::ASTContext& context, CaptureTree& tree) : context_(context), tree_(tree) {}
+  ShapeBuilder(clang::ASTContext& context, Traits& traits, CaptureTree& tree)
+      : context_(context), traits_(traits), tree_(tree) {}
 
   ShapeId describe(clang::QualType type);
 
@@ -20,12 +23,16 @@ class ShapeBuilder {
   Shape reference_to(clang::QualType target);
   Shape record(const clang::CXXRecordDecl& declaration, clang::QualType type);
   bool recognize(const clang::CXXRecordDecl& declaration, Shape& shape);
+  void apply_traits(clang::QualType type, Shape& shape);
+  void replace_members(Shape& record, std::int64_t base, const std::map<std::int64_t, ShapeId>& by_offset);
   Member member(const clang::FieldDecl& field, const clang::LambdaCapture* capture);
   ShapeId add(Shape shape);
 
   clang::ASTContext& context_;
+  Traits& traits_;
   CaptureTree& tree_;
   llvm::DenseMap<const clang::Type*, ShapeId> known_;
+  llvm::DenseMap<ShapeId, clang::QualType> pointees_;  // of raw pointers
 };
 
 }  // namespace lambent::compiler::frontend

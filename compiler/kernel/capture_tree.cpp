@@ -27,12 +27,22 @@ static bool fromJSON(const json::Value& value, Index& index, json::Path path) {
   return object && object.map("name", index.name) && object.map("signed", index.is_signed);
 }
 
+static json::Value toJSON(const ArrayFinder& finder) {
+  return json::Object{{"lister", finder.lister}, {"offset", finder.pointer_offset}, {"inside", finder.points_inside}};
+}
+
+static bool fromJSON(const json::Value& value, ArrayFinder& finder, json::Path path) {
+  json::ObjectMapper object(value, path);
+  return object && object.map("lister", finder.lister) && object.map("offset", finder.pointer_offset) &&
+         object.map("inside", finder.points_inside);
+}
+
 static json::Value toJSON(const Shape& shape) {
   return json::Object{{"kind", int(shape.kind)},  {"type", shape.type},
                       {"size", shape.size},       {"alignment", shape.alignment},
                       {"members", shape.members}, {"target", shape.target},
                       {"offset", shape.offset},   {"container", int(shape.container)},
-                      {"extent", shape.extent}};
+                      {"extent", shape.extent},   {"finder", shape.finder}};
 }
 
 static bool fromJSON(const json::Value& value, Shape& shape, json::Path path) {
@@ -43,7 +53,7 @@ static bool fromJSON(const json::Value& value, Shape& shape, json::Path path) {
                   object.map("size", shape.size) && object.map("alignment", shape.alignment) &&
                   object.map("members", shape.members) && object.map("target", shape.target) &&
                   object.map("offset", shape.offset) && object.map("container", container) &&
-                  object.map("extent", shape.extent);
+                  object.map("extent", shape.extent) && object.map("finder", shape.finder);
   shape.kind = Shape::Kind(kind);
   shape.container = detail::array_kind(container);
   return complete;
@@ -57,7 +67,7 @@ static bool fromJSON(const json::Value& value, CaptureTree& tree, json::Path pat
                   object.map("globals", tree.globals) && object.map("indices", tree.indices) &&
                   object.map("group", tree.group_extent) && object.map("file", tree.place.file) &&
                   object.map("line", line) && object.map("column", column) &&
-                  object.map("libraries", tree.library_folders);
+                  object.map("libraries", tree.library_folders) && object.map("targets", tree.targets);
   tree.place.line = line;
   tree.place.column = column;
   return complete;
@@ -69,7 +79,8 @@ std::string to_json(const CaptureTree& tree) {
   json::Value value =
       json::Object{{"shapes", tree.shapes},   {"body", tree.body},           {"globals", std::move(globals)},
                    {"indices", tree.indices}, {"group", tree.group_extent},  {"file", tree.place.file},
-                   {"line", tree.place.line}, {"column", tree.place.column}, {"libraries", tree.library_folders}};
+                   {"line", tree.place.line}, {"column", tree.place.column}, {"libraries", tree.library_folders},
+                   {"targets", tree.targets}};
   return llvm::formatv("{0}", value);
 }
 

@@ -5,11 +5,13 @@
 #include "kernel/source_place.hpp"
 
 #include <lambent/detail/descriptor.hpp>
+#include <lambent/detail/targets.hpp>
 
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Error.h>
 
 #include <map>
+#include <optional>
 #include <vector>
 
 namespace lambent::compiler {
@@ -17,6 +19,7 @@ namespace lambent::compiler {
 inline constexpr llvm::StringLiteral entry_annotation = "lambent.entry";
 inline constexpr llvm::StringLiteral checked_entry_annotation = "lambent.checked-entry";
 inline constexpr llvm::StringLiteral tree_annotation_prefix = "lambent.tree:";
+inline constexpr llvm::StringLiteral lister_annotation_prefix = "lambent.lister:";
 
 inline constexpr llvm::StringLiteral virtual_table_type = "virtual table";
 
@@ -26,6 +29,13 @@ struct Member {
   std::string name;  // empty for what users never spell: bases, `this`, the library's private members
   std::int64_t offset = 0;
   ShapeId shape = 0;
+};
+
+// As detail::array_finder.
+struct ArrayFinder {
+  std::string lister;  // the function's annotation, until the pipeline puts its symbol here
+  std::int64_t pointer_offset = 0;
+  bool points_inside = false;
 };
 
 // The layout of one C++ type.
@@ -54,6 +64,7 @@ struct Shape {
   // For a container, as in detail::array_path. Pointers that follow its first are positions in the same array.
   detail::array_kind container = detail::array_kind::in_place;
   std::int64_t extent = 0;
+  std::optional<ArrayFinder> finder;  // for a listed array
 };
 
 // How many of a slot's words, from its `offset` on, are addresses.
@@ -74,6 +85,7 @@ struct CaptureTree {
   std::vector<int> group_extent;  // empty for a plain range; zeros where the item's type does not fix it
   SourcePlace place;              // of the user's lambda
   std::vector<std::string> library_folders;
+  int targets = detail::for_all;  // of the file
 
   const Shape& operator[](ShapeId id) const { return shapes[id]; }
 };

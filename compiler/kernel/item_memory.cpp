@@ -8,6 +8,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 namespace lambent::compiler {
 namespace {
@@ -18,6 +19,19 @@ SmallVector<const Value*, 2> objects_of(const Access& access) {
   SmallVector<const Value*, 2> objects;
   getUnderlyingObjects(access.pointer->get(), objects, nullptr, /*MaxLookup=*/0);
   return objects;
+}
+
+// As in `counts[k] += x`. Unlike a flag that is set, this loses an item's share whenever two meet.
+bool adds_in_place(const SharedAccess& write) {
+  const auto* sum = dyn_cast_or_null<Instruction>(write.stored);
+  if (!sum || !write.is_plain) return false;
+  const auto* call = dyn_cast<IntrinsicInst>(sum);
+  bool adds =
+      is_contained({Instruction::Add, Instruction::Sub, Instruction::FAdd, Instruction::FSub}, sum->getOpcode()) ||
+      (call && call->getIntrinsicID() == Intrinsic::fmuladd);
+  return adds && any_of(sum->operands(), [&](const Value* term) {
+           return isa<LoadInst>(term) && getLoadStorePointerOperand(term) == write.pointer->get();
+         });
 }
 
 }  // namespace
@@ -94,6 +108,13 @@ void find_overwritten_arrays(Kernel& kernel) {
     array.overwritten_per_item = stride;
     array.read = false;
   }
+}
+
+void find_accumulated_arrays(Kernel& kernel) {
+  if (kernel.interface.groups) return;
+  for (ItemMemory memory(kernel); const SharedAccess& access : memory.accesses())
+    if (access.array && access.is_unconditional && adds_in_place(access))
+      kernel.interface.arrays[access.array->getArgNo()].accumulated_bytes = *access.size;
 }
 
 }  // namespace lambent::compiler

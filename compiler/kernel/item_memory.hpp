@@ -39,4 +39,7 @@ class ItemMemory {
 // Fills in ArrayParameter::overwritten_per_item, which saves an upload.
 void find_overwritten_arrays(Kernel& kernel);
 
+// Fills in ArrayParameter::accumulated_bytes, from which a launch can tell that items must race.
+void find_accumulated_arrays(Kernel& kernel);
+
 }  // namespace lambent::compiler

@@ -1,7 +1,7 @@
 // The target-neutral kernel: what the passes in this folder produce and every back end consumes.
 #pragma once
 
-#include "kernel/source_place.hpp"
+#include "kernel/capture_tree.hpp"
 
 #include <lambent/detail/checks.hpp>
 
@@ -32,8 +32,10 @@ struct ArrayParameter {
   std::int64_t extent = 0;
   std::int64_t element_size = 1;
   std::int64_t overwritten_per_item = 0;
+  std::uint32_t accumulated_bytes = 0;
   std::vector<detail::byte_range> written_ranges;
   std::vector<detail::footprint_step> footprint;
+  std::optional<ArrayFinder> finder;  // in place of `extent`
   bool read = false;
   bool written = false;
 };
@@ -46,6 +48,7 @@ struct ValueParameter {
   std::int64_t offset = 0;
   std::int64_t origin = 0;
   unsigned size = 0;
+  std::optional<ArrayFinder> finder = {};  // in place of `origin`
 };
 
 struct FaultSite {
@@ -90,10 +93,14 @@ struct Interface {
   std::optional<detail::group_needs> groups;
   std::optional<CheckPlan> checks;
   std::uint64_t private_bytes = 0;
-  std::optional<std::uint32_t> only_targets;  // detail::kernel_targets
+  std::uint32_t file_targets = detail::for_all;
+  std::optional<std::uint32_t> only_targets;  // that the kernel itself asks for
   std::vector<CodeNote> cpu_notes;            // how it was vectorised
 
-  bool has_target(std::uint32_t target) const { return !only_targets || (*only_targets & target) != 0; }
+  bool has_target(std::uint32_t target) const {
+    return (file_targets & only_targets.value_or(detail::for_all) & target) != 0;
+  }
+  bool has_isa(unsigned isa) const { return (file_targets & (detail::without_baseline << isa)) == 0; }
   bool has_record() const { return !faults.empty() || !prints.empty() || checks; }
   // The arrays, the values, and the fault record if there is one.
   unsigned parameter_count() const { return arrays.size() + values.size() + (has_record() ? 1 : 0); }

@@ -73,7 +73,7 @@ class Rebaser {
                                        commonAlignment(alignment, offset), "offset");
     };
     Value* offset = word_at(pointer.position);
-    if (!tags_ || !pointer.container) return address_of(offset);
+    if (!tags_ || !pointer.container || pointer.container->finder) return address_of(offset);
 
     const Shape& container = *pointer.container;
     Value* first = word_at(container.offset);

@@ -91,6 +91,7 @@ class ParameterPlanner {
     array.offset = slot + container.offset;
     array.extent = is_reference ? 1 : container.extent + (array.kind == array_kind::begin_fixed ? 0 : slot);
     array.element_size = region.size;
+    array.finder = container.finder;
     return array;
   }
 
@@ -191,9 +192,20 @@ class ParameterPlanner {
     return known->second;
   }
 
+  unsigned add_listed_value(RegionId id, const Part& slot, StringRef suffix, detail::value_kind kind) {
+    unsigned number = add_value(id, slot.path + suffix.str(), "", slot.offset, Type::getInt64Ty(context_));
+    plan_.interface.values.back().kind = kind;
+    plan_.interface.values.back().finder = layout_[slot.shape].finder;
+    return number;
+  }
+
   void add_size(RegionId id) {
     const Region& region = regions_[id];
     const Shape& shape = layout_[region.slot.shape];
+    if (shape.finder) {
+      plan_.regions[id].size = add_listed_value(region.parent, region.slot, ".bytes", detail::value_kind::listed_bytes);
+      return;
+    }
     if (shape.container == array_kind::begin_fixed) return;
     std::int64_t at = shape.kind == Shape::Kind::local        ? offsetof(detail::local_handle, bytes)
                       : shape.container == array_kind::buffer ? offsetof(detail::buffer_handle, bytes)
@@ -204,6 +216,9 @@ class ParameterPlanner {
   void add_slot(RegionId id, const Part& slot, Span wanted) {
     const Shape& shape = layout_[slot.shape];
     std::optional<RegionId> target = regions_.find_target(id, slot);
+    if (target && shape.finder && shape.finder->points_inside)
+      return plan_.regions[id].shadow.push_back(
+          {slot.offset, target, add_listed_value(id, slot, ".position", detail::value_kind::listed_position)});
     std::int64_t pointer = slot.offset + (shape.kind == Shape::Kind::container ? shape.offset : 0);
     for (std::int64_t at = slot.offset; at < slot.offset + shape.size; at += word) {
       if (!wanted.overlaps({at, at + word})) continue;

@@ -21,13 +21,14 @@ StringRef advice_for_type(StringRef type) {
       {"std::optional<", "capture a reference to the value in it"},
       {"std::variant<", "capture a reference to the value in it"},
       {"__gnu_cxx::__normal_iterator<", "capture the container, or a std::span(first, last)"},
+      {"Eigen::", "include <lambent/eigen.hpp>, which covers the dense types"},
       {"std::", "copy what the kernel needs into a std::vector, sorted if it must search"},
   };
   if (type.contains("(*)")) return "pass a lambda that calls the function instead";
   if (type.ends_with("*")) return "say how many elements it points to with std::span(p, n), or capture a reference";
   for (auto [prefix, advice] : by_prefix)
     if (type.starts_with(prefix)) return advice;
-  return "capture its data as a std::span(p, n), or keep it in a std::vector";
+  return "capture its data as a std::span(p, n), or specialise lambent::array_traits for the type";
 }
 
 class Validator {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <lambent/algorithms.hpp>
+#include <lambent/array_traits.hpp>
 #include <lambent/atomic_ref.hpp>
 #include <lambent/buffer.hpp>
 #include <lambent/buffer_view.hpp>

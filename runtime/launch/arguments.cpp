@@ -2,6 +2,7 @@
 
 #include "checks/choice.hpp"
 #include "launch/groups.hpp"
+#include "launch/listed_arrays.hpp"
 #include "support/arithmetic.hpp"
 #include "support/failure.hpp"
 
@@ -43,6 +44,7 @@ HostRange elements_of(const auto& path, const std::byte* object) {
       return range_at(load<const void*>(place), load<std::uint64_t>(object + path.extent) * path.element_size);
     case array_kind::begin_fixed: return range_at(load<const void*>(place), path.extent * path.element_size);
     case array_kind::in_place: return range_at(place, path.extent);
+    case array_kind::listed: return find_listed_array(path.extent, place, path.name, path.access != 0);
     default: return {};
   }
 }
@@ -96,6 +98,13 @@ void Arguments::bind_array(const array_path& path, const std::byte* object, std:
         "{} bytes; enlarge the array or shrink the range",
         path.name, device_.id, path.overwritten_per_item, items, array.range.size());
   }
+  const std::size_t number_size = path.access >> accumulated_bytes_shift;
+  if (number_size != 0 && std::size_t(items) > array.range.size() / number_size && device_.backend != backend::host) {
+    fail<usage_error>(
+        "each of {} items adds to {}, which holds only {} numbers, so on {} some would race or run past its end; add "
+        "through lambent::atomic_ref, use lambent::histogram, or shrink the range",
+        items, path.name, array.range.size() / number_size, device_.id);
+  }
 }
 
 void Arguments::bind_nested(const kernel_descriptor& descriptor) {
@@ -127,6 +136,7 @@ void Arguments::bind_nested(const kernel_descriptor& descriptor) {
 std::uint64_t Arguments::value_of(const value_path& path, const std::byte* object) {
   if (object == nullptr) return 0;
   std::uint64_t value = 0;
+  const auto listed = [&] { return find_listed_array(path.origin, object + path.offset, path.name, /*uses=*/false); };
   switch (path.kind) {
     case value_kind::bytes:
       check_not_written(path.name, object + path.offset, path.size);
@@ -135,6 +145,8 @@ std::uint64_t Arguments::value_of(const value_path& path, const std::byte* objec
     case value_kind::distance:
       check_not_written(path.name, object + path.offset, sizeof(void*));
       return load<std::uintptr_t>(object + path.offset) - load<std::uintptr_t>(object + path.origin);
+    case value_kind::listed_position: return load<std::uintptr_t>(object + path.offset) - listed().begin;
+    case value_kind::listed_bytes: return listed().size();
     case value_kind::local_offset: return place_local_array(load<local_handle>(object + path.offset));
     case value_kind::group_size: return groups_->size.sizes[path.offset];
     case value_kind::group_count: return groups_->count.sizes[path.offset];

@@ -4,6 +4,16 @@
 #include <array>
 #include <span>
 
+struct Numbers {
+  int* first;
+  std::size_t count;
+};
+
+template <>
+struct lambent::array_traits<Numbers> {
+  static auto elements(const Numbers& numbers) { return std::span(numbers.first, numbers.count); }
+};
+
 namespace {
 
 using testing::Each;
@@ -103,6 +113,14 @@ TEST_F(Bounds, FollowAPointerThroughChoicesLoopsAndTables) {
   EXPECT_THAT(failure(walk), mentions("item 9 ", "read second[6], but its size is 6"));
   steps = 0, entry = 4;
   EXPECT_THAT(failure(walk), mentions("item 11 ", "read second[6], but its size is 6"));
+}
+
+TEST_F(Bounds, OfAContainerWithTraits) {
+  Numbers numbers{out.data(), 40};
+  const auto fill = [&](int i) { numbers.first[i] = 1; };
+  run(fill);
+  numbers.count = 39;
+  EXPECT_THAT(failure(fill), mentions("wrote numbers[39], but its size is 39"));
 }
 
 TEST_F(Bounds, OfEachRowOfNestedVectors) {

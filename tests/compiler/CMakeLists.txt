@@ -3,7 +3,6 @@ lambent_add_device_test(group_tests SOURCES atomics.cpp groups.cpp)
 lambent_add_device_test(compiler_tests_unoptimized SOURCES captures.cpp faults.cpp groups.cpp nested.cpp printing.cpp
   OPTIONS -O0 -g)
 
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_program(LAMBENT_LIT lit.py PATHS ${LLVM_INSTALL_PREFIX}/build/utils/lit REQUIRED)
 set(ptxas "")
 if(LAMBENT_HAS_CUDA AND LAMBENT_PTXAS)

@@ -1,11 +1,9 @@
-find_package(Eigen3 REQUIRED NO_MODULE)
-
 set(language control_flow.cpp memory.cpp standard_library.cpp)
 lambent_add_device_test(kernels_language SOURCES ${language} atomics.cpp integers.cpp layout.cpp)
 lambent_add_device_test(kernels_unoptimized SOURCES ${language} OPTIONS -O0 -g)
 lambent_add_device_test(kernels_maths SOURCES maths.cpp OPTIONS -ffp-contract=off)
 lambent_add_device_test(kernels_fast_math SOURCES fast_math.cpp OPTIONS -O2 -ffast-math -Wno-nan-infinity-disabled)
-lambent_add_device_test(kernels_libraries SOURCES libraries.cpp)
+lambent_add_device_test(kernels_libraries SOURCES eigen.cpp libraries.cpp traits.cpp)
 target_link_libraries(kernels_libraries PRIVATE Eigen3::Eigen)
 
 find_program(LAMBENT_FILECHECK FileCheck PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)

@@ -1,5 +1,3 @@
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
-
 add_custom_command(OUTPUT generated.cpp DEPENDS generate.py captures.py expressions.py statements.py VERBATIM
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py generated.cpp --count 15 --kept)
 lambent_add_device_test(random_kernels ALWAYS_VECTORIZE SOURCES ${CMAKE_CURRENT_BINARY_DIR}/generated.cpp

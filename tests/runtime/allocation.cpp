@@ -16,7 +16,7 @@ int runtime_allocations = 0;
 void note_allocation(const void* caller) {
   Dl_info origin;
   if (counting_allocations && dladdr(caller, &origin) != 0) {
-    runtime_allocations += std::string_view(origin.dli_fname).ends_with("liblambent.so") ? 1 : 0;
+    runtime_allocations += std::string_view(origin.dli_fname).ends_with("liblambent.so.0") ? 1 : 0;
   }
 }
 

@@ -115,7 +115,7 @@ class CompiledFiles(CommandTest):
         self.fails(run(LAMBENT, "show", self.folder / "missing"), "missing", "No such file")
         self.fails(run(LAMBENT, "show", self.folder), "directory")
         self.fails(run(LAMBENT, "show", HERE / "programs" / "scale.cpp"), "not an object file")
-        self.fails(run(LAMBENT, "show", LAMBENT), "no Lambent kernels")
+        self.fails(run(LAMBENT, "show", BUILD / "lib" / "liblambent.so"), "no Lambent kernels")
         for path in (self.object, self.archive, self.program):
             whole = path.read_bytes()
             for length in (20, len(whole) // 2, len(whole) - 10):

@@ -31,6 +31,13 @@ class WithoutThePlugin(CommandTest):
         self.fails(run(self.program, "cpu"), "unsupported_error", "cpu", "lambent-c++")
         self.fails(run(self.program, LAMBENT_DEVICE="cpu"), "unsupported_error", "cpu")
 
+    def test_gdb_stops_on_a_line_inside_a_kernel(self):
+        source, program = HERE.parent / "packaging" / "project", self.folder / "debugged"
+        build(*GXX, "-g", source / "main.cpp", source / "kernels.cpp", "-o", program, *RUNTIME)
+        line = (source / "kernels.cpp").read_text().split("= factor * i")[0].count("\n") + 1
+        commands = (f"-ex=break kernels.cpp:{line} if i == 3", "-ex=run", "-ex=print multiples._M_impl._M_start[i - 1]")
+        self.assertIn("$1 = 6", self.succeeds(run("gdb", "-batch", "-nx", *commands, program)))
+
     def test_one_program_may_mix_both_kinds_of_file(self):
         plain, kernel, program = (self.folder / name for name in ("plain.o", "kernel.o", "mixed"))
         build(*GXX, "-c", "-DFILL=without_plugin", PROGRAMS / "fill.cpp", "-o", plain)
@@ -41,7 +48,7 @@ class WithoutThePlugin(CommandTest):
 
 class Headers(CommandTest):
     def check(self, source):
-        return run(*GXX, "-fsyntax-only", "-xc++", "-", stdin=source)
+        return run(*GXX, *WARNINGS, "-isystem", "/usr/include/eigen3", "-fsyntax-only", "-xc++", "-", stdin=source)
 
     def test_each_public_header_stands_alone(self):
         for header in sorted((ROOT / "include" / "lambent").glob("*.hpp")):

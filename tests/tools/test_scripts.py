@@ -98,7 +98,7 @@ class TestGpu(ScriptTest):
         self.succeeds(self.script("test-gpu", "--pack", pack, BUILD))
         self.assertTrue((pack / "tests" / "buffer_test").is_file())
         libraries = self.succeeds(run("ldd", pack / "bin" / LAMBENT.name, LD_LIBRARY_PATH=str(pack / "lib")))
-        self.assertRegex(libraries, "liblambent.so => .*/pack/lib/")
+        self.assertRegex(libraries, "liblambent.so.0 => .*/pack/lib/")
         self.assertRegex(libraries, "libtbb.so.* => .*/pack/lib/")
 
 

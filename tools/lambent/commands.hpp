@@ -3,10 +3,14 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 namespace lambent::tool {
 
 void list_devices(bool as_json);
+
+// All devices if `ids` is empty. Returns whether each that was tested passed.
+bool test_devices(const std::vector<std::string>& ids);
 
 enum class Target { all, ptx, opencl };
 

@@ -11,7 +11,6 @@ int main(int argc, char** argv) {
   using lambent::tool::Target;
 
   CLI::App app("Lambent runs ordinary C++ lambdas on CUDA, OpenCL and the CPU.", "lambent");
-  app.set_version_flag("--version", "lambent " LAMBENT_VERSION);
   app.require_subcommand(0, 1);
 
   bool as_json = false;
@@ -24,10 +23,20 @@ int main(int argc, char** argv) {
   show->add_option("--target", target, "Print only this target's code")
       ->transform(CLI::IsMember({"ptx", "opencl"}, CLI::ignore_case));
 
+  std::vector<std::string> ids;
+  CLI::App* selftest =
+      app.add_subcommand("selftest", "Run a small kernel on each device, and print its bandwidth and launch cost");
+  selftest->add_option("DEVICE", ids, "Only these, such as cuda:0 or cpu");
+
+  for (CLI::App* command : {&app, devices, show, selftest})
+    command->set_version_flag("--version", "lambent " LAMBENT_VERSION);
+
   CLI11_PARSE(app, argc, argv);
   try {
     if (*devices) {
       lambent::tool::list_devices(as_json);
+    } else if (*selftest) {
+      return lambent::tool::test_devices(ids) ? 0 : 1;
     } else if (*show) {
       lambent::tool::show_kernels(path, target.empty() ? Target::all : target == "ptx" ? Target::ptx : Target::opencl);
     } else {

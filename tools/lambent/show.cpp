@@ -71,7 +71,9 @@ void show_kernels(const std::string& path, Target target) {
   const auto is_ptx = [](const Listing& listing) { return target_of(listing.kind) == Target::ptx; };
   if (target == Target::ptx && std::none_of(listings.begin(), listings.end(), is_ptx)) {
     throw std::runtime_error(
-        fmt::format("{} holds no PTX, as its compiler was built without a CUDA toolkit; try --target=opencl", path));
+        fmt::format("{} holds no PTX, as its --targets lack cuda or its compiler was built without a CUDA toolkit; try "
+                    "--target=opencl",
+                    path));
   }
   for (const Listing& listing : listings) {
     if (target == Target::all || listing.kind == listing_kind::summary || target_of(listing.kind) == target) {

@@ -3,13 +3,12 @@
 
 #include <lambent/detail/descriptor.hpp>
 #include <lambent/detail/linkage.hpp>
+#include <lambent/detail/targets.hpp>
 
 #include <cstddef>
 #include <cstdint>
 
 namespace lambent::detail {
-
-enum kernel_targets : std::uint32_t { for_cuda = 1, for_opencl = 2, for_cpu = 4, for_all = 7 };
 
 extern "C" {
 // Saves compile time: the kernel gets code only for these kernel_targets, a constant, and none for disjoint arrays.

@@ -8,8 +8,9 @@
 
 namespace lambent::detail {
 
-inline constexpr std::uint32_t descriptor_version = 3;
-// Version 2 ends before kernel_descriptor::checks.
+inline constexpr std::uint32_t descriptor_version = 4;
+// Version 2 ends before kernel_descriptor::checks. Version 4 has the layout of 3, and adds listed arrays and
+// accumulated bytes.
 inline constexpr std::uint32_t oldest_descriptor_version = 2, first_version_with_owner = 3;
 
 template <class T>
@@ -41,10 +42,22 @@ enum class array_kind : std::uint32_t {
   in_place,     // the `extent` bytes at `offset` in the object itself
   buffer,       // a buffer_handle at `offset`
   arena,        // the start of the block in which all nested arrays lie
+  listed,       // a pointer at `offset`, into an array that the array_finder at the address `extent` knows
+};
+
+using array_visitor = void (*)(void* state, const void* first, std::uint64_t bytes);
+
+// For one pointer in a container that has lambent::array_traits.
+struct array_finder {
+  void (*list)(const void* container, array_visitor visit, void* state);
+  std::int64_t pointer_offset;  // in the container
+  std::int64_t points_inside;   // 0 if the pointer is its array's start
 };
 
 // An array that is neither read nor written is only measured: nothing moves, and its address may be null.
 enum access_flags : std::uint32_t { access_read = 1, access_write = 2 };
+// Above the flags: the size of a number in the array that every item adds to without an atomic, or 0.
+inline constexpr unsigned accumulated_bytes_shift = 8;
 
 // Memory that the kernel reaches through a pointer parameter, which is the address of its first byte.
 struct array_path {
@@ -73,7 +86,7 @@ struct nested_path {
   std::int64_t element_size;
   std::int64_t pointers;  // how many words from `offset` on point into the container
   std::int64_t alignment;
-  array_kind kind;  // begin_end, begin_count or begin_fixed
+  array_kind kind;  // begin_end, begin_count, begin_fixed or listed
   std::uint32_t access;
 };
 
@@ -81,11 +94,14 @@ enum class value_kind : std::uint32_t {
   bytes,         // the `size` bytes (1, 2, 4 or 8) at `offset`
   distance,      // the pointer at `offset` less the one at `origin`, in bytes, as 64 bits
   local_offset,  // where in dynamic local memory the local_handle at `offset` has its elements
-  // The rest are facts of the launch, and of no object.
+  // These four are facts of the launch, and of no object.
   group_size,    // in dimension `offset`
   group_count,   // likewise
   pass,          // of a recorded step, less the pass counter
   pass_counter,  // 0, or on CUDA the device address of a 64-bit number
+  // Of the pointer at `offset`, whose array_finder is at the address `origin`:
+  listed_position,  // how many bytes into its array it points
+  listed_bytes,     // the array's size
 };
 
 // A read-only value that is passed as a parameter.
@@ -156,7 +172,7 @@ enum cpu_isa : std::uint32_t { isa_baseline, isa_avx2, isa_avx512, isa_count }; 
 // excess threads.
 // With an nd_range a block is a group, there are no extents, the origins count groups, and the last dimension has none.
 struct ptx_code {
-  const char* text;  // for sm_70 and later; null if Lambent was built without CUDA
+  const char* text;  // for sm_70 and later; null if the kernel is not compiled for CUDA
   std::uint32_t items_per_thread;
   std::uint32_t group_size;  // the preferred number of threads in a block
 };

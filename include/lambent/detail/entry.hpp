@@ -4,6 +4,7 @@
 
 #include <lambent/detail/descriptor.hpp>
 #include <lambent/detail/linkage.hpp>
+#include <lambent/detail/targets.hpp>
 
 #include <cstddef>
 

@@ -3,14 +3,27 @@
 
 #define LAMBENT_API __attribute__((visibility("default")))
 
-// A template that launches a kernel has different code with checks, with the plugin alone, and without it. One program
-// may hold all three, so they lie in different inline namespaces and the linker never takes one for another.
-#if defined(__LAMBENT__) && defined(__LAMBENT_CHECK__)
-#define LAMBENT_LAUNCH_NAMESPACE detail_with_checks
-#elif defined(__LAMBENT__)
-#define LAMBENT_LAUNCH_NAMESPACE detail_with_plugin
-#else
+#if defined(__LAMBENT__) && __clang_major__ != 19
+#error "Lambent's plugin needs Clang 19. Install the package clang-19, and compile with lambent-c++"
+#endif
+
+// A template that launches a kernel has different code with checks, with the plugin alone, without it, and for each
+// choice of targets. One program may hold them all, so they lie in different inline namespaces and the linker never
+// takes one for another.
+#if !defined(__LAMBENT__)
 #define LAMBENT_LAUNCH_NAMESPACE detail_without_plugin
+#elif defined(__LAMBENT_CHECK__)
+#define LAMBENT_LAUNCH_NAMESPACE LAMBENT_FOR_TARGETS(detail_with_checks)
+#else
+#define LAMBENT_LAUNCH_NAMESPACE LAMBENT_FOR_TARGETS(detail_with_plugin)
+#endif
+
+#ifdef __LAMBENT_TARGETS__
+#define LAMBENT_JOIN(name, number) name##_##number
+#define LAMBENT_JOIN_EXPANDED(name, number) LAMBENT_JOIN(name, number)
+#define LAMBENT_FOR_TARGETS(name) LAMBENT_JOIN_EXPANDED(name, __LAMBENT_TARGETS__)
+#else
+#define LAMBENT_FOR_TARGETS(name) name
 #endif
 
 namespace lambent::detail {

@@ -8,6 +8,7 @@
 #include "support/environment.hpp"
 #include "support/failure.hpp"
 #include "support/log.hpp"
+#include "targets.hpp"
 
 #include <oneapi/tbb/info.h>
 
@@ -109,7 +110,7 @@ class CpuDevice final : public InlineDevice {
                        .private_bytes = std::max(descriptor.private_bytes, code.cpu_item_bytes)};
       return kernel;
     }
-    fail<unsupported_error>("this kernel has no code that cpu can run with {}; choose another device", isa_names[isa_]);
+    fail_for_target(fmt::format("cpu with {}", isa_names[isa_]), "cpu");
   }
 
  private:

@@ -54,8 +54,8 @@ Kernel::Kernel(const Context& context, const device_info& device, const kernel_d
     : context_(context), device_(device), items_per_thread_(std::max(code.items_per_thread, 1U)) {
   if (code.text == nullptr) {
     fail<unsupported_error>(
-        "this kernel has no PTX for {}, as its compiler was built without a CUDA toolkit; set LAMBENT_DEVICE=opencl, "
-        "or rebuild Lambent and the program with a toolkit installed",
+        "this kernel has no PTX for {}, as its --targets lack cuda or its compiler was built without a CUDA toolkit; "
+        "compile it with both, or choose another device",
         context.device);
   }
   log(Topic::code, "kernel {} ({}:{}) for {}:\n{}", descriptor.name, descriptor.file, descriptor.line, context.device,

@@ -3,6 +3,7 @@
 #include "backends/group_shape.hpp"
 #include "support/failure.hpp"
 #include "support/log.hpp"
+#include "targets.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -89,7 +90,7 @@ void Launchable::check_launch(cl_int status, const KernelCall& call, const Conte
 Kernel::Kernel(const Context& context, const device_info& device, Capabilities capabilities,
                const kernel_descriptor& descriptor, const opencl_code& code)
     : context_(context), device_(device) {
-  require(code.text != nullptr, "code with no OpenCL form", "recompile it", context);
+  if (code.text == nullptr) fail_for_target(context.device, "opencl");
   require((code.features & needs_double) == 0 || device.has_double, "double precision",
           "use float, in literals such as 0.5f too", context);
   require((code.features & needs_int64_atomics) == 0 || capabilities.has_int64_atomics, "64-bit atomics",

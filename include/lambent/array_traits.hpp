@@ -1,0 +1,48 @@
+// Lets kernels use a container that keeps its elements behind raw pointers.
+#pragma once
+
+#include <lambent/detail/descriptor.hpp>
+
+#include <span>
+#include <tuple>
+
+namespace lambent {
+
+// A specialisation has `static auto elements(const Container&)`, which returns a std::span of the elements, or a
+// std::tuple with a span for each array. If a pointer in the container may point past its array's start, it also has
+// `static constexpr bool points_inside = true`.
+template <class Container>
+struct array_traits;
+
+namespace detail {
+
+template <class T, std::size_t N>
+std::tuple<std::span<const T>> as_spans(std::span<T, N> elements) {
+  return {elements};
+}
+
+template <class... T, std::size_t... N>
+std::tuple<std::span<const T>...> as_spans(const std::tuple<std::span<T, N>...>& arrays) {
+  return arrays;
+}
+
+// The plugin instantiates this for each container that a kernel may reach, and reads its members by name.
+template <class Container>
+struct listed_arrays {
+  using traits = array_traits<Container>;
+  static_assert(
+      requires(const Container& container) { detail::as_spans(traits::elements(container)); },
+      "lambent::array_traits needs `static auto elements(const Container&)`, which returns a std::span or a std::tuple "
+      "of them");
+  using spans = decltype(detail::as_spans(traits::elements(std::declval<const Container&>())));
+  enum : bool { points_inside = requires {requires traits::points_inside;}
+};
+
+[[gnu::used]] static void list(const void* container, array_visitor visit, void* state) {
+  std::apply([&](auto... array) { (visit(state, array.data(), array.size_bytes()), ...); },
+             detail::as_spans(traits::elements(*static_cast<const Container*>(container))));
+}
+};  // namespace detail
+
+}  // namespace lambent
+}  // namespace lambent

@@ -1,0 +1,5 @@
+#pragma once
+
+#include <lambent/parallel_for.hpp>
+
+#include <vector>
