@@ -12,6 +12,19 @@ foreach(name closure local_struct raw_vector_add black_scholes mandelbrot game_o
   lambent_enable(example_${name})
 endforeach()
 
+add_example(path_tracer path_tracer/main.cpp)
+lambent_enable(example_path_tracer)
+
+find_library(LAMBENT_CLBLAST clblast REQUIRED)
+add_example(with_clblast with_clblast.cpp)
+target_link_libraries(example_with_clblast PRIVATE ${LAMBENT_CLBLAST})
+lambent_enable(example_with_clblast)
+if(LAMBENT_HAS_CUDA AND TARGET CUDA::cublas)
+  add_example(with_cublas with_cublas.cpp)
+  target_link_libraries(example_with_cublas PRIVATE CUDA::cublas)
+  lambent_enable(example_with_cublas)
+endif()
+
 # In the larger examples, only the files that hold kernels go through lambent-c++.
 add_library(bigmul_kernels STATIC bigmul/carries.cpp bigmul/matrices.cpp bigmul/multiply.cpp bigmul/transform.cpp)
 lambent_enable(bigmul_kernels)

@@ -17,8 +17,17 @@ test_example(nbody 300)
 test_example(matrix_product 70)
 test_example(sgemm 1)
 test_example(convolution ${CMAKE_CURRENT_SOURCE_DIR}/gradient.jpg convolution-DEVICE.png sharpen)
+test_example(path_tracer 1)
 test_example(bigmul --digits 20000 --other-digits 7001)
 test_example(mior --worlds 8 --colonies 10 60 --deposits 100 400 --check)
+
+add_test(NAME example.with_clblast COMMAND example_with_clblast 64)
+# PoCL would take half a minute to optimise CLBlast's kernels.
+set_tests_properties(example.with_clblast PROPERTIES LABELS examples ENVIRONMENT POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable)
+if(TARGET example_with_cublas)
+  add_test(NAME example.with_cublas COMMAND example_with_cublas)
+  set_tests_properties(example.with_cublas PROPERTIES LABELS examples SKIP_REGULAR_EXPRESSION "no device that")
+endif()
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME example.commands COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_commands.py -v)
