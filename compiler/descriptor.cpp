@@ -32,7 +32,7 @@ class Emitter {
     GlobalVariable* descriptor = global(record<detail::kernel_descriptor>(
         {u32(detail::descriptor_version), u32(interface.dimensions),
          u32((interface.fast_math ? detail::fast_math : 0) | (interface.checks ? detail::checked : 0)),
-         u32(interface.place.line), text(interface.place.file), text(interface.name), table(interface.objects),
+         u32(interface.place.line), text(interface.place.file), listed(interface.name), table(interface.objects),
          table(interface.arrays), table(interface.values), table(interface.faults), table(interface.nested),
          table(interface.prints), interface.groups ? groups(*interface.groups) : null(), i64(interface.private_bytes),
          code(variants[0], interface), variants.size() > 1 ? code(variants[1], interface) : null(),
@@ -183,6 +183,9 @@ class Emitter {
       append(is_disjoint ? listing_kind::disjoint_ptx : listing_kind::ptx, variant.ptx.text);
       append(is_disjoint ? listing_kind::disjoint_opencl : listing_kind::opencl, variant.opencl.text);
     }
+    // Through the name, the descriptor keeps the listing in a program that has only CPU code.
+    listed_at_[&interface.name] = bytes.size();
+    bytes.append(interface.name.c_str(), interface.name.size() + 1);
     listing_ = global(ConstantDataArray::getString(context_, bytes, /*AddNull=*/false));
   }
 

@@ -32,7 +32,7 @@ adapt_gcc_flags() {
       -fsingle-precision-constant | -fsso-struct=*) refuse "Clang lacks $flag, which changes what code means" ;;
       # These leave bitcode, or calls into Clang's own libraries, which g++ cannot link.
       -flto* | --coverage | -coverage | -ftest-coverage | -fprofile-*) ;;
-      -fopenmp) kept+=(-fopenmp-simd -Wsource-uses-openmp) ;;
+      -fopenmp) kept+=(-Wsource-uses-openmp) ;; # -fopenmp-simd would silence it
       -fsanitize=*undefined*) kept+=("$flag" -fno-sanitize=function) ;;
       -Wconversion)
         kept+=("$flag")

@@ -112,9 +112,12 @@ void find_overwritten_arrays(Kernel& kernel) {
 
 void find_accumulated_arrays(Kernel& kernel) {
   if (kernel.interface.groups) return;
-  for (ItemMemory memory(kernel); const SharedAccess& access : memory.accesses())
-    if (access.array && access.is_unconditional && adds_in_place(access))
-      kernel.interface.arrays[access.array->getArgNo()].accumulated_bytes = *access.size;
+  for (ItemMemory memory(kernel); const SharedAccess& access : memory.accesses()) {
+    if (!access.array || !access.is_unconditional || !adds_in_place(access)) continue;
+    // The arena has no size of its own to compare with.
+    ArrayParameter& array = kernel.interface.arrays[access.array->getArgNo()];
+    if (array.kind != detail::array_kind::arena) array.accumulated_bytes = *access.size;
+  }
 }
 
 }  // namespace lambent::compiler

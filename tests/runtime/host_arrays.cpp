@@ -45,6 +45,12 @@ TEST_F(HostArrays, MoreItemsAddingThanThereAreNumbersIsRefused) {
   EXPECT_EQ(sums[0][0], 3);
 }
 
+TEST_F(HostArrays, EachItemMayAddToItsOwnInnerVector) {
+  std::vector<std::vector<int>> sums(5, {1});
+  lm::parallel_for(queue, 5, [&](int i) { sums[i][0] += i; });
+  EXPECT_EQ(sums[4][0], 5);
+}
+
 TEST_F(HostArrays, UnwrittenElementsKeepTheirValues) {
   std::vector<int> out(6, 7);
   lm::parallel_for(queue, 3, [&](int i) { out[2 * i] = i; });

@@ -15,4 +15,7 @@ int main(int argc, char** argv) try {
 } catch (const lambent::unsupported_error& error) {
   std::fprintf(stderr, "unsupported_error: %s\n", error.what());
   return 1;
+} catch (const lambent::device_error& error) {
+  std::fprintf(stderr, "device_error: %s\n", error.what());
+  return 1;
 }
