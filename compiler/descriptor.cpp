@@ -18,6 +18,18 @@ using detail::listing_kind;
 // A multiple of every vendor's SIMD width. The runtime lowers it where a device or a kernel needs that.
 constexpr unsigned opencl_group_size = 256;
 
+struct NumberedSite {
+  std::size_t array;
+  const AccessSite* site;
+};
+
+std::vector<NumberedSite> sites_of(const Interface& interface) {
+  std::vector<NumberedSite> sites;
+  for (auto [number, array] : enumerate(interface.arrays))
+    for (const AccessSite& site : array.sites) sites.push_back({number, &site});
+  return sites;
+}
+
 class Emitter {
  public:
   explicit Emitter(Function& entry)
@@ -36,7 +48,7 @@ class Emitter {
          table(interface.arrays), table(interface.values), table(interface.faults), table(interface.nested),
          table(interface.prints), interface.groups ? groups(*interface.groups) : null(), i64(interface.private_bytes),
          code(variants[0], interface), variants.size() > 1 ? code(variants[1], interface) : null(),
-         interface.checks ? checks(interface) : null(), owner()}));
+         interface.checks ? checks(interface) : null(), owner(), table(sites_of(interface))}));
     descriptor->setName(name_);
     if (comdat_) {
       descriptor->setLinkage(GlobalValue::LinkOnceODRLinkage);
@@ -95,6 +107,12 @@ class Emitter {
   Constant* row(const detail::footprint_step& step) {
     return record<detail::footprint_step>(
         {u32(std::uint32_t(step.operation)), u32(step.bits), i64(step.first), i64(step.second)});
+  }
+
+  Constant* row(const NumberedSite& numbered) {
+    const AccessSite& site = *numbered.site;
+    return record<detail::access_site>(
+        {text(site.place.file), u32(site.place.line), u32(numbered.array), u32(site.step), u32(site.facts)});
   }
 
   Constant* finder_or(const std::optional<ArrayFinder>& finder, std::int64_t number) {

@@ -90,6 +90,8 @@ class Pipeline {
       return nullptr;
     }
     for (const CodeNote& note : kernel->interface.cpu_notes) diagnostics.remark(note.place, note.text);
+    for (ArrayParameter& array : kernel->interface.arrays)
+      for (AccessSite& site : array.sites) site.place = diagnostics.user_place(line_tags_.location(site.line_tag));
     GlobalVariable& descriptor = emit_descriptor(entry, kernel->interface, variants);
     for (PendingCode& code : pending_)
       if (code.descriptor.empty()) code.descriptor = descriptor.getName();

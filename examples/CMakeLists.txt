@@ -37,6 +37,12 @@ add_library(mior_interface STATIC mior/options.cpp mior/picture.cpp)
 add_example(mior mior/main.cpp)
 target_link_libraries(example_mior PRIVATE mior_kernels mior_interface)
 
+add_example(mior_mpi mior/main_mpi.cpp)
+target_link_libraries(example_mior_mpi PRIVATE mior_kernels mior_interface MPI::MPI_C)
+add_example(heat_mpi heat_mpi/main.cpp)
+target_link_libraries(example_heat_mpi PRIVATE MPI::MPI_C)
+lambent_enable(example_heat_mpi)
+
 # CLI11 is slow to optimise, and runs once.
 set_source_files_properties(bigmul/main.cpp mior/options.cpp PROPERTIES COMPILE_OPTIONS -O0)
 

@@ -13,6 +13,7 @@ add_library(lambent SHARED
   algorithms/support.cpp
   backends/code_cache.cpp
   backends/group_shape.cpp
+  backends/memory_limit.cpp
   backends/processor.cpp
   backends/cpu/chunks.cpp
   backends/cpu/cpu_device.cpp
@@ -30,18 +31,30 @@ add_library(lambent SHARED
   checks/history.cpp
   checks/messages.cpp
   checks/watched_run.cpp
+  cluster/cluster_api.cpp
+  cluster/distribution.cpp
+  cluster/halo_exchange.cpp
+  cluster/launch.cpp
+  cluster/row_checks.cpp
+  cluster/world.cpp
   launch/arena.cpp
   launch/arguments.cpp
   launch/checks.cpp
+  launch/chunk_plan.cpp
   launch/dispatch.cpp
   launch/footprint.cpp
   launch/groups.cpp
   launch/held_buffers.cpp
   launch/launch.cpp
   launch/listed_arrays.cpp
+  launch/reach.cpp
   launch/report.cpp
+  launch/run.cpp
   launch/slices.cpp
   launch/staging.cpp
+  launch/streaming.cpp
+  launch/too_large.cpp
+  launch/window.cpp
   memory/buffer.cpp
   memory/buffer_api.cpp
   memory/buffer_transfers.cpp
@@ -61,7 +74,10 @@ add_library(lambent SHARED
   support/environment.cpp
   support/extents.cpp
   support/forks.cpp
-  support/log.cpp)
+  support/log.cpp
+  team/shared_launch.cpp
+  team/speeds.cpp
+  team/team.cpp)
 if(LAMBENT_HAS_CUDA)
   target_sources(lambent PRIVATE
     backends/cuda/cuda_device.cpp

@@ -30,6 +30,7 @@ struct access {
     return made;
   }
   static Mark mark(const event& handle) { return {handle.queue_, handle.ticket_, handle.task_}; }
+  static const std::shared_ptr<Timing>& timing(const event& handle) { return handle.timing_; }
 
   static graph make_graph(std::shared_ptr<Graph> state) { return graph(std::move(state)); }
 

@@ -21,6 +21,7 @@ class Backend {
   const Discovery& found() {
     const std::lock_guard lock(mutex_);
     if (found_ == nullptr) {
+      if (has_driver) memory_limit();       // a mistake in it is the user's, and no reason for a device to be absent
       found_ = new Discovery(discover_());  // never freed, as the user's static objects may outlive ours
       if (has_driver && !found_->devices.empty()) stop_before_driver_unloads();
     }
@@ -103,6 +104,17 @@ Device& default_device() {
 
 InlineDevice& host_device() {
   return static_cast<InlineDevice&>(*backends[static_cast<int>(backend::host)].found().devices.front());
+}
+
+device best_device_for(int rank_on_node) {
+  const device best = device::best(CallSite::where());
+  if (environment_word("LAMBENT_DEVICE").value_or("").find(':') != std::string::npos) return best;
+  std::vector<Device*> alike;
+  for (const auto& other : backends[static_cast<int>(best.backend())].found().devices) {
+    if (other->info.is_gpu == best.info().is_gpu && other->info.vendor == best.info().vendor)
+      alike.push_back(other.get());
+  }
+  return access::make_device(*alike[rank_on_node % alike.size()], access::is_named(best));
 }
 
 std::vector<backend_note> backend_notes() {

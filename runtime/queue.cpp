@@ -75,6 +75,12 @@ void Queue::download(void* to, DeviceAddress from, std::size_t bytes, CopyReason
   meter.trace_copy(stream_->awaited_download(to, from, bytes, tracing()), activity);
 }
 
+void Queue::upload_directly(DeviceAddress to, const void* from, std::size_t bytes, CopyReason reason) {
+  meter.count_upload(bytes, reason);
+  const Activity activity("upload", reason.subject, bytes);
+  meter.trace_copy(stream_->upload(to, from, bytes, tracing()), activity);
+}
+
 void Queue::download_directly(void* to, DeviceAddress from, std::size_t bytes, CopyReason reason) {
   meter.count_download(bytes, reason);
   const Activity activity("download", reason.subject, bytes);

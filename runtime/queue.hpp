@@ -17,6 +17,7 @@ namespace lambent::detail {
 
 class MemoryPool;
 class Queue;
+class Team;
 
 // A point in a queue's work. Without a queue, one that has passed.
 struct Mark {
@@ -42,6 +43,7 @@ class Queue : public std::enable_shared_from_this<Queue> {
   const bool timed;  // for `profiling`, LAMBENT_LOG or LAMBENT_TRACE
   const bool copies_through_ring;
   Meter meter;
+  std::shared_ptr<Team> team;  // null unless the user listed more devices
 
   Stream& stream() { return *stream_; }
   MemoryPool& pool() { return *pool_; }
@@ -52,7 +54,8 @@ class Queue : public std::enable_shared_from_this<Queue> {
                                  bool wants_timing = false);
   // May hold up the caller, who must still wait for the queue.
   void download(void* to, DeviceAddress from, std::size_t bytes, CopyReason reason);
-  // Leaves the copy to the driver, which is best for pinned memory, and returns at once.
+  // These leave the copy to the driver, which is best for pinned memory, and return at once.
+  void upload_directly(DeviceAddress to, const void* from, std::size_t bytes, CopyReason reason);
   void download_directly(void* to, DeviceAddress from, std::size_t bytes, CopyReason reason);
 
   // The point after all that has been given to the stream.

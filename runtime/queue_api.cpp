@@ -4,6 +4,9 @@
 #include "replay/recording.hpp"
 #include "shutdown.hpp"
 #include "support/failure.hpp"
+#include "team/team.hpp"
+
+#include <algorithm>
 
 namespace lambent {
 namespace {
@@ -16,12 +19,47 @@ std::shared_ptr<detail::Queue> open_queue(const device& device, bool with_profil
   return state;
 }
 
+std::shared_ptr<detail::Queue> open_queue(std::span<const device> devices, bool with_profiling,
+                                          std::source_location where) {
+  const detail::CallSite site(where);
+  if (devices.empty()) detail::fail<usage_error>("a queue needs a device, and this list is empty");
+  std::vector<std::shared_ptr<detail::Queue>> helpers;
+  for (const device& each : devices.subspan(1)) {
+    if (std::ranges::count(devices, each) > 1) detail::fail<usage_error>("{} is in this queue's list twice", each.id());
+    helpers.push_back(open_queue(each, with_profiling, where));
+  }
+  std::shared_ptr<detail::Queue> first = open_queue(devices.front(), with_profiling, where);
+  if (!helpers.empty()) first->team = std::make_shared<detail::Team>(std::move(helpers));
+  return first;
+}
+
 }  // namespace
 
 queue::queue(const lambent::device& device, std::source_location where) : state_(open_queue(device, false, where)) {}
 
 queue::queue(const lambent::device& device, profiling_t, std::source_location where)
     : state_(open_queue(device, true, where)) {}
+
+queue::queue(const std::vector<lambent::device>& devices, std::source_location where)
+    : state_(open_queue(devices, false, where)) {}
+
+queue::queue(const std::vector<lambent::device>& devices, profiling_t, std::source_location where)
+    : state_(open_queue(devices, true, where)) {}
+
+queue::queue(std::initializer_list<lambent::device> devices, std::source_location where)
+    : state_(open_queue(std::span(devices), false, where)) {}
+
+std::vector<device> queue::devices() const {
+  std::vector<lambent::device> all{device()};
+  if (state_->team == nullptr) return all;
+  for (const auto& helper : state_->team->helpers)
+    all.push_back(detail::access::make_device(helper->device, helper->device_named));
+  return all;
+}
+
+std::vector<double> queue::shares() const {
+  return state_->team != nullptr ? state_->team->last_shares() : std::vector{1.0};
+}
 
 device queue::device() const { return detail::access::make_device(state_->device, state_->device_named); }
 
@@ -37,7 +75,10 @@ void queue::wait_for(const event& earlier, std::source_location where) const {
   state_->order_after(detail::access::mark(earlier));
 }
 
-queue_stats queue::stats() const { return state_->meter.stats(); }
+queue_stats queue::stats() const {
+  const queue_stats own = state_->meter.stats();
+  return state_->team != nullptr ? state_->team->add_stats_to(own) : own;
+}
 
 void* queue::native() const { return state_->expose_stream(); }
 

@@ -30,6 +30,8 @@ is_present() {
     libboost-context-dev) has_header boost/context/fiber.hpp && has_library libboost_context.so ;;
     libclblast-dev) has_header clblast.h ;;
     dpkg-dev) has_command dpkg-shlibdeps || ! has_command dpkg ;;
+    libopenmpi-dev) has_command mpicc ;;
+    openmpi-bin) has_command mpirun ;;
     libgmp-dev) has_header gmpxx.h ;;
     libgtest-dev) has_header gtest/gtest.h ;;
     libgmock-dev) has_header gmock/gmock.h ;;

@@ -3,12 +3,12 @@
 #include "kernel/access.hpp"
 #include "kernel/builtins.hpp"
 #include "kernel/conditions.hpp"
+#include "kernel/line_tags.hpp"
 #include "kernel/loop_analyses.hpp"
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 #include <limits>
@@ -31,38 +31,54 @@ class FootprintBuilder {
   FootprintBuilder(const Kernel& kernel, LoopAnalyses& analyses)
       : kernel_(kernel), evolution_(analyses.evolution), dominators_(analyses.dominators) {}
 
-  void add(const Access& access, const Argument& array) {
+  void add(const Access& access, const Argument& array, bool is_unconditional) {
     if (is_unknown_) return;
+    const Instruction& instruction = access.instruction();
     const SCEV* address = evolution_.getSCEV(access.pointer->get());
     const auto* base = dyn_cast<SCEVUnknown>(evolution_.getPointerBase(address));
-    if (!base || base->getValue() != &array) return give_up();
+    if (!base || base->getValue() != &array) return give_up(instruction);
     IndexConditions conditions(evolution_, kernel_.interface.parameter_count());
     conditions.assume_reached(*access.instruction().getParent(), dominators_);
     const SCEV* offset = conditions.apply(evolution_.removePointerBase(address));
-    if (access.size && !seen_.insert({offset, *access.size}).second) return;
-    Step within = access.size ? constant(0, *access.size - 1) : up_to(length_of(access));
-    Step bytes = emit(Operation::add, translate(offset), within);
-    result_ = result_ < 0 ? bytes : emit(Operation::either, result_, bytes);
-    if (steps_.size() > max_steps) give_up();
+    std::size_t site = sites_.size();
+    if (access.size) site = site_of_.try_emplace({offset, *access.size}, site).first->second;
+    if (site == sites_.size()) add_site(access, offset);
+    sites_[site].facts |=
+        (access.writes ? detail::access_is_write : 0) | (is_unconditional ? detail::access_is_unconditional : 0);
+    if (steps_.size() > max_steps) give_up(instruction);
   }
 
-  void give_up() { is_unknown_ = true; }
+  void give_up(const Instruction& cause) {
+    if (!std::exchange(is_unknown_, true)) sites_ = {{.line_tag = line_tag_of(cause)}};
+  }
 
-  std::vector<detail::footprint_step> take() {
-    if (is_unknown_) steps_.clear();
-    return std::move(steps_);
+  void describe(ArrayParameter& array) {
+    if (!is_unknown_) array.footprint = std::move(steps_);
+    if (!kernel_.interface.groups) array.sites = std::move(sites_);
   }
 
  private:
+  void add_site(const Access& access, const SCEV* offset) {
+    Step within = access.size ? constant(0, *access.size - 1) : up_to(length_of(access));
+    Step bytes = emit(Operation::add, translate(offset), within);
+    result_ = result_ < 0 ? bytes : emit(Operation::either, result_, bytes);
+    sites_.push_back({std::int32_t(bytes), guesses_.contains(bytes) ? 0 : detail::access_is_exact,
+                      line_tag_of(access.instruction())});
+  }
+
   const SCEV* length_of(const Access& access) {
     return evolution_.getSCEV(cast<MemIntrinsic>(access.instruction()).getLength());
   }
 
   Step emit(Operation operation, std::int64_t first, std::int64_t second = 0, unsigned bits = 0) {
+    bool is_binary = operation >= Operation::add;
+    if (operation >= Operation::as_signed && (guesses_.contains(first) || (is_binary && guesses_.contains(second))))
+      guesses_.insert(Step(steps_.size()));
     steps_.push_back({operation, bits, first, second});
     return Step(steps_.size()) - 1;
   }
   Step constant(std::int64_t low, std::int64_t high) { return emit(Operation::constant, low, high); }
+  Step guess(Step step) { return *guesses_.insert(step).first; }
   Step anything() {
     return constant(std::numeric_limits<std::int64_t>::min(), std::numeric_limits<std::int64_t>::max());
   }
@@ -85,7 +101,8 @@ class FootprintBuilder {
     ++depth_;
     std::optional<Step> step = is_beyond || bits_of(number) > 64 ? std::nullopt : translate_form(number);
     --depth_;
-    return known_[number] = step ? *step : possible_values(number);
+    if (!step) step = isa<SCEVConstant>(number) ? possible_values(number) : guess(possible_values(number));
+    return known_[number] = *step;
   }
 
   Step possible_values(const SCEV* number) {
@@ -169,8 +186,8 @@ class FootprintBuilder {
           conditions.assume(*instruction->getOperand(0), side == 1);
           operands[side] = conditions.apply(operands[side]);
         }
-        return fold(Operation::either, ArrayRef(operands).drop_front());
-      case Instruction::PHI: return fold(Operation::either, operands);
+        return guess(fold(Operation::either, ArrayRef(operands).drop_front()));
+      case Instruction::PHI: return guess(fold(Operation::either, operands));
       case Instruction::SDiv: return fold(Operation::divide, operands, true);
       case Instruction::SRem: return fold(Operation::remainder, operands, true);
       default: return std::nullopt;
@@ -182,7 +199,9 @@ class FootprintBuilder {
   const DominatorTree& dominators_;
   std::vector<detail::footprint_step> steps_;
   DenseMap<const SCEV*, Step> known_;
-  DenseSet<std::pair<const SCEV*, std::int64_t>> seen_;
+  DenseSet<Step> guesses_;
+  std::vector<AccessSite> sites_;
+  DenseMap<std::pair<const SCEV*, std::int64_t>, std::size_t> site_of_;
   Step result_ = -1;
   unsigned depth_ = 0;
   bool is_unknown_ = false;
@@ -200,18 +219,31 @@ bool find_arrays(const Value& pointer, const Kernel& kernel, SmallVectorImpl<con
   return true;
 }
 
-bool add_accesses(Instruction& instruction, const Kernel& kernel, MutableArrayRef<FootprintBuilder> builders) {
+// A launch may give an array only the memory that its footprint needs. Addresses outside that can equal another
+// array's, and its first can wrap below zero.
+void check_comparison(const ICmpInst& comparison, const Kernel& kernel, MutableArrayRef<FootprintBuilder> builders) {
+  SmallVector<const Argument*, 2> arrays;
+  for (const Value* operand : comparison.operands())
+    if (operand->getType()->isPointerTy()) find_arrays(*operand, kernel, arrays);
+  if (all_equal(arrays) && (comparison.isEquality() || none_of(comparison.operands(), IsaPred<Argument>))) return;
+  for (const Argument* array : arrays) builders[array->getArgNo()].give_up(comparison);
+}
+
+bool add_accesses(Instruction& instruction, bool is_unconditional, const Kernel& kernel,
+                  MutableArrayRef<FootprintBuilder> builders) {
+  if (const auto* comparison = dyn_cast<ICmpInst>(&instruction); comparison && !kernel.interface.groups)
+    check_comparison(*comparison, kernel, builders);
   for (const Access& access : accesses_of(instruction)) {
     SmallVector<const Argument*, 2> arrays;
     if (!find_arrays(*access.pointer->get(), kernel, arrays)) return false;
-    for (const Argument* array : arrays) builders[array->getArgNo()].add(access, *array);
+    for (const Argument* array : arrays) builders[array->getArgNo()].add(access, *array, is_unconditional);
   }
   const auto* call = dyn_cast<CallBase>(&instruction);
   if (!call || isa<MemIntrinsic>(call) || call->doesNotAccessMemory()) return true;
   SmallVector<const Argument*, 2> passed;
   for (const Value* argument : call->args())
     if (argument->getType()->isPointerTy() && !find_arrays(*argument, kernel, passed)) return false;
-  for (const Argument* array : passed) builders[array->getArgNo()].give_up();
+  for (const Argument* array : passed) builders[array->getArgNo()].give_up(instruction);
   return true;
 }
 
@@ -229,9 +261,16 @@ void find_array_footprints(Kernel& kernel) {
   });
   LoopAnalyses analyses(item);
   std::vector<FootprintBuilder> builders(interface.arrays.size(), FootprintBuilder(kernel, analyses));
-  for (Instruction& instruction : instructions(item))
-    if (!add_accesses(instruction, kernel, builders)) return;
-  for (auto [array, builder] : zip(interface.arrays, builders)) array.footprint = builder.take();
+  auto exits = to_vector(
+      make_filter_range(make_pointer_range(item), [](BasicBlock* block) { return isa<ReturnInst>(block->back()); }));
+  for (BasicBlock& block : item) {
+    bool is_unconditional =
+        all_of(exits, [&](BasicBlock* exit) { return analyses.dominators.dominates(&block, exit); });
+    for (Instruction& instruction : block)
+      if (!add_accesses(instruction, is_unconditional, kernel, builders))
+        for (FootprintBuilder& builder : builders) builder.give_up(instruction);
+  }
+  for (auto [array, builder] : zip(interface.arrays, builders)) builder.describe(array);
 }
 
 }  // namespace lambent::compiler

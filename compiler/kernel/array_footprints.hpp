@@ -4,8 +4,8 @@
 
 namespace lambent::compiler {
 
-// Fills in ArrayParameter::footprint, for the arrays whose every access is known to be in them. With it a launch can
-// run some items while the data of others is still on its way, or check the bounds of all items at once.
+// Fills in ArrayParameter::sites, and the footprint of each array whose every access is known to be in it. With these a
+// launch can move only what it touches, run in parts, or check the bounds of all items at once.
 void find_array_footprints(Kernel& kernel);
 
 }  // namespace lambent::compiler

@@ -22,6 +22,13 @@ struct HostObject {
   std::int64_t offset = 0;
 };
 
+struct AccessSite {
+  std::int32_t step = -1;
+  std::uint32_t facts = 0;
+  unsigned line_tag = 0;
+  SourcePlace place = {};  // once the tag has been looked up
+};
+
 struct ArrayParameter {
   std::string name;  // as the user would write it, such as `grid.cells`
   std::string type;
@@ -35,6 +42,7 @@ struct ArrayParameter {
   std::uint32_t accumulated_bytes = 0;
   std::vector<detail::byte_range> written_ranges;
   std::vector<detail::footprint_step> footprint;
+  std::vector<AccessSite> sites;
   std::optional<ArrayFinder> finder;  // in place of `extent`
   bool read = false;
   bool written = false;

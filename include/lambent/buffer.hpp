@@ -48,6 +48,16 @@ struct buffer_access {
     made.shape_.extents[0] = handle.bytes / sizeof(typename Buffer::value_type);
     return made;
   }
+  // The same, with the later extents of `shape`.
+  template <class Buffer, std::size_t N>
+  static Buffer adopt(const buffer_handle& handle, const range<N>& shape) {
+    Buffer made = adopt<Buffer>(handle);
+    for (std::size_t dimension = 1; dimension < N; ++dimension) {
+      made.shape_.extents[dimension] = static_cast<std::size_t>(shape[dimension]);
+      made.shape_.extents[0] /= made.shape_.extents[dimension];
+    }
+    return made;
+  }
 };
 
 }  // namespace detail

@@ -1,4 +1,4 @@
-// An ordered sequence of work on one device.
+// An ordered sequence of work on one device, or on several that share each launch.
 #pragma once
 
 #include <lambent/detail/linkage.hpp>
@@ -7,8 +7,10 @@
 
 #include <chrono>
 #include <cstdint>
+#include <initializer_list>
 #include <memory>
 #include <source_location>
+#include <vector>
 
 namespace lambent {
 
@@ -29,11 +31,22 @@ class LAMBENT_API queue {
  public:
   explicit queue(const lambent::device& device, std::source_location where = std::source_location::current());
   queue(const lambent::device& device, profiling_t, std::source_location where = std::source_location::current());
+  // A launch over host arrays is split among the devices by their measured speed. All else runs on the first.
+  explicit queue(std::initializer_list<lambent::device> devices,
+                 std::source_location where = std::source_location::current());
+  explicit queue(const std::vector<lambent::device>& devices,
+                 std::source_location where = std::source_location::current());
+  queue(const std::vector<lambent::device>& devices, profiling_t,
+        std::source_location where = std::source_location::current());
   // Moving copies, so that a handle is never empty.
   queue(const queue&) = default;
   queue& operator=(const queue&) = default;
 
+  // The first, if there are several.
   lambent::device device() const;
+  std::vector<lambent::device> devices() const;
+  // The fraction of the last launch's items that each of those ran.
+  std::vector<double> shares() const;
   void wait(std::source_location where = std::source_location::current()) const;
   // Orders later work after the event, without blocking the caller.
   void wait_for(const event& earlier, std::source_location where = std::source_location::current()) const;

@@ -2,6 +2,7 @@
 // has memory of its own and works through streams (Accelerator). Every member may be called from any thread.
 #pragma once
 
+#include "backends/memory_limit.hpp"
 #include "support/extents.hpp"
 #include "support/scratch.hpp"
 
@@ -38,12 +39,6 @@ struct GroupLayout {
   std::uint64_t dynamic_local_bytes = 0;
 };
 
-// The items whose first index lies from `begin` up to `end`.
-struct ItemSlice {
-  std::int64_t begin;
-  std::int64_t end;
-};
-
 // How much of a checked kernel the runtime watches, running its items one at a time.
 enum class Watch { none, barriers, written_arrays, all_arrays };
 
@@ -58,8 +53,17 @@ struct KernelCall {
   DeviceAddress fault = {};             // null unless the kernel has a record
   const GroupLayout* groups = nullptr;  // null for a plain range
   std::int64_t pass = 0;                // for `host`, where the body is not given `values`
-  std::optional<ItemSlice> slice = {};  // only on an accelerator, and of a plain range
+  std::optional<ItemSlice> slice = {};  // only of a plain range
   Watch watch = Watch::none;
+  bool continues = false;   // a launch that has been counted and logged
+  const char* manner = "";  // for the log
+
+  ItemSlice items() const { return slice.value_or(ItemSlice{0, extents.sizes[0]}); }
+  // The call for some of those, with working memory of its own.
+  KernelCall part(ItemSlice some, Scratch& own, bool follows_another, const char* how) const {
+    return {request, extents, own, code, arrays, values, fault, groups, pass, some, watch, continues || follows_another,
+            how};
+  }
 
   // Where the items that run start, and their extents from there; the fastest dimension first.
   std::array<std::int64_t, 3> origin() const {
@@ -226,7 +230,7 @@ class InlineDevice : public Device {
 class Accelerator : public Device {
  public:
   Accelerator(std::string id, lambent::backend backend, device_info info, bool is_default_candidate)
-      : Device(std::move(id), backend, std::move(info), is_default_candidate) {}
+      : Device(std::move(id), backend, within_memory_limit(std::move(info)), is_default_candidate) {}
 
   virtual std::unique_ptr<Stream> open_stream(bool can_time) = 0;
   virtual void* allocate(std::size_t bytes) = 0;  // null when the device is full

@@ -13,11 +13,11 @@ bool wants_races() {
 }
 
 // Whether each row writes only beyond the rows before it.
-bool rows_write_apart(const Arguments& arguments, const Extents& extents) {
+bool rows_write_apart(const Arguments& arguments, const Extents& extents, ItemSlice slice) {
   if (extents.dimensions != 2) return extents.dimensions == 1;
   return std::ranges::all_of(arguments.arrays, [&](const BoundArray& array) {
     std::uintptr_t taken = 0;
-    for (std::int64_t row = 0; array.written() && row < extents.sizes[0]; ++row) {
+    for (std::int64_t row = slice.begin; array.written() && row < slice.end; ++row) {
       const HostRange part =
           touched_part(*array.path, array.range, arguments.values, {{row, 0, 0}, {row + 1, extents.sizes[1], 1}});
       if (part.empty()) continue;
@@ -30,22 +30,23 @@ bool rows_write_apart(const Arguments& arguments, const Extents& extents) {
 
 }  // namespace
 
-bool footprints_lie_inside(const Arguments& arguments, const Extents& extents, const GroupLayout* groups) {
-  ItemBox items{};
-  const auto after = std::ranges::copy((groups != nullptr ? groups->count : extents).used(), items.end.begin()).out;
-  if (groups != nullptr) std::ranges::copy(groups->size.used(), after);
+bool footprints_lie_inside(const Arguments& arguments, const Extents& extents, ItemSlice slice,
+                           const GroupLayout* groups) {
+  ItemBox items = ItemBox::of(extents, slice);
+  if (groups != nullptr)
+    std::ranges::copy(groups->size.used(), std::ranges::copy(groups->count.used(), items.end.begin()).out);
   return std::ranges::all_of(arguments.arrays, [&](const BoundArray& array) {
     return array.path->access == 0 || stays_within(*array.path, array.range.size(), arguments.values, items);
   });
 }
 
-Watch choose_watch(const check_plan& plan, const Arguments& arguments, const Extents& extents, bool is_disjoint,
-                   const Device& device) {
+Watch choose_watch(const check_plan& plan, const Arguments& arguments, const Extents& extents, ItemSlice slice,
+                   bool is_disjoint, const Device& device) {
   const bool looks_for_races = wants_races() && plan.items != independence::by_design;
   const bool is_host = device.backend == backend::host;
   if (plan.watched == nullptr || (!is_host && device.backend != backend::cpu)) return Watch::none;
   const bool is_race_free =
-      plan.items == independence::along_rows && is_disjoint && rows_write_apart(arguments, extents);
+      plan.items == independence::along_rows && is_disjoint && rows_write_apart(arguments, extents, slice);
   if (!looks_for_races || is_race_free) return is_host ? Watch::barriers : Watch::none;
   return is_disjoint && arguments.nested.empty() ? Watch::written_arrays : Watch::all_arrays;
 }

@@ -7,9 +7,10 @@
 
 namespace lambent::detail {
 
-bool footprints_lie_inside(const Arguments& arguments, const Extents& extents, const GroupLayout* groups);
+bool footprints_lie_inside(const Arguments& arguments, const Extents& extents, ItemSlice slice,
+                           const GroupLayout* groups);
 
-Watch choose_watch(const check_plan& plan, const Arguments& arguments, const Extents& extents, bool is_disjoint,
-                   const Device& device);
+Watch choose_watch(const check_plan& plan, const Arguments& arguments, const Extents& extents, ItemSlice slice,
+                   bool is_disjoint, const Device& device);
 
 }  // namespace lambent::detail

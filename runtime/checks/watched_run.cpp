@@ -80,8 +80,11 @@ class WatchedRun {
     end_turn(0);
   }
 
+  std::int64_t first_item() const { return call_.extents.items_in({0, call_.items().begin}); }
+
   void run_range() {
-    for (std::int64_t item = 0; item < call_.extents.items; ++item) run_item(call_.extents.unravel(item).data(), true);
+    const std::int64_t end = call_.extents.items_in({0, call_.items().end});
+    for (std::int64_t item = first_item(); item < end; ++item) run_item(call_.extents.unravel(item).data(), true);
   }
 
   void run_groups() {
@@ -111,7 +114,8 @@ class WatchedRun {
 
   std::string item_text(std::int64_t group, std::int64_t position) const {
     const GroupLayout* groups = call_.groups;
-    std::array<std::int64_t, 3> index = (groups != nullptr ? groups->count : call_.extents).unravel(group);
+    std::array<std::int64_t, 3> index =
+        (groups != nullptr ? groups->count : call_.extents).unravel(first_item() + group);
     for (std::size_t dimension = 0; groups != nullptr && dimension < index.size(); ++dimension) {
       index[dimension] = index[dimension] * groups->size.sizes[dimension] + groups->size.unravel(position)[dimension];
     }

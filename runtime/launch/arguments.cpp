@@ -61,7 +61,7 @@ void locate(BoundArray& array, const std::byte* object) {
 }  // namespace
 
 Arguments::Arguments(const launch_request& request, const Extents& extents, GroupLayout* groups, const Device& device,
-                     Scratch& scratch)
+                     Scratch& scratch, std::optional<ItemSlice> slice)
     : arrays(scratch.vector<BoundArray>(request.descriptor->arrays.count)),
       values(scratch.vector<std::uint64_t>(request.descriptor->values.count)),
       groups_(groups),
@@ -69,7 +69,11 @@ Arguments::Arguments(const launch_request& request, const Extents& extents, Grou
       device_(device) {
   const kernel_descriptor& descriptor = *request.descriptor;
   const ScratchVector<const std::byte*> objects = find_objects(request, scratch);
-  for (const array_path& path : descriptor.arrays) bind_array(path, objects[path.object], extents.items);
+  const ItemSlice items = slice.value_or(ItemSlice{0, extents.sizes[0]});
+  for (const array_path& path : descriptor.arrays) bind_array(path, objects[path.object], extents.items_in(items));
+  if (slice) {
+    for (BoundArray& array : arrays) array.overwritten_bytes = 0;
+  }
   if (descriptor.nested.count != 0) bind_nested(descriptor);
   if (groups != nullptr) {
     const std::int64_t sub_groups = divide_up(groups->size.items, device.backend == backend::cuda ? warp_size : 1);
@@ -83,8 +87,8 @@ Arguments::Arguments(const launch_request& request, const Extents& extents, Grou
   const bool disjoint = resolve_overlaps();
   code = disjoint && descriptor.disjoint_code != nullptr ? descriptor.disjoint_code : descriptor.code;
   if (!descriptor.is_checked()) return;
-  if (!footprints_lie_inside(*this, extents, groups)) code = descriptor.code;
-  watch = choose_watch(*descriptor.checks, *this, extents, disjoint, device);
+  if (!footprints_lie_inside(*this, extents, items, groups)) code = descriptor.code;
+  watch = choose_watch(*descriptor.checks, *this, extents, items, disjoint, device);
 }
 
 void Arguments::bind_array(const array_path& path, const std::byte* object, std::int64_t items) {

@@ -43,9 +43,9 @@ struct NestedArray {
 class Arguments {
  public:
   // Throws usage_error for arguments that would give different results on different devices.
-  // With an nd_range, it also lays out the groups' dynamic local memory.
+  // With an nd_range, it also lays out the groups' dynamic local memory. With a slice, no other items run here.
   Arguments(const launch_request& request, const Extents& extents, GroupLayout* groups, const Device& device,
-            Scratch& scratch);
+            Scratch& scratch, std::optional<ItemSlice> slice = {});
 
   ScratchVector<BoundArray> arrays;
   std::vector<NestedArray> nested;

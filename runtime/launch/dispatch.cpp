@@ -17,8 +17,7 @@ void log_launch(const KernelCall& call, const Device& device) {
   if (!logs(Topic::launches)) return;
   const bool disjoint = call.request.descriptor != nullptr && call.request.hand_written == nullptr &&
                         call.code == call.request.descriptor->disjoint_code;
-  print_message(CallSite::lead(fmt::format("launch {} items on {}{}{}", call.extents.text(), device.id,
-                                           call.slice ? ", in slices that overlap the copies" : "",
+  print_message(CallSite::lead(fmt::format("launch {} items on {}{}{}", call.extents.text(), device.id, call.manner,
                                            call.watch != Watch::none ? ", one at a time, to watch them"
                                            : disjoint                ? ", with the code for disjoint arrays"
                                                                      : "")));
@@ -31,7 +30,8 @@ std::shared_ptr<Timing> run_inline(Queue& queue, InlineDevice& device, const Ker
   try {
     call.watch == Watch::none ? device.run(call) : run_watched(call, device);
   } catch (const kernel_error&) {
-    queue.meter.count_launches(1, nullptr, activity);  // as on the devices that report a fault afterwards
+    queue.meter.count_launches(call.continues ? 0 : 1, nullptr,
+                               activity);  // as on the devices that report a fault afterwards
     throw;
   }
   return queue.timed ? std::make_shared<MeasuredTiming>(Clock::now() - start) : nullptr;
@@ -62,13 +62,12 @@ LoadedKernel* kernel_for(const KernelCall& call, Queue& queue) {
 std::shared_ptr<Timing> dispatch(Queue& queue, LoadedKernel* kernel, const KernelCall& call) {
   const launch_request& request = call.request;
   Device& device = request.descriptor != nullptr ? queue.device : host_device();
-  const bool continues = call.slice && call.slice->begin != 0;
-  if (!continues) log_launch(call, device);
+  if (!call.continues) log_launch(call, device);
   const Activity activity("kernel", request.hand_written != nullptr ? request.descriptor->name : nullptr);
   std::shared_ptr<Timing> timing = kernel != nullptr
                                        ? queue.stream().launch(*kernel, call, queue.timed)
                                        : run_inline(queue, static_cast<InlineDevice&>(device), call, activity);
-  queue.meter.count_launches(continues ? 0 : 1, timing, activity);
+  queue.meter.count_launches(call.continues ? 0 : 1, timing, activity);
   return timing;
 }
 

@@ -1,7 +1,5 @@
 #include "launch/footprint.hpp"
 
-#include "support/scratch.hpp"
-
 namespace lambent::detail {
 namespace {
 
@@ -69,8 +67,15 @@ Interval combine(const footprint_step& step, Interval left, Interval right) {
   }
 }
 
-Interval touched_offsets(const array_path& path, std::span<const std::uint64_t> values, const ItemBox& items) {
-  Scratch scratch;
+}  // namespace
+
+HostRange Offsets::within(HostRange array) const {
+  const auto inside = [&](Wide offset) { return static_cast<std::size_t>(std::clamp<Wide>(offset, 0, array.size())); };
+  return {array.begin + inside(low), array.begin + inside(Wide{high} + 1)};
+}
+
+ScratchVector<Offsets> run_footprint(const array_path& path, std::span<const std::uint64_t> values,
+                                     const ItemBox& items, Scratch& scratch) {
   auto results = scratch.vector<Interval>(path.footprint.count);
   for (const footprint_step& step : path.footprint) {
     if (step.operation == footprint_operation::constant) {
@@ -84,24 +89,35 @@ Interval touched_offsets(const array_path& path, std::span<const std::uint64_t> 
       results.push_back(combine(step, results[step.first], results[step.second]));
     }
   }
-  return as_signed(results.back(), 64);
+  auto offsets = scratch.vector<Offsets>(results.size());
+  for (const Interval& result : results) {
+    const auto [low, high] = as_signed(result, 64);
+    offsets.push_back({static_cast<std::int64_t>(low), static_cast<std::int64_t>(high)});
+  }
+  return offsets;
 }
 
-}  // namespace
+std::span<const access_site> sites_of(const kernel_descriptor& descriptor, const array_path& path) {
+  if (descriptor.version < first_version_with_sites) return {};
+  const auto number = static_cast<std::uint32_t>(&path - descriptor.arrays.begin());
+  const auto [first, last] =
+      std::equal_range(descriptor.sites.begin(), descriptor.sites.end(), access_site{nullptr, 0, number, 0, 0},
+                       [](const access_site& left, const access_site& right) { return left.array < right.array; });
+  return {first, last};
+}
 
 bool stays_within(const array_path& path, std::size_t bytes, std::span<const std::uint64_t> values,
                   const ItemBox& items) {
   if (path.footprint.count == 0) return false;
-  const Interval offsets = touched_offsets(path, values, items);
-  return offsets.low >= 0 && offsets.high < bytes;
+  Scratch scratch;
+  const Offsets offsets = run_footprint(path, values, items, scratch).back();
+  return offsets.low >= 0 && static_cast<std::size_t>(offsets.high) < bytes;
 }
 
 HostRange touched_part(const array_path& path, HostRange array, std::span<const std::uint64_t> values,
                        const ItemBox& items) {
-  if (path.footprint.count == 0) return array;
-  const Interval offsets = touched_offsets(path, values, items);
-  const auto inside = [&](Wide offset) { return static_cast<std::size_t>(std::clamp<Wide>(offset, 0, array.size())); };
-  return {array.begin + inside(offsets.low), array.begin + inside(offsets.high + 1)};
+  Scratch scratch;
+  return path.footprint.count != 0 ? run_footprint(path, values, items, scratch).back().within(array) : array;
 }
 
 }  // namespace lambent::detail

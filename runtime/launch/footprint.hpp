@@ -2,6 +2,8 @@
 #pragma once
 
 #include "launch/host_range.hpp"
+#include "support/extents.hpp"
+#include "support/scratch.hpp"
 
 #include <lambent/detail/descriptor.hpp>
 
@@ -14,9 +16,28 @@ namespace lambent::detail {
 struct ItemBox {
   std::array<std::int64_t, 6> begin;
   std::array<std::int64_t, 6> end;
+
+  static ItemBox of(const Extents& extents, ItemSlice slice) {
+    return {{slice.begin}, {slice.end, extents.sizes[1], extents.sizes[2]}};
+  }
 };
 
-// A part of `array` outside which the items touch nothing of it. `values` are the kernel's.
+// Of bytes, from an array's first. Both ends are included, and either may lie outside the array.
+struct Offsets {
+  std::int64_t low;
+  std::int64_t high;
+
+  HostRange within(HostRange array) const;
+};
+
+// What each step of the footprint gives. `values` are the kernel's.
+ScratchVector<Offsets> run_footprint(const array_path& path, std::span<const std::uint64_t> values,
+                                     const ItemBox& items, Scratch& scratch);
+
+// Where the kernel uses one of its arrays. Empty if the compiler has not said.
+std::span<const access_site> sites_of(const kernel_descriptor& descriptor, const array_path& path);
+
+// A part of `array` outside which the items touch nothing of it.
 HostRange touched_part(const array_path& path, HostRange array, std::span<const std::uint64_t> values,
                        const ItemBox& items);
 

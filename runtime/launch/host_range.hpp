@@ -26,13 +26,14 @@ T load(const std::byte* place) {
   return value;
 }
 
-// Sorts items by their `range`, and joins those that overlap: join(kept, other) may carry more over than the range.
-void merge_overlapping(auto& items, auto&& join) {
+// Sorts items by their `range`, and joins those that overlap or are less than `gap` apart: join(kept, other) may carry
+// more over than the range.
+void merge_overlapping(auto& items, auto&& join, std::size_t gap = 0) {
   std::sort(items.begin(), items.end(),
             [](const auto& left, const auto& right) { return left.range.begin < right.range.begin; });
   std::size_t kept = 0;
   for (const auto& item : items) {
-    if (kept != 0 && item.range.begin < items[kept - 1].range.end) {
+    if (kept != 0 && item.range.begin < items[kept - 1].range.end + gap) {
       items[kept - 1].range.end = std::max(items[kept - 1].range.end, item.range.end);
       join(items[kept - 1], item);
     } else {
@@ -42,8 +43,10 @@ void merge_overlapping(auto& items, auto&& join) {
   items.resize(kept);
 }
 
-void merge_overlapping(auto& items) {
-  merge_overlapping(items, [](auto&, const auto&) {});
+void merge_close(auto& items, std::size_t gap) {
+  merge_overlapping(items, [](auto&, const auto&) {}, gap);
 }
+
+void merge_overlapping(auto& items) { merge_close(items, 0); }
 
 }  // namespace lambent::detail

@@ -12,8 +12,8 @@ constexpr std::size_t most_slices = 32;
 constexpr std::size_t smallest_slice_bytes = std::size_t{8} << 20;
 // Several times what a compute unit holds at once, so that few stand idle at the end of each slice.
 constexpr std::int64_t smallest_slice_items_per_unit = 16384;
-// Keeps every slice of a one-dimensional range as aligned as the first.
-constexpr std::int64_t cut_multiple = 4096;
+// Planning takes time for each pair of them.
+constexpr std::size_t most_copies = 64;
 
 std::size_t total_size(std::span<const HostCopy> copies) {
   std::size_t bytes = 0;
@@ -23,15 +23,16 @@ std::size_t total_size(std::span<const HostCopy> copies) {
 
 }  // namespace
 
-SlicedLaunch::SlicedLaunch(Queue& queue, const KernelCall& call, const Arguments& arguments, Staging& staging)
+SlicedLaunch::SlicedLaunch(Queue& queue, const KernelCall& call, const Arguments& arguments, HostCopies& copies)
     : queue_(queue),
       call_(call),
       arguments_(arguments),
-      staging_(staging),
-      bytes_(total_size(staging.uploads) + total_size(staging.downloads)),
+      copies_(copies),
+      bytes_(total_size(copies.uploads) + total_size(copies.downloads)),
       touched_(call.scratch.vector<HostRange>(0)) {
   const bool can_cut = call.groups == nullptr && call.request.hand_written == nullptr && arguments.nested.empty();
   if (bytes_ < 2 * smallest_slice_bytes || !can_cut || !RingCopier::pays(queue, bytes_)) return;
+  if (copies.uploads.size() + copies.downloads.size() > most_copies) return;
   count_ = choose_count();
   if (count_ < 2) return;
   find_touched_parts();
@@ -40,22 +41,24 @@ SlicedLaunch::SlicedLaunch(Queue& queue, const KernelCall& call, const Arguments
 
 std::size_t SlicedLaunch::choose_count() const {
   const std::int64_t smallest = smallest_slice_items_per_unit * std::max(queue_.device.info.compute_units, 1);
-  const auto by_items = static_cast<std::size_t>(std::min(call_.extents.items / smallest, call_.extents.sizes[0]));
+  const auto by_items =
+      static_cast<std::size_t>(std::min(call_.extents.items_in(call_.items()) / smallest, call_.items().size()));
   return std::min({most_slices, bytes_ / smallest_slice_bytes, by_items});
 }
 
 ItemSlice SlicedLaunch::slice(std::size_t index) const {
-  const std::int64_t extent = call_.extents.sizes[0], count = static_cast<std::int64_t>(count_);
+  const std::int64_t extent = call_.items().size(), count = static_cast<std::int64_t>(count_);
   const auto cut = [&](std::int64_t number) {
     const std::int64_t even = extent / count * number + extent % count * number / count;
-    return number == count || call_.extents.dimensions > 1 ? even : round_down(even, cut_multiple);
+    return call_.items().begin +
+           (number == count ? even : round_down(even, call_.extents.cut_multiple(extent / count)));
   };
   return {cut(static_cast<std::int64_t>(index)), cut(static_cast<std::int64_t>(index) + 1)};
 }
 
 void SlicedLaunch::find_touched_parts() {
   for (std::size_t index = 0; index < count_; ++index) {
-    const ItemBox items{{slice(index).begin}, {slice(index).end, call_.extents.sizes[1], call_.extents.sizes[2]}};
+    const ItemBox items = ItemBox::of(call_.extents, slice(index));
     for (const BoundArray& array : arguments_.arrays) {
       const bool travels = array.buffer == nullptr && array.used();
       touched_.push_back(travels ? touched_part(*array.path, array.range, call_.values, items) : HostRange{});
@@ -82,7 +85,7 @@ HostRange SlicedLaunch::final_after(std::size_t index, const HostCopy& download)
     if (busy.overlaps(settled)) settled.end = std::max(settled.begin, busy.begin);
   };
   for (const HostRange touched : touched_from(index + 1, count_)) stop_before(touched);
-  for (const HostCopy& upload : staging_.uploads) stop_before({needed_by(index, upload).end, upload.range.end});
+  for (const HostCopy& upload : copies_.uploads) stop_before({needed_by(index, upload).end, upload.range.end});
   return settled;
 }
 
@@ -90,44 +93,37 @@ HostRange SlicedLaunch::final_after(std::size_t index, const HostCopy& download)
 bool SlicedLaunch::overlaps_enough() const {
   const std::size_t middle = count_ / 2 - 1;
   std::size_t spare = 0;
-  for (const HostCopy& upload : staging_.uploads) spare += upload.range.end - needed_by(middle, upload).end;
-  for (const HostCopy& download : staging_.downloads) spare += final_after(middle, download).size();
+  for (const HostCopy& upload : copies_.uploads) spare += upload.range.end - needed_by(middle, upload).end;
+  for (const HostCopy& download : copies_.downloads) spare += final_after(middle, download).size();
   return spare >= bytes_ / 16;
 }
 
 bool SlicedLaunch::run(LoadedKernel& kernel, std::shared_ptr<Timing>& timing) {
   RingCopier copier(queue_, bytes_, /*beside_kernels=*/true);
   if (!copier) return false;
-  for (const HostCopy& copy : staging_.uploads) queue_.meter.count_upload(copy.range.size(), copy.reason);
-  for (const HostCopy& copy : staging_.downloads) queue_.meter.count_download(copy.range.size(), copy.reason);
+  for (const HostCopy& copy : copies_.uploads) queue_.meter.count_upload(copy.range.size(), copy.reason);
+  for (const HostCopy& copy : copies_.downloads) queue_.meter.count_download(copy.range.size(), copy.reason);
 
   Timings timings;
   for (std::size_t index = 0; index < count_; ++index) {
-    for (const HostCopy& copy : staging_.uploads) {
+    for (const HostCopy& copy : copies_.uploads) {
       const HostRange part{index != 0 ? needed_by(index - 1, copy).end : copy.range.begin, needed_by(index, copy).end};
       copier.upload(copy.address_of(part), part.data(), part.size(), copy.reason.subject);
     }
     copier.order_queue_after_uploads();
 
     Scratch scratch;
-    const KernelCall part_of_call{.request = call_.request,
-                                  .extents = call_.extents,
-                                  .scratch = scratch,
-                                  .code = call_.code,
-                                  .arrays = call_.arrays,
-                                  .values = call_.values,
-                                  .fault = call_.fault,
-                                  .slice = slice(index)};
-    timings.push_back(dispatch(queue_, &kernel, part_of_call));
+    timings.push_back(dispatch(queue_, &kernel,
+                               call_.part(slice(index), scratch, index != 0, ", in slices that overlap the copies")));
 
-    for (const HostCopy& copy : staging_.downloads) {
+    for (const HostCopy& copy : copies_.downloads) {
       const HostRange part{index != 0 ? final_after(index - 1, copy).end : copy.range.begin,
                            final_after(index, copy).end};
       copier.download(part.data(), copy.address_of(part), part.size(), copy.reason.subject);
     }
   }
   copier.finish_downloads();
-  staging_.downloads.clear();
+  copies_.downloads.clear();
   if (queue_.timed) timing = std::make_shared<TotalTiming>(std::move(timings));
   return true;
 }

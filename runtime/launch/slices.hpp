@@ -2,18 +2,19 @@
 // goes to the device and the results of the last come back.
 #pragma once
 
-#include "launch/staging.hpp"
+#include "launch/window.hpp"
+#include "queue.hpp"
 
 namespace lambent::detail {
 
 class SlicedLaunch {
  public:
-  SlicedLaunch(Queue& queue, const KernelCall& call, const Arguments& arguments, Staging& staging);
+  SlicedLaunch(Queue& queue, const KernelCall& call, const Arguments& arguments, HostCopies& copies);
 
   // False where the launch is small, or the footprints leave little to overlap.
   bool pays() const { return pays_; }
 
-  // Makes the staging's copies too. Nothing has happened if it returns false.
+  // Makes the copies too, and takes the downloads off their list. Nothing has happened if it returns false.
   bool run(LoadedKernel& kernel, std::shared_ptr<Timing>& timing);
 
  private:
@@ -29,7 +30,7 @@ class SlicedLaunch {
   Queue& queue_;
   const KernelCall& call_;
   const Arguments& arguments_;
-  Staging& staging_;
+  HostCopies& copies_;
   std::size_t bytes_ = 0;
   std::size_t count_ = 0;
   ScratchVector<HostRange> touched_;  // for each slice, of each array

@@ -3,108 +3,20 @@
 #include "support/failure.hpp"
 
 namespace lambent::detail {
-namespace {
 
-// A region starts as far into its block as it does into such a span on the host, which keeps its alignment. For a
-// hand-written kernel it starts the block, as it would in hand-written host code.
-constexpr std::uintptr_t kept_alignment = 256;
-
-struct WrittenPart {
-  HostRange range;
-  const char* name;
-};
-
-// All that the kernel can reach of an array.
-HostRange reached_range(const BoundArray& array) {
-  if (array.overwritten_bytes == 0) return array.range;
-  return {array.range.begin, array.range.begin + array.overwritten_bytes};
-}
-
-}  // namespace
-
-DeviceAddress Staging::Region::address_of(std::uintptr_t host_address) const {
-  return {block.memory, padding + (host_address - range.begin)};
-}
-
-Staging::Staging(const Arguments& arguments, Queue& queue, const KernelCall& call)
-    : uploads(call.scratch.vector<HostCopy>(0)),
-      downloads(call.scratch.vector<HostCopy>(0)),
-      arguments_(arguments),
+Staging::Staging(const Reach& reach, Queue& queue)
+    : copies(reach.call.scratch),
+      reach_(reach),
       queue_(queue),
-      scratch_(call.scratch),
-      regions_(scratch_.vector<Region>(arguments.arrays.size())) {
-  if (!arguments.nested.empty()) {
-    arena_.emplace(arguments);
-    return;
-  }
-  for (const BoundArray& array : arguments.arrays) {
-    if (array.buffer == nullptr && array.used()) regions_.push_back({reached_range(array), &array});
-  }
-  merge_overlapping(regions_);
-  if (call.request.hand_written != nullptr) return;
-  for (Region& region : regions_) region.padding = region.range.begin % kept_alignment;
+      blocks_(reach.call.scratch.vector<Block>(reach.regions.size())) {
+  if (!reach.arguments.nested.empty()) arena_.emplace(reach.arguments);
 }
 
 Staging::~Staging() {
   // After an error, copies may still be using the caller's memory.
   if (in_flight_) ignoring_errors([&] { queue_.finish(); });
-  for (const Region& region : regions_) {
-    if (region.block.memory != nullptr) queue_.pool().give_back(region.block);
-  }
-  for (const Block& block : {arena_block_, report_block_}) {
-    if (block.memory != nullptr) queue_.pool().give_back(block);
-  }
-}
-
-void Staging::place_arena(std::span<DeviceAddress> addresses) {
-  const char* name = arguments_.nested.front().path->name;
-  in_flight_ = true;
-  arena_block_ = queue_.pool().take(arena_->image.size(), queue_, name);
-  const auto image = reinterpret_cast<std::uintptr_t>(arena_->image.data());
-  uploads.push_back({{image, image + arena_->image.size()},
-                     {arena_block_.memory},
-                     {name, "it is packed with the kernel's other arrays"}});
-  if (const HostRange part = arena_->written_part(); !part.empty()) {
-    downloads.push_back({{image + part.begin, image + part.end},
-                         {arena_block_.memory, part.begin},
-                         {name, "it is packed with the arrays that the kernel writes"}});
-  }
-  for (std::size_t index = 0; index < addresses.size(); ++index) {
-    const BoundArray& array = arguments_.arrays[index];
-    if (array.path->kind == array_kind::arena) {
-      addresses[index] = {arena_block_.memory};
-    } else if (array.buffer == nullptr && array.range.begin != 0) {
-      addresses[index] = {arena_block_.memory, arena_->offset_of(array.range.begin)};
-    }
-  }
-}
-
-void Staging::place(std::span<DeviceAddress> addresses) {
-  if (arena_) return place_arena(addresses);
-  for (Region& region : regions_) {
-    in_flight_ = true;
-    const array_path& path = *region.first->path;
-    region.block = queue_.pool().take(region.padding + region.range.size(), queue_, path.name);
-    list_downloads(region);
-    // An overwritten array overlaps no other, so it is alone in its region.
-    if (region.first->overwritten_bytes != 0) continue;
-    const bool read = (path.access & access_read) != 0;
-    uploads.push_back({region.range,
-                       region.address_of(region.range.begin),
-                       {path.name, read ? "the kernel reads it" : "the kernel may leave some of it unwritten"}});
-  }
-
-  for (std::size_t index = 0; index < addresses.size(); ++index) {
-    const BoundArray& array = arguments_.arrays[index];
-    if (array.buffer != nullptr) continue;
-    // The last region that fits is the one that holds the array, rather than one that ends where it begins. An array
-    // that is empty or only measured still gets its place among the others, if it has one.
-    for (const Region& region : regions_) {
-      if (region.range.begin <= array.range.begin && array.range.begin <= region.range.end) {
-        addresses[index] = region.address_of(array.range.begin);
-      }
-    }
-  }
+  give_back_blocks();
+  if (report_block_.memory != nullptr) queue_.pool().give_back(report_block_);
 }
 
 DeviceAddress Staging::add_report(Report& report) {
@@ -115,13 +27,74 @@ DeviceAddress Staging::add_report(Report& report) {
   return {report_block_.memory};
 }
 
+bool Staging::try_to_place_all(std::span<DeviceAddress> addresses) {
+  if (arena_) return place_arena(addresses), true;
+  Scratch& scratch = reach_.call.scratch;
+  auto windows = scratch.vector<Window>(reach_.regions.size());
+  std::size_t bytes = 0;
+  for (const Region& region : reach_.regions)
+    bytes += windows.emplace_back(reach_, region, reach_.call.items(), scratch).bytes();
+  if (bytes > queue_.device.info.global_memory_bytes) return false;  // without evicting anything
+  try {
+    for (const Window& window : windows) place(window, addresses);
+    return true;
+  } catch (const out_of_memory&) {
+    clear();
+    return false;
+  }
+}
+
+void Staging::place(const Window& window, std::span<DeviceAddress> addresses) {
+  window.place(take(window.bytes(), window.region.first->path->name), addresses, copies);
+}
+
+DeviceAddress Staging::take(std::size_t bytes, const char* name) {
+  in_flight_ = true;
+  return {blocks_.emplace_back(queue_.pool().take(bytes, queue_, name)).memory};
+}
+
+void Staging::clear() {
+  queue_.finish();  // the blocks were free only in its order
+  give_back_blocks();
+  copies.uploads.clear();
+  copies.downloads.clear();
+}
+
+void Staging::give_back_blocks() {
+  for (const Block& block : blocks_) queue_.pool().give_back(block);
+  blocks_.clear();
+}
+
+void Staging::place_arena(std::span<DeviceAddress> addresses) {
+  const Arguments& arguments = reach_.arguments;
+  const char* name = arguments.nested.front().path->name;
+  const DeviceAddress memory = take(arena_->image.size(), name);
+  const auto image = reinterpret_cast<std::uintptr_t>(arena_->image.data());
+  copies.uploads.push_back(
+      {{image, image + arena_->image.size()}, memory, {name, "it is packed with the kernel's other arrays"}});
+  if (const HostRange part = arena_->written_part(); !part.empty()) {
+    copies.downloads.push_back({{image + part.begin, image + part.end},
+                                memory + part.begin,
+                                {name, "it is packed with the arrays that the kernel writes"}});
+  }
+  for (std::size_t index = 0; index < addresses.size(); ++index) {
+    const BoundArray& array = arguments.arrays[index];
+    if (array.path->kind == array_kind::arena) {
+      addresses[index] = memory;
+    } else if (array.buffer == nullptr && array.range.begin != 0) {
+      addresses[index] = memory + arena_->offset_of(array.range.begin);
+    }
+  }
+}
+
 void Staging::upload() {
-  for (const HostCopy& copy : uploads) queue_.upload(copy.address, copy.range.data(), copy.range.size(), copy.reason);
+  for (const HostCopy& copy : copies.uploads)
+    queue_.upload(copy.address, copy.range.data(), copy.range.size(), copy.reason);
 }
 
 void Staging::collect() {
   if (!in_flight_) return;
-  for (const HostCopy& copy : downloads)
+  for (const HostCopy& copy : copies.downloads)
     queue_.download(copy.range.data(), copy.address, copy.range.size(), copy.reason);
   if (report_ != nullptr) {
     report_->fetch(queue_, {report_block_.memory});
@@ -130,19 +103,6 @@ void Staging::collect() {
   }
   in_flight_ = false;
   if (arena_) arena_->unpack();
-}
-
-// The rest of a region may be read-only, or another thread's.
-void Staging::list_downloads(const Region& region) {
-  auto parts = scratch_.vector<WrittenPart>(0);
-  arguments_.for_each_written_host_part([&](HostRange part, const char* name) {
-    const HostRange inside = part.intersection(region.range);
-    if (!inside.empty()) parts.push_back({inside, name});
-  });
-  merge_overlapping(parts);
-  for (const auto& [range, name] : parts) {
-    downloads.push_back({range, region.address_of(range.begin), {name, "the kernel writes it"}});
-  }
 }
 
 }  // namespace lambent::detail

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "launch/arena.hpp"
-#include "launch/arguments.hpp"
 #include "launch/report.hpp"
+#include "launch/window.hpp"
 #include "memory/pool.hpp"
 
 #include <optional>
@@ -11,53 +11,36 @@
 
 namespace lambent::detail {
 
-struct HostCopy {
-  HostRange range;
-  DeviceAddress address;
-  CopyReason reason;
-
-  DeviceAddress address_of(HostRange part) const { return address + (part.begin - range.begin); }
-};
-
 class Staging {
  public:
-  Staging(const Arguments& arguments, Queue& queue, const KernelCall& call);
+  Staging(const Reach& reach, Queue& queue);
   Staging(const Staging&) = delete;
   Staging& operator=(const Staging&) = delete;
   ~Staging();
 
-  // What `place` finds must travel. None overlaps another in its direction.
-  ScratchVector<HostCopy> uploads;
-  ScratchVector<HostCopy> downloads;
+  // What must travel of the arrays that have been placed.
+  HostCopies copies;
 
-  // Sets the addresses of the arrays that are not buffers.
-  void place(std::span<DeviceAddress> addresses);
   DeviceAddress add_report(Report& report);
+  // Sets the addresses of the arrays that are not buffers. Does nothing, and returns false, if they do not fit at once.
+  bool try_to_place_all(std::span<DeviceAddress> addresses);
+  // These two throw out_of_memory. The memory is the launch's until `clear`, or the end.
+  void place(const Window& window, std::span<DeviceAddress> addresses);
+  DeviceAddress take(std::size_t bytes, const char* name);
+  void clear();
 
   void upload();
   // Brings the results back and waits for them. Does nothing, and so does not wait, if nothing was staged.
   void collect();
 
  private:
-  // Arrays that overlap on the host form one region, and so overlap on the device.
-  struct Region {
-    HostRange range;
-    const BoundArray* first;
-    Block block = {};
-    std::size_t padding = 0;
-
-    DeviceAddress address_of(std::uintptr_t host_address) const;
-  };
-
   void place_arena(std::span<DeviceAddress> addresses);
-  void list_downloads(const Region& region);
+  void give_back_blocks();
 
-  const Arguments& arguments_;
+  const Reach& reach_;
   Queue& queue_;
-  Scratch& scratch_;
-  ScratchVector<Region> regions_;
+  ScratchVector<Block> blocks_;
   std::optional<Arena> arena_;  // instead of the regions, if there are nested arrays
-  Block arena_block_;
   Report* report_ = nullptr;
   Block report_block_;
   bool in_flight_ = false;

@@ -188,6 +188,7 @@ void Buffer::wait_for_uploads() {
 }
 
 void Buffer::outdate_all_copies() {
+  ++version_;
   contents_ = initial_contents::copied;
   host_current_ = false;
   for (Replica& replica : replicas_) replica.current = false;

@@ -15,6 +15,8 @@
 
 namespace lambent::detail {
 
+class Distribution;
+
 // `overwrite` replaces every element, so the old ones need not move.
 enum class Use { read, write, overwrite };
 
@@ -31,6 +33,10 @@ class Buffer : public buffer_state {
   std::atomic<int> recordings = 0;  // that hold its addresses
   int open_read_views = 0;
   int open_write_views = 0;
+  std::shared_ptr<Distribution> distribution;  // if it is one rank's part of an mpi::array
+
+  // Grows whenever the elements may have changed.
+  std::uint64_t version() const { return version_; }
 
   // Another reference. Needs no lock.
   std::shared_ptr<Buffer> share();
@@ -108,6 +114,7 @@ class Buffer : public buffer_state {
   void outdate_all_copies();
 
   initial_contents contents_;  // `copied` once anything has been written
+  std::uint64_t version_ = 0;
   bool host_current_ = true;
   bool is_listed_ = false;  // for eviction
   std::vector<Replica> replicas_;

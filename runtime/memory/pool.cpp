@@ -36,22 +36,22 @@ Block MemoryPool::take(std::size_t bytes, Queue& queue, const char* purpose) {
   const device_info& info = device_.info;
   const std::size_t size = size_class(bytes);
   if (size > info.max_allocation_bytes) {
-    fail<out_of_memory>("{} needs {} bytes on {}, which allows {} in one allocation; split it, or use another device",
-                        purpose, bytes, device_.id, info.max_allocation_bytes);
+    fail<out_of_memory>("{} needs {} bytes on {}, which allows {} in one allocation{}; split it, or use another device",
+                        purpose, bytes, device_.id, info.max_allocation_bytes, limit_note());
   }
 
   ++blocks_taken_;
   do {
-    if (const std::optional<Block> block = try_to_take(size, queue)) {
-      taken_bytes_ += size;
-      return *block;
-    }
+    if (const std::optional<Block> block = try_to_take(size, queue)) return *block;
   } while (make_room(size));
   fail<out_of_memory>(
-      "{} needs {} bytes on {}, and too few of its {} are free; {} hold arrays that are in use, that a recording has, "
-      "or "
-      "whose native address was taken; release those, or work in pieces",
-      purpose, bytes, device_.id, info.global_memory_bytes, taken_bytes_.load());
+      "{} needs {} bytes on {}, and too few of its {} are free{}; {} hold arrays that are in use, that a recording "
+      "has, or whose native address was taken; release those, or work in pieces",
+      purpose, bytes, device_.id, info.global_memory_bytes, limit_note(), taken_bytes_.load());
+}
+
+const char* MemoryPool::limit_note() const {
+  return memory_limit() == device_.info.global_memory_bytes ? " under LAMBENT_MEMORY_LIMIT" : "";
 }
 
 bool MemoryPool::make_room(std::size_t bytes) {
@@ -74,18 +74,23 @@ std::optional<Block> MemoryPool::try_to_take(std::size_t size, Queue& queue) {
     const Block block = found->block;
     idle_.erase(std::next(found).base());
     idle_bytes_ -= size;
+    taken_bytes_ += size;
     return block;
   }
 
+  // Some drivers allocate only at the first use, which is too late to make room.
+  if (taken_bytes_ + idle_bytes_ + size > device_.info.global_memory_bytes) return std::nullopt;
   void* memory = device_.allocate(size);
-  return memory != nullptr ? std::optional(Block{memory, size}) : std::nullopt;
+  if (memory == nullptr) return std::nullopt;
+  taken_bytes_ += size;
+  return Block{memory, size};
 }
 
 void MemoryPool::give_back(Block block, std::vector<Mark> last_uses) noexcept {
   if (drivers_unloading()) return;
-  taken_bytes_ -= block.bytes;
   ignoring_errors([&] {
     const std::lock_guard lock(mutex_);
+    taken_bytes_ -= block.bytes;
     idle_.push_back({block, std::move(last_uses)});
     idle_bytes_ += block.bytes;
     trim(max_idle_blocks, device_.info.global_memory_bytes / idle_share);

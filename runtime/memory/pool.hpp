@@ -29,6 +29,9 @@ class MemoryPool {
 
   // For the driver's own needs. Returns whether it could free anything.
   bool make_room(std::size_t bytes);
+  // For a message that gives the device's size.
+  const char* limit_note() const;
+  std::size_t taken_bytes() const { return taken_bytes_; }
   // Grows with every block taken, and so tells which buffers were used longest ago.
   std::uint64_t clock() const { return blocks_taken_.load(std::memory_order_relaxed); }
 

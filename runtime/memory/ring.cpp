@@ -160,8 +160,8 @@ void RingCopier::download(void* to, DeviceAddress from, std::size_t bytes, const
   start_downloads();
 }
 
-void RingCopier::finish_downloads() {
-  while (land_download(/*may_wait=*/true)) {
+void RingCopier::finish_downloads(std::size_t count) {
+  while (oldest_download_slot_ < count && land_download(/*may_wait=*/true)) {
   }
 }
 

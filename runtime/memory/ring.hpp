@@ -34,7 +34,9 @@ class RingCopier {
 
   // Follows the queue's work so far. The bytes are in place after `finish_downloads`.
   void download(void* to, DeviceAddress from, std::size_t bytes, const char* subject);
-  void finish_downloads();
+  // With `count`, only those that had been asked for when `downloads_so_far` gave it.
+  void finish_downloads(std::size_t count = SIZE_MAX);
+  std::size_t downloads_so_far() const { return oldest_download_slot_ + downloads_.size(); }
 
  private:
   RingCopier(Queue& queue, std::size_t total_bytes);

@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <bit>
 
 namespace lambent::detail {
 
@@ -12,6 +13,11 @@ std::array<std::int64_t, 3> Extents::fastest_first() const {
   std::array<std::int64_t, 3> reversed{1, 1, 1};
   std::reverse_copy(sizes.begin(), sizes.begin() + dimensions, reversed.begin());
   return reversed;
+}
+
+std::int64_t Extents::cut_multiple(std::int64_t rows) const {
+  const auto negligible = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(rows) / 256));
+  return dimensions == 1 ? std::clamp<std::int64_t>(negligible, 1, 4096) : 1;
 }
 
 std::string Extents::text() const { return fmt::format("{}", fmt::join(used(), " x ")); }

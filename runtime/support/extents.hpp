@@ -11,6 +11,15 @@
 
 namespace lambent::detail {
 
+// The items whose first index lies from `begin` up to `end`.
+struct ItemSlice {
+  std::int64_t begin;
+  std::int64_t end;
+
+  std::int64_t size() const { return end - begin; }
+  bool empty() const { return end <= begin; }
+};
+
 // As the user wrote them, the last fastest.
 struct Extents {
   std::array<std::int64_t, 3> sizes{1, 1, 1};
@@ -18,6 +27,9 @@ struct Extents {
   std::int64_t items = 1;
 
   std::span<const std::int64_t> used() const { return {sizes.data(), dimensions}; }
+  std::int64_t items_in(ItemSlice slice) const { return slice.size() * sizes[1] * sizes[2]; }
+  // What a slice of about so many rows starts at a multiple of, so that one dimension's slices stay aligned.
+  std::int64_t cut_multiple(std::int64_t rows) const;
   // In the order of the GPU drivers: x is the user's last dimension.
   std::array<std::int64_t, 3> fastest_first() const;
   // The indices of an item, from its number in row-major order.

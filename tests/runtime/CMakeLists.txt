@@ -9,12 +9,22 @@ lambent_add_device_test(process_test SOURCES process.cpp descriptors.cpp allocat
 find_package(TBB REQUIRED CONFIG)
 lambent_add_device_test(lifetime_test SOURCES lifetime.cpp OPTIONS -O1)
 target_link_libraries(lifetime_test PRIVATE TBB::tbb)
-foreach(name launch_test buffer_test slices_test lifetime_test)
+lambent_add_device_test(streaming_test SOURCES parts.cpp streaming.cpp several_devices.cpp small_device.cpp OPTIONS -O1)
+foreach(name launch_test buffer_test slices_test lifetime_test streaming_test)
   lambent_register_on_fake_devices(${name})
 endforeach()
+# With chunks large enough for the pinned ring.
+set(with_ring LAMBENT_MEMORY_LIMIT=24M LAMBENT_COPY_THREADS=2 GTEST_FILTER=Streaming.*)
+lambent_register_device_test(streaming_test ring-opencl LAMBENT_DEVICE=opencl ${with_ring})
+lambent_register_device_test(streaming_test ring-cuda LAMBENT_DEVICE=cuda ${with_ring})
+if(LAMBENT_HAS_CUDA)
+  lambent_register_device_test(streaming_test ring-fake-cuda LAMBENT_DEVICE=cuda LD_LIBRARY_PATH=${LAMBENT_FAKE_DRIVERS}
+    ${with_ring})
+endif()
 
 # The scheduling arithmetic needs no device. The library hides its symbols, so those files are compiled again.
-add_executable(scheduling_test scheduling.cpp workers.cpp ${PROJECT_SOURCE_DIR}/runtime/backends/cpu/workers.cpp
+add_executable(scheduling_test scheduling.cpp speeds.cpp workers.cpp
+  ${PROJECT_SOURCE_DIR}/runtime/team/speeds.cpp ${PROJECT_SOURCE_DIR}/runtime/backends/cpu/workers.cpp
   ${PROJECT_SOURCE_DIR}/runtime/backends/cpu/chunks.cpp ${PROJECT_SOURCE_DIR}/runtime/backends/group_shape.cpp
   ${PROJECT_SOURCE_DIR}/runtime/support/forks.cpp)
 target_include_directories(scheduling_test PRIVATE ${PROJECT_SOURCE_DIR}/runtime ${PROJECT_SOURCE_DIR}/include)

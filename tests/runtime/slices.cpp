@@ -101,7 +101,7 @@ TEST_F(Slices, CountAsOneLaunchAndMoveEachByteOnce) {
   EXPECT_EQ(memory.front() + memory.back(), -2);
   const lm::queue_stats stats = timed.stats();
   EXPECT_EQ(stats.launches, 1U);
-  EXPECT_EQ(stats.bytes_to_device, in.size() * sizeof(int));
+  EXPECT_EQ(stats.bytes_to_device, size * sizeof(int));
   EXPECT_EQ(stats.bytes_to_host, out.size_bytes());
   EXPECT_NEAR(done.elapsed().count(), stats.kernel_time.count(), 1e-9);
 }

@@ -9,8 +9,8 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 get_target_property(runtime_sources lambent SOURCES)
 list(TRANSFORM runtime_sources PREPEND ${PROJECT_SOURCE_DIR}/runtime/)
-set(test_sources buffers compile descriptors faults graphs host_arrays lifetime process programs queues ranges slices
-  transfers transform views ../support/main)
+set(test_sources buffers compile descriptors faults graphs host_arrays lifetime parts process programs queues ranges
+  several_devices slices streaming transfers transform views ../support/main)
 list(TRANSFORM test_sources REPLACE ".+" "${PROJECT_SOURCE_DIR}/tests/runtime/\\0.cpp")
 
 function(add_sanitized name)
@@ -53,6 +53,8 @@ function(add_sanitized name)
     lambent_register_device_test(runtime_asan opencl LAMBENT_DEVICE=opencl GTEST_FILTER=${building} ${settings})
   endif()
   lambent_register_on_fake_devices(runtime_${name} GTEST_FILTER=-${building}:${left_out} ${settings})
+  lambent_register_device_test(runtime_${name} small-device LAMBENT_DEVICE=opencl LD_LIBRARY_PATH=${LAMBENT_FAKE_DRIVERS}
+    LAMBENT_MEMORY_LIMIT=256K GTEST_FILTER=Streaming.* ${settings})
   lambent_register_on_fake_devices(drivers_${name} GTEST_FILTER=-*LargeArrays:*ForLackOfMemory* ${settings})
 endfunction()
 

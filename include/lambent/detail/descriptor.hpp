@@ -9,9 +9,10 @@
 namespace lambent::detail {
 
 inline constexpr std::uint32_t descriptor_version = 4;
-// Version 2 ends before kernel_descriptor::checks. Version 4 has the layout of 3, and adds listed arrays and
+// Version 2 ends before kernel_descriptor::checks, and 3 before its sites. Version 4 also adds listed arrays and
 // accumulated bytes.
-inline constexpr std::uint32_t oldest_descriptor_version = 2, first_version_with_owner = 3;
+inline constexpr std::uint32_t oldest_descriptor_version = 2, first_version_with_owner = 3,
+                               first_version_with_sites = 4;
 
 template <class T>
 struct table {
@@ -223,6 +224,7 @@ struct kernel_descriptor {
   const kernel_code* disjoint_code;
   const check_plan* checks;  // only with the flag `checked`
   void* owner;               // the __dso_handle of the program or shared library
+  table<access_site> sites;  // in the order of their arrays
 
   bool is_checked() const { return (flags & checked) != 0; }
   bool has_record() const { return faults.count != 0 || prints.count != 0 || is_checked(); }

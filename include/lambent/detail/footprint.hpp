@@ -33,4 +33,19 @@ struct footprint_step {
   std::int64_t second;
 };
 
+enum access_facts : std::uint32_t {
+  access_is_write = 1,
+  access_is_exact = 2,          // its address follows from the indices and values, with no load or choice
+  access_is_unconditional = 4,  // every item that ends has made it
+};
+
+// A place where a kernel over a plain range uses an array. One without a step is why the array has no footprint.
+struct access_site {
+  const char* file;
+  std::uint32_t line;
+  std::uint32_t array;
+  std::int32_t step;  // of the array's footprint, which gives the offsets of the bytes; or -1
+  std::uint32_t facts;
+};
+
 }  // namespace lambent::detail

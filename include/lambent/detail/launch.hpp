@@ -75,9 +75,9 @@ const kernel_descriptor* descriptor_for_range() {
 #endif
 }
 
-template <class Body, class... Index>
-event launch_body(const queue& queue, const extent* extents, Body& body, type_list<Index...>,
-                  std::source_location where) {
+// The target is a queue, or whatever else `launch` takes.
+template <class Target, class Body, class... Index>
+event launch_body(Target& target, const extent* extents, Body& body, type_list<Index...>, std::source_location where) {
   if constexpr (!(integer<Index> && ...)) {
     static_assert(sizeof(Body) == 0, "lambent::parallel_for: each parameter of the body must be an integer or auto");
     return {};
@@ -90,13 +90,14 @@ event launch_body(const queue& queue, const extent* extents, Body& body, type_li
     using Called = std::conditional_t<callable_with<const Body, Index...>, const Body, Body>;
     const kernel_descriptor* descriptor = descriptor_for_range<Called, Index...>();
     const std::uint64_t index_limits[] = {static_cast<std::uint64_t>(std::numeric_limits<Index>::max())...};
-    return launch(queue, {descriptor, std::addressof(body), &run_host_row<Called, Index...>, extents, index_limits,
-                          sizeof...(Index), where, nullptr, &copier_of<std::remove_cv_t<Body>>});
+    return launch(
+        target, launch_request{descriptor, std::addressof(body), &run_host_row<Called, Index...>, extents, index_limits,
+                               sizeof...(Index), where, nullptr, &copier_of<std::remove_cv_t<Body>>});
   }
 }
 
-template <class Body>
-event launch_body(const queue&, const extent*, Body&, unknown_parameters, std::source_location) {
+template <class Target, class Body>
+event launch_body(Target&, const extent*, Body&, unknown_parameters, std::source_location) {
   static_assert(std::is_class_v<Body>,
                 "lambent::parallel_for: the body must be a lambda or a function object; call a function from a lambda");
   static_assert(!std::is_class_v<Body>,

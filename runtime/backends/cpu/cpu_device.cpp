@@ -84,14 +84,20 @@ class CpuDevice final : public InlineDevice {
     auto& kernel = static_cast<CpuKernel&>(CodeCache::find_or_load(*call.request.descriptor, *call.code, *this));
     const ScratchVector<std::uint64_t> slots = call.slots();
     auto* fault = static_cast<fault_record*>(call.fault.memory);
+    Extents own = call.extents;
+    own.sizes[0] = call.items().size();
+    own.items = call.extents.items_in(call.items());
     const Chunks chunks = call.groups != nullptr
                               ? Chunks(call.groups->count, info.compute_units, /*keep_vectors_whole=*/false)
-                              : Chunks(call.extents, info.compute_units);
+                              : Chunks(own, info.compute_units);
 
-    const cpu_group plain{{}, nullptr, cache_bytes_ / std::max<std::uint64_t>(call.extents.items, 1)};
-    workers_.run(chunks.count(), call.extents.items, kernel.pace, [&](std::int64_t chunk) {
+    const cpu_group plain{{}, nullptr, cache_bytes_ / std::max<std::uint64_t>(own.items, 1)};
+    const std::int64_t first_row = call.items().begin;
+    workers_.run(chunks.count(), own.items, kernel.pace, [&](std::int64_t chunk) {
       if (fault != nullptr && std::atomic_ref(fault->site).load(std::memory_order_relaxed) != 0) return;
-      const Box box = chunks[chunk];
+      Box box = chunks[chunk];
+      box.begin[0] += first_row;
+      box.end[0] += first_row;
       const cpu_group group = call.groups != nullptr ? prepare_group(call) : plain;
       kernel.function(slots.data(), box.begin.data(), box.end.data(), &group);
     });

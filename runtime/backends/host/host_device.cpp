@@ -19,7 +19,7 @@ class HostDevice final : public InlineDevice {
   explicit HostDevice(device_info info) : InlineDevice("host", backend::host, std::move(info)) {}
 
   void run(const KernelCall& call) override {
-    std::array<std::int64_t, 3> storage{};
+    std::array<std::int64_t, 3> storage{call.items().begin};
     const std::span index(storage.data(), call.extents.dimensions);
     const KernelCall* outer = std::exchange(running_call, &call);
     const ScopeExit restore([&] { running_call = outer; });
@@ -28,8 +28,8 @@ class HostDevice final : public InlineDevice {
         return run_groups_on_fibers(*call.groups, call.request.groups->run_item, call.request.body, storage);
       }
       do {
-        call.request.run_row(call.request.body, index.data(), call.extents.used().back());
-      } while (next_row(index, call.extents));
+        call.request.run_row(call.request.body, index.data(), call.end(index.size() - 1));
+      } while (next_row(index, call));
     } catch (const abi::__forced_unwind&) {
       throw;  // the thread is being cancelled
     } catch (const std::exception& thrown) {
@@ -49,10 +49,10 @@ class HostDevice final : public InlineDevice {
   }
 
  private:
-  static bool next_row(std::span<std::int64_t> index, const Extents& extents) {
+  static bool next_row(std::span<std::int64_t> index, const KernelCall& call) {
     index.back() = 0;
     for (std::size_t dimension = index.size() - 1; dimension-- > 0;) {
-      if (++index[dimension] < extents.sizes[dimension]) return true;
+      if (++index[dimension] < call.end(dimension)) return true;
       index[dimension] = 0;
     }
     return false;

@@ -22,6 +22,7 @@ template <class Source, class T = typename Source::value_type>
 struct candidates {
   using value_type = std::conditional_t<travels<T>, candidate<T>, std::int64_t>;
   static constexpr std::size_t bytes_in_memory = Source::bytes_in_memory;
+  static constexpr bool may_be_on_host = Source::may_be_on_host;
 
   value_type operator[](std::int64_t index) const {
     if constexpr (travels<T>) {

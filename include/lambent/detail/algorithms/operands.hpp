@@ -40,6 +40,7 @@ template <class Held>
 struct elements {
   using value_type = value_of<Held>;
   static constexpr std::size_t bytes_in_memory = stored_size<std::remove_cvref_t<Held>>();
+  static constexpr bool may_be_on_host = !is_buffer<std::remove_cvref_t<Held>>;
 
   decltype(auto) operator[](std::int64_t index) const { return std::begin(items)[index]; }
 
@@ -56,6 +57,7 @@ template <class T, class Source, class Function>
 struct mapped {
   using value_type = T;
   static constexpr std::size_t bytes_in_memory = Source::bytes_in_memory;
+  static constexpr bool may_be_on_host = Source::may_be_on_host;
 
   T operator[](std::int64_t index) const { return static_cast<T>(function(source[index])); }
 

@@ -3,6 +3,9 @@
 
 #include <lambent/detail/algorithms/operators.hpp>
 #include <lambent/detail/algorithms/tile.hpp>
+#include <lambent/error.hpp>
+
+#include <vector>
 
 namespace lambent::detail::algorithms {
 
@@ -115,11 +118,48 @@ buffer<T> reduce_parts(const queue& queue, const Source& source, std::int64_t co
       queue, source, cut_into_blocks(device, count, to_one ? 0 : tuning::blocks_per_unit), init, op, where);
 }
 
+// For host arrays that do not fit the device. Over a plain range, the runtime streams them through it.
+template <class Source, class Op, class T>
+T reduce_streamed(const queue& queue, const Source& source, std::int64_t count, const running<T>& init, const Op& op,
+                  std::source_location where) {
+  constexpr std::int64_t block = tuning::streamed_block;
+  std::vector<registers<T, 1>> sums(static_cast<std::size_t>(pieces(count, block)));
+  const auto kernel = [&sums, source, count, op](std::int64_t part) {
+    lambent_compile_only(for_gpus);
+    // The loop counts from 0, so that the footprint of one block does not depend on the others.
+    const std::int64_t first = part * block, length = smaller(block, count - first);
+    T sum = source[first];
+    LAMBENT_ROLLED for (std::int64_t i = 1; i < length; ++i) sum = static_cast<T>(op(sum, source[first + i]));
+    sums[part][0] = sum;
+  };
+  lambent::parallel_for(queue, sums.size(), kernel, where);
+  // In pairs, which keeps rounding errors small.
+  for (std::size_t step = 1; step < sums.size(); step *= 2) {
+    for (std::size_t i = 0; i + step < sums.size(); i += 2 * step)
+      sums[i][0] = static_cast<T>(op(sums[i][0], sums[i + step][0]));
+  }
+  return init.after(sums[0][0], op);
+}
+
 // There must be an element.
 template <class Source, class Op, class T>
 T reduce_all(const queue& queue, const Source& source, std::int64_t count, const running<T>& init, const Op& op,
              std::source_location where) {
-  buffer<T> sums = reduce_parts(queue, source, count, /*to_one=*/false, init, op, where);
+  buffer<T> sums;
+#ifdef __cpp_exceptions
+  try {
+#endif
+    sums = reduce_parts(queue, source, count, /*to_one=*/false, init, op, where);
+#ifdef __cpp_exceptions
+  } catch (const out_of_memory&) {
+    if constexpr (Source::may_be_on_host) {
+      const backend kind = queue.device().backend();
+      if (kind == backend::cuda || kind == backend::opencl)
+        return reduce_streamed(queue, source, count, init, op, where);
+    }
+    throw;
+  }
+#endif
   if (sums.size() > 1)
     sums = reduce_parts(queue, elements_of(sums), count_of(sums), /*to_one=*/true, running<T>(), op, where);
   return sums.read(where)[0];

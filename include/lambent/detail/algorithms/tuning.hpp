@@ -88,6 +88,8 @@ inline constexpr std::int64_t min_block = 4096;
 inline constexpr std::int64_t min_gpu_block = 16;
 inline constexpr std::int64_t blocks_per_unit = 8;
 inline constexpr std::int64_t insertion_run = 8;
+// The elements that one item folds when they do not all fit the device.
+inline constexpr std::int64_t streamed_block = 1024;
 // In bytes: a block of the merge sort, and its copy, stay in the second-level cache.
 inline constexpr std::size_t merge_block_bytes = 64 << 10;
 

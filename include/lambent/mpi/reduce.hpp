@@ -1,0 +1,70 @@
+// Combines the elements of a distributed array. Every rank must make the call, and gets the result, whose bits do not
+// depend on the number of ranks. An operator need only be associative.
+#pragma once
+
+#include <lambent/detail/algorithms/fixed_tree.hpp>
+#include <lambent/detail/algorithms/operators.hpp>
+#include <lambent/mpi/array.hpp>
+
+namespace lambent::detail::algorithms {
+
+template <class T, class First, class Second, class Function>
+struct mapped_pairs {
+  using value_type = T;
+
+  T operator[](std::int64_t index) const { return static_cast<T>(function(first[index], second[index])); }
+
+  buffer<First> first;
+  buffer<Second> second;
+  Function function;
+};
+
+inline namespace LAMBENT_LAUNCH_NAMESPACE {
+
+template <class In, std::size_t N, class T, class Op>
+T reduce_like(const mpi::array<In, N>& in, const auto& make_source, T init, const Op& op, std::source_location where) {
+  check_operator<T, Op>();
+  const auto row_size = static_cast<std::int64_t>(in.size() / larger<std::size_t>(in.extent(0), 1));
+  return reduce_over_ranks(world_of(mpi_access::handle(in), where), make_source, in.first_row() * row_size,
+                           (in.end_row() - in.first_row()) * row_size, init, hold(op), where);
+}
+
+}  // namespace LAMBENT_LAUNCH_NAMESPACE
+}  // namespace lambent::detail::algorithms
+
+namespace lambent::mpi {
+inline namespace LAMBENT_LAUNCH_NAMESPACE {
+
+// Accumulates in the type of `init`.
+template <class In, std::size_t N, class T, class Op = std::plus<>>
+T reduce(const array<In, N>& in, T init, const Op& op = {},
+         std::source_location where = std::source_location::current()) {
+  using namespace detail::algorithms;
+  return reduce_like(in, [&] { return convert_to<T>(elements<buffer<In>>{in.local(where)}); }, init, op, where);
+}
+
+// Reduces function(x) for each element x.
+template <class In, std::size_t N, class T, class Op, class Function>
+T transform_reduce(const array<In, N>& in, T init, const Op& op, const Function& function,
+                   std::source_location where = std::source_location::current()) {
+  using namespace detail::algorithms;
+  return reduce_like(
+      in, [&] { return map_to<T>(elements<buffer<In>>{in.local(where)}, hold(function)); }, init, op, where);
+}
+
+// Reduces function(x, y) for the elements of two arrays of one shape.
+template <class In1, class In2, std::size_t N, class T, class Op, class Function>
+T transform_reduce(const array<In1, N>& in1, const array<In2, N>& in2, T init, const Op& op, const Function& function,
+                   std::source_location where = std::source_location::current()) {
+  using namespace detail::algorithms;
+  const auto make_source = [&] {
+    bool alike = in1.first_row() == in2.first_row() && in1.end_row() == in2.end_row();
+    for (std::size_t dimension = 0; dimension < N; ++dimension) alike &= in1.extent(dimension) == in2.extent(dimension);
+    if (!alike) detail::shapes_differ(where);
+    return mapped_pairs<T, In1, In2, decltype(hold(function))>{in1.local(where), in2.local(where), hold(function)};
+  };
+  return reduce_like(in1, make_source, init, op, where);
+}
+
+}  // namespace LAMBENT_LAUNCH_NAMESPACE
+}  // namespace lambent::mpi

@@ -1,0 +1,66 @@
+#include "cluster/halo_exchange.hpp"
+
+namespace lambent::detail {
+
+// Like a recording, it keeps the buffer from being evicted while MPI has its address.
+HaloExchange::HaloExchange(Distribution& array, const char* name, Queue& queue)
+    : array_(array), buffer_(*array.buffer), name_(name), queue_(queue), elements_(buffer_.host.data()) {
+  ++buffer_.recordings;
+}
+
+HaloExchange::~HaloExchange() { --buffer_.recordings; }
+
+void HaloExchange::for_each_message(bool sent, auto&& visit) const {
+  auto* staged = array_.staging != nullptr ? static_cast<std::byte*>(array_.staging->data()) : nullptr;
+  for (const auto* messages : {&array_.sends, &array_.receives}) {
+    for (const Distribution::Message& message : *messages) {
+      if (sent == (messages == &array_.sends)) visit(message, staged != nullptr ? staged : elements_ + message.offset);
+      if (staged != nullptr) staged += message.bytes;
+    }
+  }
+}
+
+DeviceAddress HaloExchange::prepare_on_device() {
+  const DeviceAddress first = buffer_.prepare_on_device(queue_, Use::write, {name_, "its halos are exchanged"}).address;
+  buffer_.record_use(queue_.mark(), Use::write);
+  return first;
+}
+
+void HaloExchange::collect() {
+  const std::lock_guard lock(buffer_.mutex);
+  buffer_.check_views(Use::write, name_, queue_.device);
+  if (queue_.accelerator == nullptr) return buffer_.prepare_on_host(Use::write, {name_, "its halos are exchanged"});
+  const DeviceAddress first = prepare_on_device();
+  if (array_.staging == nullptr) {
+    elements_ = reinterpret_cast<std::byte*>(first.flat());
+    return;
+  }
+  for_each_message(/*sent=*/true, [&](const Distribution::Message& message, std::byte* memory) {
+    queue_.download_directly(memory, first + message.offset, message.bytes, {name_, "another rank's halo needs it"});
+  });
+  buffer_.record_use(array_.staging->arrival = queue_.mark(), Use::write);
+}
+
+void HaloExchange::start_messages() {
+  World& world = *array_.world;
+  for_each_message(/*sent=*/false, [&](const auto& message, std::byte* memory) {
+    world.start_receive(memory, message.bytes, message.peer);
+  });
+  for_each_message(/*sent=*/true, [&](const auto& message, std::byte* memory) {
+    world.start_send(memory, message.bytes, message.peer);
+  });
+}
+
+void HaloExchange::deliver() {
+  const std::lock_guard lock(buffer_.mutex);
+  if (array_.staging != nullptr) {
+    const DeviceAddress first = prepare_on_device();
+    for_each_message(/*sent=*/false, [&](const Distribution::Message& message, std::byte* memory) {
+      queue_.upload_directly(first + message.offset, memory, message.bytes, {name_, "it is a halo"});
+    });
+    buffer_.record_use(array_.staging->arrival = queue_.mark(), Use::write);
+  }
+  version_ = buffer_.version();
+}
+
+}  // namespace lambent::detail

@@ -1,0 +1,86 @@
+#include "team/team.hpp"
+
+#include "access.hpp"
+#include "launch/run.hpp"
+#include "support/arithmetic.hpp"
+#include "team/shared_launch.hpp"
+
+#include <chrono>
+
+namespace lambent::detail {
+namespace {
+
+// A new kernel runs in rounds that end at these fractions of its items, so that a slow device is found out before it
+// has been given much.
+constexpr std::int64_t trial_divisors[] = {512, 64, 8};
+constexpr std::int64_t smallest_trial_items = 256;
+
+std::vector<double> all_on_the_first(std::size_t devices) {
+  std::vector<double> shares(devices);
+  shares.front() = 1;
+  return shares;
+}
+
+}  // namespace
+
+Team::Team(std::vector<std::shared_ptr<Queue>> helpers)
+    : helpers(std::move(helpers)),
+      speeds_(this->helpers.size() + 1),
+      last_shares_(all_on_the_first(this->helpers.size() + 1)) {}
+
+event Team::run(Queue& first, KernelCall& call, const Arguments& arguments) {
+  const std::size_t devices = helpers.size() + 1;
+  const Reach reach(call, arguments);
+  if (!can_share(reach)) {
+    note_shares(all_on_the_first(devices));
+    return run_call(first, call, arguments);
+  }
+
+  std::vector<Queue*> queues{&first};
+  for (const std::shared_ptr<Queue>& helper : helpers) queues.push_back(helper.get());
+  first.finish();  // the others must follow its earlier work too
+  SharedLaunch launch(queues, reach, extra_launches_);
+  const auto start = std::chrono::steady_clock::now();
+
+  const Extents& extents = call.extents;
+  const Speeds::Key key = Speeds::key_of(*call.request.descriptor, extents.items);
+  ItemSlice rest = call.items();
+  const auto run_up_to = [&](std::int64_t end, bool is_trial) {
+    speeds_.record(key, launch.run({rest.begin, end}, speeds_.next_shares(key, launch.able(), is_trial)), is_trial);
+    rest.begin = end;
+  };
+  for (const std::int64_t divisor : speeds_.are_known(key) ? std::span<const std::int64_t>() : trial_divisors) {
+    const ItemSlice trial{rest.begin, round_down(rest.end / divisor, extents.cut_multiple(rest.end / divisor))};
+    if (trial.size() >= std::ssize(queues) && extents.items_in(trial) >= smallest_trial_items)
+      run_up_to(trial.end, true);
+  }
+  run_up_to(rest.end, false);
+
+  note_shares(launch.shares());
+  const auto time = std::chrono::steady_clock::now() - start;
+  return access::make_event({first.shared_from_this()}, first.timed ? std::make_shared<MeasuredTiming>(time) : nullptr);
+}
+
+void Team::note_shares(std::vector<double> shares) {
+  const std::lock_guard lock(shares_mutex_);
+  last_shares_ = std::move(shares);
+}
+
+std::vector<double> Team::last_shares() {
+  const std::lock_guard lock(shares_mutex_);
+  return last_shares_;
+}
+
+queue_stats Team::add_stats_to(queue_stats first) {
+  for (const std::shared_ptr<Queue>& helper : helpers) {
+    const queue_stats more = helper->meter.stats();
+    first.launches += more.launches;
+    first.bytes_to_device += more.bytes_to_device;
+    first.bytes_to_host += more.bytes_to_host;
+    first.kernel_time += more.kernel_time;
+  }
+  first.launches -= std::min(first.launches, extra_launches_.load());
+  return first;
+}
+
+}  // namespace lambent::detail
