@@ -35,7 +35,7 @@ add_library(lambent SHARED
   cluster/distribution.cpp
   cluster/halo_exchange.cpp
   cluster/launch.cpp
-  cluster/row_checks.cpp
+  cluster/row_checks.cpp cluster/verdicts.cpp
   cluster/world.cpp
   launch/arena.cpp
   launch/arguments.cpp

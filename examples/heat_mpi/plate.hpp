@@ -25,7 +25,7 @@ inline float first_temperature(int side, int y, int x) {
   };
   const bool is_edge = y == 0 || x == 0 || y == side - 1 || x == side - 1;
   const bool in_ring = within(0.4F, 0.4F, 0.3F) && !within(0.38F, 0.36F, 0.19F);
-  return !is_edge && (in_ring || within(0.5F, 0.5F, 0.03F) || within(0.78F, 0.78F, 0.11F)) ? 1 : 0;
+  return !is_edge && (in_ring || within(0.78F, 0.78F, 0.11F)) ? 1 : 0;
 }
 
 using Cells = lm::mpi::array<float, 2>;

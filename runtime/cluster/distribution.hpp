@@ -1,6 +1,7 @@
 // How an mpi::array's rows are divided among the ranks, and what must pass between them to fill the halos.
 #pragma once
 
+#include "cluster/verdicts.hpp"
 #include "cluster/world.hpp"
 #include "memory/buffer.hpp"
 
@@ -34,6 +35,7 @@ class Distribution {
   // Holds the sends and then the receives, if MPI cannot reach the device's memory.
   std::unique_ptr<Landing> staging;
   std::optional<std::uint64_t> version_with_halos;
+  Verdicts verdicts;
 
   // From the start of the buffer. Another rank's row lies outside it.
   std::int64_t offset_of(std::int64_t row) const {

@@ -11,6 +11,9 @@
 namespace lambent::detail {
 namespace {
 
+// Fewer run in about the time that it takes to start them.
+constexpr std::int64_t smallest_split_items = 1 << 19;
+
 class DistributedLaunch {
  public:
   DistributedLaunch(World& world, const launch_request& request)
@@ -76,8 +79,13 @@ class DistributedLaunch {
           "{} has {} rows, and the range {}; they must agree, since an item runs on the rank that has its row", name,
           distribution.extents.sizes[0], extents_.sizes[0]);
     }
-    check_rows_reached(call_, array, distribution);
-    add_array(distribution, name, may_read_halos(call_, array, distribution));
+    std::optional<bool> needs_halos = distribution.verdicts.find(call_, array);
+    if (!needs_halos) {
+      check_rows_reached(call_, array, distribution);
+      needs_halos = may_read_halos(call_, array, distribution);
+      distribution.verdicts.add(call_, array, *needs_halos);
+    }
+    add_array(distribution, name, *needs_halos);
   }
 
   // Without the plugin, nothing is known of the body.
@@ -115,7 +123,8 @@ class DistributedLaunch {
     } else {
       // A large message starts to move only once MPI has been called again, after the other side is ready.
       start_messages();
-      const std::int64_t early = middle.begin + middle.size() / 8;
+      const std::int64_t early =
+          middle.begin + (extents_.items_in(middle) >= smallest_split_items ? middle.size() / 8 : 0);
       run_rows({middle.begin, early});
       world_.link().advance_messages();
       run_rows({early, middle.end});

@@ -71,6 +71,18 @@ TEST_F(Arrays, HalosFollowWhatOneRankWritesAlone) {
   EXPECT_THAT(add_neighbours(), testing::ElementsAre(0, 0, 0, 0, 200, 0, 2, 0, 0, 0, 0, 0));
 }
 
+TEST_F(Arrays, OneKernelIsJudgedAnewWhenItsValuesChange) {
+  const mpi::array<int> in(world, lm::range{8}, {.rows = 1}), out(world, lm::range{8});
+  const auto shifted = [&](int shift) {
+    in.scatter(counting(8, 10 * shift));
+    mpi::parallel_for(world, 8, [&](int i) { out[i] = in[i + shift]; });
+    return whole(out);
+  };
+  EXPECT_EQ(shifted(0), counting(8));
+  EXPECT_THAT(shifted(1), testing::ElementsAre(11, 12, 13, 14, 15, 16, 17, 0));
+  EXPECT_THAT(thrown<lm::usage_error>([&] { shifted(2); }), mentions("halo"));
+}
+
 TEST_F(Arrays, LongRowsPassToo) {
   const int rows = 9, width = 70'001;
   const mpi::array<int, 2> in(world, lm::range{rows, width}, {.rows = 1, .periodic = true}), out(world, in.shape());

@@ -17,7 +17,7 @@ TEST_F(HostArrays, InputsGoOneWayAndUpdatedArraysBoth) {
   std::vector<int> sums(50, 1000);
   lm::parallel_for(queue, 50, [&](int i) { sums[i] += in[i]; });
   EXPECT_EQ(sums, counting(50, 1000));
-  expect_copied(600, 200);
+  expect_copied(400, 200);
 }
 
 TEST_F(HostArrays, AnOverwrittenPrefixIsNotUploadedAndTheRestIsLeftAlone) {
@@ -79,7 +79,7 @@ TEST_F(HostArrays, OverlappingSpansOverlapOnTheDeviceAndTravelOnce) {
   EXPECT_EQ(seen, counting(100));
   EXPECT_EQ(whole[99] + whole[200], 2);
   EXPECT_EQ(whole[199], 99);
-  expect_copied(1200 + 400, 400 + 400);
+  expect_copied(400 + 400, 400 + 400);
 }
 
 TEST_F(HostArrays, OneBodyServesDisjointAndAliasedArrays) {

@@ -97,6 +97,7 @@ TEST_F(Streaming, MakesDoWithWhatAPinnedBufferLeaves) {
 }
 
 TEST_F(Streaming, TransformsAndReduces) {
+  if (is_fake) GTEST_SKIP() << "the fake device runs CPU code, which a GPU's reduction lacks";
   const std::vector<int> in = counting(size);
   std::vector<int> out(size);
   lm::transform(queue, in, out, [](int x) { return x % 5; });

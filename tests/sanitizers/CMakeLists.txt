@@ -53,8 +53,9 @@ function(add_sanitized name)
     lambent_register_device_test(runtime_asan opencl LAMBENT_DEVICE=opencl GTEST_FILTER=${building} ${settings})
   endif()
   lambent_register_on_fake_devices(runtime_${name} GTEST_FILTER=-${building}:${left_out} ${settings})
+  # UBSan's checks hide the arithmetic of two tests' indices from their footprints.
   lambent_register_device_test(runtime_${name} small-device LAMBENT_DEVICE=opencl LD_LIBRARY_PATH=${LAMBENT_FAKE_DRIVERS}
-    LAMBENT_MEMORY_LIMIT=256K GTEST_FILTER=Streaming.* ${settings})
+    LAMBENT_MEMORY_LIMIT=256K GTEST_FILTER=Streaming.*-*Rows:*Tables* ${settings})
   lambent_register_on_fake_devices(drivers_${name} GTEST_FILTER=-*LargeArrays:*ForLackOfMemory* ${settings})
 endfunction()
 

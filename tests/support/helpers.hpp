@@ -40,6 +40,7 @@ class OnDevice : public testing::Test {
   const lm::queue queue{device};
   const bool has_own_memory = device.backend() == lm::backend::cuda || device.backend() == lm::backend::opencl;
   const bool is_simulated = device.info().name.starts_with("Oclgrind");
+  const bool is_fake = device.info().name == "Fake GPU";
   const bool is_brief = is_simulated || std::getenv("LAMBENT_TEST_BRIEFLY") != nullptr;  // as under a sanitizer
 
   // Of the queue's work so far. `cpu` and `host` must have copied nothing.

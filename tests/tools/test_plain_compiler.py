@@ -48,7 +48,8 @@ class WithoutThePlugin(CommandTest):
 
 class Headers(CommandTest):
     def check(self, source):
-        return run(*GXX, *WARNINGS, "-isystem", "/usr/include/eigen3", "-fsyntax-only", "-xc++", "-", stdin=source)
+        mpi = [f"-isystem{folder}" for folder in run("mpicc", "--showme:incdirs").stdout.split()]
+        return run(*GXX, *WARNINGS, "-isystem/usr/include/eigen3", *mpi, "-fsyntax-only", "-xc++", "-", stdin=source)
 
     def test_each_public_header_stands_alone(self):
         for header in sorted((ROOT / "include" / "lambent").glob("*.hpp")):
