@@ -89,7 +89,7 @@ void time_sharing() {
   constexpr int size = 1 << 26;
   std::vector<unsigned> in(size), out(size), expected;
   for (int i = 0; i < size; ++i) in[i] = i;
-  for (const int steps : {1, 128, 512, 4096}) {
+  for (const int steps : {1, 32, 128, 1024}) {
     std::vector<benchmarks::Contender> contenders;
     for (const lm::queue& queue : queues) {
       const auto scramble = [&] {
@@ -99,10 +99,13 @@ void time_sharing() {
           out[i] = value;
         });
       };
-      std::ranges::fill(out, 0);
-      scramble();
-      if (contenders.empty()) expected = out;
-      check(out == expected);
+      // Long enough for a queue on two devices to find its shares.
+      for (int launch = 0; launch < (queue.devices().size() > 1 ? 6 : 1); ++launch) {
+        std::ranges::fill(out, 0);
+        scramble();
+        if (contenders.empty()) expected = out;
+        check(out == expected);
+      }
       contenders.push_back({scramble, [] {}});
     }
     const std::vector<double> times = benchmarks::race(contenders, 1);

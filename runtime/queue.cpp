@@ -75,16 +75,18 @@ void Queue::download(void* to, DeviceAddress from, std::size_t bytes, CopyReason
   meter.trace_copy(stream_->awaited_download(to, from, bytes, tracing()), activity);
 }
 
-void Queue::upload_directly(DeviceAddress to, const void* from, std::size_t bytes, CopyReason reason) {
+void Queue::upload_directly(DeviceAddress to, const void* from, std::size_t bytes, CopyReason reason, Stream* beside) {
   meter.count_upload(bytes, reason);
   const Activity activity("upload", reason.subject, bytes);
-  meter.trace_copy(stream_->upload(to, from, bytes, tracing()), activity);
+  meter.trace_copy((beside != nullptr ? *beside : *stream_).upload(to, from, bytes, tracing()), activity,
+                   beside != nullptr ? Meter::Row::uploads : Meter::Row::queue);
 }
 
-void Queue::download_directly(void* to, DeviceAddress from, std::size_t bytes, CopyReason reason) {
+void Queue::download_directly(void* to, DeviceAddress from, std::size_t bytes, CopyReason reason, Stream* beside) {
   meter.count_download(bytes, reason);
   const Activity activity("download", reason.subject, bytes);
-  meter.trace_copy(stream_->download(to, from, bytes, tracing()), activity);
+  meter.trace_copy((beside != nullptr ? *beside : *stream_).download(to, from, bytes, tracing()), activity,
+                   beside != nullptr ? Meter::Row::downloads : Meter::Row::queue);
 }
 
 Mark Queue::fenced_mark() {

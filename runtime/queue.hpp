@@ -54,9 +54,11 @@ class Queue : public std::enable_shared_from_this<Queue> {
                                  bool wants_timing = false);
   // May hold up the caller, who must still wait for the queue.
   void download(void* to, DeviceAddress from, std::size_t bytes, CopyReason reason);
-  // These leave the copy to the driver, which is best for pinned memory, and return at once.
-  void upload_directly(DeviceAddress to, const void* from, std::size_t bytes, CopyReason reason);
-  void download_directly(void* to, DeviceAddress from, std::size_t bytes, CopyReason reason);
+  // These leave the copy to the driver, which is best for pinned memory, and return at once. With a stream `beside` the
+  // queue's, the caller must order the two.
+  void upload_directly(DeviceAddress to, const void* from, std::size_t bytes, CopyReason reason,
+                       Stream* beside = nullptr);
+  void download_directly(void* to, DeviceAddress from, std::size_t bytes, CopyReason reason, Stream* beside = nullptr);
 
   // The point after all that has been given to the stream.
   Mark mark() { return {shared_from_this(), ++issued_}; }

@@ -55,14 +55,16 @@ struct KernelCall {
   std::int64_t pass = 0;                // for `host`, where the body is not given `values`
   std::optional<ItemSlice> slice = {};  // only of a plain range
   Watch watch = Watch::none;
-  bool continues = false;   // a launch that has been counted and logged
-  const char* manner = "";  // for the log
+  bool continues = false;     // a launch that has been counted and logged
+  const char* manner = "";    // for the log
+  bool shares_cores = false;  // with the copies of a GPU that runs other items
 
   ItemSlice items() const { return slice.value_or(ItemSlice{0, extents.sizes[0]}); }
   // The call for some of those, with working memory of its own.
   KernelCall part(ItemSlice some, Scratch& own, bool follows_another, const char* how) const {
-    return {request, extents, own, code, arrays, values, fault, groups, pass, some, watch, continues || follows_another,
-            how};
+    return {request, extents,     own,  code, arrays, values,
+            fault,   groups,      pass, some, watch,  continues || follows_another,
+            how,     shares_cores};
   }
 
   // Where the items that run start, and their extents from there; the fastest dimension first.

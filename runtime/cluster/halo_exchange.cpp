@@ -1,14 +1,25 @@
 #include "cluster/halo_exchange.hpp"
 
+#include "support/failure.hpp"
+
 namespace lambent::detail {
 
 // Like a recording, it keeps the buffer from being evicted while MPI has its address.
 HaloExchange::HaloExchange(Distribution& array, const char* name, Queue& queue)
-    : array_(array), buffer_(*array.buffer), name_(name), queue_(queue), elements_(buffer_.host.data()) {
+    : array_(array),
+      buffer_(*array.buffer),
+      name_(name),
+      queue_(queue),
+      elements_(buffer_.host.data()),
+      beside_(array.staging != nullptr ? array.world->halo_stream.get() : nullptr) {
   ++buffer_.recordings;
 }
 
-HaloExchange::~HaloExchange() { --buffer_.recordings; }
+HaloExchange::~HaloExchange() {
+  // After an error, the queue does not know of these copies.
+  if (beside_ != nullptr && !is_delivered_) ignoring_errors([&] { beside_->synchronize(); });
+  --buffer_.recordings;
+}
 
 void HaloExchange::for_each_message(bool sent, auto&& visit) const {
   auto* staged = array_.staging != nullptr ? static_cast<std::byte*>(array_.staging->data()) : nullptr;
@@ -33,12 +44,20 @@ void HaloExchange::collect() {
   const DeviceAddress first = prepare_on_device();
   if (array_.staging == nullptr) {
     elements_ = reinterpret_cast<std::byte*>(first.flat());
+    collected_ = queue_.stream().add_fence();
     return;
   }
+  if (beside_ != nullptr) beside_->wait_for(*queue_.stream().add_fence());
   for_each_message(/*sent=*/true, [&](const Distribution::Message& message, std::byte* memory) {
-    queue_.download_directly(memory, first + message.offset, message.bytes, {name_, "another rank's halo needs it"});
+    queue_.download_directly(memory, first + message.offset, message.bytes, {name_, "another rank's halo needs it"},
+                             beside_);
   });
   buffer_.record_use(array_.staging->arrival = queue_.mark(), Use::write);
+  collected_ = (beside_ != nullptr ? *beside_ : queue_.stream()).add_fence();
+}
+
+void HaloExchange::wait_until_collected() const {
+  if (collected_ != nullptr) collected_->wait();
 }
 
 void HaloExchange::start_messages() {
@@ -56,10 +75,12 @@ void HaloExchange::deliver() {
   if (array_.staging != nullptr) {
     const DeviceAddress first = prepare_on_device();
     for_each_message(/*sent=*/false, [&](const Distribution::Message& message, std::byte* memory) {
-      queue_.upload_directly(first + message.offset, memory, message.bytes, {name_, "it is a halo"});
+      queue_.upload_directly(first + message.offset, memory, message.bytes, {name_, "it is a halo"}, beside_);
     });
+    if (beside_ != nullptr) queue_.stream().wait_for(*beside_->add_fence());
     buffer_.record_use(array_.staging->arrival = queue_.mark(), Use::write);
   }
+  is_delivered_ = true;
   version_ = buffer_.version();
 }
 

@@ -12,8 +12,9 @@ class HaloExchange {
   HaloExchange& operator=(const HaloExchange&) = delete;
   ~HaloExchange();
 
-  // The rows to send are ready once the queue has passed this point.
+  // Starts to fetch the rows to send, as the queue's work so far leaves them.
   void collect();
+  void wait_until_collected() const;
   // It cannot fail, and is called even after a failure, since the other ranks are waiting.
   void start_messages();
   // After the messages. The queue's later work sees the halos.
@@ -31,6 +32,9 @@ class HaloExchange {
   const char* name_;
   Queue& queue_;
   std::byte* elements_;  // for MPI to use in place
+  Stream* beside_;       // null if the copies are in the queue's order
+  std::shared_ptr<Fence> collected_;
+  bool is_delivered_ = false;
   std::uint64_t version_ = 0;
 };
 

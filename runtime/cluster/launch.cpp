@@ -104,13 +104,9 @@ class DistributedLaunch {
   }
 
   void run_with_exchange(std::int64_t border) {
-    Mark collected;
-    outcome_.attempt([&] {
-      for (HaloExchange& exchange : exchanges_) exchange.collect();
-      collected = queue_.fenced_mark();
-    });
+    for (HaloExchange& exchange : exchanges_) outcome_.attempt([&] { exchange.collect(); });
     const auto start_messages = [&] {
-      outcome_.attempt([&] { collected.wait(); });
+      for (const HaloExchange& exchange : exchanges_) outcome_.attempt([&] { exchange.wait_until_collected(); });
       if (outcome_.failure != nullptr) ignoring_errors([&] { queue_.finish(); });
       for (HaloExchange& exchange : exchanges_) exchange.start_messages();
     };

@@ -1,5 +1,6 @@
 #include "cluster/world.hpp"
 
+#include "access.hpp"
 #include "devices.hpp"
 #include "replay/recording.hpp"
 #include "support/arithmetic.hpp"
@@ -62,6 +63,8 @@ World::World(std::unique_ptr<transport> link, const lambent::queue* given)
   share_cores();
   together(Signature("mpi::world"), [&] {
     queue_ = given != nullptr ? *given : lambent::queue(best_device_for(link_->rank_on_node), CallSite::where());
+    Accelerator* device = access::state(*queue_).accelerator;
+    if (device != nullptr && device->streams_may_share_memory()) halo_stream = device->open_stream(tracing());
   });
 }
 

@@ -3,6 +3,8 @@
 // messages, so none can wait for ever.
 #pragma once
 
+#include "backends/backend.hpp"
+
 #include <lambent/detail/cluster.hpp>
 
 #include <oneapi/tbb/global_control.h>
@@ -56,6 +58,8 @@ class World : public std::enable_shared_from_this<World> {
   const bool takes_cuda_pointers;
   std::vector<std::weak_ptr<Distribution>> arrays;  // the oldest first
   std::uint64_t arrays_made = 0;
+  // Copies halos while kernels run. Null if the device cannot.
+  std::unique_ptr<Stream> halo_stream;
 
   const lambent::queue& queue() const { return *queue_; }
   // Only after an agreement.

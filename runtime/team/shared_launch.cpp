@@ -91,8 +91,10 @@ std::vector<double> SharedLaunch::run(ItemSlice items, const std::vector<double>
     slices.assign(slices.size(), {});
     slices[largest] = items;
   }
+  bool feeds_a_gpu = false;
   for (std::size_t device = 0; device < members_.size(); ++device) {
     if (slices[device].empty()) continue;
+    feeds_a_gpu |= members_[device].queue->copies_through_ring;
     prepare_buffers(members_[device]);
     extra_launches_ += std::exchange(has_started_, true) ? 1 : 0;
   }
@@ -102,7 +104,7 @@ std::vector<double> SharedLaunch::run(ItemSlice items, const std::vector<double>
   const auto work = [&, start = std::chrono::steady_clock::now(), where = CallSite::where()](std::size_t device) {
     const CallSite site(where);
     try {
-      run_part(members_[device], slices[device]);
+      run_part(members_[device], slices[device], feeds_a_gpu);
       const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
       speeds[device] = reach_.call.extents.items_in(slices[device]) / std::max(time.count(), 1e-9);
     } catch (const std::exception&) {
@@ -131,9 +133,10 @@ void SharedLaunch::prepare_buffers(Member& member) {
   member.queue->finish();  // this copy is made once, so it is no part of the device's speed
 }
 
-void SharedLaunch::run_part(Member& member, ItemSlice items) {
+void SharedLaunch::run_part(Member& member, ItemSlice items, bool feeds_a_gpu) {
   Scratch scratch;
   KernelCall part = reach_.call.part(items, scratch, false, ", which shares them with other devices");
+  part.shares_cores = feeds_a_gpu;
   std::vector<DeviceAddress> addresses = *member.addresses;
   run_with_buffers_ready(*member.queue, part, reach_.arguments, addresses);
   member.rows_done += items.size();

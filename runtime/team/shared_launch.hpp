@@ -34,7 +34,7 @@ class SharedLaunch {
 
   std::vector<bool> load_kernels();
   void prepare_buffers(Member& member);
-  void run_part(Member& member, ItemSlice items);
+  void run_part(Member& member, ItemSlice items, bool feeds_a_gpu);
 
   const Reach& reach_;
   std::vector<Member> members_;

@@ -8,10 +8,12 @@
 namespace lambent::detail {
 namespace {
 
-// Less does not pay for a thread and a wait.
-constexpr double smallest_share = 0.02;
-// A device that has been left out is measured again this often, in case it was only busy.
-constexpr std::uint64_t launches_between_trials = 16;
+// The shares take a few launches to settle. Then the fastest device is tried alone, twice, as its first time is slow.
+constexpr std::uint64_t settling_launches = 3, trying_launches = 2;
+// The slower plan is measured again this often, in case the machine was only busy.
+constexpr std::uint64_t launches_between_trials = 32;
+// What is left of a plan's speed after a slower launch, so that one disturbance does not change the choice.
+constexpr double fading = 0.9;
 
 void normalize(std::vector<double>& shares) {
   const double sum = std::reduce(shares.begin(), shares.end());
@@ -35,7 +37,7 @@ bool Speeds::are_known(const Key& key) {
   return entry(key).launches != 0;
 }
 
-std::vector<double> Speeds::next_shares(const Key& key, const std::vector<bool>& able, bool keep_all) {
+Speeds::Plan Speeds::next_plan(const Key& key, const std::vector<bool>& able) {
   const std::lock_guard lock(mutex_);
   const Entry& known = entry(key);
   std::vector<double> shares = known.speeds;
@@ -43,23 +45,41 @@ std::vector<double> Speeds::next_shares(const Key& key, const std::vector<bool>&
   for (std::size_t device = 0; device < devices_; ++device) {
     shares[device] = !able[device] ? 0 : shares[device] != 0 ? shares[device] : untried;
   }
+  const bool is_alone =
+      known.launches < settling_launches + trying_launches
+          ? known.launches >= settling_launches
+          : (known.alone_speed > known.shared_speed) != (known.launches % launches_between_trials == 0);
+  if (is_alone) {
+    const auto fastest = std::ranges::max_element(shares);
+    std::ranges::fill(shares, 0);
+    *fastest = 1;
+  }
   normalize(shares);
-  if (keep_all || known.launches % launches_between_trials == 0) return shares;
-  const double least = std::min(smallest_share, std::ranges::max(shares));
-  std::ranges::replace_if(shares, [&](double share) { return share < least; }, 0);
-  normalize(shares);
-  return shares;
+  return {std::move(shares), is_alone};
 }
 
-void Speeds::record(const Key& key, const std::vector<double>& speeds, bool is_provisional) {
+void Speeds::record_trial(const Key& key, const std::vector<double>& speeds) {
   const std::lock_guard lock(mutex_);
   Entry& known = entry(key);
   for (std::size_t device = 0; device < devices_; ++device) {
-    double& speed = known.speeds[device];
-    if (speeds[device] != 0)
-      speed = known.launches == 0 || speed == 0 ? speeds[device] : std::sqrt(speed * speeds[device]);
+    if (speeds[device] != 0) known.speeds[device] = speeds[device];
   }
-  if (!is_provisional) ++known.launches;
+}
+
+void Speeds::record(const Key& key, const Plan& plan, const std::vector<double>& speeds) {
+  const std::lock_guard lock(mutex_);
+  Entry& known = entry(key);
+  double seconds_an_item = 0;
+  for (std::size_t device = 0; device < devices_; ++device) {
+    if (speeds[device] == 0) continue;
+    seconds_an_item = std::max(seconds_an_item, plan.shares[device] / speeds[device]);
+    if (plan.is_alone) continue;
+    double& speed = known.speeds[device];
+    speed = known.launches < settling_launches || speed == 0 ? speeds[device] : std::sqrt(speed * speeds[device]);
+  }
+  double& whole = plan.is_alone ? known.alone_speed : known.shared_speed;
+  whole = std::max(1 / seconds_an_item, fading * whole);
+  ++known.launches;
 }
 
 }  // namespace lambent::detail

@@ -18,14 +18,20 @@ class Speeds {
   explicit Speeds(std::size_t devices) : devices_(devices) {}
 
   bool are_known(const Key& key);
-  // They add up to 1. With `keep_all`, even a device that would add next to nothing has its share.
-  std::vector<double> next_shares(const Key& key, const std::vector<bool>& able, bool keep_all);
-  // In items a second; 0 for a device that took no part. A provisional figure is replaced by the next.
-  void record(const Key& key, const std::vector<double>& speeds, bool is_provisional);
+  struct Plan {
+    std::vector<double> shares;  // which add up to 1
+    bool is_alone;               // on the fastest device
+  };
+  Plan next_plan(const Key& key, const std::vector<bool>& able);
+  // In items a second; 0 for a device that took no part. A trial is of a few items, before a kernel's first launch.
+  void record_trial(const Key& key, const std::vector<double>& speeds);
+  void record(const Key& key, const Plan& plan, const std::vector<double>& speeds);
 
  private:
   struct Entry {
-    std::vector<double> speeds;
+    std::vector<double> speeds;  // while they share
+    // Of whole launches. Devices slow each other down, through the host's memory and cores, so sharing may not pay.
+    double shared_speed = 0, alone_speed = 0;
     std::uint64_t launches = 0;
   };
 

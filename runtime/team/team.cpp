@@ -45,16 +45,14 @@ event Team::run(Queue& first, KernelCall& call, const Arguments& arguments) {
   const Extents& extents = call.extents;
   const Speeds::Key key = Speeds::key_of(*call.request.descriptor, extents.items);
   ItemSlice rest = call.items();
-  const auto run_up_to = [&](std::int64_t end, bool is_trial) {
-    speeds_.record(key, launch.run({rest.begin, end}, speeds_.next_shares(key, launch.able(), is_trial)), is_trial);
-    rest.begin = end;
-  };
   for (const std::int64_t divisor : speeds_.are_known(key) ? std::span<const std::int64_t>() : trial_divisors) {
     const ItemSlice trial{rest.begin, round_down(rest.end / divisor, extents.cut_multiple(rest.end / divisor))};
-    if (trial.size() >= std::ssize(queues) && extents.items_in(trial) >= smallest_trial_items)
-      run_up_to(trial.end, true);
+    if (trial.size() < std::ssize(queues) || extents.items_in(trial) < smallest_trial_items) continue;
+    speeds_.record_trial(key, launch.run(trial, speeds_.next_plan(key, launch.able()).shares));
+    rest.begin = trial.end;
   }
-  run_up_to(rest.end, false);
+  const Speeds::Plan plan = speeds_.next_plan(key, launch.able());
+  speeds_.record(key, plan, launch.run(rest, plan.shares));
 
   note_shares(launch.shares());
   const auto time = std::chrono::steady_clock::now() - start;

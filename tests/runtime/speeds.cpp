@@ -10,27 +10,37 @@ using lambent::detail::Speeds;
 
 auto are(std::vector<double> shares) { return testing::Pointwise(testing::DoubleNear(1e-3), std::move(shares)); }
 
+const Speeds::Key key{nullptr, 10};
+
+// Returns how many of the launches ran on one device.
+int run_launches(Speeds& speeds, int count, const std::vector<double>& shared, const std::vector<double>& alone) {
+  int launches_alone = 0;
+  for (int launch = 0; launch < count; ++launch) {
+    const Speeds::Plan plan = speeds.next_plan(key, std::vector(shared.size(), true));
+    speeds.record(key, plan, plan.is_alone ? alone : shared);
+    launches_alone += plan.is_alone ? 1 : 0;
+  }
+  return launches_alone;
+}
+
 TEST(Speeds, SharesStartEqualAndFollowTheSpeeds) {
   Speeds speeds(3);
-  const Speeds::Key key{nullptr, 10};
-  EXPECT_THAT(speeds.next_shares(key, {true, false, true}, false), are({0.5, 0, 0.5}));
-  speeds.record(key, {100, 300, 600}, false);
-  EXPECT_THAT(speeds.next_shares(key, {true, true, true}, false), are({0.1, 0.3, 0.6}));
-  for (int launch = 0; launch < 12; ++launch) speeds.record(key, {500, 300, 200}, false);
-  EXPECT_THAT(speeds.next_shares(key, {true, true, true}, false), are({0.5, 0.3, 0.2}));
+  EXPECT_THAT(speeds.next_plan(key, {true, false, true}).shares, are({0.5, 0, 0.5}));
+  speeds.record_trial(key, {100, 300, 600});
+  EXPECT_THAT(speeds.next_plan(key, {true, true, true}).shares, are({0.1, 0.3, 0.6}));
+  EXPECT_EQ(run_launches(speeds, 8, {200, 200, 600}, {0, 0, 600}), 2);
+  EXPECT_EQ(run_launches(speeds, 12, {200, 300, 500}, {0, 0, 500}), 0);
+  EXPECT_THAT(speeds.next_plan(key, {true, true, true}).shares, are({0.2, 0.3, 0.5}));
   EXPECT_FALSE(speeds.are_known({nullptr, 11}));
 }
 
-TEST(Speeds, ASlowDeviceIsLeftOutButTriedAgain) {
+TEST(Speeds, DevicesThatSlowEachOtherDownStopSharingUntilThatChanges) {
   Speeds speeds(2);
-  const Speeds::Key key{nullptr, 10};
-  speeds.record(key, {1000, 1}, false);
-  int trials = 0;
-  for (int launch = 0; launch < 32; ++launch) {
-    trials += speeds.next_shares(key, {true, true}, false)[1] > 0 ? 1 : 0;
-    speeds.record(key, {1000, 0}, false);
-  }
-  EXPECT_EQ(trials, 2);
+  run_launches(speeds, 5, {100, 400}, {0, 1000});
+  EXPECT_THAT(speeds.next_plan(key, {true, true}).shares, are({0, 1}));
+  EXPECT_EQ(run_launches(speeds, 32, {100, 400}, {0, 1000}), 31);
+  run_launches(speeds, 32, {300, 1000}, {0, 1000});
+  EXPECT_FALSE(speeds.next_plan(key, {true, true}).is_alone);
 }
 
 }  // namespace

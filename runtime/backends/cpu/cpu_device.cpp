@@ -93,14 +93,15 @@ class CpuDevice final : public InlineDevice {
 
     const cpu_group plain{{}, nullptr, cache_bytes_ / std::max<std::uint64_t>(own.items, 1)};
     const std::int64_t first_row = call.items().begin;
-    workers_.run(chunks.count(), own.items, kernel.pace, [&](std::int64_t chunk) {
+    const auto run_chunk = [&](std::int64_t chunk) {
       if (fault != nullptr && std::atomic_ref(fault->site).load(std::memory_order_relaxed) != 0) return;
       Box box = chunks[chunk];
       box.begin[0] += first_row;
       box.end[0] += first_row;
       const cpu_group group = call.groups != nullptr ? prepare_group(call) : plain;
       kernel.function(slots.data(), box.begin.data(), box.end.data(), &group);
-    });
+    };
+    workers_.run(chunks.count(), own.items, kernel.pace, run_chunk, call.shares_cores ? info.compute_units / 2 : 0);
   }
 
   std::unique_ptr<LoadedKernel> load(const kernel_descriptor& descriptor, const kernel_code& code) override {

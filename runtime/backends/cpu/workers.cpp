@@ -38,7 +38,7 @@ Workers::Workers(int threads) : threads_(threads), arena_(threads) {
 }
 
 void Workers::run(const Job& job) {
-  if (job.chunks == 1 || threads_ == 1) {
+  if (job.chunks == 1 || job.threads == 1) {
     for (std::int64_t chunk = 0; chunk < job.chunks; ++chunk) job.run(chunk);
     return;
   }
@@ -62,7 +62,7 @@ std::int64_t Workers::run_while_short(const Job& job) {
 
 void Workers::share(const Job& job, std::int64_t first) {
   const std::int64_t left = job.chunks - first;
-  const int count = static_cast<int>(std::min<std::int64_t>(threads_, left));
+  const int count = static_cast<int>(std::min<std::int64_t>(job.threads, left));
   Scratch scratch;
   ScratchVector<Share> shares = scratch.vector<Share>(count);
   for (int k = 0; k < count; ++k) shares.push_back({first + left * k / count, first + left * (k + 1) / count});

@@ -24,9 +24,9 @@ class Workers {
 
   // Calls `run_chunk` once with each number below `chunks`, which hold `items` between them.
   template <class F>
-  void run(std::int64_t chunks, std::int64_t items, Pace& pace, const F& run_chunk) {
+  void run(std::int64_t chunks, std::int64_t items, Pace& pace, const F& run_chunk, int idle_threads = 0) {
     const auto call = [](const void* function, std::int64_t chunk) { (*static_cast<const F*>(function))(chunk); };
-    run({call, &run_chunk, chunks, items, pace});
+    run({call, &run_chunk, chunks, items, pace, threads_ - idle_threads});
   }
 
  private:
@@ -36,6 +36,7 @@ class Workers {
     std::int64_t chunks;
     std::int64_t items;
     Pace& pace;
+    int threads;
 
     void run(std::int64_t chunk) const { call(function, chunk); }
   };
