@@ -11,8 +11,8 @@
 namespace lambent::detail {
 namespace {
 
-// Fewer run in about the time that it takes to start them.
-constexpr std::int64_t smallest_split_items = 1 << 19;
+// Fewer hide little of an exchange, so they do not repay an extra launch, or an extra pause of a GPU that ranks share.
+constexpr std::int64_t many_items = 1 << 22;
 
 class DistributedLaunch {
  public:
@@ -113,14 +113,16 @@ class DistributedLaunch {
 
     ItemSlice middle{own_.begin + border, own_.end - border};
     if (middle.empty() || !arguments_) middle = {own_.begin, own_.begin};
-    if (arguments_ && returns_early(queue_, *request_.descriptor, *arguments_)) {
+    if (extents_.items_in(middle) < many_items) {
+      start_messages();
+      run_rows(middle);
+    } else if (returns_early(queue_, *request_.descriptor, *arguments_)) {
       run_rows(middle);
       start_messages();
     } else {
       // A large message starts to move only once MPI has been called again, after the other side is ready.
       start_messages();
-      const std::int64_t early =
-          middle.begin + (extents_.items_in(middle) >= smallest_split_items ? middle.size() / 8 : 0);
+      const std::int64_t early = middle.begin + middle.size() / 8;
       run_rows({middle.begin, early});
       world_.link().advance_messages();
       run_rows({early, middle.end});

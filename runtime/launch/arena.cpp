@@ -2,11 +2,19 @@
 
 #include "support/arithmetic.hpp"
 
+#include <bit>
+
 namespace lambent::detail {
 namespace {
 
 // The arrays that a kernel takes as parameters keep as much of their host alignment as they do outside an arena.
 constexpr std::size_t outer_alignment = 256;
+
+// Code may rely on more than the elements' type says, as Eigen does on its allocator's 16 bytes.
+std::size_t alignment_of(const NestedArray& array) {
+  const std::size_t actual = std::size_t{1} << std::countr_zero(array.range.begin | outer_alignment);
+  return std::max<std::size_t>(actual, array.path->alignment);
+}
 
 }  // namespace
 
@@ -15,7 +23,7 @@ Arena::Arena(const Arguments& arguments) : arguments_(arguments) {
     if (array.buffer == nullptr && array.used()) pieces_.push_back({array.range, outer_alignment});
   }
   for (const NestedArray& array : arguments.nested) {
-    if (!array.range.empty()) pieces_.push_back({array.range, static_cast<std::size_t>(array.path->alignment)});
+    if (!array.range.empty()) pieces_.push_back({array.range, alignment_of(array)});
   }
   merge_overlapping(
       pieces_, [](Piece& kept, const Piece& other) { kept.alignment = std::max(kept.alignment, other.alignment); });

@@ -83,12 +83,13 @@ TEST_F(Arrays, OneKernelIsJudgedAnewWhenItsValuesChange) {
   EXPECT_THAT(thrown<lm::usage_error>([&] { shifted(2); }), mentions("halo"));
 }
 
-TEST_F(Arrays, LongRowsPassToo) {
-  const int rows = 9, width = 70'001;
+// Enough for the launch to take care over its overlap.
+TEST_F(Arrays, LongRowsPassWhileManyItemsRun) {
+  const int rows = 19 * world.size(), width = 250'001;
   const mpi::array<int, 2> in(world, lm::range{rows, width}, {.rows = 1, .periodic = true}), out(world, in.shape());
   mpi::parallel_for(world, in.shape(), [=](int y, int x) { in(y, x) = y + x; });
   mpi::parallel_for(world, in.shape(), [=](int y, int x) { out(y, x) = in(y + 1, x) - (y + 1) % rows - x + 1; });
-  EXPECT_EQ(std::ranges::count(whole(out), 1), rows * width);
+  EXPECT_EQ(std::ranges::count(out.local().read(), 1), 19 * width);
 }
 
 std::vector<float> rounded_sums(const mpi::world& world, int rows) {

@@ -59,13 +59,24 @@ TEST_F(Parts, AnUnprovenIndexMovesItsArrayWhole) {
   expect_copied(4000 + 12, 12);
 }
 
-TEST_F(Parts, AnArrayKeepsItsEndsAndAlignment) {
+TEST_F(Parts, AnArrayKeepsItsEnds) {
   std::vector<int> values = counting(1000), out(5);
   lm::parallel_for(queue, 5, [&](int i) {
     const int* own = &values[701 + i];
     out[i] = *own + static_cast<int>(values.data() + values.size() - own) + (own > values.data() ? 1 : 0);
   });
   EXPECT_THAT(out, testing::Each(1001));
+}
+
+TEST_F(Parts, NestedArraysKeepTheirAlignmentToo) {
+  alignas(64) const char letters[192] = {1};
+  const std::vector<std::span<const char>> words{{letters + 1, 3}, {letters + 16, 5}, {letters + 128, 7}};
+  std::vector<int> remainders(3);
+  lm::parallel_for(queue, 3, [&](int i) {
+    remainders[i] = static_cast<int>(reinterpret_cast<std::uintptr_t>(words[i].data()) % 64) + words[i][0];
+  });
+  EXPECT_EQ(remainders[1] % 16, 0);
+  EXPECT_EQ(remainders[2], 0);
 }
 
 TEST_F(Parts, SpansThatOverlapStillDo) {
