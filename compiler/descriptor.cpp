@@ -138,7 +138,9 @@ class Emitter {
   }
 
   Constant* access(const ArrayParameter& array) {
+    const bool by_global_row = array.is_distributed && (array.read || array.written);
     return u32((array.read ? detail::access_read : 0) | (array.written ? detail::access_write : 0) |
+               (by_global_row ? detail::access_by_global_row : 0) |
                array.accumulated_bytes << detail::accumulated_bytes_shift);
   }
 

@@ -68,6 +68,10 @@ bool is_handle(QualType type, StringRef name) {
          record->getQualifiedNameAsString() == ("lambent::detail::" + name).str();
 }
 
+bool is_mpi_array(const RecordDecl& record) {
+  return record.getName() == "array" && record.getQualifiedNameAsString() == "lambent::mpi::array";
+}
+
 // The T of the nearest enclosing template<class T, ...>.
 QualType element_type_of(const DeclContext* scope) {
   for (; scope; scope = scope->getParent())
@@ -143,6 +147,14 @@ Shape ShapeBuilder::build(QualType type) {
   return blank(type, is_integer ? Kind::integer : Kind::bytes);
 }
 
+// A copy, since ordinary buffers of that type share the shape.
+ShapeId ShapeBuilder::distributed(ShapeId buffer) {
+  Shape copy = tree_[buffer];
+  copy.is_distributed = copy.kind == Kind::container;
+  for (Member& member : copy.members) member.shape = distributed(member.shape);
+  return add(std::move(copy));
+}
+
 Member ShapeBuilder::member(const FieldDecl& field, const LambdaCapture* capture) {
   std::uint64_t first_bit = context_.getFieldOffset(&field);
   Member member{field.getName().str(), std::int64_t(first_bit / 8)};
@@ -170,6 +182,9 @@ Member ShapeBuilder::member(const FieldDecl& field, const LambdaCapture* capture
     Shape handle = blank(field.getType(), Kind::local);
     handle.target = describe(element);
     member.shape = add(std::move(handle));
+  } else if (field.getName() == "cells_" && is_mpi_array(*field.getParent())) {
+    member.name.clear();
+    member.shape = distributed(describe(field.getType()));
   } else {
     member.shape = describe(field.getType());
   }

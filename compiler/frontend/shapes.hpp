@@ -25,6 +25,7 @@ class ShapeBuilder {
   bool recognize(const clang::CXXRecordDecl& declaration, Shape& shape);
   void apply_traits(clang::QualType type, Shape& shape);
   void replace_members(Shape& record, std::int64_t base, const std::map<std::int64_t, ShapeId>& by_offset);
+  ShapeId distributed(ShapeId buffer);
   Member member(const clang::FieldDecl& field, const clang::LambdaCapture* capture);
   ShapeId add(Shape shape);
 

@@ -38,11 +38,17 @@ static bool fromJSON(const json::Value& value, ArrayFinder& finder, json::Path p
 }
 
 static json::Value toJSON(const Shape& shape) {
-  return json::Object{{"kind", int(shape.kind)},  {"type", shape.type},
-                      {"size", shape.size},       {"alignment", shape.alignment},
-                      {"members", shape.members}, {"target", shape.target},
-                      {"offset", shape.offset},   {"container", int(shape.container)},
-                      {"extent", shape.extent},   {"finder", shape.finder}};
+  return json::Object{{"kind", int(shape.kind)},
+                      {"type", shape.type},
+                      {"size", shape.size},
+                      {"alignment", shape.alignment},
+                      {"members", shape.members},
+                      {"target", shape.target},
+                      {"offset", shape.offset},
+                      {"container", int(shape.container)},
+                      {"extent", shape.extent},
+                      {"finder", shape.finder},
+                      {"is_distributed", shape.is_distributed}};
 }
 
 static bool fromJSON(const json::Value& value, Shape& shape, json::Path path) {
@@ -53,7 +59,8 @@ static bool fromJSON(const json::Value& value, Shape& shape, json::Path path) {
                   object.map("size", shape.size) && object.map("alignment", shape.alignment) &&
                   object.map("members", shape.members) && object.map("target", shape.target) &&
                   object.map("offset", shape.offset) && object.map("container", container) &&
-                  object.map("extent", shape.extent) && object.map("finder", shape.finder);
+                  object.map("extent", shape.extent) && object.map("finder", shape.finder) &&
+                  object.map("is_distributed", shape.is_distributed);
   shape.kind = Shape::Kind(kind);
   shape.container = detail::array_kind(container);
   return complete;

@@ -65,6 +65,7 @@ struct Shape {
   detail::array_kind container = detail::array_kind::in_place;
   std::int64_t extent = 0;
   std::optional<ArrayFinder> finder;  // for a listed array
+  bool is_distributed = false;        // for the buffer inside an mpi::array
 };
 
 // How many of a slot's words, from its `offset` on, are addresses.

@@ -46,6 +46,7 @@ struct ArrayParameter {
   std::optional<ArrayFinder> finder;  // in place of `extent`
   bool read = false;
   bool written = false;
+  bool is_distributed = false;
 };
 
 struct ValueParameter {

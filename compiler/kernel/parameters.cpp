@@ -92,6 +92,7 @@ class ParameterPlanner {
     array.extent = is_reference ? 1 : container.extent + (array.kind == array_kind::begin_fixed ? 0 : slot);
     array.element_size = region.size;
     array.finder = container.finder;
+    array.is_distributed = container.is_distributed;
     return array;
   }
 

@@ -71,8 +71,15 @@ Arguments::Arguments(const launch_request& request, const Extents& extents, Grou
   const ScratchVector<const std::byte*> objects = find_objects(request, scratch);
   const ItemSlice items = slice.value_or(ItemSlice{0, extents.sizes[0]});
   for (const array_path& path : descriptor.arrays) bind_array(path, objects[path.object], extents.items_in(items));
-  if (slice) {
-    for (BoundArray& array : arrays) array.overwritten_bytes = 0;
+  for (BoundArray& array : arrays) {
+    if (slice) {
+      array.overwritten_bytes = 0;
+    } else if ((array.path->access & access_by_global_row) != 0) {
+      fail<usage_error>(
+          "{0} is an mpi::array, of which this rank has only some rows; launch with mpi::parallel_for, or capture "
+          "{0}.local() for work that is one rank's alone",
+          array.path->name);
+    }
   }
   if (descriptor.nested.count != 0) bind_nested(descriptor);
   if (groups != nullptr) {

@@ -43,7 +43,7 @@ struct NestedArray {
 class Arguments {
  public:
   // Throws usage_error for arguments that would give different results on different devices.
-  // With an nd_range, it also lays out the groups' dynamic local memory. With a slice, no other items run here.
+  // With an nd_range, it also lays out the groups' dynamic local memory. A slice is one rank's rows of an MPI launch.
   Arguments(const launch_request& request, const Extents& extents, GroupLayout* groups, const Device& device,
             Scratch& scratch, std::optional<ItemSlice> slice = {});
 

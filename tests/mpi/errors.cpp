@@ -55,6 +55,19 @@ TEST_F(Errors, RowsOutOfReachAreRefusedWithTheirLine) {
   EXPECT_THAT(refusal([&](int i) { own[i] = in[i]; }), mentions("writes own", "mpi::array"));
 }
 
+TEST_F(Errors, AnOrdinaryLaunchMayUseOnlyAnArraysSizesAndLocalRows) {
+  const auto refusal = [&](auto&& body) {
+    return thrown<lm::usage_error>([&] { lm::parallel_for(world.queue(), size, body); });
+  };
+  EXPECT_THAT(refusal([&](int i) { out[i] = i; }), mentions("out is an mpi::array", "out.local()"));
+  std::vector<int> seen(size);
+  EXPECT_THAT(refusal([&](int i) { seen[i] = in[i]; }), mentions("in is an mpi::array"));
+
+  const lm::buffer<int> own = out.local();
+  lm::parallel_for(world.queue(), own.size(), [&](int i) { own[i] = static_cast<int>(in.size()); });
+  EXPECT_EQ(whole(out), std::vector<int>(size, size));
+}
+
 TEST_F(Errors, SizesMustAgree) {
   using Array = mpi::array<int>;
   EXPECT_THAT(thrown<lm::usage_error>([&] { mpi::parallel_for(world, size - 1, [&](int i) { out[i] = i; }); }),

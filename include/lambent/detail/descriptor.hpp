@@ -56,7 +56,11 @@ struct array_finder {
 };
 
 // An array that is neither read nor written is only measured: nothing moves, and its address may be null.
-enum access_flags : std::uint32_t { access_read = 1, access_write = 2 };
+enum access_flags : std::uint32_t {
+  access_read = 1,
+  access_write = 2,
+  access_by_global_row = 4,  // beside one of those: through an mpi::array, rather than its local() buffer
+};
 // Above the flags: the size of a number in the array that every item adds to without an atomic, or 0.
 inline constexpr unsigned accumulated_bytes_shift = 8;
 

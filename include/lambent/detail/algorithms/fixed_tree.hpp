@@ -25,8 +25,8 @@ struct tree_node {
 // One rank's nodes of one level: some loose ones, those that make `parents` whole nodes of the next, and more loose
 // ones.
 struct tree_level {
-  tree_level(std::int64_t first, std::int64_t count)
-      : first(first),
+  tree_level(std::int64_t first_node, std::int64_t count)
+      : first(first_node),
         before(smaller(pieces(first, tree_fan_in) * tree_fan_in - first, count)),
         parents((count - before) / tree_fan_in),
         loose(count - parents * tree_fan_in) {}
