@@ -106,6 +106,7 @@ TEST_F(Traits, APointerIntoTheMiddleMustBeDeclared) {
 
 TEST_F(Traits, ContainersMayBeNestedOrEmpty) {
   std::vector<Grid<std::vector<int>>> grids;
+  grids.reserve(3);
   for (int columns = 0; columns < 3; ++columns) grids.emplace_back(1, columns);
   grids[2](0, 1) = {7, 8};
   lm::parallel_for(queue, grids.size(), [&](int i) {

@@ -1,4 +1,4 @@
-"""Reads the manual's code samples. As a program, writes the C++ ones as tests: samples.py OUTPUT.cpp"""
+"""Reads the manual's code samples. As a program, writes the C++ ones as tests: samples.py PLAIN.cpp MPI.cpp"""
 
 import re
 import sys
@@ -44,4 +44,6 @@ def as_source(samples: list[Sample]) -> str:
 
 if __name__ == "__main__":
     correct = [sample for sample in all_samples() if sample.language == "cpp" and ERROR_MARK not in sample.code]
-    Path(sys.argv[1]).write_text(as_source(correct))
+    with_mpi = [sample for sample in correct if "<lambent/mpi.hpp>" in sample.code]
+    Path(sys.argv[1]).write_text(as_source([sample for sample in correct if sample not in with_mpi]))
+    Path(sys.argv[2]).write_text(as_source(with_mpi))

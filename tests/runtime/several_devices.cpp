@@ -55,6 +55,16 @@ TEST_F(SeveralDevices, ShareAStencilAndATransform) {
   EXPECT_EQ(in.back(), (size - 1) * 31 % 1009);
 }
 
+TEST_F(SeveralDevices, ShareAFillAndACopy) {
+  std::vector<int> out(size);
+  lm::fill(both, out, 7);
+  expect_shared();
+  EXPECT_EQ(out, std::vector<int>(size, 7));
+  lm::copy(both, counting(size), out);
+  expect_shared();
+  EXPECT_EQ(out, counting(size));
+}
+
 TEST_F(SeveralDevices, LeaveToTheFirstWhatCannotBeSplit) {
   std::vector<int> place = counting(size), out(size);
   std::ranges::reverse(place);

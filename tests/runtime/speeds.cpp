@@ -8,7 +8,7 @@ namespace {
 
 using lambent::detail::Speeds;
 
-auto are(std::vector<double> shares) { return testing::Pointwise(testing::DoubleNear(1e-3), std::move(shares)); }
+auto are(const std::vector<double>& shares) { return testing::Pointwise(testing::DoubleNear(1e-3), shares); }
 
 const Speeds::Key key{nullptr, 10};
 

@@ -109,6 +109,16 @@ TEST_F(Streaming, TransformsAndReduces) {
             std::transform_reduce(in.begin(), in.end(), out.begin(), std::int64_t{0}));
 }
 
+TEST_F(Streaming, FillsCopiesAndCounts) {
+  if (is_fake) GTEST_SKIP() << "the fake device runs CPU code, which a GPU's reduction lacks";
+  std::vector<int> out(size);
+  lm::fill(queue, out, 7);
+  EXPECT_EQ(mistakes(out, [](int) { return 7; }), 0);
+  lm::copy(queue, counting(size), out);
+  EXPECT_EQ(mistakes(out, [](int i) { return i; }), 0);
+  EXPECT_EQ(lm::count_if(queue, out, [](int x) { return x < 1000; }), 1000U);
+}
+
 TEST_F(Streaming, AFaultNamesItsItem) {
   std::vector<int> values = counting(size);
   const auto launch = [&, bad = size - 5] {
