@@ -5,6 +5,13 @@
 #include "support/failure.hpp"
 
 namespace lambent::detail {
+namespace {
+
+// Up to this size, an upload from ordinary memory does not block. Unlike one from pinned memory, it does not end the
+// rank's turn on a GPU that ranks share either, which would double the time of a small step.
+constexpr std::size_t largest_inline_upload = std::size_t{64} << 10;
+
+}  // namespace
 
 ItemSlice rows_of_rank(std::int64_t rows, int rank, int ranks) {
   const auto cut = [&](std::int64_t before) { return rows / ranks * before + rows % ranks * before / ranks; };
@@ -42,10 +49,13 @@ Distribution::Distribution(World& world, const distribution_request& request, co
   plan_messages(request.periodic);
   Accelerator* device = access::state(world.queue()).accelerator;
   if (device == nullptr || (device->backend == backend::cuda && world.takes_cuda_pointers)) return;
-  std::size_t bytes = 0;
-  for (const Message& message : sends) bytes += message.bytes;
-  for (const Message& message : receives) bytes += message.bytes;
-  if (bytes != 0) staging = std::make_unique<Landing>(device, bytes);
+  std::size_t sent = 0, received = 0;
+  for (const Message& message : sends) sent += message.bytes;
+  for (const Message& message : receives) received += message.bytes;
+  const auto is_small = [](const Message& message) { return message.bytes <= largest_inline_upload; };
+  if (device->backend == backend::cuda && std::ranges::all_of(receives, is_small))
+    inbox.resize(std::exchange(received, 0));
+  if (sent + received != 0) staging = std::make_unique<Landing>(device, sent + received);
 }
 
 // A halo may be wider than a neighbour's rows, or than the whole array.

@@ -32,7 +32,9 @@ class Distribution {
 
   Buffer* buffer = nullptr;
   std::vector<Message> sends, receives;
-  // Holds the sends and then the receives, if MPI cannot reach the device's memory.
+  // Holds the receives, if they are small enough to reach a CUDA device among the queue's commands.
+  std::vector<std::byte> inbox;
+  // Holds the sends and then the other receives, if MPI cannot reach the device's memory.
   std::unique_ptr<Landing> staging;
   std::optional<std::uint64_t> version_with_halos;
   Verdicts verdicts;

@@ -24,6 +24,7 @@ HaloExchange::~HaloExchange() {
 void HaloExchange::for_each_message(bool sent, auto&& visit) const {
   auto* staged = array_.staging != nullptr ? static_cast<std::byte*>(array_.staging->data()) : nullptr;
   for (const auto* messages : {&array_.sends, &array_.receives}) {
+    if (messages == &array_.receives && !array_.inbox.empty()) staged = array_.inbox.data();
     for (const Distribution::Message& message : *messages) {
       if (sent == (messages == &array_.sends)) visit(message, staged != nullptr ? staged : elements_ + message.offset);
       if (staged != nullptr) staged += message.bytes;
@@ -74,10 +75,11 @@ void HaloExchange::deliver() {
   const std::lock_guard lock(buffer_.mutex);
   if (array_.staging != nullptr) {
     const DeviceAddress first = prepare_on_device();
+    Stream* beside = array_.inbox.empty() ? beside_ : nullptr;
     for_each_message(/*sent=*/false, [&](const Distribution::Message& message, std::byte* memory) {
-      queue_.upload_directly(first + message.offset, memory, message.bytes, {name_, "it is a halo"}, beside_);
+      queue_.upload_directly(first + message.offset, memory, message.bytes, {name_, "it is a halo"}, beside);
     });
-    if (beside_ != nullptr) queue_.stream().wait_for(*beside_->add_fence());
+    if (beside != nullptr) queue_.stream().wait_for(*beside->add_fence());
     buffer_.record_use(array_.staging->arrival = queue_.mark(), Use::write);
   }
   is_delivered_ = true;

@@ -1,5 +1,6 @@
 // mpi::parallel_for: each rank runs the items of its own rows, those in the middle while the halos are on their way.
 #include "access.hpp"
+#include "backends/code_cache.hpp"
 #include "cluster/halo_exchange.hpp"
 #include "cluster/row_checks.hpp"
 #include "launch/checks.hpp"
@@ -20,8 +21,13 @@ class DistributedLaunch {
       : world_(world), queue_(access::state(world.queue())), request_(request) {}
 
   event run() {
-    outcome_.attempt([&] { bind(); });
-    const auto [stale, needed] = world_.agree(signature_, outcome_, flags_);
+    bool may_fail = true;
+    outcome_.attempt([&] {
+      bind();
+      may_fail = may_fail_as_it_runs();
+    });
+    const auto [stale, needed, any_may_fail] =
+        world_.agree(signature_, outcome_, {have_stale_halos_, need_halos_, may_fail ? 1U : 0U});
     std::int64_t border = 0;
     for (std::size_t index = 0; index < arrays_.size(); ++index) {
       const auto& [array, name] = arrays_[index];
@@ -30,7 +36,9 @@ class DistributedLaunch {
       border = std::max(border, array->halo);
     }
     exchanges_.empty() ? run_rows(own_) : run_with_exchange(border);
-    world_.agree(signature_, outcome_);
+    if (any_may_fail != 0) world_.agree(signature_, outcome_);
+    // Only a lack of host memory gets here. The other ranks' rows are right, and they hear of it as of any exception.
+    if (outcome_.failure != nullptr) std::rethrow_exception(outcome_.failure);
     for (HaloExchange& exchange : exchanges_) exchange.confirm();
     return access::make_event(queue_.mark(),
                               queue_.timed ? std::make_shared<TotalTiming>(std::move(timings_)) : nullptr);
@@ -62,6 +70,17 @@ class DistributedLaunch {
       }
     }
     arguments.for_each_written_host_part([](HostRange, const char* name) { refuse_to_write(name); });
+  }
+
+  // An agreement takes as long as a small step on a processor, so the ranks skip the one that could tell them nothing.
+  bool may_fail_as_it_runs() const {
+    if (queue_.device.backend != backend::cpu || !arguments_ || request_.descriptor->has_record()) return true;
+    CodeCache::find_or_load(*request_.descriptor, *call_.code, queue_.device);
+    return std::ranges::any_of(arguments_->arrays, [](const BoundArray& array) {
+      if (array.buffer == nullptr) return false;
+      const std::lock_guard lock(array.buffer->mutex);
+      return !array.buffer->is_free_on_host();
+    });
   }
 
   [[noreturn]] static void refuse_to_write(const char* name) {
@@ -99,8 +118,8 @@ class DistributedLaunch {
     const std::size_t index = std::ranges::find(arrays_, &array, &NamedArray::first) - arrays_.begin();
     if (index == arrays_.size()) arrays_.emplace_back(&array, name);
     signature_.add(array.number);
-    if (array.halos_are_stale()) flags_[0] |= flag_of(index);
-    if (needs_halos) flags_[1] |= flag_of(index);
+    if (array.halos_are_stale()) have_stale_halos_ |= flag_of(index);
+    if (needs_halos) need_halos_ |= flag_of(index);
   }
 
   void run_with_exchange(std::int64_t border) {
@@ -151,7 +170,7 @@ class DistributedLaunch {
   const launch_request& request_;
   Signature signature_{"mpi::parallel_for"};
   Outcome outcome_;
-  World::Flags flags_{};  // which arrays have stale halos, and which have halos that the kernel may read
+  std::uint64_t have_stale_halos_ = 0, need_halos_ = 0;  // a flag for each array
   Scratch scratch_;
   Extents extents_;
   ItemSlice own_{};

@@ -49,7 +49,7 @@ std::pair<std::uint64_t, std::string> describe_failure(const std::exception_ptr&
 }
 
 enum Standing : std::uint64_t { stays = 1, leaves = 2, has_failed = 4 };
-using AgreementWords = std::array<std::uint64_t, 5>;
+using AgreementWords = std::array<std::uint64_t, 6>;
 
 }  // namespace
 
@@ -89,10 +89,14 @@ World::Flags World::agree(const Signature& signature, const Outcome& outcome, Fl
   }
   Outcome own = outcome;
   own.attempt([&] { refuse_while_recording(signature.call); });
-  AgreementWords words{own.failure != nullptr ? stays | has_failed : stays, signature.hash(), ~signature.hash(),
-                       flags[0], flags[1]};
+  AgreementWords words{own.failure != nullptr ? stays | has_failed : stays,
+                       signature.hash(),
+                       ~signature.hash(),
+                       flags[0],
+                       flags[1],
+                       flags[2]};
   link_->combine_bits(words, /*on_node=*/false);
-  if (words[0] == stays && (words[1] & words[2]) == 0) return {words[3], words[4]};
+  if (words[0] == stays && (words[1] & words[2]) == 0) return {words[3], words[4], words[5]};
 
   if (words[0] != stays) {
     agreed_failure_ = share_failure(own.failure);

@@ -50,7 +50,7 @@ class Outcome {
 
 class World : public std::enable_shared_from_this<World> {
  public:
-  using Flags = std::array<std::uint64_t, 2>;
+  using Flags = std::array<std::uint64_t, 3>;
 
   World(std::unique_ptr<transport> link, const lambent::queue* given);
 

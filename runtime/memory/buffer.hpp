@@ -44,6 +44,10 @@ class Buffer : public buffer_state {
   // Throws usage_error if the use would make a view stale, or miss what is written through one.
   void check_views(Use use, const char* name, const Device& device) const;
 
+  // Whether any use on the host can start without a copy, a wait or a refusal.
+  bool is_free_on_host() const {
+    return host_current_ && replicas_.empty() && tasks_.empty() && open_read_views + open_write_views == 0;
+  }
   // On return the host's elements may be used.
   void prepare_on_host(Use use, CopyReason reason);
   // Lets element access skip the lock until other work uses the buffer.
