@@ -21,6 +21,13 @@ test_example(path_tracer 1)
 test_example(bigmul --digits 20000 --other-digits 7001)
 test_example(mior --worlds 8 --colonies 10 60 --deposits 100 400 --check)
 
+# A correct program with many barriers and jumps draws no report, and keeps its result.
+add_executable(example_checked_mior ../mior/main.cpp ../mior/simulation.cpp ../mior/model.cpp ../mior/serial.cpp)
+set_target_properties(example_checked_mior PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(example_checked_mior PRIVATE mior_interface)
+lambent_enable(example_checked_mior CHECK SOURCES ../mior/simulation.cpp)
+test_example(checked_mior --worlds 2 --colonies 10 60 --deposits 60 200 --check)
+
 add_test(NAME example.with_clblast COMMAND example_with_clblast 64)
 # PoCL would take half a minute to optimise CLBlast's kernels.
 set_tests_properties(example.with_clblast PROPERTIES LABELS examples ENVIRONMENT POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable)

@@ -43,6 +43,7 @@ TEST_F(Descriptors, AnotherVersionIsRefused) {
 }
 
 TEST_F(Descriptors, Version2RunsWithoutItsLastMembers) {
+  if (descriptor.is_checked()) GTEST_SKIP() << "version 2 had no checked mode";
   descriptor.version = 2;
   descriptor.checks = reinterpret_cast<const detail::check_plan*>(1);
   launch(cells);

@@ -2,6 +2,7 @@
 
 #include "opencl/source/names.hpp"
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/MapVector.h>
 
 namespace lambent::compiler::opencl {
@@ -21,9 +22,12 @@ class Declarer {
  public:
   explicit Declarer(const StringMap<CType>& variables) : variables_(variables) {}
 
-  void run(Statements& body) {
+  void run(Statements& body, bool has_barriers) {
     find_mentions(body);
     for (auto& [name, path] : first_mentions_) {
+      // Clang leads a jump out of a variable's scope through a switch with an unreachable default. If that survives,
+      // PoCL 3 takes the barriers for conditional ones, and may run all items down the first one's branch.
+      if (has_barriers && blocks_with_jumps_.contains(path.back().block)) path.truncate(1);
       // The body of a switch can hold only cases.
       Statement& first = *path[path.size() - (path.back().statement->kind == Kind::cases ? 2 : 1)].statement;
       std::string type = variables_.at(name).name() + " ";
@@ -42,6 +46,8 @@ class Declarer {
       for_each_identifier(statement.text, [&](StringRef name) {
         if (auto variable = variables_.find(name); variable != variables_.end()) mention(variable->first());
       });
+      if (statement.kind == Kind::jump)
+        for (const Step& step : path_) blocks_with_jumps_.insert(step.block);
       find_mentions(statement.body);
       find_mentions(statement.otherwise);
       path_.pop_back();
@@ -70,12 +76,15 @@ class Declarer {
 
   const StringMap<CType>& variables_;
   Path path_;
+  DenseSet<const Statements*> blocks_with_jumps_;
   MapVector<StringRef, Path> first_mentions_;
   DenseMap<const Statement*, Statements> declarations_;
 };
 
 }  // namespace
 
-void declare_variables(Statements& body, const StringMap<CType>& variables) { Declarer(variables).run(body); }
+void declare_variables(Statements& body, const StringMap<CType>& variables, bool has_barriers) {
+  Declarer(variables).run(body, has_barriers);
+}
 
 }  // namespace lambent::compiler::opencl

@@ -9,6 +9,7 @@ namespace lambent::compiler::opencl {
 
 // Declares each variable in the innermost block that holds all its uses, with its first assignment where it can.
 // A value carried round a loop is always assigned before the loop too, so its variable is never declared inside.
-void declare_variables(Statements& body, const llvm::StringMap<CType>& variables);
+// Beside barriers, the variables of a block that has a jump move to the outermost one.
+void declare_variables(Statements& body, const llvm::StringMap<CType>& variables, bool has_barriers);
 
 }  // namespace lambent::compiler::opencl

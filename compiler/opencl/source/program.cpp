@@ -74,6 +74,13 @@ std::string declare_array(const Value& array, std::uint64_t bytes, Align alignme
   return text;
 }
 
+bool has_barriers(const Function& item) {
+  return any_of(instructions(item), [](const Instruction& instruction) {
+    const std::optional<Builtin> builtin = builtin_of(instruction);
+    return builtin && builtin->name == "barrier";
+  });
+}
+
 std::string write_item(const std::string& name, Function& item, ValueWriter& values, const Variables& variables,
                        Names& names) {
   Texts parameters;
@@ -85,7 +92,7 @@ std::string write_item(const std::string& name, Function& item, ValueWriter& val
       arrays.push_back({Kind::simple, declare_array(*array, *array->getAllocationSize(array->getDataLayout()),
                                                     array->getAlign(), values)});
   Statements body = write_control_flow(item, values, names);
-  declare_variables(body, variables.locals);
+  declare_variables(body, variables.locals, has_barriers(item));
   return write_list("static void " + name, parameters) + " {\n" + to_text(arrays) + to_text(body) + "}\n";
 }
 
