@@ -1,4 +1,6 @@
-lambent_add_device_test(checks_test CHECK SOURCES bounds.cpp races.cpp proofs.cpp OPTIONS -O1)
+lambent_add_device_test(checks_test CHECK SOURCES bounds.cpp races.cpp proofs.cpp streaming.cpp OPTIONS -O1)
+lambent_register_device_test(checks_test small-device LAMBENT_DEVICE=opencl LAMBENT_MEMORY_LIMIT=2M
+  GTEST_FILTER=CheckedStreaming.*)
 # Where `cpu` watches for races it runs scalar code, so its vector code needs runs of its own.
 foreach(isa baseline avx2 avx512)
   add_test(NAME checks_test.bounds-${isa} COMMAND checks_test --gtest_filter=Bounds.*)

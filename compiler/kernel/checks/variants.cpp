@@ -45,7 +45,7 @@ void optimize_with_checks(Kernel& kernel, PassRunner& passes) {
 // Empty if no launch could use it.
 std::optional<Kernel> specialize_for_arrays_in_bounds(Kernel& kernel, PassRunner& passes) {
   Interface& interface = kernel.interface;
-  if (!interface.nested.empty() || interface.only_targets) return std::nullopt;
+  if (!interface.nested.empty() || (interface.only_targets && interface.groups)) return std::nullopt;
   Kernel proven = kernel.clone();
   assume_parameters_in_bounds(*proven.item);
   optimize_with_checks(proven, passes);

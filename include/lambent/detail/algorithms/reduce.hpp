@@ -124,15 +124,19 @@ T reduce_streamed(const queue& queue, const Source& source, std::int64_t count, 
                   std::source_location where) {
   constexpr std::int64_t block = tuning::streamed_block;
   std::vector<registers<T, 1>> sums(static_cast<std::size_t>(pieces(count, block)));
-  const auto kernel = [&sums, source, count, op](std::int64_t part) {
-    lambent_compile_only(for_gpus);
-    // The loop counts from 0, so that the footprint of one block does not depend on the others.
-    const std::int64_t first = part * block, length = smaller(block, count - first);
-    T sum = source[first];
-    LAMBENT_ROLLED for (std::int64_t i = 1; i < length; ++i) sum = static_cast<T>(op(sum, source[first + i]));
-    sums[part][0] = sum;
+  // The short last block has its own launch, so that footprints are exact and checked mode can prove them in bounds.
+  const auto sum_blocks = [&](std::int64_t first_part, std::int64_t parts, std::int64_t length) {
+    const auto kernel = [&sums, source, first_part, length, op](std::int64_t index) {
+      lambent_compile_only(for_gpus);
+      const std::int64_t part = first_part + index, first = part * block;
+      T sum = source[first];
+      LAMBENT_ROLLED for (std::int64_t i = 1; i < length; ++i) sum = static_cast<T>(op(sum, source[first + i]));
+      sums[part][0] = sum;
+    };
+    lambent::parallel_for(queue, parts, kernel, where);
   };
-  lambent::parallel_for(queue, sums.size(), kernel, where);
+  sum_blocks(0, count / block, block);
+  if (count % block != 0) sum_blocks(count / block, 1, count % block);
   // In pairs, which keeps rounding errors small.
   for (std::size_t step = 1; step < sums.size(); step *= 2) {
     for (std::size_t i = 0; i + step < sums.size(); i += 2 * step)
