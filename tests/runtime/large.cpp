@@ -12,8 +12,9 @@ constexpr std::int64_t two_31 = std::int64_t{1} << 31, two_32 = 2 * two_31;
 class Large : public OnDevice {
  protected:
   void SetUp() override {
-    const bool is_quick = (device.info().is_gpu && !is_simulated) ||
-                          (device.backend() == lm::backend::cpu && device.info().language_version != "baseline");
+    if (is_simulated) GTEST_SKIP() << "a simulator would take hours";
+    const bool is_quick =
+        device.info().is_gpu || (device.backend() == lm::backend::cpu && device.info().language_version != "baseline");
     if (!is_quick && std::getenv("LAMBENT_TEST_AT_LENGTH") == nullptr)
       GTEST_SKIP() << "set LAMBENT_TEST_AT_LENGTH to run it here";
   }
