@@ -49,3 +49,19 @@ void mark(const std::vector<int>& keys, std::vector<int>& global) {
     if (keys[i] > 3 && global[i] < 9) global[i] = -1;
   });
 }
+
+// PoCL 3 misplaces barriers if any block cannot be reached, so the last case stands for the default.
+// CHECK: switch (
+// CHECK-NOT: case 3
+// CHECK: default: {
+// CHECK-NEXT: atomic_or(
+void store_by_kind(const std::vector<unsigned>& kinds, std::vector<int>& cells) {
+  lambent::parallel_for(kinds.size(), [&](int i) {
+    switch (kinds[i] % 4) {
+      case 0: cells[i] *= 3; break;
+      case 1: ++lambent::atomic_ref<int>(cells[0]); break;
+      case 2: cells[i + 1] /= 5; break;
+      case 3: lambent::atomic_ref<int>(cells[1]) |= 7; break;
+    }
+  });
+}

@@ -3,5 +3,12 @@ add_custom_command(OUTPUT generated.cpp DEPENDS generate.py captures.py expressi
 lambent_add_device_test(random_kernels ALWAYS_VECTORIZE SOURCES ${CMAKE_CURRENT_BINARY_DIR}/generated.cpp
   OPTIONS -O1 -w -ffp-contract=off)
 target_include_directories(random_kernels PRIVATE .)
-# Keeps the generated file from clang-tidy.
-set_target_properties(random_kernels PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+add_custom_command(OUTPUT kept.cpp DEPENDS generate.py VERBATIM
+  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py kept.cpp --count 0 --kept)
+lambent_add_device_test(random_kernels_checked CHECK SOURCES ${CMAKE_CURRENT_BINARY_DIR}/kept.cpp
+  OPTIONS -O1 -w -ffp-contract=off)
+target_include_directories(random_kernels_checked PRIVATE .)
+
+# Keeps the generated files from clang-tidy.
+set_target_properties(random_kernels random_kernels_checked PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

@@ -183,3 +183,67 @@ data.out_words = out_words.to_vector(); data.out_bytes = out_bytes.to_vector(); 
 }
 TEST(random, kept_6816) { expect_same_as_host(run, 9900, 6816); }
 }
+
+// In checked mode, PoCL misplaced the barriers after a switch whose default could not be reached.
+namespace kept_30515 {
+struct Owner : Data {
+void operator()(lm::item<1> it) {
+
+const int lane = it.local_linear_id(), lanes = it.local_linear_size(), group = it.group_id(0);
+const int i = group * lanes + lane;
+auto& shared = it.local<u32[64]>();
+shared[lane] = i;
+u64 v1 = u64((p ^ (p >> 1)));
+out_records[3 * n + i].weight = bounded(float(i32(u16(u32(u16(v1)) << (u32(u16(v1)) % 32)))));
+if ((words[2] * 7u + q) % 4 == 0) {
+v1 = u64(i32(i32(u32(i32(i)) ^ u32(i32(2)))));
+} else {
+v1 = u64(std::countl_zero(u64(u64(std::rotl(u64(u64(v1)), 12)))));
+v1 = u64(u64(v1) + q);
+for (int k2 = 0; k2 < int(u32(group) % 5); ++k2) {
+out_words[3 * n + i] = u32(v1);
+u32 a3[8] = {};
+i32 a4[8] = {};
+out_longs[2 * n + i] += u64(i64(a3[u32(n) % 8])) + 3 * u64(i64(a4[words[2] % 8]));
+}
+}
+for (int k5 = 0; k5 < int(u32(group) % 5); ++k5) {
+{ u32 got = it.reduce(u32(v1), std::plus<>{}); v1 = u64(got); }
+switch (u32(u32(u32(i32(u64((u32(n) ^ (p >> 8)))))) ^ u32(u32(i32(u32(1266176694u))))) % 4) {
+case 0: {
+if ((q * 9u + q) % 4 == 0) {
+v1 = u64(u64(u64(v1)) - u64(u64(std::rotl(u64(u64(v1)), 17))));
+v1 = u64(u64(v1) + (u32(n) ^ (p >> 8)));
+v1 = u64(u64(v1) + (u32(group) * 5u + q));
+} else {
+i32 v6 = i32(u32(i32(i)) * u32(i32(u32(i32(v1)) + u32(i32((u32(k5) * 4u + q))))));
+out_longs[0 * n + i] += u64(i64(v6));
+}
+} break;
+case 1: {
+[&] {
+v1 = u64(u64(v1) + (u32(n) * 7u + q));
+v1 = u64(u64(v1) + (p * 7u + q));
+u32 v7 = u32(i);
+out_longs[int((p ^ (p >> 1)) % 4) * n + i] += u64(i64(v7));
+}();
+out_words[1 * n + i] = u32(v1);
+} break;
+case 2: {
+out_bytes[int((u32(group) * 9u + q) % 4) * n + n - 1 - i] = u8(bytes[(u32(k5) ^ (p >> 1)) % n]);
+lm::atomic_ref<u32>(counters[4 + 1]).fetch_max(u32(longs[i >= 12 ? u32(i) - 12 : 0]));
+} break;
+default: v1 = u64(std::min<u64>(u64(u64(u64(i)) & u64(u64(7))), u64((i >= 17 ? words[i - 17] : p))));
+}
+}
+out_longs[1 * n + i] += u64(i64(v1));
+}
+};
+void run(const lm::queue& queue, Data& data) {
+const lm::local_array<u32> scratch(64);
+
+Owner owner{data}; lm::parallel_for(queue, lm::nd_range{data.n, 64}, owner); data = owner;
+
+}
+TEST(random, kept_30515) { expect_same_as_host(run, 128, 30515); }
+}

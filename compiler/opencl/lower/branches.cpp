@@ -6,6 +6,7 @@
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 namespace lambent::compiler::opencl {
 namespace {
@@ -36,9 +37,31 @@ bool widen_switches(Function& function) {
   return all_fit;
 }
 
+// A driver finds again that a default cannot be reached, and PoCL 3 then takes the later barriers for conditional ones.
+void make_last_cases_defaults(Function& function) {
+  for (BasicBlock& block : function) {
+    auto* choice = dyn_cast<SwitchInst>(block.getTerminator());
+    if (!choice || choice->getNumCases() == 0 || !choice->defaultDestUndefined()) continue;
+    BasicBlock* last = std::prev(choice->case_end())->getCaseSuccessor();
+    choice->getDefaultDest()->removePredecessor(&block);
+    choice->setDefaultDest(last);
+    choice->removeCase(std::prev(choice->case_end()));
+    for (auto alternative = choice->case_begin(); alternative != choice->case_end();) {
+      if (alternative->getCaseSuccessor() != last) {
+        ++alternative;
+        continue;
+      }
+      last->removePredecessor(&block, /*KeepOneInputPHIs=*/true);
+      alternative = choice->removeCase(alternative);
+    }
+  }
+  EliminateUnreachableBlocks(function);
+}
+
 }  // namespace
 
 void normalize_branches(Function& function, PassRunner& passes) {
+  make_last_cases_defaults(function);
   if (!widen_switches(function)) passes.run(function, "lower-switch");
   if (is_irreducible(function)) passes.run(function, "lower-switch,fix-irreducible");
 }

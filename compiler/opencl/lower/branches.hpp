@@ -6,7 +6,8 @@
 
 namespace lambent::compiler::opencl {
 
-// Leaves only loops with one entry, since OpenCL need not support others, and only switches on types that C has.
+// Leaves only loops with one entry, since OpenCL need not support others, and only switches on types that C has,
+// whose defaults can be reached.
 void normalize_branches(llvm::Function& function, PassRunner& passes);
 
 }  // namespace lambent::compiler::opencl
