@@ -36,6 +36,22 @@ TEST(Items, KnowWhereTheyAre) {
   }
 }
 
+TEST(Items, KeepWhatTheyReadBeforeABarrier) {
+  Ints got(64);
+  lm::parallel_for(lm::nd_range{64, 64}, [&](lm::item<1> it) {
+    auto& cells = it.local<int[64]>();
+    const int own = it.local_id();
+    cells[own] = own;
+    it.barrier();
+    const int seen = cells[own ^ 1];
+    it.barrier();
+    cells[own] = 1;
+    it.barrier();
+    got[own] = seen ^ cells[0];
+  });
+  EXPECT_EQ(got, counting(64));
+}
+
 TEST(Items, InMoreRowsOfGroupsThanOneLaunchTakes) {
   const int rows = 66'000;
   Ints got(rows);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <cstdlib>
 #include <map>
 #include <vector>
 
@@ -97,6 +98,13 @@ int rank(const Candidate& candidate) {
   return (candidate.type & CL_DEVICE_TYPE_ACCELERATOR) != 0 ? 1 : 2;
 }
 
+// PoCL 7 repeats a load after a barrier, where the memory may have changed. Only this variable stops it.
+void keep_loads_before_barriers(const device_info& info) {
+  if (info.version.find("PoCL") != std::string::npos && info.driver_version.starts_with("7.")) {
+    setenv("POCL_PREGION_VALUE_REMAT", "0", /*overwrite=*/0);
+  }
+}
+
 Discovery discover() {
   Discovery found;
   std::multimap<int, Candidate> usable;  // by rank
@@ -110,6 +118,7 @@ Discovery discover() {
       if (const char* problem = obstacle(candidate, properties)) {
         found.notes.push_back({"opencl", fmt::format("{} {}", candidate.info.name, problem), "try a newer driver"});
       } else {
+        keep_loads_before_barriers(candidate.info);
         usable.emplace(rank(candidate), candidate);
       }
     }
