@@ -62,6 +62,7 @@ void store_by_kind(const std::vector<unsigned>& kinds, std::vector<int>& cells) 
       case 1: ++lambent::atomic_ref<int>(cells[0]); break;
       case 2: cells[i + 1] /= 5; break;
       case 3: lambent::atomic_ref<int>(cells[1]) |= 7; break;
+      default: break;
     }
   });
 }

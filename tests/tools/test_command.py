@@ -85,7 +85,9 @@ class Devices(CommandTest):
 
     def test_a_memory_limit_is_read_as_people_type_it(self):
         for value in ("512M", " 512 mb", "0.5 GiB", "536870912"):
-            sizes = {each["id"]: each["global_memory_bytes"] for each in self.survey(LAMBENT_MEMORY_LIMIT=value)["devices"]}
+            sizes = {
+                each["id"]: each["global_memory_bytes"] for each in self.survey(LAMBENT_MEMORY_LIMIT=value)["devices"]
+            }
             self.assertEqual(sizes["opencl:0"], 512 << 20)
         for value in ("512", "half", "1,5G", "-1G", "2 gigs"):
             self.fails(run(LAMBENT, "devices", LAMBENT_MEMORY_LIMIT=value), "LAMBENT_MEMORY_LIMIT", "such as 512M")
