@@ -98,7 +98,7 @@ int rank(const Candidate& candidate) {
   return (candidate.type & CL_DEVICE_TYPE_ACCELERATOR) != 0 ? 1 : 2;
 }
 
-// PoCL 7 repeats a load after a barrier, where the memory may have changed. Only this variable stops it.
+// PoCL 7 repeats a load after a barrier, where the memory may have changed. This variable turns that off.
 void keep_loads_before_barriers(const device_info& info) {
   if (info.version.find("PoCL") != std::string::npos && info.driver_version.starts_with("7.")) {
     setenv("POCL_PREGION_VALUE_REMAT", "0", /*overwrite=*/0);

@@ -128,6 +128,7 @@ T reduce_streamed(const queue& queue, const Source& source, std::int64_t count, 
   const auto sum_blocks = [&](std::int64_t first_part, std::int64_t parts, std::int64_t length) {
     const auto kernel = [&sums, source, first_part, length, op](std::int64_t index) {
       lambent_compile_only(for_gpus);
+      // The loop counts from 0, so that the footprint of one block does not depend on the others.
       const std::int64_t part = first_part + index, first = part * block;
       T sum = source[first];
       LAMBENT_ROLLED for (std::int64_t i = 1; i < length; ++i) sum = static_cast<T>(op(sum, source[first + i]));
