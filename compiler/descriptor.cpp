@@ -42,13 +42,26 @@ class Emitter {
   GlobalVariable& emit(const Interface& interface, ArrayRef<CompiledCode> variants) {
     list_texts(interface, variants);
     GlobalVariable* descriptor = global(record<detail::kernel_descriptor>(
-        {u32(detail::descriptor_version), u32(interface.dimensions),
+        {u32(detail::descriptor_version),
+         u32(interface.dimensions),
          u32((interface.fast_math ? detail::fast_math : 0) | (interface.checks ? detail::checked : 0)),
-         u32(interface.place.line), text(interface.place.file), listed(interface.name), table(interface.objects),
-         table(interface.arrays), table(interface.values), table(interface.faults), table(interface.nested),
-         table(interface.prints), interface.groups ? groups(*interface.groups) : null(), i64(interface.private_bytes),
-         code(variants[0], interface), variants.size() > 1 ? code(variants[1], interface) : null(),
-         interface.checks ? checks(interface) : null(), owner(), table(sites_of(interface))}));
+         u32(interface.place.line),
+         text(interface.place.file),
+         listed(interface.name),
+         table(interface.objects),
+         table(interface.arrays),
+         table(interface.values),
+         table(interface.faults),
+         table(interface.nested),
+         table(interface.prints),
+         interface.groups ? groups(*interface.groups) : null(),
+         i64(interface.private_bytes),
+         code(variants[0], interface),
+         variants.size() > 1 ? code(variants[1], interface) : null(),
+         interface.checks ? checks(interface) : null(),
+         owner(),
+         table(sites_of(interface)),
+         serial(variants[0].serial_opencl)}));
     descriptor->setName(name_);
     if (comdat_) {
       descriptor->setLinkage(GlobalValue::LinkOnceODRLinkage);
@@ -214,14 +227,22 @@ class Emitter {
     return ConstantExpr::getInBoundsGetElementPtr(Type::getInt8Ty(context_), listing_, i64(listed_at_.at(&contents)));
   }
 
+  Constant* opencl(const opencl::Code& code, Constant* text) {
+    Constant* constants = ConstantStruct::getAnon(
+        {code.constants.empty() ? null() : global(ConstantDataArray::get(context_, code.constants)),
+         i64(code.constants.size())});
+    return record<detail::opencl_code>({text, constants, u32(code.features), u32(opencl_group_size)});
+  }
+
+  Constant* serial(const opencl::Code& code) {
+    if (code.text.empty()) return null();
+    return global(record<detail::serial_code>({opencl(code, text(code.text)), i64(code.item_bytes)}));
+  }
+
   Constant* code(const CompiledCode& code, const Interface& interface) {
-    const std::vector<unsigned char>& constants = code.opencl.constants;
-    Constant* constants_table = ConstantStruct::getAnon(
-        {constants.empty() ? null() : global(ConstantDataArray::get(context_, constants)), i64(constants.size())});
     SmallVector<Constant*> fields{
         record<detail::ptx_code>({listed(code.ptx.text), u32(code.ptx.items_per_thread), u32(code.ptx.group_size)}),
-        record<detail::opencl_code>(
-            {listed(code.opencl.text), constants_table, u32(code.opencl.features), u32(opencl_group_size)})};
+        opencl(code.opencl, listed(code.opencl.text))};
     for (unsigned isa = 0; isa < detail::isa_count; ++isa)
       fields.push_back(code.cpu_prefix.empty() || !interface.has_isa(isa)
                            ? null()

@@ -10,7 +10,8 @@ namespace lambent::compiler {
 struct CompiledCode {
   ptx::Code ptx;
   opencl::Code opencl;
-  std::string cpu_prefix;  // empty if it has none
+  opencl::Code serial_opencl;  // only in the general code of a kernel over groups
+  std::string cpu_prefix;      // empty if it has none
   std::uint64_t cpu_item_bytes = 0;
 };
 

@@ -168,6 +168,8 @@ class Pipeline {
 #endif
     if (!kernel.interface.has_target(detail::for_opencl)) return Error::success();
     TimeTraceScope timer("Lambent OpenCL");
+    if (kernel.interface.groups && variants.size() == 1)
+      if (Error error = opencl::generate(kernel, opencl::Form::serial).moveInto(code.serial_opencl)) return error;
     return opencl::generate(kernel).moveInto(code.opencl);
   }
 

@@ -17,6 +17,7 @@ lambent_add_backend(lambent_opencl
   lower/pointer_targets.cpp
   lower/printable.cpp
   lower/rewriting.cpp
+  lower/serial_groups.cpp
   lower/signature.cpp
   lower/stored_pointers.cpp
   lower/value_splitter.cpp

@@ -17,6 +17,7 @@
 #include "opencl/lower/integer_intrinsics.hpp"
 #include "opencl/lower/odd_integers.hpp"
 #include "opencl/lower/printable.hpp"
+#include "opencl/lower/serial_groups.hpp"
 #include "opencl/lower/signature.hpp"
 #include "opencl/lower/stored_pointers.hpp"
 #include "opencl/lower/wide_integers.hpp"
@@ -28,12 +29,16 @@
 
 namespace lambent::compiler::opencl {
 
-llvm::Expected<Code> generate(const Kernel& kernel) {
+llvm::Expected<Code> generate(const Kernel& kernel, Form form) {
   Kernel copy = kernel.clone();
   llvm::StripDebugInfo(*copy.module);
   llvm::EliminateUnreachableBlocks(*copy.item);
   PassRunner passes;
-  prepare_groups(copy, passes);
+  std::uint64_t item_bytes = 0;
+  if (form == Form::serial)
+    item_bytes = serialize_group(copy, passes);
+  else
+    prepare_groups(copy, passes);
   ConstantTables tables;
   std::vector<LocalVariable> locals;
   llvm::Function& item = make_global_signature(*copy.item, tables, locals);
@@ -69,7 +74,9 @@ llvm::Expected<Code> generate(const Kernel& kernel) {
   remove_hints(item);
 
   if (llvm::Error error = check_printable(item)) return error;
-  return write_program(item, kernel.interface, std::move(tables), locals);
+  Code code = write_program(item, kernel.interface, form, std::move(tables), locals);
+  code.item_bytes = item_bytes;
+  return code;
 }
 
 }  // namespace lambent::compiler::opencl

@@ -12,9 +12,13 @@ struct Code {
   std::string text;
   std::vector<unsigned char> constants;
   std::uint32_t features = 0;
+  std::uint64_t item_bytes = 0;  // in the serial form
 };
 
+// What a work-item runs: an item, or as in detail::serial_code a group.
+enum class Form { parallel, serial };
+
 // Any kernel that keeps the contract in kernel.hpp translates, so an error here is a fault of Lambent's.
-llvm::Expected<Code> generate(const Kernel& kernel);
+llvm::Expected<Code> generate(const Kernel& kernel, Form form = Form::parallel);
 
 }  // namespace lambent::compiler::opencl

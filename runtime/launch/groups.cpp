@@ -47,7 +47,7 @@ void check_local_memory(std::uint64_t bytes, const Device& device) {
 void check_kernel_limit(const Extents& group, const KernelFacts& kernel, const Device& device) {
   if (group.items <= kernel.max_group_size || kernel.may_take_larger_groups) return;
   fail<usage_error>(
-      "a group of {} is too large for this kernel on {}, where its registers or launch bounds allow {} items; use a "
+      "a group of {} is too large for this kernel on {}, where its variables or launch bounds allow {} items; use a "
       "smaller group, or fix its extent in the item's type",
       group.text(), device.id, kernel.max_group_size);
 }

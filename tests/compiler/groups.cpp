@@ -142,6 +142,25 @@ TEST(Barriers, InLoopsAndUniformBranchesWithPrivateState) {
   }
 }
 
+TEST(Barriers, DozensInARowInThreeDimensions) {
+  constexpr int size = 2 * 3 * 5, turns = 20;
+  Ints got(4 * size);
+  lm::parallel_for(lm::nd_range{lm::range{4, 3, 10}, lm::range{2, 3, 5}}, [&](lm::item<3> it) {
+    auto& ring = it.local<int[size]>();
+    const int own = it.local_linear_id(), first = int(it.group_id(0) * 2 + it.group_id(2)) * size;
+    int x = first + own;
+#pragma unroll
+    for (int turn = 0; turn < turns; ++turn) {
+      ring[own] = x + turn;
+      it.barrier();
+      x = ring[(own + 1) % size];
+      it.barrier();
+    }
+    got[first + own] = x;
+  });
+  for (int i = 0; i < 4 * size; ++i) EXPECT_EQ(got[i], i / size * size + (i + turns) % size + turns * (turns - 1) / 2);
+}
+
 TEST(Barriers, OrderGlobalMemory) {
   Ints between(192), got(192);
   lm::parallel_for(lm::nd_range{192, 96}, [&](lm::item<1> it) {

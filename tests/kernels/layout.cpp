@@ -60,10 +60,11 @@ TEST(Barriers, KeepLargePrivateStateInTheLargestGroup) {
     it.barrier();
     for (int k = 0; k < length; ++k) sums[it.global_id()] += own[k * 7 % length];
   };
-  const int size = std::min(lm::compile(lm::default_queue().device(), body).max_group_size(), 1024);
-  sums.resize(2 * size);
-  lm::parallel_for(lm::nd_range{2 * size, size}, body);
-  for (int i = 0; i < 2 * size; ++i) ASSERT_EQ(sums[i], i * length + length * (length - 1) / 2 + size - 1) << i;
+  for (const int size : {3, 100, lm::compile(lm::default_queue().device(), body).max_group_size(), 7}) {
+    sums.assign(2 * size, 0);
+    lm::parallel_for(lm::nd_range{2 * size, size}, body);
+    for (int i = 0; i < 2 * size; ++i) ASSERT_EQ(sums[i], i * length + length * (length - 1) / 2 + size - 1) << i;
+  }
 }
 
 }  // namespace

@@ -46,6 +46,7 @@ TEST_F(Descriptors, Version2RunsWithoutItsLastMembers) {
   if (descriptor.is_checked()) GTEST_SKIP() << "version 2 had no checked mode";
   descriptor.version = 2;
   descriptor.checks = reinterpret_cast<const detail::check_plan*>(1);
+  descriptor.serial = reinterpret_cast<const detail::serial_code*>(1);
   launch(cells);
   EXPECT_EQ(cells, (std::vector{0, 2, 4, 6}));
 }

@@ -2,6 +2,7 @@
 
 #include "opencl/lower/builtins.hpp"
 #include "opencl/lower/rewriting.hpp"
+#include "opencl/lower/serial_groups.hpp"
 #include "opencl/source/control_flow.hpp"
 #include "opencl/source/declarations.hpp"
 
@@ -66,10 +67,12 @@ std::string write_list(const std::string& head, const Texts& items, std::size_t 
   return text + ")";
 }
 
-std::string declare_array(const Value& array, std::uint64_t bytes, Align alignment, const ValueWriter& values) {
+std::string declare_array(const Value& array, std::uint64_t bytes, Align alignment, const ValueWriter& values,
+                          bool is_per_item = false) {
   CType element = values.type_of(&array).element();
-  std::string text = formatv("{0} {1}[{2}]", element.name(), values.variable(&array),
-                             divideCeil(std::max<std::uint64_t>(bytes, 1), element.element_size()));
+  std::string text = formatv("{0} {1}[{2}{3}]", element.name(), values.variable(&array),
+                             divideCeil(std::max<std::uint64_t>(bytes, 1), element.element_size()),
+                             is_per_item ? " * ITEM_CAPACITY" : "");
   if (alignment > element.element_size()) text += formatv(" __attribute__((aligned({0})))", alignment.value());
   return text;
 }
@@ -88,9 +91,11 @@ std::string write_item(const std::string& name, Function& item, ValueWriter& val
     parameters.push_back(values.type_of(&parameter).name() + " " + values.variable(&parameter));
   Statements arrays;
   for (const Instruction& instruction : instructions(item))
-    if (const auto* array = dyn_cast<AllocaInst>(&instruction))
-      arrays.push_back({Kind::simple, declare_array(*array, *array->getAllocationSize(array->getDataLayout()),
-                                                    array->getAlign(), values)});
+    if (const auto* array = dyn_cast<AllocaInst>(&instruction)) {
+      const std::optional<std::uint64_t> part = bytes_per_item(*array);
+      const std::uint64_t bytes = part.value_or(*array->getAllocationSize(array->getDataLayout()));
+      arrays.push_back({Kind::simple, declare_array(*array, bytes, array->getAlign(), values, part.has_value())});
+    }
   Statements body = write_control_flow(item, values, names);
   declare_variables(body, variables.locals, has_barriers(item));
   return write_list("static void " + name, parameters) + " {\n" + to_text(arrays) + to_text(body) + "}\n";
@@ -110,8 +115,9 @@ bool is_restrict_safe(const Function& item) {
 
 class EntryWriter {
  public:
-  EntryWriter(const Function& item, const Interface& interface, const ValueWriter& values, Names& names)
+  EntryWriter(const Function& item, const Interface& interface, Form form, const ValueWriter& values, Names& names)
       : interface_(interface),
+        form_(form),
         values_(values),
         names_(names),
         next_(item.arg_begin()),
@@ -121,10 +127,12 @@ class EntryWriter {
     pass_parameters();
     std::string constants = tables.bytes.empty() ? "" : names_.claim("constants");
     if (!constants.empty()) parameters_.push_back("global const char* " + restrict_ + constants);
-    if (interface_.groups)
+    if (interface_.groups && form_ == Form::parallel)
       pass_group_ids();
     else
       pass_indices();
+    if (form_ == Form::serial)
+      for (unsigned dimension = 0; dimension < interface_.dimensions; ++dimension) pass_value();
     for (std::uint64_t offset : tables.offsets) pass_pointer(formatv("({0} + {1})", constants, offset));
     if (interface_.groups) pass_locals(locals);
     return attributes_ + write_list("kernel void " + interface_.name, parameters_) + " {\n" + prologue_ + "  " +
@@ -136,24 +144,24 @@ class EntryWriter {
     arguments_.push_back(std::move(argument));
     ++next_;
   }
+  void pass_value() {
+    parameters_.push_back(values_.type_of(next_).name() + " " + values_.variable(next_));
+    pass(values_.variable(next_));
+  }
   void pass_pointer(const std::string& address) { pass("(" + values_.type_of(next_).name() + ")" + address); }
   unsigned axis_of(unsigned dimension) const { return interface_.dimensions - 1 - dimension; }
 
   // `restrict` goes here alone. It says as much as it would on the item's parameters, where Oclgrind cannot run it.
   void pass_parameters() {
-    for (unsigned index = 0; index < interface_.parameter_count(); ++index) {
+    for (std::size_t index = 0; index < interface_.arrays.size(); ++index) {
       const std::string& name = values_.variable(next_);
-      CType type = values_.type_of(next_);
-      if (index < interface_.arrays.size()) {
-        std::string offset = names_.claim(name + "_offset");
-        parameters_.push_back(formatv("global {0}char* {1}{2}, ulong {3}", type.is_const ? "const " : "",
-                                      next_->hasNoAliasAttr() ? restrict_ : "", name, offset));
-        pass_pointer(formatv("({0} + {1})", name, offset));
-      } else {
-        parameters_.push_back(type.name() + " " + name);
-        pass(name);
-      }
+      std::string offset = names_.claim(name + "_offset");
+      parameters_.push_back(formatv("global {0}char* {1}{2}, ulong {3}",
+                                    values_.type_of(next_).is_const ? "const " : "",
+                                    next_->hasNoAliasAttr() ? restrict_ : "", name, offset));
+      pass_pointer(formatv("({0} + {1})", name, offset));
     }
+    while (next_->getArgNo() < interface_.parameter_count()) pass_value();
   }
 
   void pass_indices() {
@@ -197,6 +205,7 @@ class EntryWriter {
   }
 
   const Interface& interface_;
+  Form form_;
   const ValueWriter& values_;
   Names& names_;
   const Argument* next_;  // of the item
@@ -209,7 +218,8 @@ class EntryWriter {
 
 }  // namespace
 
-Code write_program(Function& item, const Interface& interface, ConstantTables tables, ArrayRef<LocalVariable> locals) {
+Code write_program(Function& item, const Interface& interface, Form form, ConstantTables tables,
+                   ArrayRef<LocalVariable> locals) {
   SmallVector<const Value*> written;
   for (auto [array, parameter] : zip(interface.arrays, item.args()))
     if (array.written) written.push_back(&parameter);
@@ -223,11 +233,11 @@ Code write_program(Function& item, const Interface& interface, ConstantTables ta
   Accesses punned = find_punned_accesses(item);
   Helpers helpers(names);
   ValueWriter values(types, folded, variables, punned, helpers);
-  std::string item_name = names.claim("run_item");
+  std::string item_name = names.claim(form == Form::serial ? "run_group" : "run_item");
   // PoCL shares a kernel's local arrays between threads once they have been propagated into a function that it calls.
   std::string functions = locals.empty() ? "" : "__attribute__((always_inline))\n";
   functions += write_item(item_name, item, values, variables, names) + "\n";
-  functions += EntryWriter(item, interface, values, names).write(item_name, tables, locals);
+  functions += EntryWriter(item, interface, form, values, names).write(item_name, tables, locals);
 
   Code code;
   code.text = comment_on(interface.place) + write_pragmas(item, code.features) + "\n";

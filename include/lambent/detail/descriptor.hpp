@@ -8,11 +8,11 @@
 
 namespace lambent::detail {
 
-inline constexpr std::uint32_t descriptor_version = 4;
-// Version 2 ends before kernel_descriptor::checks, and 3 before its sites. Version 4 also adds listed arrays and
-// accumulated bytes.
+inline constexpr std::uint32_t descriptor_version = 5;
+// Version 2 ends before kernel_descriptor::checks, 3 before its sites, and 4 before its serial code. Version 4 also
+// adds listed arrays and accumulated bytes.
 inline constexpr std::uint32_t oldest_descriptor_version = 2, first_version_with_owner = 3,
-                               first_version_with_sites = 4;
+                               first_version_with_sites = 4, first_version_with_serial_code = 5;
 
 template <class T>
 struct table {
@@ -196,6 +196,14 @@ struct opencl_code {
   std::uint32_t group_size;  // the preferred number of work-items in a group on a GPU
 };
 
+// A kernel over an nd_range for a driver that cannot be trusted with work-groups. Each work-item, alone in its
+// work-group, runs a whole group. The parameters are those of a plain range of groups, then the group's extents in 32
+// bits each, then the local array. The macro ITEM_CAPACITY must be at least the number of items in a group.
+struct serial_code {
+  opencl_code opencl;
+  std::uint64_t item_bytes;  // of private memory, for each of ITEM_CAPACITY
+};
+
 struct kernel_code {
   ptx_code ptx;
   opencl_code opencl;
@@ -226,9 +234,10 @@ struct kernel_descriptor {
   const kernel_code* code;
   // Faster code, or null, for launches in which no written array overlaps another array.
   const kernel_code* disjoint_code;
-  const check_plan* checks;  // only with the flag `checked`
-  void* owner;               // the __dso_handle of the program or shared library
-  table<access_site> sites;  // in the order of their arrays
+  const check_plan* checks;   // only with the flag `checked`
+  void* owner;                // the __dso_handle of the program or shared library
+  table<access_site> sites;   // in the order of their arrays
+  const serial_code* serial;  // null for a plain range, or if the kernel is not compiled for OpenCL
 
   bool is_checked() const { return (flags & checked) != 0; }
   bool has_record() const { return faults.count != 0 || prints.count != 0 || is_checked(); }

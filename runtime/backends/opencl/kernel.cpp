@@ -1,6 +1,5 @@
 #include "backends/opencl/kernel.hpp"
 
-#include "backends/group_shape.hpp"
 #include "support/failure.hpp"
 #include "support/log.hpp"
 #include "targets.hpp"
@@ -12,6 +11,9 @@ namespace lambent::detail::opencl {
 namespace {
 
 constexpr std::int64_t processor_group_size = 64;
+constexpr const char* without_intel_vectorizer =
+    "#pragma OPENCL EXTENSION cl_intel_vec_len_hint : enable\n"
+    "#define kernel __kernel __attribute__((intel_vec_len_hint(1)))\n";
 
 void require(bool present, const char* feature, const char* remedy, const Context& context) {
   if (present) return;
@@ -19,8 +21,7 @@ void require(bool present, const char* feature, const char* remedy, const Contex
                           remedy);
 }
 
-Owned<cl_program> build(const Context& context, Capabilities capabilities, const kernel_descriptor& descriptor,
-                        const char* text) {
+std::string build_options(Capabilities capabilities, const kernel_descriptor& descriptor) {
   // Some drivers print warnings on the program's standard error.
   std::string options = "-cl-std=CL1.2 -w";
   if ((descriptor.flags & fast_math) != 0) {
@@ -28,15 +29,7 @@ Owned<cl_program> build(const Context& context, Capabilities capabilities, const
   } else if (capabilities.rounds_division_correctly) {
     options += " -cl-fp32-correctly-rounded-divide-sqrt";
   }
-  log(Topic::code, "kernel {} ({}:{}) for {}, built with {}:\n{}", descriptor.name, descriptor.file, descriptor.line,
-      context.device, options, text);
-
-  Build result = build_text(context, text, options);
-  if (result.program != nullptr) return std::move(result.program);
-  fail<build_error>(
-      "the driver of {} could not build the kernel at {}:{}: {}; please report this, with the output of "
-      "LAMBENT_LOG=code\n{}",
-      context.device, descriptor.file, descriptor.line, describe(result.status), result.log);
+  return options;
 }
 
 // Drivers for processors compile a kernel anew for each shape of group, so they are shown few different ranges.
@@ -88,8 +81,13 @@ void Launchable::check_launch(cl_int status, const KernelCall& call, const Conte
 }
 
 Kernel::Kernel(const Context& context, const device_info& device, Capabilities capabilities,
-               const kernel_descriptor& descriptor, const opencl_code& code)
-    : context_(context), device_(device) {
+               const kernel_descriptor& descriptor, const opencl_code& code, const std::string& macros)
+    : context_(context),
+      device_(device),
+      descriptor_(descriptor),
+      preamble_(capabilities.has_unsound_vectorizer ? without_intel_vectorizer : ""),
+      text_(code.text),
+      options_(build_options(capabilities, descriptor)) {
   if (code.text == nullptr) fail_for_target(context.device, "opencl");
   require((code.features & needs_double) == 0 || device.has_double, "double precision",
           "use float, in literals such as 0.5f too", context);
@@ -98,17 +96,14 @@ Kernel::Kernel(const Context& context, const device_info& device, Capabilities c
 
   require((code.features & needs_int64_extended_atomics) == 0 || capabilities.has_int64_extended_atomics,
           "64-bit atomic and, or, xor, min or max", "use 32-bit ones", context);
-  program_ = build(context, capabilities, descriptor, code.text);
-  cl_int status = CL_SUCCESS;
-  kernel_.reset(driver().create_kernel(program_.get(), descriptor.name, &status));
-  context.check(status, "find a kernel in its program");
-
+  build(macros);
   facts = read_facts(context, device, kernel_.get());
-  facts.source = code.text;
+  facts.source = preamble_ + macros + code.text;
   group_size_ =
       std::clamp<std::int64_t>(device.is_gpu ? code.group_size : processor_group_size, 1, facts.max_group_size);
 
   if (code.constants.count != 0) {
+    cl_int status = CL_SUCCESS;
     constants_.reset(driver().create_buffer(context.handle, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
                                             code.constants.count, const_cast<unsigned char*>(code.constants.items),
                                             &status));
@@ -116,28 +111,46 @@ Kernel::Kernel(const Context& context, const device_info& device, Capabilities c
   }
 }
 
-void Kernel::set_arguments(const KernelCall& call) {
-  cl_uint position = 0;
-  const auto add = [&](const void* value, std::size_t size) {
-    context_.check(driver().set_kernel_argument(kernel_.get(), position++, size, value), "set a kernel's argument");
-  };
-  const auto add_memory = [&](void* memory) { add(static_cast<const void*>(&memory), sizeof(cl_mem)); };
+void Kernel::build(const std::string& macros) {
+  std::string prefixed = preamble_ + macros;
+  const char* text = prefixed.empty() ? text_ : prefixed.append(text_).c_str();
+  log(Topic::code, "kernel {} ({}:{}) for {}, built with {}:\n{}", descriptor_.name, descriptor_.file, descriptor_.line,
+      context_.device, options_, text);
+  Build built = build_text(context_, text, options_);
+  if (built.program == nullptr) {
+    fail<build_error>(
+        "the driver of {} could not build the kernel at {}:{}: {}; please report this, with the output of "
+        "LAMBENT_LOG=code\n{}",
+        context_.device, descriptor_.file, descriptor_.line, describe(built.status), built.log);
+  }
+  cl_int status = CL_SUCCESS;
+  Owned<cl_kernel> kernel(driver().create_kernel(built.program.get(), descriptor_.name, &status));
+  context_.check(status, "find a kernel in its program");
+  kernel_ = std::move(kernel);
+  program_ = std::move(built.program);
+}
 
+void Kernel::add_argument(const void* value, std::size_t size) {
+  context_.check(driver().set_kernel_argument(kernel_.get(), argument_count_++, size, value),
+                 "set a kernel's argument");
+}
+
+void Kernel::add_local_array(const GroupLayout& groups) {
+  add_argument(nullptr, round_up(std::max<std::uint64_t>(groups.dynamic_local_bytes, 1), local_alignment));
+}
+
+void Kernel::set_own_arguments(const KernelCall& call) {
+  argument_count_ = 0;
+  const auto add_memory = [&](void* memory) { add_argument(static_cast<const void*>(&memory), sizeof(cl_mem)); };
   for (const DeviceAddress& array : call.arrays) {
     add_memory(array.memory);
-    add(&array.offset, sizeof array.offset);
+    add_argument(&array.offset, sizeof array.offset);
   }
   for (std::size_t index = 0; index < call.values.size(); ++index) {
-    add(&call.values[index], call.request.descriptor->values[index].size);
+    add_argument(&call.values[index], descriptor_.values[index].size);
   }
   if (call.fault.memory != nullptr) add_memory(call.fault.memory);
   if (constants_ != nullptr) add_memory(constants_.get());
-  if (call.groups != nullptr)
-    return add(nullptr, round_up(std::max<std::uint64_t>(call.groups->dynamic_local_bytes, 1), local_alignment));
-  for (std::size_t dimension = 0; dimension < call.extents.dimensions; ++dimension) {
-    const std::int64_t end = call.end(dimension);
-    add(&end, sizeof end);
-  }
 }
 
 void Kernel::launch(const KernelCall& call, cl_command_queue queue, std::vector<Owned<cl_event>>* events) {
@@ -147,7 +160,20 @@ void Kernel::launch(const KernelCall& call, cl_command_queue queue, std::vector<
                            : choose_group_shape(device_.is_gpu ? threads : coarsened(threads), group_size_, device_);
 
   const std::lock_guard lock(arguments_mutex_);
-  set_arguments(call);
+  set_own_arguments(call);
+  if (call.groups != nullptr) {
+    add_local_array(*call.groups);
+  } else {
+    for (std::size_t dimension = 0; dimension < call.extents.dimensions; ++dimension) {
+      const std::int64_t end = call.end(dimension);
+      add_argument(&end, sizeof end);
+    }
+  }
+  enqueue(call, threads, group, queue, events);
+}
+
+void Kernel::enqueue(const KernelCall& call, const Triple& threads, const Triple& group, cl_command_queue queue,
+                     std::vector<Owned<cl_event>>* events) {
   for_each_grid(threads, group, [&](const Triple& origin, const Triple& groups) {
     std::size_t offset[3], global[3], local[3];
     for (int axis = 0; axis < 3; ++axis) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backends/backend.hpp"
+#include "backends/group_shape.hpp"
 #include "backends/opencl/driver.hpp"
 
 #include <mutex>
@@ -14,6 +15,8 @@ struct Capabilities {
   bool has_int64_atomics = false;
   bool has_int64_extended_atomics = false;
   bool rounds_division_correctly = false;
+  bool miscompiles_groups = false;
+  bool has_unsound_vectorizer = false;
   std::size_t sub_buffer_alignment = 1;
 };
 
@@ -38,23 +41,38 @@ class Launchable : public LoadedKernel {
 // Before any argument is set, since local arguments count towards the local bytes.
 KernelFacts read_facts(const Context& context, const device_info& device, cl_kernel kernel);
 
-class Kernel final : public Launchable {
+class Kernel : public Launchable {
  public:
+  // The driver is given `macros` before the code's text.
   Kernel(const Context& context, const device_info& device, Capabilities capabilities,
-         const kernel_descriptor& descriptor, const opencl_code& code);
+         const kernel_descriptor& descriptor, const opencl_code& code, const std::string& macros = "");
 
   void launch(const KernelCall& call, cl_command_queue queue, std::vector<Owned<cl_event>>* events) override;
 
- private:
-  void set_arguments(const KernelCall& call);
+ protected:
+  // Commands in flight keep the program that this replaces.
+  void build(const std::string& macros);
+  // Starts the arguments anew, with all up to the constants.
+  void set_own_arguments(const KernelCall& call);
+  void add_argument(const void* value, std::size_t size);
+  void add_local_array(const GroupLayout& groups);
+  void enqueue(const KernelCall& call, const Triple& threads, const Triple& group, cl_command_queue queue,
+               std::vector<Owned<cl_event>>* events);
 
+  std::mutex arguments_mutex_;  // a cl_kernel holds its arguments until it is enqueued
+
+ private:
   Context context_;
   const device_info& device_;
+  const kernel_descriptor& descriptor_;
+  const char* preamble_;
+  const char* text_;
+  std::string options_;
   Owned<cl_program> program_;
   Owned<cl_kernel> kernel_;
   Owned<cl_mem> constants_;
   std::int64_t group_size_ = 0;
-  std::mutex arguments_mutex_;  // a cl_kernel holds its arguments until it is enqueued
+  cl_uint argument_count_ = 0;
 };
 
 }  // namespace lambent::detail::opencl

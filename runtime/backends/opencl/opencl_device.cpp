@@ -1,6 +1,7 @@
 #include "backends/opencl/opencl_device.hpp"
 
 #include "backends/opencl/program.hpp"
+#include "backends/opencl/serial_kernel.hpp"
 #include "backends/opencl/stream.hpp"
 #include "shutdown.hpp"
 #include "support/arithmetic.hpp"
@@ -25,6 +26,10 @@ class OpenclDevice final : public Accelerator {
   std::unique_ptr<Stream> open_stream(bool can_time) override { return opencl::open_stream(context(), can_time); }
 
   std::unique_ptr<LoadedKernel> load(const kernel_descriptor& descriptor, const kernel_code& code) override {
+    if (capabilities_.miscompiles_groups && descriptor.version >= first_version_with_serial_code &&
+        descriptor.serial != nullptr) {
+      return std::make_unique<SerialKernel>(context(), info, capabilities_, descriptor);
+    }
     return std::make_unique<Kernel>(context(), info, capabilities_, descriptor, code.opencl);
   }
 

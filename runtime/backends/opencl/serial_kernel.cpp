@@ -1,0 +1,62 @@
+#include "backends/opencl/serial_kernel.hpp"
+
+#include "support/failure.hpp"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <bit>
+
+namespace lambent::detail::opencl {
+namespace {
+
+// The items' state lies on the stack of one of the driver's threads. This much of it is taken without asking.
+constexpr std::uint64_t modest_stack_bytes = std::uint64_t(128) << 10;
+
+std::uint64_t thread_stack_bytes() {
+  pthread_attr_t defaults;
+  std::size_t bytes = 0;
+  pthread_attr_init(&defaults);
+  pthread_attr_getstacksize(&defaults, &bytes);
+  pthread_attr_destroy(&defaults);
+  return bytes;
+}
+
+std::int64_t items_within(std::uint64_t bytes, const serial_code& code, const device_info& device) {
+  return static_cast<std::int64_t>(
+      std::clamp<std::uint64_t>(bytes / std::max<std::uint64_t>(code.item_bytes, 1), 1, device.max_group_size));
+}
+
+std::string capacity_macro(std::int64_t items) { return fmt::format("#define ITEM_CAPACITY {}\n", items); }
+
+}  // namespace
+
+SerialKernel::SerialKernel(const Context& context, const device_info& device, Capabilities capabilities,
+                           const kernel_descriptor& descriptor)
+    : Kernel(context, device, capabilities, descriptor, descriptor.serial->opencl,
+             capacity_macro(items_within(modest_stack_bytes, *descriptor.serial, device))),
+      capacity_(items_within(modest_stack_bytes, *descriptor.serial, device)) {
+  facts.max_group_size = items_within(thread_stack_bytes() / 16 * 15, *descriptor.serial, device);
+  facts.private_bytes = std::max(descriptor.private_bytes, descriptor.serial->item_bytes);
+}
+
+void SerialKernel::launch(const KernelCall& call, cl_command_queue queue, std::vector<Owned<cl_event>>* events) {
+  const GroupLayout& groups = *call.groups;
+  const std::lock_guard lock(arguments_mutex_);
+  if (groups.size.items > capacity_) {
+    const std::int64_t larger =
+        std::min(facts.max_group_size, static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(groups.size.items)));
+    build(capacity_macro(larger));
+    capacity_ = larger;
+  }
+  set_own_arguments(call);
+  for (const std::int64_t count : groups.count.used()) add_argument(&count, sizeof count);
+  for (const std::int64_t size : groups.size.used()) {
+    const auto narrow = static_cast<cl_int>(size);
+    add_argument(&narrow, sizeof narrow);
+  }
+  add_local_array(groups);
+  enqueue(call, groups.count.fastest_first(), {1, 1, 1}, queue, events);
+}
+
+}  // namespace lambent::detail::opencl
