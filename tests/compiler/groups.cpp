@@ -275,12 +275,13 @@ TEST(GroupFaults, StopTheGroupAtItsNextBarrier) {
 }
 
 TEST(BadGroups, AreRefusedBeforeAnythingRuns) {
-  Ints got(8192);
+  const int too_many = lm::default_queue().device().info().max_group_size + 1;
+  Ints got(too_many);
   auto any = [&](lm::item<1> it) { got[it.global_id()] = 1; };
   EXPECT_THROW(lm::parallel_for(lm::nd_range{30, 16}, any), lm::usage_error);
   EXPECT_THROW(lm::parallel_for(lm::nd_range{30, 0}, any), lm::usage_error);
   EXPECT_THROW(lm::parallel_for(lm::nd_range{30, -3}, any), lm::usage_error);
-  EXPECT_THROW(lm::parallel_for(lm::nd_range{8192, 8192}, any), lm::usage_error);
+  EXPECT_THROW(lm::parallel_for(lm::nd_range{too_many, too_many}, any), lm::usage_error);
   EXPECT_THROW(lm::parallel_for(lm::nd_range{32, 16}, [&](lm::item<1, 8> it) { got[it.global_id()] = 1; }),
                lm::usage_error);
   EXPECT_THROW(lm::local_array<int>(-1), lm::usage_error);
@@ -291,7 +292,7 @@ TEST(BadGroups, AreRefusedBeforeAnythingRuns) {
       lm::parallel_for(lm::nd_range{4, 4}, [&](lm::item<1> it) { got[0] = it.local<int[1 << 26]>()[it.local_id()]; }),
       lm::usage_error);
   lm::parallel_for(lm::nd_range{0, 16}, any);
-  EXPECT_EQ(got, Ints(8192));
+  EXPECT_EQ(got, Ints(too_many));
 }
 
 }  // namespace

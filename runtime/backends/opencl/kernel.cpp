@@ -11,9 +11,12 @@ namespace lambent::detail::opencl {
 namespace {
 
 constexpr std::int64_t processor_group_size = 64;
-constexpr const char* without_intel_vectorizer =
-    "#pragma OPENCL EXTENSION cl_intel_vec_len_hint : enable\n"
-    "#define kernel __kernel __attribute__((intel_vec_len_hint(1)))\n";
+// It works across work-items, and on loops.
+constexpr const char* without_intel_vectorizer = R"cl(#pragma OPENCL EXTENSION cl_intel_vec_len_hint : enable
+#define kernel __kernel __attribute__((intel_vec_len_hint(1)))
+#define do _Pragma("clang loop vectorize(disable)") do
+#define for _Pragma("clang loop vectorize(disable)") for
+)cl";
 
 void require(bool present, const char* feature, const char* remedy, const Context& context) {
   if (present) return;
