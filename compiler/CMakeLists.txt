@@ -22,6 +22,7 @@ add_library(lambent_kernel STATIC
   kernel/extractor.cpp
   kernel/faults.cpp
   kernel/flatten.cpp
+  kernel/guarded_divisions.cpp
   kernel/host_code.cpp
   kernel/importer.cpp
   kernel/indirect_calls.cpp

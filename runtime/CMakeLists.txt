@@ -25,6 +25,7 @@ add_library(lambent SHARED
   backends/opencl/kernel.cpp
   backends/opencl/opencl_device.cpp
   backends/opencl/program.cpp
+  backends/opencl/quirks.cpp
   backends/opencl/serial_kernel.cpp
   backends/opencl/source_kernel.cpp
   backends/opencl/stream.cpp

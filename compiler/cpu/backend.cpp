@@ -9,6 +9,7 @@
 #include "cpu/vector/wide_masks.hpp"
 #include "cpu/vector_math.hpp"
 #include "cpu/watched_item.hpp"
+#include "kernel/guarded_divisions.hpp"
 #include "kernel/item_memory.hpp"
 #include "kernel/optimize.hpp"
 
@@ -24,8 +25,8 @@ using namespace llvm;
 constexpr StringLiteral item_loop_passes =
     "loop-mssa(licm<allowspeculation>),loop(indvars,loop-unroll-full),sroa<modify-cfg>,early-cse,combine,simplifycfg";
 constexpr StringLiteral scalar_passes =
-    "sroa<modify-cfg>,simplifycfg,lower-switch,combine,loop-mssa(licm<allowspeculation>),loop(indvars),early-cse,"
-    "loop-vectorize,early-cse,combine,simplifycfg";
+    "sroa<modify-cfg>,simplifycfg,lower-switch,combine,loop-mssa(licm<allowspeculation>),loop(indvars),early-cse";
+constexpr StringLiteral loop_vectorizer_passes = "loop-vectorize,early-cse,combine,simplifycfg";
 constexpr StringLiteral vector_passes =
     "sroa<modify-cfg>,early-cse<memssa>,adce,combine,simplifycfg,loop-mssa(licm<allowspeculation>),early-cse,"
     "simplifycfg";
@@ -48,6 +49,8 @@ void finish(const Loops::Built& built, const InstructionSet& set, PassRunner& pa
   if (built.has_scalar_code) {
     offer_vector_math(function, set.unit.bits);
     passes.run(function, scalar_passes);
+    keep_loops_with_guarded_divisions_scalar(function);
+    passes.run(function, loop_vectorizer_passes);
     withdraw_vector_math(function);
   }
   widen_gamma_calls(function);

@@ -140,7 +140,8 @@ BarrierRegions split_at_barriers(Kernel& kernel, const ValueSet& shared) {
     Type* type = variable->getAllocatedType();
     if (variable->isArrayAllocation())
       type = ArrayType::get(type, cast<ConstantInt>(variable->getArraySize())->getZExtValue());
-    regions.slots.push_back({variable->getName().str(), type, variable->getAlign(), spills.lookup(variable)});
+    regions.slots.push_back(
+        {variable->getName().str(), type, variable->getAlign(), spills.lookup(variable), !spills.contains(variable)});
     // A variable's address may itself be kept across a barrier, but a spill's is never taken.
     if (spills.contains(variable)) argument->addAttr(Attribute::NoAlias);
     argument->takeName(variable);

@@ -14,6 +14,7 @@ struct BarrierRegions {
     llvm::Type* type;
     llvm::Align alignment;
     bool is_shared;
+    bool is_variable;  // else a value, whose address the item never sees
   };
 
   // i32 step(the item's arguments..., i32 region, ptr slots...) runs from the start, for region 1, or from a barrier,

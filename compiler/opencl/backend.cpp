@@ -2,6 +2,7 @@
 // source/ writes it.
 #include "opencl/backend.hpp"
 
+#include "kernel/guarded_divisions.hpp"
 #include "kernel/pass_runner.hpp"
 #include "opencl/lower/accesses.hpp"
 #include "opencl/lower/address_spaces.hpp"
@@ -76,6 +77,7 @@ llvm::Expected<Code> generate(const Kernel& kernel, Form form) {
   if (llvm::Error error = check_printable(item)) return error;
   Code code = write_program(item, kernel.interface, form, std::move(tables), locals);
   code.item_bytes = item_bytes;
+  if (has_guarded_division(item)) code.features |= detail::divides_under_a_condition;
   return code;
 }
 

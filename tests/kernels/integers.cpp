@@ -42,6 +42,26 @@ TYPED_TEST(Integers, Operations) {
   });
 }
 
+// LLVM 19's loop vectoriser gets these wrong. A group of one item leaves the loop to it.
+TEST(Division, UnderAConditionGivesAnIndexThatAllShare) {
+  const std::vector<unsigned> table{10, 20, 30, 40, 50, 60, 70};
+  const unsigned key = 1003, length = table.size();
+  std::vector<unsigned> is_wanted(item_count), expected(item_count), by_items(item_count), by_loop(item_count);
+  for (int i = 3; i < item_count; i += 8) {
+    is_wanted[i] = 1;
+    expected[i] = 30;
+  }
+  const auto look_up = [&](std::vector<unsigned>& out, std::size_t i) {
+    if (is_wanted[i] != 0) out[i] = table[key % length];
+  };
+  lm::parallel_for(item_count, [&](int i) { look_up(by_items, i); });
+  lm::parallel_for(lm::nd_range{1, 1}, [&](lm::item<1, 1>) {
+    for (std::size_t i = 0; i < by_loop.size(); ++i) look_up(by_loop, i);
+  });
+  EXPECT_EQ(by_items, expected);
+  EXPECT_EQ(by_loop, expected);
+}
+
 TEST(IntegerBits, Reorderings) {
   expect_same([](int i) {
     const std::uint64_t a = noise(i), b = noise(a);

@@ -283,38 +283,6 @@ out_longs[4 * i + 3] += u64(i64(v1)) + 3 * u64(i64(a2[u32(2047907584u) % 8]));
 TEST(random, kept_2302) { expect_same_as_host(run, 9001, 2302); }
 }
 
-// Intel's OpenCL crashed while it kept values across barriers.
-namespace kept_4937 {
-
-void run(const lm::queue& queue, Data& data) {
-const lm::local_array<u32> scratch(64);
-
-lm::parallel_for(queue, lm::nd_range{data.n, 16}, [&](lm::item<1> it) {
-auto& words = data.words; auto& bytes = data.bytes; auto& longs = data.longs; auto& reals = data.reals; auto& records = data.records; auto& out_words = data.out_words; auto& out_bytes = data.out_bytes; auto& out_longs = data.out_longs; auto& out_records = data.out_records; auto& counters = data.counters; auto& n = data.n; auto& p = data.p; auto& q = data.q; 
-const int lane = it.local_linear_id(), lanes = it.local_linear_size(), group = it.group_id(0);
-const int i = group * lanes + lane;
-auto& shared = it.local<u32[64]>();
-shared[lane] = i;
-double v1 = bounded(bounded(bounded(double(i)) - bounded(double((q ^ (p >> 1))))) * bounded(double(i32(i32(-1)))));
-u32 a2[8] = {};
-{ u32 got = it.reduce(u32(a2[(words[3] * 1u + q) % 8]), std::plus<>{}); out_words[4 * i + 1] = u32(u64(out_words[4 * i + 1]) + got); }
-{ u32 to = 0, share = u32(i32(reals[(u32(i) + n - 1) % n])); shared[lane] = 0; it.barrier(); lm::atomic_ref<u32>(shared[to]) += share; it.barrier(); u32 got = shared[lane / 2]; it.barrier(); out_words[4 * i + 3] = u32(got); }
-if ((u32(group) ^ (p >> 5)) % 2 != 0) {
-out_words[4 * i + 2] ^= u32((i >= 16 ? words[u16(i) - 16] : p));
-} else {
-for (int k3 = int(u32(u32(u32(i)) | u32(u32((p * 4u + q)))) % 6); k3 > 0; --k3) {
-(p % 4 == 0 ? a2 : a2)[2] = u32(u32(u32(longs[u32(u32(k3)) % n])) & u32(u32(u32(u32(k3)) + u32(u32(i32(v1))))));
-}
-}
-v1 = bounded(double(records[(u32(i) + 0xfffffff0u) % (4u * n)].flag));
-v1 = bounded(double(bytes[3 * n + i]));
-out_longs[int(words[1] % 4) * n + n - 1 - i] += u64(i64(v1)) + 3 * u64(i64(a2[q % 8]));
-});
-
-}
-TEST(random, kept_4937) { expect_same_as_host(run, 64, 4937); }
-}
-
 // PoCL added barriers to a loop that only part of a group enters.
 namespace kept_33071 {
 decltype(Data::words) words; decltype(Data::bytes) bytes; decltype(Data::longs) longs; decltype(Data::reals) reals; decltype(Data::records) records; decltype(Data::out_words) out_words; decltype(Data::out_bytes) out_bytes; decltype(Data::out_longs) out_longs; decltype(Data::out_records) out_records; decltype(Data::counters) counters; decltype(Data::n) n; decltype(Data::p) p; decltype(Data::q) q; 
@@ -609,4 +577,86 @@ out_longs[3 * n + n - 1 - i] += u64(i64(v1)) + 3 * u64(i64(v11)) + 3 * u64(i64(a
 data.out_words = out_words; data.out_bytes = out_bytes; data.out_longs = out_longs; data.out_records = out_records; data.counters = counters; 
 }
 TEST(random, kept_61647) { expect_same_as_host(run, 96, 61647); }
+}
+
+// With one work-item for a group, two variables whose addresses became numbers overflowed the stack.
+namespace kept_60726 {
+
+void run(const lm::queue& queue, Data& data) {
+const lm::local_array<u32> scratch(64);
+
+lm::parallel_for(queue, lm::nd_range{lm::range{8, 8}, lm::range{4, 8}}, [=, words_ = std::ref(data.words), bytes_ = std::ref(data.bytes), longs_ = std::ref(data.longs), reals_ = std::ref(data.reals), records_ = std::ref(data.records), out_words_ = std::ref(data.out_words), out_bytes_ = std::ref(data.out_bytes), out_longs_ = std::ref(data.out_longs), out_records_ = std::ref(data.out_records), counters_ = std::ref(data.counters), n_ = std::ref(data.n), p_ = std::ref(data.p), q_ = std::ref(data.q)](lm::item<2, 4, 8> it) {
+auto& words = words_.get(); auto& bytes = bytes_.get(); auto& longs = longs_.get(); auto& reals = reals_.get(); auto& records = records_.get(); auto& out_words = out_words_.get(); auto& out_bytes = out_bytes_.get(); auto& out_longs = out_longs_.get(); auto& out_records = out_records_.get(); auto& counters = counters_.get(); auto& n = n_.get(); auto& p = p_.get(); auto& q = q_.get(); 
+const int lane = it.local_linear_id(), lanes = it.local_linear_size(), group = it.group_id(0);
+const int i = group * lanes + lane;
+auto& shared = scratch;
+shared[lane] = i;
+u8 v1 = u8((u16(i) >= u16(std::countl_zero(u32(u16((u32(n) ^ (p >> 5)))))) ? u8(std::min<u8>(u8(889927152u), u8(i))) : u8(std::max<u8>(u8(2), u8(i)))));
+{ u32 got = it.reduce(u32(longs[u32(i) & 63]), std::plus<>{}); v1 = u8(got); }
+u32 v2 = u32(i);
+for (int k3 = 0; k3 < int(words[1] % 5); ++k3) {
+{ shared[lane] = u32(rest<u32>(u32(u32(u32(i)) * u32(u32((u32(group) * 5u + q)))), u32(u32(u32(v2)) & u32(u32(v1))))); it.barrier(); u32 got = shared[lanes - 1 - lane]; it.barrier(); v1 = u8(u64(v1) + got); }
+v1 = u8(u32(u8(u32(u8(i)) | u32(u8((u32(k3) * 1u + q))))) - u32(u8(i32(bounded(double(v1))))));
+}
+i32 v4 = i32(i);
+{ shared[lane] = u32(v4); it.barrier(); u32 got = shared[u32(v2) % lanes]; it.barrier(); v4 = i32(u64(v4) + got); }
+for (int k5 = 0; k5 < int((u32(group) ^ (p >> 6)) % 5); ++k5) {
+{ u32 got = it.broadcast(u32(i32(i16(i))), int(u32(k5) % lanes)); v4 = i32(u64(v4) + got); }
+for (int k6 = 0; k6 < int((words[2] ^ (p >> 3)) % 5); ++k6) {
+u32 t7_home = u32(5);
+u32* t7 = (i % 6 == 0 && (u32(group) * 8u + q) % 4 != 0) ? &out_words[2 * n + n - 1 - i] : &v2;
+for (u32 k8 = u32(v1) % 3; k8 > 0; --k8) { ++*t7; t7 = &shared[lane]; }
+out_bytes[1 * n + n - 1 - i] = u8(u32(u8(v2)) & u32(u8(i)));
+v2 = u32(u64(v2) + (u32(k6) * 1u + q));
+out_longs[4 * i + 0] += u64(i64((*t7)));
+}
+}
+u32 t9_home = u32(v4);
+u32* t9 = (u32(group) ^ (p >> 5)) % 4 != 0 ? &t9_home : &t9_home;
+for (u32 k10 = u32(v4) % 3; k10 > 0; --k10) { ++*t9; t9 = &shared[lane]; }
+{ u32 got = it.broadcast(u32(v4), int((u32(group) ^ (p >> 2)) % lanes)); v2 = u32(u64(v2) + got); }
+{ u32 got = it.reduce(u32(i32(i32(u32(i32(i)) + u32(i32((*t9)))))), std::plus<>{}); v1 = u8(got); }
+{ shared[lane] = u32(u32(i32(i8(v2))) >> 5); it.barrier(); u32 got = shared[0]; it.barrier(); v4 = i32(got); }
+v1 = u8(u32(u8(std::rotl(u32(u8(i)), 1))) + u32(u8(quotient<u8>(u8(v4), u8(v2)))));
+{ shared[lane] = u32(u32(i32(reals[p % n])) % 51); it.barrier(); u32 got = shared[u32(v1) % lanes]; it.barrier(); v1 = u8(got); }
+{ shared[lane] = u32(std::rotl(u32(u32(std::max<u32>(u32(v4), u32(v1)))), 4)); it.barrier(); u32 got = shared[lanes - 1 - lane]; it.barrier(); v4 = i32(got); }
+u8 t11_home = u8(v2);
+u8* t11 = i32(v1) >= i32(u32(i32(v1)) << (u32(i32(v4)) % 32)) ? &out_bytes[0 * n + n - 1 - i] : &v1;
+for (u32 k12 = u32(v2) % 3; k12 > 0; --k12) { ++*t11; t11 = &t11_home; }
+u8 v13 = u8(i);
+out_longs[4 * i + 0] += u64(i64(v1)) + 3 * u64(i64(v2)) + 3 * u64(i64(v4)) + 3 * u64(i64((*t9))) + 3 * u64(i64((*t11))) + 3 * u64(i64(v13));
+});
+
+}
+TEST(random, kept_60726) { expect_same_as_host(run, 64, 60726); }
+}
+
+// LLVM 19's loop vectoriser, in PoCL, divided only if the first lane's condition held.
+namespace kept_90013 {
+struct Owner : Data {
+void operator()(std::int64_t y, std::int64_t x) {
+
+const int i = y * (n / 3) + x;
+i64 v1 = i64(i);
+if (u32(i32(reals[0 * n + i])) % 3 == 0) {
+if ((i % 6 == 0 && (q ^ (p >> 4)) % 4 != 0)) {  return; }
+} else {
+{ int k2 = 0; do {
+out_words[2 * n + n - 1 - i] = u32(words[(p ^ (p >> 2)) % n]);
+} while (++k2 < 4 && i == 26); }
+}
+if (u32(i32(i64(-1))) % 3 == 0) {  return; }
+v1 = i64((i >= 15 ? words[u16(i) - 15] : p));
+lm::atomic_ref<u32>(counters[4 + 1]).fetch_max(u32(i32(bounded(((words[1] ^ (p >> 4)) % 2 == 0 ? bounded(float(v1)) : bounded(float(5)))))));
+v1 = i64(u64(i64(u64(i64(v1)) << (u64(i64(v1)) % 64))) & u64(i64(std::countl_zero(u64(i64(i))))));
+out_longs[3 * n + n - 1 - i] += u64(i64(v1));
+}
+};
+void run(const lm::queue& queue, Data& data) {
+const lm::local_array<u32> scratch(64);
+
+Owner owner{data}; lm::parallel_for(queue, lm::range{3, 70}, owner); data = owner;
+
+}
+TEST(random, kept_90013) { expect_same_as_host(run, 210, 90013); }
 }

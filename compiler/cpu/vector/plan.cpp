@@ -124,6 +124,8 @@ Plan plan_vectors(const Divergence& shapes, VectorUnit unit, std::uint64_t priva
                                                                       : "the items' variables would not fit the stack");
   else if (size > tuning::max_instructions)
     plan.why_not = Remark("it is too long");
+  else if (sys::Process::GetEnv("LAMBENT_NEVER_VECTORIZE"))  // lets tests reach the scalar form of any code
+    plan.why_not = Remark("LAMBENT_NEVER_VECTORIZE is set");
   else
     weigh(shapes, unit, plan);
   return plan;

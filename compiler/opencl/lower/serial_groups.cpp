@@ -22,7 +22,7 @@ class Serializer {
       : kernel_(kernel), item_(*kernel.item), regions_(split_at_barriers(kernel)), builder_(add_block("start")) {}
 
   std::uint64_t run() {
-    const std::uint64_t item_bytes = add_arrays();
+    place_slots();
     next_ = builder_.CreateAlloca(builder_.getInt32Ty(), nullptr, "next");
     has_ended_ = builder_.CreateAlloca(builder_.getInt1Ty(), nullptr, "has_ended");
     builder_.CreateStore(builder_.getInt32(1), next_);
@@ -49,10 +49,15 @@ class Serializer {
     builder_.SetInsertPoint(builder_.CreateCondBr(is_over, add_block("exit"), round)->getSuccessor(0));
     builder_.CreateRetVoid();
     inline_everywhere(*regions_.step);
-    return item_bytes;
+    return item_bytes_;
   }
 
  private:
+  struct Place {
+    AllocaInst* array;
+    std::uint64_t offset;  // in an item's part
+  };
+
   BasicBlock* add_block(StringRef name) { return BasicBlock::Create(item_.getContext(), name, &item_); }
 
   BasicBlock* continue_in(StringRef name) {
@@ -60,18 +65,33 @@ class Serializer {
     return builder_.GetInsertBlock();
   }
 
-  std::uint64_t add_arrays() {
-    std::uint64_t total = 0;
+  AllocaInst* add_array(std::uint64_t bytes, Align alignment, StringRef name) {
+    Type* part = ArrayType::get(builder_.getInt8Ty(), alignTo(bytes, alignment));
+    AllocaInst* array = builder_.CreateAlloca(ArrayType::get(part, nominal_items), nullptr, name);
+    array->setAlignment(alignment);
+    array->setMetadata(per_item_mark, MDNode::get(item_.getContext(), {}));
+    item_bytes_ += part->getArrayNumElements();
+    return array;
+  }
+
+  // The item's own variables share one array. Their addresses may become numbers, and assign_address_spaces would then
+  // join their arrays, which it can do only if it knows their lengths.
+  void place_slots() {
+    std::uint64_t bytes = 0;
+    Align alignment;
     for (const BarrierRegions::Slot& slot : regions_.slots) {
-      const std::uint64_t bytes = alignTo(item_.getDataLayout().getTypeAllocSize(slot.type), slot.alignment);
-      Type* part = ArrayType::get(builder_.getInt8Ty(), bytes);
-      AllocaInst* array = builder_.CreateAlloca(ArrayType::get(part, nominal_items), nullptr, slot.name);
-      array->setAlignment(slot.alignment);
-      array->setMetadata(per_item_mark, MDNode::get(item_.getContext(), {}));
-      arrays_.push_back(array);
-      total += bytes;
+      const std::uint64_t size = item_.getDataLayout().getTypeAllocSize(slot.type);
+      if (!slot.is_variable) {
+        places_.push_back({add_array(size, slot.alignment, slot.name), 0});
+        continue;
+      }
+      places_.push_back({nullptr, alignTo(bytes, slot.alignment)});
+      bytes = places_.back().offset + std::max<std::uint64_t>(size, 1);
+      alignment = std::max(alignment, slot.alignment);
     }
-    return total;
+    AllocaInst* variables = bytes != 0 ? add_array(bytes, alignment, "variables") : nullptr;
+    for (Place& place : places_)
+      if (!place.array) place.array = variables;
   }
 
   // `position` counts the items in the dimensions that `ids` has so far.
@@ -96,8 +116,10 @@ class Serializer {
     append_range(arguments, ids);
     arguments.push_back(region);
     Value* index = builder_.CreateSExt(position, builder_.getInt64Ty());
-    for (AllocaInst* array : arrays_)
-      arguments.push_back(builder_.CreateInBoundsGEP(array->getAllocatedType()->getArrayElementType(), array, index));
+    for (auto [array, offset] : places_) {
+      Value* part = builder_.CreateInBoundsGEP(array->getAllocatedType()->getArrayElementType(), array, index);
+      arguments.push_back(builder_.CreateInBoundsPtrAdd(part, builder_.getInt64(offset)));
+    }
     Value* next = builder_.CreateCall(regions_.step, arguments);
     builder_.CreateStore(next, next_);
     Value* has_ended = builder_.CreateLoad(builder_.getInt1Ty(), has_ended_);
@@ -108,7 +130,8 @@ class Serializer {
   Function& item_;
   BarrierRegions regions_;
   Builder builder_;
-  SmallVector<AllocaInst*> arrays_;  // one for each slot
+  SmallVector<Place> places_;  // of the slots
+  std::uint64_t item_bytes_ = 0;
   Value* next_ = nullptr;
   Value* has_ended_ = nullptr;
 };

@@ -182,7 +182,12 @@ struct ptx_code {
   std::uint32_t group_size;  // the preferred number of threads in a block
 };
 
-enum opencl_features : std::uint32_t { needs_double = 1, needs_int64_atomics = 2, needs_int64_extended_atomics = 4 };
+enum opencl_features : std::uint32_t {
+  needs_double = 1,
+  needs_int64_atomics = 2,
+  needs_int64_extended_atomics = 4,
+  divides_under_a_condition = 8,  // which some drivers must not vectorise
+};
 
 // Each array is two parameters: a cl_mem, which may be null, and a 64-bit byte offset into it. The fault record is one
 // cl_mem. Then come a cl_mem with `constants`, unless that is empty, and a 64-bit extent for each dimension. The last

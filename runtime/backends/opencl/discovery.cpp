@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <climits>
-#include <cstdlib>
 #include <map>
 #include <vector>
 
@@ -37,8 +36,6 @@ struct Properties {
 
 int saturated(std::size_t value) { return static_cast<int>(std::clamp<std::size_t>(value, 1, INT_MAX)); }
 
-bool is_pocl(const device_info& info) { return info.version.find("PoCL") != std::string::npos; }
-
 Candidate describe_device(cl_platform_id platform, Properties& properties) {
   Candidate candidate{platform, properties.device, properties.number<cl_device_type>(CL_DEVICE_TYPE), {}, {}};
   device_info& info = candidate.info;
@@ -66,12 +63,7 @@ Candidate describe_device(cl_platform_id platform, Properties& properties) {
       extensions.find("cl_khr_int64_extended_atomics") != std::string::npos;
   candidate.capabilities.rounds_division_correctly =
       (properties.number<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
-  // See "Drivers for processors" in docs/opencl.md.
-  if ((candidate.type & CL_DEVICE_TYPE_CPU) != 0) {
-    const bool is_intel = extensions.find("cl_intel_vec_len_hint") != std::string::npos;
-    candidate.capabilities.miscompiles_groups = is_intel || is_pocl(info);
-    candidate.capabilities.has_unsound_vectorizer = is_intel;
-  }
+  if ((candidate.type & CL_DEVICE_TYPE_CPU) != 0) candidate.capabilities.quirks = processor_quirks(info, extensions);
   candidate.capabilities.sub_buffer_alignment =
       saturated(properties.number<cl_uint>(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / CHAR_BIT);
   return candidate;
@@ -104,13 +96,6 @@ std::vector<Handle> list_handles(auto&& list) {
 int rank(const Candidate& candidate) {
   if (candidate.info.is_gpu) return 0;
   return (candidate.type & CL_DEVICE_TYPE_ACCELERATOR) != 0 ? 1 : 2;
-}
-
-// PoCL 7 repeats a load after a barrier, where the memory may have changed. This variable turns that off.
-void keep_loads_before_barriers(const device_info& info) {
-  if (is_pocl(info) && info.driver_version.starts_with("7.")) {
-    setenv("POCL_PREGION_VALUE_REMAT", "0", /*overwrite=*/0);
-  }
 }
 
 Discovery discover() {

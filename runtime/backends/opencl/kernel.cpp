@@ -11,12 +11,6 @@ namespace lambent::detail::opencl {
 namespace {
 
 constexpr std::int64_t processor_group_size = 64;
-// It works across work-items, and on loops.
-constexpr const char* without_intel_vectorizer = R"cl(#pragma OPENCL EXTENSION cl_intel_vec_len_hint : enable
-#define kernel __kernel __attribute__((intel_vec_len_hint(1)))
-#define do _Pragma("clang loop vectorize(disable)") do
-#define for _Pragma("clang loop vectorize(disable)") for
-)cl";
 
 void require(bool present, const char* feature, const char* remedy, const Context& context) {
   if (present) return;
@@ -88,7 +82,7 @@ Kernel::Kernel(const Context& context, const device_info& device, Capabilities c
     : context_(context),
       device_(device),
       descriptor_(descriptor),
-      preamble_(capabilities.has_unsound_vectorizer ? without_intel_vectorizer : ""),
+      preamble_(preamble_for(capabilities.quirks, code)),
       text_(code.text),
       options_(build_options(capabilities, descriptor)) {
   if (code.text == nullptr) fail_for_target(context.device, "opencl");

@@ -4,6 +4,7 @@
 #include "backends/backend.hpp"
 #include "backends/group_shape.hpp"
 #include "backends/opencl/driver.hpp"
+#include "backends/opencl/quirks.hpp"
 
 #include <mutex>
 #include <vector>
@@ -15,8 +16,7 @@ struct Capabilities {
   bool has_int64_atomics = false;
   bool has_int64_extended_atomics = false;
   bool rounds_division_correctly = false;
-  bool miscompiles_groups = false;
-  bool has_unsound_vectorizer = false;
+  Quirks quirks = Quirks::none;
   std::size_t sub_buffer_alignment = 1;
 };
 

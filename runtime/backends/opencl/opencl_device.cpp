@@ -26,7 +26,7 @@ class OpenclDevice final : public Accelerator {
   std::unique_ptr<Stream> open_stream(bool can_time) override { return opencl::open_stream(context(), can_time); }
 
   std::unique_ptr<LoadedKernel> load(const kernel_descriptor& descriptor, const kernel_code& code) override {
-    if (capabilities_.miscompiles_groups && descriptor.version >= first_version_with_serial_code &&
+    if (capabilities_.quirks == Quirks::pocl && descriptor.version >= first_version_with_serial_code &&
         descriptor.serial != nullptr) {
       return std::make_unique<SerialKernel>(context(), info, capabilities_, descriptor);
     }

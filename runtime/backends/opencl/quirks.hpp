@@ -1,0 +1,22 @@
+// Drivers that miscompile valid OpenCL C, and how they are kept from it. docs/opencl.md describes their faults.
+#pragma once
+
+#include <lambent/detail/descriptor.hpp>
+#include <lambent/device.hpp>
+
+#include <string_view>
+
+namespace lambent::detail::opencl {
+
+enum class Quirks { none, pocl, intel };
+
+// Of a device that is a processor.
+Quirks processor_quirks(const device_info& info, std::string_view extensions);
+
+// What goes before the text of a generated kernel.
+const char* preamble_for(Quirks quirks, const opencl_code& code);
+
+// PoCL 7 repeats a load after a barrier, where the memory may have changed. This sets the variable that stops it.
+void keep_loads_before_barriers(const device_info& info);
+
+}  // namespace lambent::detail::opencl
