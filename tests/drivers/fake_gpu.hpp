@@ -12,6 +12,7 @@ struct Settings {
   std::size_t memory_bytes = std::size_t{1} << 30;
   bool has_double = true;
   bool is_too_old = false;  // for the PTX
+  int builds_to_fail = 0;   // of OpenCL programs, without a reason
 
   long failing_call = -1;  // counted from 0
   bool fails_for_lack_of_memory = false;

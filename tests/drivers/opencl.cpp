@@ -129,6 +129,10 @@ cl_program clCreateProgramWithSource(cl_context, cl_uint, const char** texts, co
 cl_int clBuildProgram(cl_program program, cl_uint, const cl_device_id*, const char*, void (*)(cl_program, void*),
                       void*) {
   ENTER();
+  if (fake::settings().builds_to_fail > 0) {
+    --fake::settings().builds_to_fail;
+    return CL_BUILD_PROGRAM_FAILURE;
+  }
   return get<Program>(program)->code != nullptr ? CL_SUCCESS : CL_BUILD_PROGRAM_FAILURE;
 }
 

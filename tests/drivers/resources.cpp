@@ -99,6 +99,19 @@ TEST(ADeviceWithFewAtomics, RefusesTheOthers) {
   });
 }
 
+TEST(ABuildThatFailsWithoutAReason, IsTriedAFewTimes) {
+  if (backend_under_test() != std::string("opencl")) GTEST_SKIP() << "only an OpenCL driver is known to do that";
+  expect_in_child([] {
+    std::vector<int> cells(2);
+    const auto fill = [&](int i) { cells[i] = i + 5; };
+    fake::settings().builds_to_fail = 1000;
+    EXPECT_THAT(thrown<lm::build_error>([&] { lm::parallel_for(2, fill); }), mentions("CL_BUILD_PROGRAM_FAILURE"));
+    fake::settings().builds_to_fail = 2;
+    lm::parallel_for(2, fill);
+    EXPECT_EQ(cells, (std::vector{5, 6}));
+  });
+}
+
 TEST(ADriverTooOldForThePtx, IsToBeUpdated) {
   if (backend_under_test() != std::string("cuda")) GTEST_SKIP() << "only CUDA takes PTX";
   expect_in_child([] {

@@ -37,9 +37,7 @@ Triple coarsened(Triple threads) {
   return threads;
 }
 
-}  // namespace
-
-Build build_text(const Context& context, const char* text, const std::string& options) {
+Build build_once(const Context& context, const char* text, const std::string& options) {
   cl_int status = CL_SUCCESS;
   Owned<cl_program> program(driver().create_program(context.handle, 1, &text, nullptr, &status));
   context.check(status, "create a program");
@@ -50,6 +48,19 @@ Build build_text(const Context& context, const char* text, const std::string& op
             return driver().get_build_info(program.get(), context.device_handle, CL_PROGRAM_BUILD_LOG, size, into,
                                            needed);
           })};
+}
+
+}  // namespace
+
+// PoCL fails now and then, and names no error, when several processes put the same program in its cache at once.
+Build build_text(const Context& context, const char* text, const std::string& options) {
+  constexpr int attempts = 4;
+  for (int attempt = 1;; ++attempt) {
+    Build result = build_once(context, text, options);
+    const bool is_unexplained =
+        result.status == CL_BUILD_PROGRAM_FAILURE && result.log.find("error") == std::string::npos;
+    if (!is_unexplained || attempt == attempts) return result;
+  }
 }
 
 KernelFacts read_facts(const Context& context, const device_info& device, cl_kernel kernel) {
