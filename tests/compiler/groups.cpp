@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <numeric>
 #include <span>
@@ -114,6 +115,21 @@ TEST(LocalMemory, APointerMayPointIntoAnySpace) {
     int chosen = 1000 + i + (i % 3 == 0 ? 0 : i % 3 == 1 ? 100 : 200 + i % 2 * 100);
     EXPECT_EQ(got[i], chosen + (i % 3 == 1 ? 200 : 100) + i) << i;
   }
+}
+
+TEST(LocalMemory, AStoreThroughATableOfPointersIsSeenWithoutABarrier) {
+  Ints choice = counting(12), got(12);
+  lm::local_array<int> third(12);
+  lm::parallel_for(lm::nd_range{12, 12}, [&](lm::item<1> it) {
+    int i = it.local_id();
+    auto& first = it.local<int[12]>();
+    auto& second = it.local<int[12]>();
+    first[i] = second[i] = third[i] = 1;
+    int* places[] = {&first[i], &second[i], &third[i]};
+    *places[choice[i] % 3] += 1;
+    got[i] = 100 * first[i] + 10 * second[i] + third[i];
+  });
+  for (int i = 0; i < 12; ++i) EXPECT_EQ(got[i], (std::array{211, 121, 112}[i % 3])) << i;
 }
 
 TEST(Barriers, InLoopsAndUniformBranchesWithPrivateState) {

@@ -65,14 +65,19 @@ class Statements(Expressions):
         return replace(scope, variables=scope.variables + members, records=(*scope.records, name))
 
     def declare_pointer(self, scope: Scope, lines: list[str]) -> Scope:
-        """One that may point into private, global or local memory."""
+        """One that may point into private, global or local memory. Every other one comes from a table."""
         name, kind = self.name("t"), self.pick("u32", "u32", "u8", "u64")
         places = [self.own(scope, {"u32": "out_words", "u8": "out_bytes", "u64": "out_longs"}[kind]), f"{name}_home"]
         places += [each for each, its_kind in scope.variables if its_kind == kind]
         places += [self.element(scope, each) for each, its_kind in scope.arrays if its_kind == kind]
         places += ["shared[lane]"] * 2 if self.in_groups and kind == "u32" else []
         lines.append(f"{kind} {name}_home = {self.leaf(scope, kind)};")
-        lines.append(f"{kind}* {name} = {self.condition(scope)} ? &{self.pick(*places)} : &{self.pick(*places)};")
+        condition, one, other = self.condition(scope), self.pick(*places), self.pick(*places)
+        if int(name[1:]) % 2 == 0:
+            lines.append(f"{kind}* {name} = {condition} ? &{one} : &{other};")
+        else:
+            lines.append(f"{kind}* {name}_table[] = {{&{other}, &{one}}};")
+            lines.append(f"{kind}* {name} = {name}_table[bool({condition})];")
         if self.small(3) == 1:
             k, rounds = self.name("k"), self.leaf(scope, "u32")
             lines.append(

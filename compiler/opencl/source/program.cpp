@@ -113,6 +113,12 @@ bool is_restrict_safe(const Function& item) {
   });
 }
 
+bool makes_local_pointers_from_numbers(const Function& item) {
+  return any_of(instructions(item), [](const Instruction& pointer) {
+    return isa<IntToPtrInst>(pointer) && pointer.getType()->getPointerAddressSpace() == local_space;
+  });
+}
+
 class EntryWriter {
  public:
   EntryWriter(const Function& item, const Interface& interface, Form form, const ValueWriter& values, Names& names)
@@ -121,7 +127,8 @@ class EntryWriter {
         values_(values),
         names_(names),
         next_(item.arg_begin()),
-        restrict_(is_restrict_safe(item) ? "restrict " : "") {}
+        restrict_(is_restrict_safe(item) ? "restrict " : ""),
+        exposes_locals_(makes_local_pointers_from_numbers(item)) {}
 
   std::string write(const std::string& item_name, const ConstantTables& tables, ArrayRef<LocalVariable> locals) {
     pass_parameters();
@@ -196,12 +203,21 @@ class EntryWriter {
     parameters_.push_back("local ulong16* " + dynamic);
     for (const LocalVariable& local : locals) {
       if (!local.bytes) {
+        expose(dynamic);
         pass_pointer(dynamic);
         continue;
       }
       prologue_ += "  local " + declare_array(*next_, *local.bytes, local.alignment, values_) + ";\n";
+      expose(values_.variable(next_));
       pass(values_.variable(next_));
     }
+  }
+
+  // Intel's compiler for processors takes a pointer that is made from a number to reach no local array, unless that
+  // array's address has been stored as a pointer.
+  void expose(const std::string& array) {
+    if (exposes_locals_)
+      prologue_ += formatv("  local void* volatile {0} = {1};\n", names_.claim(array + "_address"), array);
   }
 
   const Interface& interface_;
@@ -210,6 +226,7 @@ class EntryWriter {
   Names& names_;
   const Argument* next_;  // of the item
   std::string restrict_;
+  bool exposes_locals_;
   Texts parameters_;
   Texts arguments_;
   std::string attributes_;
