@@ -37,7 +37,8 @@ add_library(lambent SHARED
   cluster/distribution.cpp
   cluster/halo_exchange.cpp
   cluster/launch.cpp
-  cluster/row_checks.cpp cluster/verdicts.cpp
+  cluster/row_checks.cpp
+  cluster/verdicts.cpp
   cluster/world.cpp
   launch/arena.cpp
   launch/arguments.cpp
@@ -57,6 +58,7 @@ add_library(lambent SHARED
   launch/streaming.cpp
   launch/too_large.cpp
   launch/window.cpp
+  launch/written_bytes.cpp
   memory/buffer.cpp
   memory/buffer_api.cpp
   memory/buffer_transfers.cpp
