@@ -24,7 +24,7 @@ LoadedKernel& CodeCache::load(const kernel_descriptor& descriptor, const kernel_
   std::unique_ptr<LoadedKernel> kernel = device.load(descriptor, code);
   kernel->facts.compile_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   trace_build(build, kernel->facts.compile_seconds);
-  if (first(code) == nullptr && descriptor.version >= first_version_with_owner) {
+  if (first(code) == nullptr) {
     // dlclose runs only the first of these. exit runs the second before it, and other threads may then still launch.
     abi::__cxa_atexit(unload, static_cast<void*>(code.runtime_state), descriptor.owner);
     std::atexit([] { is_exiting = true; });

@@ -9,11 +9,11 @@ namespace lambent::detail {
 namespace {
 
 void check_version(const kernel_descriptor& descriptor) {
-  if (descriptor.version >= oldest_descriptor_version && descriptor.version <= descriptor_version) return;
+  if (descriptor.version == descriptor_version) return;
   fail<usage_error>(
-      "this kernel was compiled with descriptor version {}, but the runtime library reads versions {} to {}; rebuild "
+      "this kernel was compiled with descriptor version {}, but the runtime library reads version {}; rebuild "
       "the program with the lambent-c++ that belongs to this library",
-      descriptor.version, oldest_descriptor_version, descriptor_version);
+      descriptor.version, descriptor_version);
 }
 
 void check_host_may_stand_in(const Device& device, bool named) {

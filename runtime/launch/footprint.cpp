@@ -98,7 +98,6 @@ ScratchVector<Offsets> run_footprint(const array_path& path, std::span<const std
 }
 
 std::span<const access_site> sites_of(const kernel_descriptor& descriptor, const array_path& path) {
-  if (descriptor.version < first_version_with_sites) return {};
   const auto number = static_cast<std::uint32_t>(&path - descriptor.arrays.begin());
   const auto [first, last] =
       std::equal_range(descriptor.sites.begin(), descriptor.sites.end(), access_site{nullptr, 0, number, 0, 0},

@@ -29,7 +29,6 @@ const char* Reach::obstacle() const {
   if (call.request.hand_written != nullptr) return "the kernel is hand-written";
   if (call.groups != nullptr) return "it is over an nd_range";
   if (!arguments.nested.empty()) return "the kernel uses containers inside containers";
-  if (call.request.descriptor->version < first_version_with_sites) return "an older lambent-c++ compiled it";
   return nullptr;
 }
 

@@ -38,17 +38,11 @@ class Descriptors : public OnDevice {
 };
 
 TEST_F(Descriptors, AnotherVersionIsRefused) {
-  descriptor.version = 99;
-  EXPECT_THAT(thrown<lm::usage_error>([&] { launch(cells); }), mentions("version 99", "rebuild"));
-}
-
-TEST_F(Descriptors, Version2RunsWithoutItsLastMembers) {
-  if (descriptor.is_checked()) GTEST_SKIP() << "version 2 had no checked mode";
-  descriptor.version = 2;
-  descriptor.checks = reinterpret_cast<const detail::check_plan*>(1);
-  descriptor.serial = reinterpret_cast<const detail::serial_code*>(1);
-  launch(cells);
-  EXPECT_EQ(cells, (std::vector{0, 2, 4, 6}));
+  for (const std::uint32_t version : {detail::descriptor_version - 1, detail::descriptor_version + 1}) {
+    descriptor.version = version;
+    EXPECT_THAT(thrown<lm::usage_error>([&] { launch(cells); }),
+                mentions("version " + std::to_string(version), "rebuild"));
+  }
 }
 
 TEST_F(Descriptors, CodeThatTheDriverRefusesGivesItsLogAndLeavesTheQueueUsable) {

@@ -1,5 +1,5 @@
 // The constant data that the compiler leaves in an object file for each kernel: its only link to the runtime.
-// Programs already built hold this layout, so a change to it needs a new descriptor_version.
+// A change to the layout needs a new descriptor_version, so that the runtime refuses programs built for another.
 #pragma once
 
 #include <lambent/detail/footprint.hpp>
@@ -8,11 +8,7 @@
 
 namespace lambent::detail {
 
-inline constexpr std::uint32_t descriptor_version = 5;
-// Version 2 ends before kernel_descriptor::checks, 3 before its sites, and 4 before its serial code. Version 4 also
-// adds listed arrays and accumulated bytes.
-inline constexpr std::uint32_t oldest_descriptor_version = 2, first_version_with_owner = 3,
-                               first_version_with_sites = 4, first_version_with_serial_code = 5;
+inline constexpr std::uint32_t descriptor_version = 6;
 
 template <class T>
 struct table {

@@ -26,8 +26,7 @@ class OpenclDevice final : public Accelerator {
   std::unique_ptr<Stream> open_stream(bool can_time) override { return opencl::open_stream(context(), can_time); }
 
   std::unique_ptr<LoadedKernel> load(const kernel_descriptor& descriptor, const kernel_code& code) override {
-    if (capabilities_.quirks == Quirks::pocl && descriptor.version >= first_version_with_serial_code &&
-        descriptor.serial != nullptr) {
+    if (capabilities_.quirks == Quirks::pocl && descriptor.serial != nullptr) {
       return std::make_unique<SerialKernel>(context(), info, capabilities_, descriptor);
     }
     return std::make_unique<Kernel>(context(), info, capabilities_, descriptor, code.opencl);
