@@ -24,6 +24,10 @@ include(cmake/toolchain.cmake)
 include(cmake/lambent_enable.cmake)
 set_property(GLOBAL PROPERTY LAMBENT_PREFIX ${PROJECT_BINARY_DIR})
 
+# Both the compiler and the runtime build these in.
+set(LAMBENT_COMMON_SOURCES access_model.cpp conflicts.cpp meetings.cpp step_evaluator.cpp)
+list(TRANSFORM LAMBENT_COMMON_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/common/)
+
 add_subdirectory(compiler)
 add_subdirectory(runtime)
 add_subdirectory(tools)

@@ -19,7 +19,7 @@ if(LAMBENT_HAS_CUDA AND CUDAToolkit_NVCC_EXECUTABLE)
   endforeach()
 endif()
 
-foreach(name overlap beyond_one_device heat_versus_mpi)
+foreach(name overlap write_back beyond_one_device heat_versus_mpi)
   add_executable(${name} ${name}.cpp)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/benchmarks)
   lambent_enable(${name})
@@ -28,3 +28,4 @@ target_link_libraries(heat_versus_mpi PRIVATE MPI::MPI_C)
 
 add_subdirectory(algorithms)
 add_subdirectory(checks)
+add_subdirectory(updates)

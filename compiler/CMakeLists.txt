@@ -1,6 +1,6 @@
 # Settings for all code that is loaded into Clang. It spends its time inside LLVM, so -O1 serves, and builds sooner.
 add_library(lambent_compiler_settings INTERFACE)
-target_include_directories(lambent_compiler_settings INTERFACE . ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(lambent_compiler_settings INTERFACE . ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR})
 target_include_directories(lambent_compiler_settings SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_compile_options(lambent_compiler_settings INTERFACE -O1 -fno-exceptions -fvisibility=hidden)
 target_link_libraries(lambent_compiler_settings INTERFACE LLVM)
@@ -13,16 +13,21 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 
 add_library(lambent_kernel STATIC
   kernel/access.cpp
+  kernel/access_patterns.cpp
+  kernel/address_steps.cpp
   kernel/array_footprints.cpp
+  kernel/atomic_loops.cpp
   kernel/barrier_regions.cpp
   kernel/builtins.cpp
   kernel/capture_tree.cpp
+  kernel/certain_conflicts.cpp
   kernel/conditions.cpp
   kernel/diagnostics.cpp
   kernel/extractor.cpp
   kernel/faults.cpp
   kernel/flatten.cpp
   kernel/guarded_divisions.cpp
+  kernel/guards.cpp
   kernel/host_code.cpp
   kernel/importer.cpp
   kernel/indirect_calls.cpp
@@ -41,13 +46,13 @@ add_library(lambent_kernel STATIC
   kernel/pass_runner.cpp
   kernel/points_to.cpp
   kernel/printing.cpp
-  kernel/races.cpp
   kernel/regions.cpp
   kernel/scalarize.cpp
   kernel/small_atomics.cpp
   kernel/stack_arrays.cpp
   kernel/standard_library.cpp
   kernel/target.cpp
+  kernel/uniformity.cpp
   kernel/usage.cpp
   kernel/validate_captures.cpp
   kernel/validate_code.cpp
@@ -57,7 +62,25 @@ add_library(lambent_kernel STATIC
   kernel/checks/origins.cpp
   kernel/checks/subscripts.cpp
   kernel/checks/variants.cpp
-  kernel/checks/watch.cpp)
+  kernel/checks/watch.cpp
+  kernel/updates/arithmetic_form.cpp
+  kernel/updates/extreme_form.cpp
+  kernel/updates/gpu_combiner.cpp
+  kernel/updates/group_combiner.cpp
+  kernel/updates/influence.cpp
+  kernel/updates/logical_form.cpp
+  kernel/updates/operation.cpp
+  kernel/updates/ownership.cpp
+  kernel/updates/places.cpp
+  kernel/updates/processor_combiner.cpp
+  kernel/updates/recognition.cpp
+  kernel/updates/running_values.cpp
+  kernel/updates/sharing.cpp
+  kernel/updates/structured_builder.cpp
+  kernel/updates/table_cache.cpp
+  kernel/updates/targets.cpp
+  kernel/updates/thread_combining.cpp
+  ${LAMBENT_COMMON_SOURCES})
 target_link_libraries(lambent_kernel PUBLIC lambent_compiler_settings)
 target_precompile_headers(lambent_kernel PRIVATE precompiled.hpp)
 add_dependencies(lambent_kernel lambent_library)
@@ -79,7 +102,7 @@ add_subdirectory(cpu)
 
 # Clang's own symbols come from the process that loads the plugin.
 set(frontend frontend/action.cpp frontend/reach.cpp frontend/shapes.cpp frontend/traits.cpp)
-set(driver descriptor.cpp entries.cpp pipeline.cpp plugin.cpp summary.cpp)
+set(driver code_generator.cpp descriptor.cpp entries.cpp pipeline.cpp plugin.cpp summary.cpp)
 add_library(lambent_plugin MODULE ${frontend} ${driver})
 # Clang's names and LLVM's would clash in one batch.
 set_source_files_properties(${frontend} PROPERTIES UNITY_GROUP frontend)

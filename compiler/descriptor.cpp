@@ -1,6 +1,5 @@
 #include "descriptor.hpp"
 
-#include "cpu/backend.hpp"
 #include "summary.hpp"
 
 #include <lambent/detail/builtins.hpp>
@@ -30,38 +29,25 @@ std::vector<NumberedSite> sites_of(const Interface& interface) {
   return sites;
 }
 
+std::int64_t values_used_by(ArrayRef<detail::footprint_step> steps) {
+  std::uint64_t used = 0;
+  for (const detail::footprint_step& step : steps)
+    if (step.operation == detail::footprint_operation::value)
+      used |= std::uint64_t(1) << std::min<std::int64_t>(step.first, 63);
+  return std::int64_t(used);
+}
+
 class Emitter {
  public:
   explicit Emitter(Function& entry)
       : module_(*entry.getParent()),
         context_(entry.getContext()),
-        watched_name_(watched_function_name(entry)),
         name_((entry.getName() + ".descriptor").str()),
         comdat_(entry.hasLocalLinkage() ? nullptr : module_.getOrInsertComdat(name_)) {}
 
-  GlobalVariable& emit(const Interface& interface, ArrayRef<CompiledCode> variants) {
-    list_texts(interface, variants);
-    GlobalVariable* descriptor = global(record<detail::kernel_descriptor>(
-        {u32(detail::descriptor_version),
-         u32(interface.dimensions),
-         u32((interface.fast_math ? detail::fast_math : 0) | (interface.checks ? detail::checked : 0)),
-         u32(interface.place.line),
-         text(interface.place.file),
-         listed(interface.name),
-         table(interface.objects),
-         table(interface.arrays),
-         table(interface.values),
-         table(interface.faults),
-         table(interface.nested),
-         table(interface.prints),
-         interface.groups ? groups(*interface.groups) : null(),
-         i64(interface.private_bytes),
-         code(variants[0], interface),
-         variants.size() > 1 ? code(variants[1], interface) : null(),
-         interface.checks ? checks(interface) : null(),
-         owner(),
-         table(sites_of(interface)),
-         serial(variants[0].serial_opencl)}));
+  GlobalVariable& emit(const CompiledKernel& kernel) {
+    list_texts(kernel);
+    GlobalVariable* descriptor = describe(kernel);
     descriptor->setName(name_);
     if (comdat_) {
       descriptor->setLinkage(GlobalValue::LinkOnceODRLinkage);
@@ -71,6 +57,46 @@ class Emitter {
   }
 
  private:
+  GlobalVariable* describe(const CompiledKernel& kernel) {
+    const Interface& interface = kernel.interface;
+    const AccessPatterns& patterns = interface.patterns;
+    return global(record<detail::kernel_descriptor>(
+        {u32(detail::descriptor_version),
+         u32(interface.dimensions),
+         u32((interface.fast_math ? detail::fast_math : 0) | (interface.checks ? detail::checked : 0) |
+             (interface.may_conflict ? detail::may_conflict : 0)),
+         u32(interface.place.line),
+         text(interface.place.file),
+         kernel_name_,
+         table(interface.objects),
+         table(interface.arrays),
+         table(interface.values),
+         table(interface.faults),
+         table(interface.nested),
+         table(interface.prints),
+         interface.groups ? groups(*interface.groups) : null(),
+         i64(interface.private_bytes),
+         code(kernel.code),
+         kernel.disjoint ? code(*kernel.disjoint) : null(),
+         interface.checks ? checks(interface, kernel.watched_function) : null(),
+         owner(),
+         table(sites_of(interface)),
+         serial(kernel.serial_opencl),
+         table(patterns.steps),
+         table(patterns.guards),
+         table(patterns.sites),
+         i64(values_used_by(patterns.steps)),
+         global(i64(0), /*is_constant=*/false),
+         kernel.fallback ? describe(*kernel.fallback) : null(),
+         kernel.combining ? combining(kernel) : null()}));
+  }
+
+  Constant* combining(const CompiledKernel& kernel) {
+    return global(record<detail::combining_plan>(
+        {table(kernel.interface.combined_variables), table(kernel.interface.combined_tables), code(*kernel.combining),
+         describe(*kernel.combining_on_gpu), describe(*kernel.combining_on_processor)}));
+  }
+
   Constant* u32(std::uint32_t value) { return ConstantInt::get(Type::getInt32Ty(context_), value); }
   Constant* i64(std::int64_t value) { return ConstantInt::getSigned(Type::getInt64Ty(context_), value); }
   Constant* null() { return ConstantPointerNull::get(PointerType::getUnqual(context_)); }
@@ -128,6 +154,23 @@ class Emitter {
         {text(site.place.file), u32(site.place.line), u32(numbered.array), u32(site.step), u32(site.facts)});
   }
 
+  Constant* row(const detail::access_guard& guard) {
+    return record<detail::access_guard>(
+        {u32(guard.left), u32(guard.right), u32(std::uint32_t(guard.test)), u32(guard.outer)});
+  }
+
+  Constant* row(const PatternSite& site) {
+    const detail::access_pattern& facts = site.facts;
+    return record<detail::access_pattern>({text(site.place.file), u32(site.place.line), u32(facts.array),
+                                           u32(facts.depth), u32(facts.offset), u32(facts.guard), u32(facts.size),
+                                           u32(facts.facts), u32(facts.varying_indices)});
+  }
+
+  Constant* row(const detail::update_target& target) {
+    return record<detail::update_target>(
+        {u32(target.array), u32(target.offset), u32(std::uint32_t(target.kind)), u32(target.size)});
+  }
+
   Constant* finder_or(const std::optional<ArrayFinder>& finder, std::int64_t number) {
     if (!finder) return i64(number);
     Constant* fields = record<detail::array_finder>(
@@ -153,8 +196,7 @@ class Emitter {
   Constant* access(const ArrayParameter& array) {
     const bool by_global_row = array.is_distributed && (array.read || array.written);
     return u32((array.read ? detail::access_read : 0) | (array.written ? detail::access_write : 0) |
-               (by_global_row ? detail::access_by_global_row : 0) |
-               array.accumulated_bytes << detail::accumulated_bytes_shift);
+               (by_global_row ? detail::access_by_global_row : 0) | array.further_access);
   }
 
   Constant* row(const PrintSite& print) {
@@ -191,39 +233,50 @@ class Emitter {
     return handle;
   }
 
-  Constant* checks(const Interface& interface) {
+  Constant* checks(const Interface& interface, const std::string& watched_function) {
     auto sites = map_to_vector(interface.faults,
                                [](const FaultSite& fault) { return fault.check.value_or(detail::checked_site{}); });
-    return global(record<detail::check_plan>(
-        {table(sites), i64(std::int64_t(interface.checks->items)),
-         interface.has_target(detail::for_cpu) ? declare_cpu_function(watched_name_, 3) : null(),
-         i64(interface.checks->watched_local_bytes)}));
+    return global(
+        record<detail::check_plan>({table(sites), i64(std::int64_t(interface.checks->items)),
+                                    watched_function.empty() ? null() : declare_cpu_function(watched_function, 3),
+                                    i64(interface.checks->watched_local_bytes)}));
   }
 
   // The code is stored once, in the form that `lambent show` looks for.
-  void list_texts(const Interface& interface, ArrayRef<CompiledCode> variants) {
+  void list_texts(const CompiledKernel& kernel) {
+    using detail::listing_variant;
     std::string bytes;
-    auto append = [&](listing_kind kind, const std::string& contents) {
+    auto append = [&](listing_kind kind, listing_variant variant, const std::string& contents) {
       if (contents.empty()) return;
-      detail::listing_header header{{}, detail::listing_version, kind, std::uint32_t(contents.size())};
+      detail::listing_header header{{}, detail::listing_version, kind, variant, std::uint32_t(contents.size())};
       copy(detail::listing_magic, header.magic);
       bytes.append(reinterpret_cast<const char*>(&header), sizeof header);
       listed_at_[&contents] = bytes.size();
       bytes.append(contents.c_str(), contents.size() + 1);
     };
-    append(listing_kind::summary, summarize(interface));
-    for (auto [is_disjoint, variant] : enumerate(variants)) {
-      append(is_disjoint ? listing_kind::disjoint_ptx : listing_kind::ptx, variant.ptx.text);
-      append(is_disjoint ? listing_kind::disjoint_opencl : listing_kind::opencl, variant.opencl.text);
+    auto append_code = [&](listing_variant variant, const CompiledCode& code) {
+      append(listing_kind::ptx, variant, code.ptx.text);
+      append(listing_kind::opencl, variant, code.opencl.text);
+    };
+    append(listing_kind::summary, listing_variant::general, summarize(kernel.interface));
+    append_code(listing_variant::general, kernel.code);
+    if (kernel.disjoint) append_code(listing_variant::disjoint, *kernel.disjoint);
+    if (kernel.combining) {
+      append_code(listing_variant::combining, kernel.combining_on_gpu->code);
+      append_code(listing_variant::combining_on_processor, kernel.combining_on_processor->code);
     }
+    if (kernel.fallback) append_code(listing_variant::fallback, kernel.fallback->code);
     // Through the name, the descriptor keeps the listing in a program that has only CPU code.
-    listed_at_[&interface.name] = bytes.size();
-    bytes.append(interface.name.c_str(), interface.name.size() + 1);
+    const std::string& name = kernel.interface.name;
+    listed_at_[&name] = bytes.size();
+    bytes.append(name.c_str(), name.size() + 1);
     listing_ = global(ConstantDataArray::getString(context_, bytes, /*AddNull=*/false));
+    kernel_name_ = listed(name);
   }
 
   Constant* listed(const std::string& contents) {
     if (contents.empty()) return null();
+    if (!listed_at_.contains(&contents)) return text(contents);
     return ConstantExpr::getInBoundsGetElementPtr(Type::getInt8Ty(context_), listing_, i64(listed_at_.at(&contents)));
   }
 
@@ -239,14 +292,12 @@ class Emitter {
     return global(record<detail::serial_code>({opencl(code, text(code.text)), i64(code.item_bytes)}));
   }
 
-  Constant* code(const CompiledCode& code, const Interface& interface) {
+  Constant* code(const CompiledCode& code) {
     SmallVector<Constant*> fields{
         record<detail::ptx_code>({listed(code.ptx.text), u32(code.ptx.items_per_thread), u32(code.ptx.group_size)}),
         opencl(code.opencl, listed(code.opencl.text))};
-    for (unsigned isa = 0; isa < detail::isa_count; ++isa)
-      fields.push_back(code.cpu_prefix.empty() || !interface.has_isa(isa)
-                           ? null()
-                           : declare_cpu_function(cpu::function_name(code.cpu_prefix, detail::cpu_isa(isa)), 4));
+    for (const std::string& name : code.cpu_functions)
+      fields.push_back(name.empty() ? null() : declare_cpu_function(name, 4));
     fields.push_back(i64(code.cpu_item_bytes));
     fields.push_back(global(null(), /*is_constant=*/false));
     return global(record<detail::kernel_code>(fields));
@@ -254,20 +305,16 @@ class Emitter {
 
   Module& module_;
   LLVMContext& context_;
-  std::string watched_name_;
   std::string name_;
   Comdat* comdat_;
   StringMap<Constant*> texts_;
   GlobalVariable* listing_ = nullptr;
+  Constant* kernel_name_ = nullptr;
   DenseMap<const std::string*, std::size_t> listed_at_;
 };
 
 }  // namespace
 
-std::string watched_function_name(const Function& entry) { return (entry.getName() + ".watched").str(); }
-
-GlobalVariable& emit_descriptor(Function& entry, const Interface& interface, ArrayRef<CompiledCode> variants) {
-  return Emitter(entry).emit(interface, variants);
-}
+GlobalVariable& emit_descriptor(Function& entry, const CompiledKernel& kernel) { return Emitter(entry).emit(kernel); }
 
 }  // namespace lambent::compiler

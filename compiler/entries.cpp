@@ -3,6 +3,7 @@
 #include "kernel/capture_tree.hpp"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Instructions.h>
@@ -43,6 +44,26 @@ std::vector<Entry> take_entries(Module& host, StringMap<std::string>& listers) {
   std::vector<Entry> entries;
   for (auto& [function, entry] : found) entries.emplace_back(std::move(entry)).function = function;
   return entries;
+}
+
+LiteralCounts find_literal_counts(const Function& entry) {
+  SmallSetVector<const Function*, 8> library;
+  library.insert(&entry);
+  SmallVector<std::uint64_t> counts;
+  for (std::size_t next = 0; next < library.size(); ++next)
+    for (const User* user : library[next]->users()) {
+      const auto* call = dyn_cast<CallBase>(user);
+      if (!call && library[next] == &entry) continue;
+      if (call && call->getFunction()->getName().starts_with("_ZN7lambent")) {
+        library.insert(call->getFunction());
+        continue;
+      }
+      counts.push_back(UINT64_MAX);
+      if (!call || !library[next]->getName().contains("12parallel_for")) continue;
+      if (const Use* count = find_if(call->args(), IsaPred<ConstantInt>); count != call->arg_end())
+        counts.back() = cast<ConstantInt>(count)->getZExtValue();
+    }
+  return counts.empty() ? LiteralCounts{} : LiteralCounts{*min_element(counts), *max_element(counts)};
 }
 
 void resolve_descriptor(Function& entry, Constant& descriptor) {

@@ -18,6 +18,13 @@ struct Entry {
 // `listers` gets the symbol of each function that lists a container's arrays, by its annotation.
 std::vector<Entry> take_entries(llvm::Module& host, llvm::StringMap<std::string>& listers);
 
+// Of the user's launches of a kernel. One whose count is not written as a constant stands as the largest number.
+struct LiteralCounts {
+  std::uint64_t least = UINT64_MAX;
+  std::uint64_t most = UINT64_MAX;
+};
+LiteralCounts find_literal_counts(const llvm::Function& entry);
+
 // Replaces each lambent_descriptor_of(entry) by `descriptor`.
 void resolve_descriptor(llvm::Function& entry, llvm::Constant& descriptor);
 

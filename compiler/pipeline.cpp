@@ -1,11 +1,13 @@
 // The steps from a kernel's entry to its descriptor, in order. LAMBENT_DUMP_IR=1 prints the IR after each.
 #include "pipeline.hpp"
 
-#include "cpu/backend.hpp"
 #include "descriptor.hpp"
+#include "dump.hpp"
 #include "entries.hpp"
+#include "kernel/access_patterns.hpp"
 #include "kernel/array_footprints.hpp"
 #include "kernel/builtins.hpp"
+#include "kernel/certain_conflicts.hpp"
 #include "kernel/checks/subscripts.hpp"
 #include "kernel/checks/variants.hpp"
 #include "kernel/extractor.hpp"
@@ -13,31 +15,24 @@
 #include "kernel/host_code.hpp"
 #include "kernel/item_memory.hpp"
 #include "kernel/limits.hpp"
-#include "kernel/line_tags.hpp"
 #include "kernel/local_memory.hpp"
 #include "kernel/optimize.hpp"
 #include "kernel/printing.hpp"
-#include "kernel/races.hpp"
+#include "kernel/updates/sharing.hpp"
 #include "kernel/validate_captures.hpp"
 #include "kernel/validate_code.hpp"
 
 #include <lambent/detail/builtins.hpp>
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/IR/DebugInfo.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/Path.h>
-#include <llvm/Support/Process.h>
 #include <llvm/Support/TimeProfiler.h>
 
 namespace lambent::compiler {
 namespace {
 
 using namespace llvm;
-
-void dump(StringRef step, const Module& module) {
-  if (sys::Process::GetEnv("LAMBENT_DUMP_IR")) errs() << "; After " << step << "\n" << module << "\n";
-}
 
 // Profilers show this name: `kernel_heat_42` for line 42 of heat.cpp.
 std::string kernel_name(const SourcePlace& place) {
@@ -58,50 +53,75 @@ void describe_launch(Interface& interface, const Function& entry, const CaptureT
   copy(tree.group_extent, interface.groups->extent);
 }
 
+// What the user calls some bytes of an array parameter.
+std::string name_of_place(const Regions& regions, const Usage& usage, ArrayRef<RegionPlan> plans, unsigned array,
+                          std::optional<Span> bytes) {
+  for (RegionId id = 0; id < regions.count(); ++id) {
+    if (plans[id].array != array) continue;
+    const Region& region = regions[id];
+    if (!bytes || region.size == 0) return region.name();
+    std::int64_t begin = region.kind == Region::Kind::object ? usage.regions[id].mirror.begin + bytes->begin
+                                                             : std::abs(bytes->begin) % region.size;
+    std::string name = regions.layout().part_around(region.whole, {begin, begin + bytes->size()}).path;
+    return name.empty() ? region.name() : name;
+  }
+  return "an inner container";
+}
+
+// The kernel, and the same with all its updates shared if a launch may need that.
+struct NeutralKernels {
+  Kernel kernel;
+  std::optional<Kernel> fallback;
+};
+
 class Pipeline {
  public:
   Pipeline(Module& host, OptimizationLevel level, bool is_checked)
-      : host_level_(level), is_checked_(is_checked), extractor_(host, passes_, is_checked), cpu_(host) {}
+      : host_level_(level), is_checked_(is_checked), extractor_(host, passes_, is_checked), generator_(host, passes_) {}
 
   // Null if there were errors.
   GlobalVariable* compile(Function& entry, Layout& layout, Diagnostics& diagnostics) {
-    std::optional<Kernel> kernel = make_neutral(entry, layout, diagnostics);
-    if (!kernel) return nullptr;
-    Variants others = is_checked_ ? optimize_checked(*kernel, passes_) : optimize_unchecked(*kernel);
-    dump("optimisation", *kernel->module);
-    if (others.disjoint) dump("specialising for disjoint arrays", *others.disjoint->module);
-    measure_memory(*kernel);
-    if (others.disjoint && others.disjoint->interface.groups) {
-      std::uint64_t& bytes = kernel->interface.groups->local_bytes;
-      bytes = std::max(bytes, lay_out_locals(*others.disjoint->module));
+    std::optional<NeutralKernels> neutral = make_neutral(entry, layout, diagnostics);
+    if (!neutral) return nullptr;
+    auto& [kernel, fallback] = *neutral;
+    Variants variants = optimize_variants(kernel);
+    if (fallback && neighbours_share_updates(kernel.interface)) {
+      kernel = *std::exchange(fallback, std::nullopt);
+      variants = optimize_variants(kernel);
     }
-    check_limits(*kernel, diagnostics);
+    if (kernel.interface.has_independent_items()) report_certain_conflicts(kernel.interface, diagnostics);
+    check_limits(kernel, diagnostics);
     if (diagnostics.has_errors()) return nullptr;
 
-    SmallVector<CompiledCode, 2> variants;
-    Error error = verify(*kernel->module);
-    if (!error) error = generate(*kernel, entry, diagnostics, variants);
-    if (!error && others.disjoint) error = generate(*others.disjoint, entry, diagnostics, variants);
-    if (!error && others.watched)
-      error = cpu_.generate_watched(std::move(*others.watched), watched_function_name(entry), *kernel->interface.checks)
-                  .moveInto(pending_.emplace_back().module);
+    if (fallback && !needs_proof_at_launch(kernel)) fallback.reset();
+    CompiledKernel compiled;
+    Error error = generator_.generate(kernel, variants, entry.getName().str(), CodeGenerator::Effort::full, diagnostics)
+                      .moveInto(compiled);
+    if (!error && fallback) {
+      // Few launches need it, and those spend their time in atomics, unless there are updates to combine anyway.
+      Variants others = optimize_variants(*fallback);
+      compiled.fallback = std::make_unique<CompiledKernel>();
+      error =
+          generator_
+              .generate(*fallback, others, (entry.getName() + ".fallback").str(),
+                        compiled.combining ? CodeGenerator::Effort::full : CodeGenerator::Effort::least, diagnostics)
+              .moveInto(*compiled.fallback);
+    }
     if (error) {
       diagnostics.report_bug(toString(std::move(error)));
       return nullptr;
     }
-    for (const CodeNote& note : kernel->interface.cpu_notes) diagnostics.remark(note.place, note.text);
-    for (ArrayParameter& array : kernel->interface.arrays)
-      for (AccessSite& site : array.sites) site.place = diagnostics.user_place(line_tags_.location(site.line_tag));
-    GlobalVariable& descriptor = emit_descriptor(entry, kernel->interface, variants);
-    for (PendingCode& code : pending_)
-      if (code.descriptor.empty()) code.descriptor = descriptor.getName();
+    for (const CodeNote& note : compiled.interface.cpu_notes) diagnostics.remark(note.place, note.text);
+    GlobalVariable& descriptor = emit_descriptor(entry, compiled);
+    for (std::unique_ptr<Module>& module : generator_.take_cpu_modules())
+      pending_.push_back({std::move(module), descriptor.getName().str()});
     return &descriptor;
   }
 
   std::vector<PendingCode> take_pending() { return std::move(pending_); }
 
  private:
-  std::optional<Kernel> make_neutral(Function& entry, Layout& layout, Diagnostics& diagnostics) {
+  std::optional<NeutralKernels> make_neutral(Function& entry, Layout& layout, Diagnostics& diagnostics) {
     TimeTraceScope timer("Lambent kernel");
     std::optional<Kernel> kernel = extractor_.extract(entry);
     if (!kernel) {
@@ -121,7 +141,6 @@ class Pipeline {
     validate_code(code, extractor_, diagnostics);
     if (!diagnostics.has_errors()) validate_origins(code, points_to, diagnostics);
     Usage usage = find_usage(code, points_to, /*pass_values=*/true, diagnostics);
-    if (layout.tree().group_extent.empty()) report_races(code, points_to, usage, diagnostics);
     std::vector<NestedRead> nested_reads = find_nested_reads(code, points_to, usage, diagnostics);
     if (diagnostics.has_errors()) return std::nullopt;
 
@@ -133,13 +152,39 @@ class Pipeline {
     describe_launch(plan.interface, entry, layout.tree(), exchange_bytes);
     plan.interface.prints = std::move(prints);
     plan.interface.only_targets = only_targets;
+    LiteralCounts counts = find_literal_counts(entry);
+    plan.interface.has_tiny_launch = counts.least <= 2;
+    plan.interface.has_one_item = counts.most <= 1 && entry.hasLocalLinkage();  // else other files may launch it
     ArrayTags tags;
     if (is_checked_) name_member_subscripts(code, points_to);
+    std::vector<RegionPlan> regions = plan.regions;
     flatten(*kernel, points_to, usage, nested_reads, std::move(plan), is_checked_ ? &tags : nullptr, diagnostics);
-    if (is_checked_) add_checks(*kernel, tags, passes_, diagnostics);
-    line_tags_.replace_locations(*kernel->item);
+    diagnostics.line_tags.replace_locations(*kernel->item);
     dump("flattening", *kernel->module);
-    return kernel;
+
+    std::optional<Kernel> fallback;
+    if (kernel->interface.has_independent_items())
+      fallback = share_updates(
+          *kernel, passes_, std::bind_front(name_of_place, std::cref(points_to.regions()), std::cref(usage), regions),
+          diagnostics);
+    if (diagnostics.has_errors()) return std::nullopt;
+    if (ArrayTags own_tags = tags; is_checked_ && fallback) add_checks(*fallback, own_tags, passes_, diagnostics);
+    if (is_checked_) add_checks(*kernel, tags, passes_, diagnostics);
+    dump("sharing updates", *kernel->module);
+    return NeutralKernels{std::move(*kernel), std::move(fallback)};
+  }
+
+  Variants optimize_variants(Kernel& kernel) {
+    Variants others = is_checked_ ? optimize_checked(kernel, passes_) : optimize_unchecked(kernel);
+    find_access_patterns(kernel);
+    dump("optimisation", *kernel.module);
+    if (others.disjoint) dump("specialising for disjoint arrays", *others.disjoint->module);
+    measure_memory(kernel);
+    if (others.disjoint && others.disjoint->interface.groups) {
+      std::uint64_t& bytes = kernel.interface.groups->local_bytes;
+      bytes = std::max(bytes, lay_out_locals(*others.disjoint->module));
+    }
+    return others;
   }
 
   Variants optimize_unchecked(Kernel& kernel) {
@@ -147,55 +192,16 @@ class Pipeline {
     optimize(kernel, passes_);
     prune_parameters(kernel);
     find_overwritten_arrays(kernel);
-    find_accumulated_arrays(kernel);
     if (!kernel.interface.groups) find_array_footprints(kernel);
     if (kernel.interface.only_targets) return {};
     return {specialize_for_disjoint_arrays(kernel, passes_), std::nullopt};
-  }
-
-  // Takes the line tags out of the kernel, once the CPU back end has had them.
-  Error generate(Kernel& kernel, const Function& entry, const Diagnostics& diagnostics,
-                 SmallVectorImpl<CompiledCode>& variants) {
-    CompiledCode& code = variants.emplace_back();
-    if (kernel.interface.has_target(detail::for_cpu)) {
-      code.cpu_prefix = (entry.getName() + (variants.size() > 1 ? ".disjoint" : "")).str();
-      if (Error error = generate_for_cpu(kernel, diagnostics, code)) return error;
-    }
-    StripDebugInfo(*kernel.module);
-#ifdef LAMBENT_HAS_CUDA
-    if (kernel.interface.has_target(detail::for_cuda))
-      if (TimeTraceScope timer("Lambent PTX"); Error error = ptx_.generate(kernel).moveInto(code.ptx)) return error;
-#endif
-    if (!kernel.interface.has_target(detail::for_opencl)) return Error::success();
-    TimeTraceScope timer("Lambent OpenCL");
-    if (kernel.interface.groups && variants.size() == 1)
-      if (Error error = opencl::generate(kernel, opencl::Form::serial).moveInto(code.serial_opencl)) return error;
-    return opencl::generate(kernel).moveInto(code.opencl);
-  }
-
-  Error generate_for_cpu(Kernel& kernel, const Diagnostics& diagnostics, CompiledCode& code) {
-    TimeTraceScope timer("Lambent CPU");
-    cpu::Code cpu;
-    if (Error error = cpu_.generate(kernel, code.cpu_prefix).moveInto(cpu)) return error;
-    dump("the CPU back end", *cpu.module);
-    code.cpu_item_bytes = cpu.item_bytes;
-    pending_.push_back({std::move(cpu.module), ""});
-    for (const cpu::Remark& remark : cpu.report) {
-      CodeNote note{remark.text, diagnostics.user_place(line_tags_.location(remark.line_tag))};
-      if (!is_contained(kernel.interface.cpu_notes, note)) kernel.interface.cpu_notes.push_back(std::move(note));
-    }
-    return Error::success();
   }
 
   OptimizationLevel host_level_;
   bool is_checked_;
   PassRunner passes_;
   Extractor extractor_;
-  LineTags line_tags_;
-#ifdef LAMBENT_HAS_CUDA
-  ptx::Backend ptx_;
-#endif
-  cpu::Backend cpu_;
+  CodeGenerator generator_;
   std::vector<PendingCode> pending_;
 };
 

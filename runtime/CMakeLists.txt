@@ -16,7 +16,9 @@ add_library(lambent SHARED
   backends/memory_limit.cpp
   backends/processor.cpp
   backends/cpu/chunks.cpp
+  backends/cpu/combining.cpp
   backends/cpu/cpu_device.cpp
+  backends/cpu/private_table.cpp
   backends/cpu/workers.cpp
   backends/host/fibers.cpp
   backends/host/host_device.cpp
@@ -42,15 +44,19 @@ add_library(lambent SHARED
   cluster/world.cpp
   launch/arena.cpp
   launch/arguments.cpp
+  launch/atomic_turns.cpp
   launch/checks.cpp
   launch/chunk_plan.cpp
+  launch/combining_groups.cpp
   launch/dispatch.cpp
   launch/footprint.cpp
   launch/groups.cpp
   launch/held_buffers.cpp
   launch/launch.cpp
   launch/listed_arrays.cpp
+  launch/pattern_checks.cpp
   launch/reach.cpp
+  launch/related_arrays.cpp
   launch/report.cpp
   launch/run.cpp
   launch/slices.cpp
@@ -58,30 +64,37 @@ add_library(lambent SHARED
   launch/streaming.cpp
   launch/too_large.cpp
   launch/window.cpp
-  launch/written_bytes.cpp
   memory/buffer.cpp
   memory/buffer_api.cpp
   memory/buffer_transfers.cpp
   memory/eviction.cpp
   memory/host_memory.cpp
   memory/landing.cpp
-  memory/parallel_copy.cpp
   memory/pool.cpp
-  memory/ring.cpp
   program/program_api.cpp
   program/program_kernel.cpp
   program/signature.cpp
   program/source_file.cpp
   replay/graph.cpp
+  replay/handle_tracker.cpp
   replay/player.cpp
   replay/recording.cpp
+  replay/rotation.cpp
   support/environment.cpp
   support/extents.cpp
   support/forks.cpp
   support/log.cpp
   team/shared_launch.cpp
   team/speeds.cpp
-  team/team.cpp)
+  team/team.cpp
+  transfer/changed_bytes.cpp
+  transfer/flip_kernel.cpp
+  transfer/host_copier.cpp
+  transfer/parallel_copy.cpp
+  transfer/ring.cpp
+  transfer/store_changes.cpp
+  transfer/written_bytes.cpp
+  ${LAMBENT_COMMON_SOURCES})
 if(LAMBENT_HAS_CUDA)
   target_sources(lambent PRIVATE
     backends/cuda/cuda_device.cpp
@@ -99,7 +112,8 @@ else()
   target_sources(lambent PRIVATE backends/cuda/left_out.cpp)
 endif()
 
-target_include_directories(lambent PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE .)
+target_include_directories(lambent PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  PRIVATE . ${PROJECT_SOURCE_DIR})
 target_include_directories(lambent SYSTEM PRIVATE ${LAMBENT_OPENCL_HEADERS})
 target_compile_features(lambent PUBLIC cxx_std_20)
 target_compile_definitions(lambent PRIVATE LAMBENT_VERSION="${PROJECT_VERSION}")

@@ -3,6 +3,7 @@
 #include "backends/code_cache.hpp"
 #include "devices.hpp"
 #include "launch/checks.hpp"
+#include "launch/combining_groups.hpp"
 #include "launch/groups.hpp"
 #include "support/failure.hpp"
 
@@ -18,15 +19,22 @@ int required_items(const int* extents) {
   return items;
 }
 
-// A launch picks one of two variants of the code, so both are built and the figures hold for either.
+// A launch picks one of the variants of the code, so all are built and the figures hold for any.
 KernelFacts build_variants(const kernel_descriptor& descriptor, Device& device) {
   KernelFacts facts = CodeCache::find_or_load(descriptor, *descriptor.code, device).facts;
-  if (descriptor.disjoint_code == nullptr) return facts;
-  const KernelFacts& other = CodeCache::find_or_load(descriptor, *descriptor.disjoint_code, device).facts;
-  facts.max_group_size = std::min(facts.max_group_size, other.max_group_size);
-  facts.local_bytes = std::max(facts.local_bytes, other.local_bytes);
-  facts.private_bytes = std::max(facts.private_bytes, other.private_bytes);
-  facts.compile_seconds += other.compile_seconds;
+  const auto include = [&](const KernelFacts& other) {
+    facts.max_group_size = std::min(facts.max_group_size, other.max_group_size);
+    facts.local_bytes = std::max(facts.local_bytes, other.local_bytes);
+    facts.private_bytes = std::max(facts.private_bytes, other.private_bytes);
+    facts.compile_seconds += other.compile_seconds;
+  };
+  if (descriptor.disjoint_code != nullptr)
+    include(CodeCache::find_or_load(descriptor, *descriptor.disjoint_code, device).facts);
+  if (descriptor.fallback != nullptr) include(build_variants(*descriptor.fallback, device));
+  if (descriptor.combining == nullptr || device.backend == backend::host) return facts;
+  include(device.backend == backend::cpu
+              ? CodeCache::find_or_load(descriptor, *descriptor.combining->code, device).facts
+              : build_variants(combining_descriptor(*descriptor.combining, device), device));
   return facts;
 }
 

@@ -1,11 +1,11 @@
 #include "queue.hpp"
 
-#include "memory/parallel_copy.hpp"
 #include "memory/pool.hpp"
-#include "memory/ring.hpp"
 #include "shutdown.hpp"
 #include "support/failure.hpp"
 #include "support/log.hpp"
+#include "transfer/parallel_copy.hpp"
+#include "transfer/ring.hpp"
 
 #include <algorithm>
 
@@ -38,7 +38,23 @@ Queue::Queue(Device& device, bool device_named, bool profiling)
 }
 
 Queue::~Queue() {
-  if (!drivers_unloading()) ignoring_errors([&] { drain(); });
+  if (drivers_unloading()) return;
+  ignoring_errors([&] { drain(); });
+  if (workspace_ != nullptr) ignoring_errors([&] { accelerator->deallocate(workspace_); });
+}
+
+DeviceAddress Queue::workspace() {
+  const std::lock_guard lock(workspace_mutex_);
+  if (workspace_ != nullptr) return {workspace_};
+  std::unique_ptr<void, std::function<void(void*)>> memory(nullptr,
+                                                           [&](void* unused) { accelerator->deallocate(unused); });
+  while (memory.reset(accelerator->allocate(workspace_bytes)), memory == nullptr) {
+    if (!pool_->make_room(workspace_bytes))
+      fail<out_of_memory>("{} has no room for the {} bytes in which a kernel combines its updates", device.id,
+                          workspace_bytes);
+  }
+  stream_->zero({memory.get()}, workspace_bytes);
+  return {workspace_ = memory.release()};
 }
 
 void* Queue::expose_stream() {

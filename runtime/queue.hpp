@@ -48,6 +48,10 @@ class Queue : public std::enable_shared_from_this<Queue> {
   Stream& stream() { return *stream_; }
   MemoryPool& pool() { return *pool_; }
   void* expose_stream();
+  // Device memory that the queue's kernels use one after another. It starts as zeros. The first call must not be made
+  // while launches are being captured.
+  DeviceAddress workspace();
+  static constexpr std::size_t workspace_bytes = 64 << 10;
 
   // Of ordinary host memory. A large copy holds up the caller, and has no timing.
   std::shared_ptr<Timing> upload(DeviceAddress to, const void* from, std::size_t bytes, CopyReason reason,
@@ -92,6 +96,8 @@ class Queue : public std::enable_shared_from_this<Queue> {
 
   std::unique_ptr<Stream> stream_;
   MemoryPool* pool_ = nullptr;
+  std::mutex workspace_mutex_;
+  void* workspace_ = nullptr;
   std::atomic<std::uint64_t> issued_ = 0;
   std::atomic<std::uint64_t> passed_ = 0;
   std::atomic<bool> exposed_ = false;  // the user may be adding work that has no ticket

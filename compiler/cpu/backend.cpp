@@ -9,6 +9,7 @@
 #include "cpu/vector/wide_masks.hpp"
 #include "cpu/vector_math.hpp"
 #include "cpu/watched_item.hpp"
+#include "kernel/atomic_loops.hpp"
 #include "kernel/guarded_divisions.hpp"
 #include "kernel/item_memory.hpp"
 #include "kernel/optimize.hpp"
@@ -73,6 +74,7 @@ Expected<Code> Backend::generate(const Kernel& neutral, StringRef prefix) {
   module.setTargetTriple(machine_->getTargetTriple().str());
   specialize_for_single_lanes(kernel, passes_);
   mark_local_atomics(*kernel.item);
+  expand_atomic_extremes(*kernel.item);
   if (has_loops(*kernel.item)) passes_.run(*kernel.item, item_loop_passes);
   keep_indirect_loops_scalar(*kernel.item);
 

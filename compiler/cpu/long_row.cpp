@@ -46,6 +46,11 @@ void LongRow::emit_prefetches(FunctionBuilder& builder, Width width, ArrayRef<Va
   builder.SetInsertPoint(after);
 }
 
+void LongRow::emit_prefetches_for_run(FunctionBuilder& builder, unsigned items, SmallVector<Value*> first) const {
+  if (Value* index = first.back(); interior_.shapes()) first.push_back(index);
+  emit_prefetches(builder, {items, 1}, first);
+}
+
 void LongRow::emit(FunctionBuilder& builder, VectorUnit unit, Width width, Value* length,
                    ArgumentsAt arguments_at) const {
   Value* zero = builder.getInt64(0);

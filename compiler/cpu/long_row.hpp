@@ -20,6 +20,8 @@ class LongRow {
 
   void emit(FunctionBuilder& builder, VectorUnit unit, Width width, llvm::Value* length,
             ArgumentsAt arguments_at) const;
+  // For items that run one by one, from the one with these arguments.
+  void emit_prefetches_for_run(FunctionBuilder& builder, unsigned items, llvm::SmallVector<llvm::Value*> first) const;
 
  private:
   llvm::Value* emit_head_length(FunctionBuilder& builder, Width width, llvm::Value* length,

@@ -1,6 +1,7 @@
 #include "cpu/row.hpp"
 
 #include "cpu/own_math.hpp"
+#include "cpu/vector/cost.hpp"
 #include "cpu/vector/lockstep.hpp"
 #include "cpu/vector/normal_form.hpp"
 #include "cpu/vector/obstacles.hpp"
@@ -38,6 +39,13 @@ void emit_steps(FunctionBuilder& builder, Value* first, Value* end, unsigned ste
   builder.SetInsertPoint(after);
 }
 
+// No vectoriser takes its loop, whose own steps would cost as much as the item.
+bool is_brief_update(const Function& item) {
+  return item.getInstructionCount() <= tuning::max_unrolled_instructions &&
+         any_of(instructions(item),
+                [](const Instruction& each) { return getAtomicSyncScopeID(&each) == SyncScope::SingleThread; });
+}
+
 }  // namespace
 
 Row::Row(Function& item, ArrayRef<Shape> arguments, PassRunner& passes, MDNode* scalar_hints)
@@ -61,6 +69,7 @@ void Row::expect_long_rows(const Interface& interface, PassRunner& passes) {
 bool Row::emit(FunctionBuilder& builder, const InstructionSet& set, FunctionBuilder::Bounds bounds,
                ArgumentsAt arguments_at) {
   auto one_by_one = [&] {
+    if (long_row_ && is_brief_update(item_)) return emit_in_runs(builder, bounds, arguments_at), false;
     builder.emit_loops(
         bounds, [&](ArrayRef<Value*> index) { builder.CreateCall(&item_, arguments_at(index[0])); }, scalar_hints_);
     return false;
@@ -109,6 +118,45 @@ bool Row::emit(FunctionBuilder& builder, const InstructionSet& set, FunctionBuil
     builder.CreateCall(&widen(*shapes_, set.unit, {plan.width.lanes, 1}, /*is_partial=*/true), values);
   });
   return true;
+}
+
+void Row::emit_in_runs(FunctionBuilder& builder, FunctionBuilder::Bounds bounds, ArgumentsAt arguments_at) {
+  Value* span = builder.CreateZExt(builder.CreateSub(bounds.last, bounds.first), builder.getInt64Ty());
+  Value* length = builder.CreateAdd(span, builder.getInt64(1), "length");
+  auto advanced = [&](Value* index, Value* steps) {
+    return builder.CreateAdd(index, builder.CreateTrunc(steps, index->getType()), "index", /*HasNUW=*/true,
+                             bounds.is_signed);
+  };
+  // The runs are for the usual outcome of the tests on parameters, which the optimiser then takes out of them.
+  BasicBlock* rest = builder.add_block("rest");
+  PHINode* done = PHINode::Create(length->getType(), 2, "done", rest);
+  SmallVector<Value*> arguments = arguments_at(bounds.first);
+  for (BasicBlock& block : item_) {
+    auto* branch = dyn_cast<BranchInst>(block.getTerminator());
+    auto* test = branch && branch->isConditional() ? dyn_cast<ICmpInst>(branch->getCondition()) : nullptr;
+    auto* parameter = test && isa<Constant>(test->getOperand(1)) ? dyn_cast<Argument>(test->getOperand(0)) : nullptr;
+    if (!parameter || parameter == std::prev(item_.arg_end()) ||
+        is_rare(*branch->getSuccessor(0)) == is_rare(*branch->getSuccessor(1)))
+      continue;
+    Value* holds = builder.CreateICmp(test->getPredicate(), arguments[parameter->getArgNo()], test->getOperand(1));
+    BasicBlock* usual = builder.add_block("usual");
+    done->addIncoming(builder.getInt64(0), builder.GetInsertBlock());
+    is_rare(*branch->getSuccessor(1)) ? builder.CreateCondBr(holds, usual, rest)
+                                      : builder.CreateCondBr(holds, rest, usual);
+    builder.SetInsertPoint(usual);
+  }
+  Value* whole = builder.CreateAnd(length, -std::uint64_t{tuning::unrolled_items});
+  emit_steps(builder, builder.getInt64(0), whole, tuning::unrolled_items, [&](Value* position) {
+    Value* first = advanced(bounds.first, position);
+    long_row_->emit_prefetches_for_run(builder, tuning::unrolled_items, arguments_at(first));
+    for (unsigned item = 0; item < tuning::unrolled_items; ++item)
+      builder.CreateCall(&item_, arguments_at(advanced(first, builder.getInt64(item))));
+  });
+  done->addIncoming(whole, builder.GetInsertBlock());
+  builder.CreateBr(rest);
+  builder.SetInsertPoint(rest);
+  emit_steps(builder, done, length, 1,
+             [&](Value* position) { builder.CreateCall(&item_, arguments_at(advanced(bounds.first, position))); });
 }
 
 bool Row::emit_in_lockstep(FunctionBuilder& builder, const InstructionSet& set, unsigned rows, unsigned length,

@@ -32,6 +32,8 @@ class Row {
   void report(Report& report, llvm::StringRef subject, unsigned line_tag = 0) const;
 
  private:
+  void emit_in_runs(FunctionBuilder& builder, FunctionBuilder::Bounds bounds, ArgumentsAt arguments_at);
+
   llvm::Function& item_;
   llvm::MDNode* scalar_hints_;
   std::uint64_t private_bytes_ = 0;

@@ -1,5 +1,7 @@
 #include "kernel/access.hpp"
 
+#include "kernel/updates/operation.hpp"
+
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -13,6 +15,8 @@ bool may_hold_address(Type* type) {
 }
 
 bool Access::may_move_address() const { return type ? may_hold_address(type) : size.value_or(8) >= 8; }
+
+bool Access::is_atomic() const { return instruction().isAtomic() || is_update(instruction()); }
 
 Value* emit_length(IRBuilderBase& builder, const Access& access) {
   if (access.size) return builder.getInt64(*access.size);
@@ -32,6 +36,12 @@ SmallVector<Access, 2> accesses_of(Instruction& instruction) {
     return {typed(0, update->getType(), update->getValOperand(), true)};
   if (auto* swap = dyn_cast<AtomicCmpXchgInst>(&instruction))
     return {typed(0, swap->getNewValOperand()->getType(), swap->getNewValOperand(), true)};
+
+  if (is_update(instruction)) {
+    Access access = typed(0, instruction.getOperand(1)->getType(), instruction.getOperand(1), true);
+    access.is_plain = false;
+    return {access};
+  }
 
   auto* block = dyn_cast<MemIntrinsic>(&instruction);
   if (!block) return {};

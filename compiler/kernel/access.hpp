@@ -15,9 +15,10 @@ struct Access {
   llvm::Value* stored = nullptr;
   bool reads = false;
   bool writes = false;
-  bool is_plain = true;  // neither atomic nor volatile
+  bool is_plain = true;  // not atomic, volatile or a shared update
 
   llvm::Instruction& instruction() const { return *llvm::cast<llvm::Instruction>(pointer->getUser()); }
+  bool is_atomic() const;  // or a shared update
   // Whether what it moves could be an address. The x86 ABI and memcpy turn pointers into integers.
   bool may_move_address() const;
 };

@@ -72,6 +72,14 @@ CallInst* emit_barrier(IRBuilderBase& builder) {
   return builder.CreateCall(barrier);
 }
 
+ReturningBarriers::ReturningBarriers(Function& item) : barriers_(calls_of(Builtin::barrier, item)) {
+  for (CallInst* barrier : barriers_) barrier->addFnAttr(Attribute::WillReturn);
+}
+
+ReturningBarriers::~ReturningBarriers() {
+  for (CallInst* barrier : barriers_) barrier->removeFnAttr(Attribute::WillReturn);
+}
+
 bool lower_to_single_lanes(Function& item) {
   bool changed = false;
   for (Instruction& instruction : make_early_inc_range(instructions(item))) {

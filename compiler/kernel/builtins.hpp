@@ -38,6 +38,19 @@ std::optional<std::uint32_t> take_targets(llvm::Function& item);
 
 llvm::CallInst* emit_barrier(llvm::IRBuilderBase& builder);
 
+// While one lives, LLVM takes barriers to return, without which it bounds no loop that has one. An item that stops at a
+// barrier touches less, not more.
+class ReturningBarriers {
+ public:
+  explicit ReturningBarriers(llvm::Function& item);
+  ReturningBarriers(const ReturningBarriers&) = delete;
+  ReturningBarriers& operator=(const ReturningBarriers&) = delete;
+  ~ReturningBarriers();
+
+ private:
+  llvm::SmallVector<llvm::CallInst*> barriers_;
+};
+
 // For devices whose sub-groups are single items, and that have no pass counter. Returns whether there was anything but
 // barriers.
 bool lower_to_single_lanes(llvm::Function& item);

@@ -75,7 +75,7 @@ Diagnostics::Diagnostics(const Module& host, const CaptureTree& tree) : host_(ho
 // Innermost first, and without the library's frames around the kernel.
 std::vector<Diagnostics::Frame> Diagnostics::frames_of(const DILocation* innermost) const {
   std::vector<Frame> frames;
-  for (const DILocation* location = innermost; location; location = location->getInlinedAt()) {
+  for (const DILocation* location = line_tags.resolve(innermost); location; location = location->getInlinedAt()) {
     if (location->getLine() == 0) continue;
     std::string path = path_of(*location);
     bool is_library = any_of(
@@ -106,6 +106,10 @@ SourcePlace Diagnostics::user_place(const DILocation* location) const {
 }
 
 void Diagnostics::report(const Instruction& at, const Twine& what, const Twine& advice, StringRef subject) {
+  report(at.getDebugLoc().get(), what, advice, subject);
+}
+
+void Diagnostics::report(const DILocation* at, const Twine& what, const Twine& advice, StringRef subject) {
   SourcePlace place = user_place(at);
   bool is_repeat = any_of(problems_, [&](const Problem& other) {
     bool same_line = other.error.place.file == place.file && other.error.place.line == place.line;
@@ -113,7 +117,7 @@ void Diagnostics::report(const Instruction& at, const Twine& what, const Twine& 
   });
   if (is_repeat) return;
 
-  std::vector<Frame> frames = frames_of(at.getDebugLoc());
+  std::vector<Frame> frames = frames_of(at);
   auto lead = find_if(frames, [](const Frame& frame) { return !frame.is_library; });
   bool in_helper = lead != frames.end() && lead + 1 != frames.end();
   std::string text = (in_helper ? name_of(*lead) + ", called from a kernel, " : "the kernel ") + what.str();

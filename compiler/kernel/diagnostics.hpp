@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernel/capture_tree.hpp"
+#include "kernel/line_tags.hpp"
 
 #include <llvm/IR/Instruction.h>
 
@@ -25,9 +26,13 @@ class Diagnostics {
  public:
   Diagnostics(const llvm::Module& host, const CaptureTree& tree);
 
+  LineTags line_tags;
+
   // `what` follows the name of the function at fault: "allocates memory". One mistake tends to show in several ways, so
   // only the first report for a line counts, unless the reports name different subjects.
   void report(const llvm::Instruction& at, const llvm::Twine& what, const llvm::Twine& advice,
+              llvm::StringRef subject = {});
+  void report(const llvm::DILocation* at, const llvm::Twine& what, const llvm::Twine& advice,
               llvm::StringRef subject = {});
   // For a problem of the whole kernel.
   void report(const llvm::Twine& what, const llvm::Twine& advice);

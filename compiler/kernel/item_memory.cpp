@@ -1,5 +1,6 @@
 #include "kernel/item_memory.hpp"
 
+#include "kernel/checks/array_tags.hpp"
 #include "kernel/layout.hpp"
 
 #include <llvm/ADT/DepthFirstIterator.h>
@@ -21,19 +22,6 @@ SmallVector<const Value*, 2> objects_of(const Access& access) {
   return objects;
 }
 
-// As in `counts[k] += x`. Unlike a flag that is set, this loses an item's share whenever two meet.
-bool adds_in_place(const SharedAccess& write) {
-  const auto* sum = dyn_cast_or_null<Instruction>(write.stored);
-  if (!sum || !write.is_plain) return false;
-  const auto* call = dyn_cast<IntrinsicInst>(sum);
-  bool adds =
-      is_contained({Instruction::Add, Instruction::Sub, Instruction::FAdd, Instruction::FSub}, sum->getOpcode()) ||
-      (call && call->getIntrinsicID() == Intrinsic::fmuladd);
-  return adds && any_of(sum->operands(), [&](const Value* term) {
-           return isa<LoadInst>(term) && getLoadStorePointerOperand(term) == write.pointer->get();
-         });
-}
-
 }  // namespace
 
 bool has_loops(const Function& function) {
@@ -43,6 +31,17 @@ bool has_loops(const Function& function) {
 }
 
 bool is_private(const Access& access) { return all_of(objects_of(access), IsaPred<AllocaInst>); }
+
+bool find_arrays(const Value& pointer, const Kernel& kernel, SmallVectorImpl<const Argument*>& arrays) {
+  SmallVector<const Value*, 2> objects;
+  getUnderlyingObjects(&pointer, objects, nullptr, /*MaxLookup=*/0);
+  return all_of(objects, [&](const Value* object) {
+    if (ArrayTags::is_tag(*object)) return find_arrays(*cast<CallInst>(object)->getArgOperand(0), kernel, arrays);
+    if (isa<AllocaInst, Constant>(object) || object == kernel.record()) return true;
+    if (isa<Argument>(object)) arrays.push_back(cast<Argument>(object));
+    return isa<Argument>(object);
+  });
+}
 
 ItemMemory::ItemMemory(const Kernel& kernel) {
   const Value* fault_record = kernel.record();
@@ -87,6 +86,20 @@ bool ItemMemory::conflict(const SharedAccess& a, const SharedAccess& b) {
       {b.address->offset, b.address->offset + *b.size});
 }
 
+bool stays_in_own_part(const Argument& array, const ItemMemory& memory,
+                       function_ref<bool(const SharedAccess&)> counts) {
+  const LinearAddress* first = nullptr;
+  Span window;
+  for (const SharedAccess& access : memory.accesses()) {
+    if ((access.array && access.array != &array) || !counts(access)) continue;
+    if (!access.address || !access.size) return false;
+    if (!first) first = &*access.address;
+    if (!access.address->differs_only_by_offset(*first)) return false;
+    window = window.hull({access.address->offset, access.address->offset + *access.size});
+  }
+  return !first || window.size() <= std::abs(first->stride);
+}
+
 void find_overwritten_arrays(Kernel& kernel) {
   if (kernel.interface.dimensions != 1 || kernel.interface.groups || !kernel.interface.faults.empty()) return;
   ItemMemory memory(kernel);
@@ -107,16 +120,6 @@ void find_overwritten_arrays(Kernel& kernel) {
     if (!is_dense || merged(certain) != std::vector<Span>{{0, stride}}) continue;
     array.overwritten_per_item = stride;
     array.read = false;
-  }
-}
-
-void find_accumulated_arrays(Kernel& kernel) {
-  if (kernel.interface.groups) return;
-  for (ItemMemory memory(kernel); const SharedAccess& access : memory.accesses()) {
-    if (!access.array || !access.is_unconditional || !adds_in_place(access)) continue;
-    // The arena has no size of its own to compare with.
-    ArrayParameter& array = kernel.interface.arrays[access.array->getArgNo()];
-    if (array.kind != detail::array_kind::arena) array.accumulated_bytes = *access.size;
   }
 }
 

@@ -19,6 +19,10 @@ bool has_loops(const llvm::Function& function);
 // Whether `access` can reach only the item's own variables.
 bool is_private(const Access& access);
 
+// Adds the arrays into which the pointer may lead. False if that may be any.
+bool find_arrays(const llvm::Value& pointer, const Kernel& kernel,
+                 llvm::SmallVectorImpl<const llvm::Argument*>& arrays);
+
 class ItemMemory {
  public:
   explicit ItemMemory(const Kernel& kernel);
@@ -36,10 +40,11 @@ class ItemMemory {
   mutable llvm::DenseMap<const llvm::BasicBlock*, llvm::SmallPtrSet<const llvm::BasicBlock*, 8>> followers_;
 };
 
+// Whether, of the accesses to `array` that `counts` picks, each item of a row makes all in a part of its own.
+bool stays_in_own_part(const llvm::Argument& array, const ItemMemory& memory,
+                       llvm::function_ref<bool(const SharedAccess&)> counts);
+
 // Fills in ArrayParameter::overwritten_per_item, which saves an upload.
 void find_overwritten_arrays(Kernel& kernel);
-
-// Fills in ArrayParameter::accumulated_bytes, from which a launch can tell that items must race.
-void find_accumulated_arrays(Kernel& kernel);
 
 }  // namespace lambent::compiler

@@ -39,7 +39,7 @@ struct ArrayParameter {
   std::int64_t extent = 0;
   std::int64_t element_size = 1;
   std::int64_t overwritten_per_item = 0;
-  std::uint32_t accumulated_bytes = 0;
+  std::uint32_t further_access = 0;  // of detail::access_flags
   std::vector<detail::byte_range> written_ranges;
   std::vector<detail::footprint_step> footprint;
   std::vector<AccessSite> sites;
@@ -88,6 +88,18 @@ struct CheckPlan {
   std::uint64_t watched_local_bytes = 0;
 };
 
+struct PatternSite {
+  detail::access_pattern facts;  // without its file and line
+  unsigned line_tag = 0;
+  SourcePlace place = {};  // once the tag has been looked up
+};
+
+struct AccessPatterns {
+  std::vector<detail::footprint_step> steps;
+  std::vector<detail::access_guard> guards;
+  std::vector<PatternSite> sites;
+};
+
 struct Interface {
   std::string name;  // an ASCII identifier
   SourcePlace place;
@@ -101,14 +113,23 @@ struct Interface {
   std::vector<PrintSite> prints;
   std::optional<detail::group_needs> groups;
   std::optional<CheckPlan> checks;
+  AccessPatterns patterns;
+  std::vector<detail::update_target> combined_variables;
+  std::vector<detail::update_target> combined_tables;
   std::uint64_t private_bytes = 0;
   std::uint32_t file_targets = detail::for_all;
   std::optional<std::uint32_t> only_targets;  // that the kernel itself asks for
   std::vector<CodeNote> cpu_notes;            // how it was vectorised
 
+  bool has_tiny_launch = false;  // written with a count of one or two items
+  bool has_one_item = false;     // in every launch
+  bool may_conflict = false;
+  bool items_may_stop_early = true;  // else an item that faults still comes to every barrier
+
   bool has_target(std::uint32_t target) const {
     return (file_targets & only_targets.value_or(detail::for_all) & target) != 0;
   }
+  bool has_independent_items() const { return !groups && !has_one_item; }
   bool has_isa(unsigned isa) const { return (file_targets & (detail::without_baseline << isa)) == 0; }
   bool has_record() const { return !faults.empty() || !prints.empty() || checks; }
   // The arrays, the values, and the fault record if there is one.
@@ -123,7 +144,8 @@ struct Interface {
 // and is never negative, though one of an unsigned type may use its top bit. Parameters and many instructions carry the
 // user's names. Over an nd_range, the indices are the group's ids, as i64, then the item's within it, as i32.
 // The function is optimised, and:
-//   - calls only LLVM's target-independent intrinsics, and the functions of math_functions.hpp and builtins.hpp;
+//   - calls only LLVM's target-independent intrinsics, and the functions of math_functions.hpp and builtins.hpp,
+//     and until it goes to a back end those of updates/operation.hpp;
 //   - has no vector values, and no floating point but float and double; integers may have any width;
 //   - has only fixed-size allocas, in its entry block;
 //   - uses no globals but constants, which hold no addresses, and the locals of local_memory.hpp;

@@ -17,6 +17,8 @@ class LineTags {
   void replace_locations(llvm::Function& function);
   // Null for tag 0, which the optimiser gives to an instruction that it has made from several.
   const llvm::DILocation* location(unsigned tag) const { return locations_[tag]; }
+  // What a location stands for, which is itself unless it is a tag.
+  const llvm::DILocation* resolve(const llvm::DILocation* location) const;
 
  private:
   std::vector<const llvm::DILocation*> locations_{nullptr};

@@ -70,6 +70,7 @@ class ParameterPlanner {
     array.type = layout_[part.named].type;
     array.read = usage_.regions[id].read;
     array.written = usage_.regions[id].written;
+    array.further_access = usage_.regions[id].comparisons;
     return array;
   }
 

@@ -1,5 +1,8 @@
 #include "kernel/usage.hpp"
 
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 
@@ -12,10 +15,27 @@ using Kind = Region::Kind;
 // A larger copy is better made from memory than from parameters.
 constexpr std::int64_t max_fixed_read = 256;
 
+// A container's pointer is never written, so two loads of it agree.
+bool are_computed_alike(const Value* some, const Value* other, unsigned depth = 0) {
+  constexpr unsigned deepest = 12;
+  if (some == other) return true;
+  const auto* first = dyn_cast<Instruction>(some);
+  const auto* second = dyn_cast<Instruction>(other);
+  if (!first || !second || depth == deepest || isa<PHINode, AllocaInst, CallInst>(first) ||
+      !first->isSameOperationAs(second) || (isa<LoadInst>(first) && !first->getType()->isPointerTy()))
+    return false;
+  return all_of(zip(first->operand_values(), second->operand_values()),
+                [&](auto pair) { return are_computed_alike(get<0>(pair), get<1>(pair), depth + 1); });
+}
+
 class Planner {
  public:
-  Planner(const PointsTo& points_to, bool pass_values, Diagnostics& diagnostics)
-      : points_to_(points_to), regions_(points_to.regions()), pass_values_(pass_values), diagnostics_(diagnostics) {
+  Planner(Function& entry, const PointsTo& points_to, bool pass_values, Diagnostics& diagnostics)
+      : points_to_(points_to),
+        regions_(points_to.regions()),
+        pass_values_(pass_values),
+        diagnostics_(diagnostics),
+        loops_(DominatorTree(entry)) {
     usage_.regions.resize(regions_.count());
   }
 
@@ -63,8 +83,11 @@ class Planner {
 
   // Two captures may be one object, or one may lie in the other. Only their places on the device can tell.
   void note_comparison(const Instruction& comparison) {
+    const auto* test = dyn_cast<ICmpInst>(&comparison);
+    std::uint32_t flags = detail::access_is_compared | (test && test->isEquality() ? 0 : detail::access_is_measured);
     auto observe = [&](RegionId id) {
       RegionUsage& region = usage_.regions[id];
+      region.comparisons |= flags;
       region.read |= !region.written;
       if (regions_[id].kind == Kind::object) region.mirror = {0, regions_[id].size};
     };
@@ -78,8 +101,28 @@ class Planner {
               return theirs.region != own.region && regions_[theirs.region].is_host();
             }))
           observe(own.region);
+        else if (is_one_of_many_views(own.region) && !points_to_.targets(other).empty() &&
+                 !are_in_one_container(comparison.getOperand(side), other))
+          usage_.regions[own.region].comparisons |= flags;
       }
     }
+  }
+
+  bool is_one_of_many_views(RegionId id) const {
+    const Region& region = regions_[id];
+    if (region.kind != Kind::elements || regions_[region.parent].kind != Kind::elements) return false;
+    const Shape& slot = regions_.layout()[region.slot.shape];
+    return slot.kind == Shape::Kind::reference || slot.container != detail::array_kind::begin_end;
+  }
+
+  bool are_in_one_container(const Value* some, const Value* other) {
+    SmallVector<const Value*, 4> starts;
+    for (const Value* side : {some, other}) {
+      if (isa<PtrToIntOperator>(side)) side = cast<Operator>(side)->getOperand(0);
+      if (!side->getType()->isPointerTy()) return false;
+      getUnderlyingObjects(side, starts, &loops_, /*MaxLookup=*/0);
+    }
+    return all_of(starts, [&](const Value* start) { return are_computed_alike(start, starts.front()); });
   }
 
   void choose_source(const Access& access) {
@@ -122,6 +165,7 @@ class Planner {
   const Regions& regions_;
   bool pass_values_;
   Diagnostics& diagnostics_;
+  LoopInfo loops_;
   Usage usage_;
 };
 
@@ -132,7 +176,7 @@ bool Usage::is_written(const Footprint& footprint) const {
 }
 
 Usage find_usage(Function& entry, const PointsTo& points_to, bool pass_values, Diagnostics& diagnostics) {
-  return Planner(points_to, pass_values, diagnostics).plan(entry);
+  return Planner(entry, points_to, pass_values, diagnostics).plan(entry);
 }
 
 }  // namespace lambent::compiler

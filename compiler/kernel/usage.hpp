@@ -13,6 +13,7 @@ namespace lambent::compiler {
 struct RegionUsage {
   bool read = false;
   bool written = false;
+  std::uint32_t comparisons = 0;  // detail::access_is_compared and access_is_measured
   // For objects:
   std::vector<Footprint> writes;
   Span mirror;

@@ -74,7 +74,7 @@ Expected<Code> Backend::generate(const Kernel& neutral) {
   lower_groups(kernel);
   Streams streams = kernel.interface.groups ? Streams{} : find_streams(kernel);
   Function& entry = build_entry(kernel, streams);
-  lower_atomics(entry);
+  lower_atomics(entry, kernel.interface.fast_math);
   if (Error error = link_libdevice(entry, passes_)) return error;
   if (kernel.interface.fast_math) entry.addFnAttr("unsafe-fp-math", "true");
 

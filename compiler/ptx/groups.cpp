@@ -107,7 +107,7 @@ Value* lower(CallInst& call, Builtin builtin) {
 
 void lower_groups(Kernel& kernel) {
   move_locals_to_shared_memory(*kernel.module);
-  if (!kernel.interface.faults.empty()) {
+  if (!kernel.interface.faults.empty() && kernel.interface.items_may_stop_early) {
     for (CallInst* barrier : calls_of(Builtin::barrier, *kernel.item))
       lower_barrier_beside_faults(*barrier, kernel.record());
     for (CallInst* pause : calls_of(Builtin::pause, *kernel.item))

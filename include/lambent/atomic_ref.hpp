@@ -75,13 +75,13 @@ class atomic_ref {
   // As with std::fmin and std::fmax, a NaN loses to any number.
   T fetch_min(T operand, order how = relaxed) const noexcept {
 #ifdef __clang__
-    if constexpr (std::is_integral_v<T>) return __atomic_fetch_min(object_, operand, int(how));
+    if constexpr (std::is_integral_v<T> || has_float_extremes) return __atomic_fetch_min(object_, operand, int(how));
 #endif
     return update(how, [=](T old) { return operand < old || is_nan(old) ? operand : old; });
   }
   T fetch_max(T operand, order how = relaxed) const noexcept {
 #ifdef __clang__
-    if constexpr (std::is_integral_v<T>) return __atomic_fetch_max(object_, operand, int(how));
+    if constexpr (std::is_integral_v<T> || has_float_extremes) return __atomic_fetch_max(object_, operand, int(how));
 #endif
     return update(how, [=](T old) { return operand > old || is_nan(old) ? operand : old; });
   }
@@ -145,6 +145,12 @@ class atomic_ref {
   static constexpr bool has_clang_builtins = true;
 #else
   static constexpr bool has_clang_builtins = false;
+#endif
+
+#ifdef __LAMBENT__
+  static constexpr bool has_float_extremes = true;  // which the compiler can combine
+#else
+  static constexpr bool has_float_extremes = false;
 #endif
 
   static constexpr order without_release(order how) {

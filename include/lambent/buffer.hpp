@@ -45,6 +45,7 @@ struct buffer_access {
   static Buffer adopt(const buffer_handle& handle) {
     Buffer made;
     made.handle_ = handle;
+    lambent_buffer_note(handle_event::made, &made.handle_);
     made.shape_.extents[0] = handle.bytes / sizeof(typename Buffer::value_type);
     return made;
   }
@@ -123,16 +124,24 @@ class buffer {
 
   // Kernels may use the members from here to subspan, which therefore touch the state only through entry.hpp's hooks.
   buffer(const buffer& other) noexcept : handle_(other.handle_), shape_(other.shape_) {
+    detail::lambent_buffer_note(detail::handle_event::copied, &handle_, &other.handle_);
     detail::lambent_buffer_retain(handle_.state);
   }
-  buffer(buffer&& other) noexcept
-      : handle_(std::exchange(other.handle_, {})), shape_(std::exchange(other.shape_, {})) {}
+  buffer(buffer&& other) noexcept : handle_(other.handle_), shape_(other.shape_) {
+    detail::lambent_buffer_note(detail::handle_event::moved, &handle_, &other.handle_, N);
+    other.handle_ = {};
+    other.shape_ = {};
+  }
   buffer& operator=(buffer other) noexcept {
+    detail::lambent_buffer_note(detail::handle_event::exchanged, &handle_, &other.handle_, N);
     std::swap(handle_, other.handle_);
     std::swap(shape_, other.shape_);
     return *this;
   }
-  ~buffer() { detail::lambent_buffer_release(handle_.state); }
+  ~buffer() {
+    detail::lambent_buffer_note(detail::handle_event::destroyed, &handle_);
+    detail::lambent_buffer_release(handle_.state);
+  }
 
   std::size_t extent(std::size_t dimension) const { return shape_.extents[dimension]; }
   std::size_t size() const {
@@ -181,6 +190,7 @@ class buffer {
   buffer<T, 1> subspan(std::size_t offset, std::size_t count, location where = location::current()) const {
     if (offset > size() || count > size() - offset) detail::subspan_out_of_range(offset, count, size(), where);
     buffer<T, 1> part;
+    detail::lambent_buffer_note(detail::handle_event::copied, &part.handle_, &handle_);
     detail::lambent_buffer_retain(handle_.state);
     part.handle_ = {handle_.state, handle_.offset + offset * sizeof(T), count * sizeof(T)};
     part.shape_.extents[0] = count;
@@ -227,6 +237,7 @@ class buffer {
   buffer(detail::initial_contents contents, const range<N>& shape, const T* source, std::size_t count, location where)
       : handle_(detail::create_buffer(
             {detail::range_access::extents(shape), N, sizeof(T), contents, source, count, where})) {
+    detail::lambent_buffer_note(detail::handle_event::made, &handle_);
     for (std::size_t dimension = 0; dimension < N; ++dimension) {
       shape_.extents[dimension] = static_cast<std::size_t>(shape[dimension]);
     }

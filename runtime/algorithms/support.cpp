@@ -27,7 +27,11 @@ machine machine_of(const queue& queue) {
   const strategy best = target.backend() == backend::cuda ? strategy::warp_tiles
                         : takes_tiles                     ? strategy::tiles
                                                           : strategy::blocks;
-  return {best, info.is_gpu, std::max(info.compute_units, 1), info.local_memory_bytes};
+  const std::size_t vector_bytes = target.backend() != backend::cpu    ? 0
+                                   : info.language_version == "avx512" ? 64
+                                   : info.language_version == "avx2"   ? 32
+                                                                       : 16;
+  return {best, info.is_gpu, std::max(info.compute_units, 1), info.local_memory_bytes, vector_bytes};
 }
 
 void check_overlap(const char* algorithm, const char* operands, const footprint& one, const footprint& other,

@@ -10,6 +10,7 @@
 #include <lambent/detail/descriptor.hpp>
 #include <lambent/detail/launch.hpp>
 #include <lambent/device.hpp>
+#include <lambent/error.hpp>
 
 #include <chrono>
 #include <cstddef>
@@ -55,16 +56,21 @@ struct KernelCall {
   std::int64_t pass = 0;                // for `host`, where the body is not given `values`
   std::optional<ItemSlice> slice = {};  // only of a plain range
   Watch watch = Watch::none;
-  bool continues = false;     // a launch that has been counted and logged
-  const char* manner = "";    // for the log
-  bool shares_cores = false;  // with the copies of a GPU that runs other items
+  bool continues = false;                           // a launch that has been counted and logged
+  const char* manner = "";                          // for the log
+  bool shares_cores = false;                        // with the copies of a GPU that runs other items
+  std::span<const std::uint64_t> table_bytes = {};  // for the combining code, the size of each table's array
 
+  bool combines() const {
+    const kernel_descriptor* descriptor = request.descriptor;
+    return descriptor != nullptr && descriptor->combining != nullptr && code == descriptor->combining->code;
+  }
   ItemSlice items() const { return slice.value_or(ItemSlice{0, extents.sizes[0]}); }
   // The call for some of those, with working memory of its own.
   KernelCall part(ItemSlice some, Scratch& own, bool follows_another, const char* how) const {
-    return {request, extents,     own,  code, arrays, values,
-            fault,   groups,      pass, some, watch,  continues || follows_another,
-            how,     shares_cores};
+    return {request, extents,      own,        code, arrays, values,
+            fault,   groups,       pass,       some, watch,  continues || follows_another,
+            how,     shares_cores, table_bytes};
   }
 
   // Where the items that run start, and their extents from there; the fastest dimension first.
@@ -168,6 +174,21 @@ struct FencedCopy {
   std::shared_ptr<Fence> end;
 };
 
+// The driver had no memory to start a launch, of which nothing has run.
+class NoRoomToStart : public out_of_memory {
+ public:
+  explicit NoRoomToStart(const out_of_memory& cause) : out_of_memory(cause) {}
+};
+
+// For the driver's call that starts a launch.
+void starting(auto&& call) {
+  try {
+    call();
+  } catch (const out_of_memory& cause) {
+    throw NoRoomToStart(cause);
+  }
+}
+
 // Works in order. Each call may return before its work is done. A Timing is null unless `timed` asks for it.
 class Stream : public Interface {
  public:
@@ -241,6 +262,8 @@ class Accelerator : public Device {
   virtual std::shared_ptr<Program> build(ProgramSource source) = 0;
   // What buffer::native gives the user.
   virtual void* native_address(DeviceAddress address) = 0;
+  // While the result lives, other libraries on this thread can use such addresses.
+  virtual std::unique_ptr<Interface> make_current() { return nullptr; }
 
   // Host memory that copies reach without holding up the caller. Null if the driver cannot provide it.
   virtual std::shared_ptr<void> allocate_pinned(std::size_t bytes) = 0;

@@ -28,6 +28,7 @@ struct DeclaredParameter {
   number_kind number = number_kind::other;
   std::size_t size = 0;  // of the value or an element; 0 if that is not known
   std::string text = {};
+  bool is_const = false;  // an array is known to be
 };
 
 // Where a call's body holds an argument: the bytes of a value, or else an ArraySlot.

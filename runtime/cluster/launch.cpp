@@ -59,9 +59,7 @@ class DistributedLaunch {
 
     signature_.add(request_.descriptor->line);
     const Arguments& arguments = arguments_.emplace(request_, extents_, nullptr, queue_.device, scratch_, own_);
-    call_.code = arguments.code;
-    call_.watch = arguments.watch;
-    call_.values = arguments.values;
+    arguments.fill_in(call_);
     for (const BoundArray& array : arguments.arrays) {
       if (array.buffer != nullptr && array.buffer->distribution != nullptr) {
         if (array.used()) add_distributed(array, *array.buffer->distribution);
@@ -123,6 +121,8 @@ class DistributedLaunch {
   }
 
   void run_with_exchange(std::int64_t border) {
+    std::unique_ptr<Interface> context_for_mpi;
+    if (queue_.accelerator != nullptr) outcome_.attempt([&] { context_for_mpi = queue_.accelerator->make_current(); });
     for (HaloExchange& exchange : exchanges_) outcome_.attempt([&] { exchange.collect(); });
     const auto start_messages = [&] {
       for (const HaloExchange& exchange : exchanges_) outcome_.attempt([&] { exchange.wait_until_collected(); });
@@ -167,7 +167,7 @@ class DistributedLaunch {
 
   World& world_;
   Queue& queue_;
-  const launch_request& request_;
+  launch_request request_;
   Signature signature_{"mpi::parallel_for"};
   Outcome outcome_;
   std::uint64_t have_stale_halos_ = 0, need_halos_ = 0;  // a flag for each array

@@ -1,6 +1,7 @@
 #include "cluster/row_checks.hpp"
 
 #include "launch/footprint.hpp"
+#include "launch/pattern_checks.hpp"
 #include "support/failure.hpp"
 
 #include <cmath>
@@ -50,10 +51,41 @@ void check_site(const access_site& site, const RowProbe& probe, const char* name
       site.file, site.line, reached, name, probe.row, distribution.halo);
 }
 
+bool follows_the_row(const AccessShape& shape, std::span<const Digit> digits, Wide row_bytes) {
+  for (std::size_t number = 0; number < digits.size(); ++number) {
+    const Axis& axis = shape.digits[number];
+    if (digits[number].dimension == 0 && !axis.values.is_point() && axis.stride != digits[number].weight * row_bytes)
+      return false;
+  }
+  return std::ranges::none_of(
+      shape.repeats, [&](const Axis& axis) { return magnitude(axis.stride) >= row_bytes && !axis.values.is_point(); });
+}
+
+// Items that meet at a place may be on different ranks, whatever their data.
+void check_shared_updates(const KernelCall& call, const BoundArray& array, const Distribution& distribution) {
+  const kernel_descriptor& descriptor = *call.request.descriptor;
+  const auto is_shared_update = [&](const access_pattern& pattern) {
+    return &descriptor.arrays[pattern.array] == array.path &&
+           (~pattern.facts & (pattern_writes | pattern_is_atomic)) == 0;
+  };
+  if (std::ranges::none_of(descriptor.patterns, is_shared_update)) return;
+  const AccessModel model = model_of(descriptor, call.values, call.extents, nullptr, {0, call.extents.sizes[0]});
+  for (const AccessShape& shape : model.shapes()) {
+    if (!is_shared_update(*shape.pattern) || !shape.is_known ||
+        follows_the_row(shape, model.digits(), distribution.row_bytes))
+      continue;
+    fail<usage_error>(
+        "{}:{} updates {} in a row that need not be the item's own, and so may be another rank's; use mpi::reduce, or "
+        "update an array of each rank's own in a launch on world.queue() and gather those",
+        shape.pattern->file, shape.pattern->line, array.path->name);
+  }
+}
+
 }  // namespace
 
 // A site is judged by items that are sure to reach it, or by any item if it moves along with their row.
 void check_rows_reached(const KernelCall& call, const BoundArray& array, const Distribution& distribution) {
+  check_shared_updates(call, array, distribution);
   if (array.path->footprint.count == 0) return;
   const std::int64_t rows = call.extents.sizes[0];
   Scratch scratch;

@@ -48,6 +48,14 @@ std::pair<std::uint64_t, std::string> describe_failure(const std::exception_ptr&
   return {Kinds::other, "it threw an exception"};
 }
 
+// An MPI may say that it takes them when it was only built to, so the user must.
+bool asks_for_device_pointers() {
+  constexpr const char* variable = "LAMBENT_MPI_DEVICE_POINTERS";
+  constexpr std::string_view choices[] = {"off", "on"};
+  const std::optional<std::string> word = environment_word(variable);
+  return word && choose(variable, *word, choices) == 1;
+}
+
 enum Standing : std::uint64_t { stays = 1, leaves = 2, has_failed = 4 };
 using AgreementWords = std::array<std::uint64_t, 6>;
 
@@ -59,9 +67,10 @@ Signature& Signature::add(std::uint64_t number) {
 }
 
 World::World(std::unique_ptr<transport> link, const lambent::queue* given)
-    : rank(link->rank), size(link->size), takes_cuda_pointers(link->takes_cuda_pointers), link_(std::move(link)) {
+    : rank(link->rank), size(link->size), link_(std::move(link)) {
   share_cores();
   together(Signature("mpi::world"), [&] {
+    takes_cuda_pointers = asks_for_device_pointers();
     queue_ = given != nullptr ? *given : lambent::queue(best_device_for(link_->rank_on_node), CallSite::where());
     Accelerator* device = access::state(*queue_).accelerator;
     if (device != nullptr && device->streams_may_share_memory()) halo_stream = device->open_stream(tracing());

@@ -55,7 +55,7 @@ class World : public std::enable_shared_from_this<World> {
   World(std::unique_ptr<transport> link, const lambent::queue* given);
 
   const int rank, size;
-  const bool takes_cuda_pointers;
+  bool takes_cuda_pointers = false;
   std::vector<std::weak_ptr<Distribution>> arrays;  // the oldest first
   std::uint64_t arrays_made = 0;
   // Copies halos while kernels run. Null if the device cannot.

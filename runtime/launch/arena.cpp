@@ -1,6 +1,8 @@
 #include "launch/arena.hpp"
 
+#include "launch/related_arrays.hpp"
 #include "support/arithmetic.hpp"
+#include "transfer/store_changes.hpp"
 
 #include <bit>
 
@@ -25,11 +27,22 @@ Arena::Arena(const Arguments& arguments) : arguments_(arguments) {
   for (const NestedArray& array : arguments.nested) {
     if (!array.range.empty()) pieces_.push_back({array.range, alignment_of(array)});
   }
-  merge_overlapping(
-      pieces_, [](Piece& kept, const Piece& other) { kept.alignment = std::max(kept.alignment, other.alignment); });
+  const auto merge = [&] {
+    merge_overlapping(
+        pieces_, [](Piece& kept, const Piece& other) { kept.alignment = std::max(kept.alignment, other.alignment); });
+  };
+  merge();
+  const std::vector<Piece> copied = pieces_;
+  for (const HostRange span : spans_of_related_arrays(arguments)) pieces_.push_back({span, 1});
+  if (pieces_.size() != copied.size()) merge();
   lay_out();
-  for (const Piece& piece : pieces_) std::memcpy(&image[piece.offset], piece.range.data(), piece.range.size());
-  write_pointers(/*as_offsets=*/true);
+  for (const Piece& piece : copied)
+    std::memcpy(&image[offset_of(piece.range.begin)], piece.range.data(), piece.range.size());
+  write_pointers();
+
+  arguments.for_each_written_host_part([&](HostRange part, const char*) { written_.push_back({part, 1}); });
+  merge_overlapping(written_);
+  for (Piece& piece : written_) piece.offset = offset_of(piece.range.begin);
 }
 
 void Arena::lay_out() {
@@ -50,10 +63,9 @@ std::size_t Arena::offset_of(std::uintptr_t host_address) const {
   return after[-1].offset + (host_address - after[-1].range.begin);
 }
 
-void Arena::write_pointers(bool as_offsets) {
+void Arena::write_pointers() {
   for (const NestedArray& array : arguments_.nested) {
-    const std::uintptr_t shift =
-        as_offsets && array.range.begin != 0 ? offset_of(array.range.begin) - array.range.begin : 0;
+    const std::uintptr_t shift = array.range.begin != 0 ? offset_of(array.range.begin) - array.range.begin : 0;
     std::byte* slot = &image[offset_of(reinterpret_cast<std::uintptr_t>(array.slot))];
     for (std::int64_t word = 0; word < array.path->pointers; ++word) {
       const std::uintptr_t pointer = load<std::uintptr_t>(array.slot + word * sizeof(void*)) + shift;
@@ -63,18 +75,23 @@ void Arena::write_pointers(bool as_offsets) {
 }
 
 HostRange Arena::written_part() const {
-  HostRange all{image.size(), 0};
-  arguments_.for_each_written_host_part([&](HostRange part, const char*) {
-    const std::size_t offset = offset_of(part.begin);
-    all = {std::min(all.begin, offset), std::max(all.end, offset + part.size())};
-  });
-  return all;
+  if (written_.empty()) return {};
+  return {written_.front().offset, written_.back().offset + written_.back().range.size()};
 }
 
-void Arena::unpack() {
-  write_pointers(/*as_offsets=*/false);
-  arguments_.for_each_written_host_part(
-      [&](HostRange part, const char*) { std::memcpy(part.data(), &image[offset_of(part.begin)], part.size()); });
+// The pointers in the image do not change, so the host's stay as they are.
+void Arena::deliver(HostRange part, const std::byte* arrived) const {
+  const auto start = reinterpret_cast<std::uintptr_t>(image.data());
+  const HostRange offsets{part.begin - start, part.end - start};
+  const auto offsets_of = [](const Piece& piece) { return HostRange{piece.offset, piece.offset + piece.range.size()}; };
+  for (auto piece = std::ranges::partition_point(
+           written_, [&](const Piece& each) { return offsets_of(each).end <= offsets.begin; });
+       piece != written_.end() && piece->offset < offsets.end; ++piece) {
+    const HostRange common = offsets_of(*piece).intersection(offsets);
+    const std::uintptr_t first = piece->range.begin + (common.begin - piece->offset);
+    store_changes({first, first + common.size()}, &image[common.begin], arrived + (common.begin - offsets.begin),
+                  /*in_words=*/false);
+  }
 }
 
 }  // namespace lambent::detail

@@ -3,12 +3,13 @@
 #pragma once
 
 #include "launch/arguments.hpp"
+#include "transfer/selection.hpp"
 
 #include <vector>
 
 namespace lambent::detail {
 
-class Arena {
+class Arena final : public Selection {
  public:
   explicit Arena(const Arguments& arguments);
 
@@ -19,8 +20,8 @@ class Arena {
 
   // The part of the image that the kernel may change, as offsets.
   HostRange written_part() const;
-  // Copies what the kernel may have changed from the image to where it came from.
-  void unpack();
+  // For a part of the image. Stores the bytes that have changed where they came from.
+  void deliver(HostRange part, const std::byte* arrived) const override;
 
  private:
   struct Piece {
@@ -30,10 +31,11 @@ class Arena {
   };
 
   void lay_out();
-  void write_pointers(bool as_offsets);
+  void write_pointers();
 
   const Arguments& arguments_;
   std::vector<Piece> pieces_;
+  std::vector<Piece> written_;  // in order, in the image too
 };
 
 }  // namespace lambent::detail

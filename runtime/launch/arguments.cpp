@@ -3,6 +3,7 @@
 #include "checks/choice.hpp"
 #include "launch/groups.hpp"
 #include "launch/listed_arrays.hpp"
+#include "launch/pattern_checks.hpp"
 #include "support/arithmetic.hpp"
 #include "support/failure.hpp"
 
@@ -60,19 +61,36 @@ void locate(BoundArray& array, const std::byte* object) {
 
 }  // namespace
 
-Arguments::Arguments(const launch_request& request, const Extents& extents, GroupLayout* groups, const Device& device,
+Arguments::Arguments(launch_request& request, const Extents& extents, GroupLayout* groups, const Device& device,
                      Scratch& scratch, std::optional<ItemSlice> slice)
     : arrays(scratch.vector<BoundArray>(request.descriptor->arrays.count)),
       values(scratch.vector<std::uint64_t>(request.descriptor->values.count)),
+      table_bytes(scratch.vector<std::uint64_t>(0)),
       groups_(groups),
       local_offsets_(scratch.vector<std::pair<const void*, std::uint64_t>>(0)),
       device_(device) {
+  const ItemSlice items = slice.value_or(ItemSlice{0, extents.sizes[0]});
+  for (;; request.descriptor = request.descriptor->fallback) {
+    bind(request, extents.items_in(items), slice.has_value(), scratch);
+    const Verdict verdict = check_patterns(*request.descriptor, *this, extents, groups, device);
+    if (verdict.needs_fallback) continue;
+    fills_written_arrays = verdict.fills_written_arrays;
+    if (verdict.has_idle_access)
+      drop_idle_access(model_of(*request.descriptor, values, extents, groups, items), arrays);
+    break;
+  }
+  choose_code(*request.descriptor, extents, items);
+}
+
+void Arguments::bind(const launch_request& request, std::int64_t items, bool is_slice, Scratch& scratch) {
   const kernel_descriptor& descriptor = *request.descriptor;
   const ScratchVector<const std::byte*> objects = find_objects(request, scratch);
-  const ItemSlice items = slice.value_or(ItemSlice{0, extents.sizes[0]});
-  for (const array_path& path : descriptor.arrays) bind_array(path, objects[path.object], extents.items_in(items));
+  arrays.clear();
+  nested.clear();
+  values.clear();
+  for (const array_path& path : descriptor.arrays) bind_array(path, objects[path.object], items);
   for (BoundArray& array : arrays) {
-    if (slice) {
+    if (is_slice) {
       array.overwritten_bytes = 0;
     } else if ((array.path->access & access_by_global_row) != 0) {
       fail<usage_error>(
@@ -82,25 +100,46 @@ Arguments::Arguments(const launch_request& request, const Extents& extents, Grou
     }
   }
   if (descriptor.nested.count != 0) bind_nested(descriptor);
-  if (groups != nullptr) {
-    const std::int64_t sub_groups = divide_up(groups->size.items, device.backend == backend::cuda ? warp_size : 1);
-    groups->dynamic_local_bytes = descriptor.groups->exchange_bytes * sub_groups;
+  if (groups_ != nullptr) {
+    const std::int64_t sub_groups = divide_up(groups_->size.items, device_.backend == backend::cuda ? warp_size : 1);
+    groups_->dynamic_local_bytes = descriptor.groups->exchange_bytes * sub_groups;
   }
   for (const value_path& path : descriptor.values) values.push_back(value_of(path, objects[path.object]));
-  if (groups != nullptr) {
-    const std::uint64_t fixed = descriptor.groups->local_bytes, dynamic = groups->dynamic_local_bytes;
-    check_local_memory(dynamic != 0 ? round_up(fixed, local_alignment) + dynamic : fixed, device);
+  if (groups_ != nullptr) {
+    const std::uint64_t fixed = descriptor.groups->local_bytes, dynamic = groups_->dynamic_local_bytes;
+    check_local_memory(dynamic != 0 ? round_up(fixed, local_alignment) + dynamic : fixed, device_);
   }
-  const bool disjoint = resolve_overlaps();
-  code = disjoint && descriptor.disjoint_code != nullptr ? descriptor.disjoint_code : descriptor.code;
-  if (!descriptor.is_checked()) return;
-  if (!footprints_lie_inside(*this, extents, items, groups)) code = descriptor.code;
-  watch = choose_watch(*descriptor.checks, *this, extents, items, disjoint, device);
+  resolve_overlaps();
+}
+
+void Arguments::choose_code(const kernel_descriptor& descriptor, const Extents& extents, ItemSlice items) {
+  code = are_disjoint && descriptor.disjoint_code != nullptr ? descriptor.disjoint_code : descriptor.code;
+  if (descriptor.is_checked()) {
+    if (!footprints_lie_inside(*this, extents, items, groups_)) code = descriptor.code;
+    may_leave_footprints = code == descriptor.code;
+    watch = choose_watch(*descriptor.checks, *this, extents, items, are_disjoint, device_);
+  }
+  if (descriptor.combining == nullptr || watch != Watch::none || device_.backend == backend::host || !may_combine())
+    return;
+  code = descriptor.combining->code;
+  for (const update_target& table : descriptor.combining->tables)
+    table_bytes.push_back(arrays[table.array].range.size());
+}
+
+// Under another name, an item could see a place before its own update has been applied.
+bool Arguments::may_combine() const {
+  return std::ranges::none_of(arrays, [&](const BoundArray& array) {
+    const auto overlaps = [&](const auto& other) { return other.range.overlaps(array.range); };
+    const auto is_alias = [&](const BoundArray& other) { return &other != &array && other.used() && overlaps(other); };
+    return (array.access & access_is_combined) != 0 &&
+           (std::ranges::any_of(arrays, is_alias) || std::ranges::any_of(nested, overlaps));
+  });
 }
 
 void Arguments::bind_array(const array_path& path, const std::byte* object, std::int64_t items) {
   BoundArray& array = arrays.emplace_back();
   array.path = &path;
+  array.access = path.access;
   if (object != nullptr) locate(array, object);
   if (__builtin_mul_overflow(std::size_t(path.overwritten_per_item), std::size_t(items), &array.overwritten_bytes) ||
       array.overwritten_bytes > array.range.size()) {
@@ -108,13 +147,6 @@ void Arguments::bind_array(const array_path& path, const std::byte* object, std:
         "the kernel would write past the end of {} on {}: it stores {} bytes for each of {} items, and the array holds "
         "{} bytes; enlarge the array or shrink the range",
         path.name, device_.id, path.overwritten_per_item, items, array.range.size());
-  }
-  const std::size_t number_size = path.access >> accumulated_bytes_shift;
-  if (number_size != 0 && std::size_t(items) > array.range.size() / number_size && device_.backend != backend::host) {
-    fail<usage_error>(
-        "each of {} items adds to {}, which holds only {} numbers, so on {} some would race or run past its end; add "
-        "through lambent::atomic_ref, use lambent::histogram, or shrink the range",
-        items, path.name, array.range.size() / number_size, device_.id);
   }
 }
 
@@ -193,9 +225,8 @@ void Arguments::check_not_written(const char* name, const std::byte* value, std:
   }
 }
 
-// Returns whether no written array overlaps another array.
-bool Arguments::resolve_overlaps() {
-  bool disjoint = true;
+void Arguments::resolve_overlaps() {
+  are_disjoint = true;
   for (BoundArray& written : arrays) {
     if (!written.written()) continue;
     for (const BoundArray& other : arrays) {
@@ -207,11 +238,17 @@ bool Arguments::resolve_overlaps() {
             "subspan of the buffer instead",
             (writes_buffer ? other : written).path->name, (writes_buffer ? written : other).path->name, device_.id);
       }
+      if ((written.access & access_updates_alone) != 0 && other.written()) {
+        fail<usage_error>(
+            "the kernel writes {1} in the middle of an update of {0}, and the two are the same memory; write {1} "
+            "before "
+            "or after the statement that updates {0}",
+            written.path->name, other.path->name);
+      }
       written.overwritten_bytes = 0;
-      disjoint = false;
+      are_disjoint = false;
     }
   }
-  return disjoint;
 }
 
 }  // namespace lambent::detail

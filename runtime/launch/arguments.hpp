@@ -19,8 +19,10 @@ struct BoundArray {
   // The kernel replaces so many bytes from the start and uses the array in no other way; or 0.
   std::size_t overwritten_bytes = 0;
 
-  bool used() const { return path->access != 0 && !range.empty(); }
-  bool written() const { return (path->access & access_write) != 0 && !range.empty(); }
+  std::uint32_t access = 0;  // the path's, less what no item of this launch does
+
+  bool used() const { return (access & (access_read | access_write)) != 0 && !range.empty(); }
+  bool written() const { return (access & access_write) != 0 && !range.empty(); }
   std::size_t offset_in_buffer() const { return range.begin - reinterpret_cast<std::uintptr_t>(buffer->host.data()); }
 
   // Calls visit(HostRange) for each part that the kernel may change.
@@ -44,14 +46,27 @@ class Arguments {
  public:
   // Throws usage_error for arguments that would give different results on different devices.
   // With an nd_range, it also lays out the groups' dynamic local memory. A slice is one rank's rows of an MPI launch.
-  Arguments(const launch_request& request, const Extents& extents, GroupLayout* groups, const Device& device,
+  // If the kernel's code would be wrong for them, the request gets its fallback.
+  Arguments(launch_request& request, const Extents& extents, GroupLayout* groups, const Device& device,
             Scratch& scratch, std::optional<ItemSlice> slice = {});
 
   ScratchVector<BoundArray> arrays;
   std::vector<NestedArray> nested;
   ScratchVector<std::uint64_t> values;
-  const kernel_code* code;  // the fastest that is right for these arrays
+  ScratchVector<std::uint64_t> table_bytes;
+  const kernel_code* code = nullptr;  // the fastest that is right for these arrays
   Watch watch = Watch::none;
+  bool are_disjoint = true;           // no written array overlaps another array
+  bool fills_written_arrays = false;  // on a device with its own memory: see Verdict
+  bool may_leave_footprints =
+      false;  // a checked kernel, whose arithmetic may overflow, is not proved to stay in bounds
+
+  void fill_in(KernelCall& call) const {
+    call.code = code;
+    call.watch = watch;
+    call.values = values;
+    call.table_bytes = table_bytes;
+  }
 
   // Calls visit(HostRange, name) for each part of a host array, nested or not, that the kernel may change.
   void for_each_written_host_part(auto&& visit) const {
@@ -64,12 +79,15 @@ class Arguments {
   }
 
  private:
+  void bind(const launch_request& request, std::int64_t items, bool is_slice, Scratch& scratch);
+  void choose_code(const kernel_descriptor& descriptor, const Extents& extents, ItemSlice items);
   void bind_array(const array_path& path, const std::byte* object, std::int64_t items);
   void bind_nested(const kernel_descriptor& descriptor);
   std::uint64_t value_of(const value_path& path, const std::byte* object);
   std::uint64_t place_local_array(const local_handle& array);
   void check_not_written(const char* name, const std::byte* value, std::size_t size) const;
-  bool resolve_overlaps();
+  void resolve_overlaps();
+  bool may_combine() const;
 
   GroupLayout* groups_;
   ScratchVector<std::pair<const void*, std::uint64_t>> local_offsets_;

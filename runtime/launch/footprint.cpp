@@ -1,9 +1,9 @@
 #include "launch/footprint.hpp"
 
+#include "common/affine.hpp"
+
 namespace lambent::detail {
 namespace {
-
-__extension__ using Wide = __int128;
 
 // Both ends are included, and at most 2^64 from 0.
 struct Interval {
@@ -52,10 +52,17 @@ Interval remainder_of(Interval left, Interval right) {
   return {left.low < 0 ? -largest : 0, left.high > 0 ? largest : 0};
 }
 
+// A larger shift is undefined.
+Wide power_of_two(Wide exponent) { return Wide{1} << static_cast<int>(std::clamp<Wide>(exponent, 0, 63)); }
+
 Interval combine(const footprint_step& step, Interval left, Interval right) {
   switch (step.operation) {
     case footprint_operation::as_signed: return as_signed(left, step.bits);
     case footprint_operation::as_unsigned: return in_type(left, step.bits, 0);
+    case footprint_operation::every_iteration:
+    case footprint_operation::some_iterations: return {0, left.high};
+    case footprint_operation::power_of_two: return {power_of_two(left.low), power_of_two(left.high)};
+    case footprint_operation::same_for_all: return left;
     case footprint_operation::add: return bounded({left.low + right.low, left.high + right.high});
     case footprint_operation::multiply: return product(left, right);
     case footprint_operation::divide: return quotient(left, right);
@@ -95,6 +102,20 @@ ScratchVector<Offsets> run_footprint(const array_path& path, std::span<const std
     offsets.push_back({static_cast<std::int64_t>(low), static_cast<std::int64_t>(high)});
   }
   return offsets;
+}
+
+std::int64_t value_of_step(const footprint_step* steps, std::int64_t number, std::span<const std::uint64_t> values) {
+  using enum footprint_operation;
+  const auto exact = [&](const auto& itself, const footprint_step& step) -> Wide {
+    if (step.operation == constant) return step.first;
+    if (step.operation == value) return values[step.first];
+    const Wide left = itself(itself, steps[step.first]);
+    const Wide right = step.operation >= add ? itself(itself, steps[step.second]) : 0;
+    if (step.operation == add) return static_cast<std::uint64_t>(left + right);
+    if (step.operation == multiply) return static_cast<std::uint64_t>(left) * static_cast<std::uint64_t>(right);
+    return combine(step, {left, left}, {right, right}).low;
+  };
+  return static_cast<std::int64_t>(exact(exact, steps[number]));
 }
 
 std::span<const access_site> sites_of(const kernel_descriptor& descriptor, const array_path& path) {

@@ -34,6 +34,9 @@ struct Offsets {
 ScratchVector<Offsets> run_footprint(const array_path& path, std::span<const std::uint64_t> values,
                                      const ItemBox& items, Scratch& scratch);
 
+// The number that a step gives, if it follows from the values alone.
+std::int64_t value_of_step(const footprint_step* steps, std::int64_t number, std::span<const std::uint64_t> values);
+
 // Where the kernel uses one of its arrays. Empty if the compiler has not said.
 std::span<const access_site> sites_of(const kernel_descriptor& descriptor, const array_path& path);
 

@@ -13,7 +13,8 @@
 
 namespace lambent::detail {
 
-event launch(const queue& handle, const launch_request& request) {
+event launch(const queue& handle, const launch_request& given) {
+  launch_request request = given;
   const CallSite site(request.where);
   Queue& queue = access::state(handle);
   const Extents extents = check_range(request);
@@ -32,9 +33,7 @@ event launch(const queue& handle, const launch_request& request) {
   KernelCall call{.request = request, .extents = extents, .scratch = scratch, .groups = groups};
   if (request.descriptor == nullptr) return run_without_descriptor(queue, call);
   const Arguments arguments(request, extents, groups, queue.device, scratch);
-  call.code = arguments.code;
-  call.watch = arguments.watch;
-  call.values = arguments.values;
+  arguments.fill_in(call);
   return queue.team != nullptr ? queue.team->run(queue, call, arguments) : run_call(queue, call, arguments);
 }
 

@@ -1,5 +1,7 @@
 #include "launch/reach.hpp"
 
+#include "launch/related_arrays.hpp"
+
 #include <numeric>
 
 namespace lambent::detail {
@@ -20,8 +22,10 @@ HostRange RegionUse::hull() const {
 Reach::Reach(const KernelCall& call, const Arguments& arguments)
     : call(call), arguments(arguments), regions(call.scratch.vector<Region>(arguments.arrays.size())) {
   for (const BoundArray& array : arguments.arrays) {
-    if (array.buffer == nullptr && array.used()) regions.push_back({array.range, &array});
+    if (array.buffer == nullptr && array.used()) regions.push_back({array.range, array.path->name});
   }
+  for (const HostRange span : spans_of_related_arrays(arguments))
+    regions.push_back({span, "arrays whose addresses are compared"});
   merge_overlapping(regions);
 }
 
@@ -32,18 +36,16 @@ const char* Reach::obstacle() const {
   return nullptr;
 }
 
-bool Reach::trusts_footprints() const {
-  const kernel_descriptor& descriptor = *call.request.descriptor;
-  return obstacle() == nullptr && (!descriptor.is_checked() || call.code == descriptor.disjoint_code);
-}
+bool Reach::trusts_footprints() const { return obstacle() == nullptr && !arguments.may_leave_footprints; }
 
 RegionUse Reach::use_of(const Region& region, ItemSlice items, Scratch& scratch) const {
   RegionUse use = no_use(scratch);
   for (const BoundArray& array : arguments.arrays) {
     if (lies_in(array, region)) add_array(array, items, use);
   }
-  merge_close(use.touched, smallest_gap);
-  merge_overlapping(use.written);  // the rest of a region may be read-only, or another thread's
+  // What lies between two arrays may be no memory at all.
+  merge_overlapping(use.touched);
+  merge_overlapping(use.written);
   return use;
 }
 
@@ -58,6 +60,7 @@ void Reach::add_array(const BoundArray& array, ItemSlice items, RegionUse& use) 
     own.written.push_back(own.touched[0]);
   } else if (array.path->footprint.count != 0 && trusts_footprints()) {
     add_around_gaps(array, ItemBox::of(call.extents, items), most_halvings, own);
+    merge_close(own.touched, smallest_gap);
     merge_close(own.written, smallest_gap);
   } else {
     own.touched.push_back({array.range, array.path->name});

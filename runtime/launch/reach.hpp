@@ -13,10 +13,10 @@ struct ArrayPart {
 
 using ArrayParts = ScratchVector<ArrayPart>;
 
-// Host arrays that overlap form one region, and so overlap on a device.
+// Host arrays that overlap, or whose addresses the kernel compares, form one region, and lie alike on a device.
 struct Region {
   HostRange range;
-  const BoundArray* first;
+  const char* name;
 };
 
 // Each list is in order, without overlaps. All that is written counts as touched.

@@ -1,6 +1,7 @@
 #include "launch/run.hpp"
 
 #include "access.hpp"
+#include "launch/atomic_turns.hpp"
 #include "launch/dispatch.hpp"
 #include "launch/held_buffers.hpp"
 #include "launch/slices.hpp"
@@ -63,6 +64,7 @@ event run_on_accelerator(Queue& queue, KernelCall& call, const Arguments& argume
   auto addresses = call.scratch.vector<DeviceAddress>(arguments.arrays.size());
   addresses.resize(arguments.arrays.size());
   call.arrays = addresses;
+  const AtomicTurn turn(*call.request.descriptor, arguments, call.scratch);
   HeldBuffers buffers(arguments.arrays, queue.device, call.scratch);
   buffers.prepare_on_device(queue, addresses);
   try {

@@ -2,8 +2,8 @@
 
 #include "launch/dispatch.hpp"
 #include "launch/footprint.hpp"
-#include "memory/ring.hpp"
 #include "support/arithmetic.hpp"
+#include "transfer/host_copier.hpp"
 
 namespace lambent::detail {
 namespace {
@@ -15,12 +15,6 @@ constexpr std::int64_t smallest_slice_items_per_unit = 16384;
 // Planning takes time for each pair of them.
 constexpr std::size_t most_copies = 64;
 
-std::size_t total_size(std::span<const HostCopy> copies) {
-  std::size_t bytes = 0;
-  for (const HostCopy& copy : copies) bytes += copy.range.size();
-  return bytes;
-}
-
 }  // namespace
 
 SlicedLaunch::SlicedLaunch(Queue& queue, const KernelCall& call, const Arguments& arguments, HostCopies& copies)
@@ -28,7 +22,7 @@ SlicedLaunch::SlicedLaunch(Queue& queue, const KernelCall& call, const Arguments
       call_(call),
       arguments_(arguments),
       copies_(copies),
-      bytes_(total_size(copies.uploads) + total_size(copies.downloads)),
+      bytes_(HostCopies::bytes_of(copies.uploads) + HostCopies::bytes_of(copies.downloads)),
       touched_(call.scratch.vector<HostRange>(0)) {
   const bool can_cut = call.groups == nullptr && call.request.hand_written == nullptr && arguments.nested.empty();
   if (bytes_ < 2 * smallest_slice_bytes || !can_cut || !RingCopier::pays(queue, bytes_)) return;
@@ -99,18 +93,16 @@ bool SlicedLaunch::overlaps_enough() const {
 }
 
 bool SlicedLaunch::run(LoadedKernel& kernel, std::shared_ptr<Timing>& timing) {
-  RingCopier copier(queue_, bytes_, /*beside_kernels=*/true);
-  if (!copier) return false;
-  for (const HostCopy& copy : copies_.uploads) queue_.meter.count_upload(copy.range.size(), copy.reason);
-  for (const HostCopy& copy : copies_.downloads) queue_.meter.count_download(copy.range.size(), copy.reason);
+  HostCopier copier(queue_, bytes_, /*beside_kernels=*/true);
+  if (!copier.has_ring()) return false;
 
   Timings timings;
   for (std::size_t index = 0; index < count_; ++index) {
     for (const HostCopy& copy : copies_.uploads) {
       const HostRange part{index != 0 ? needed_by(index - 1, copy).end : copy.range.begin, needed_by(index, copy).end};
-      copier.upload(copy.address_of(part), part.data(), part.size(), copy.reason.subject);
+      copier.upload(copy, part);
     }
-    copier.order_queue_after_uploads();
+    copier.end_uploads();
 
     Scratch scratch;
     timings.push_back(dispatch(queue_, &kernel,
@@ -119,7 +111,7 @@ bool SlicedLaunch::run(LoadedKernel& kernel, std::shared_ptr<Timing>& timing) {
     for (const HostCopy& copy : copies_.downloads) {
       const HostRange part{index != 0 ? final_after(index - 1, copy).end : copy.range.begin,
                            final_after(index, copy).end};
-      copier.download(part.data(), copy.address_of(part), part.size(), copy.reason.subject);
+      copier.download(copy, part);
     }
   }
   copier.finish_downloads();

@@ -1,6 +1,7 @@
 #include "launch/staging.hpp"
 
 #include "support/failure.hpp"
+#include "transfer/host_copier.hpp"
 
 namespace lambent::detail {
 
@@ -9,7 +10,7 @@ Staging::Staging(const Reach& reach, Queue& queue)
       reach_(reach),
       queue_(queue),
       blocks_(reach.call.scratch.vector<Block>(reach.regions.size())) {
-  if (!reach.arguments.nested.empty()) arena_.emplace(reach.arguments);
+  if (!reach.arguments.nested.empty()) arena_ = std::make_shared<Arena>(reach.arguments);
 }
 
 Staging::~Staging() {
@@ -36,7 +37,9 @@ bool Staging::try_to_place_all(std::span<DeviceAddress> addresses) {
     bytes += windows.emplace_back(reach_, region, reach_.call.items(), scratch).bytes();
   if (bytes > queue_.device.info.global_memory_bytes) return false;  // without evicting anything
   try {
-    for (const Window& window : windows) place(window, addresses);
+    auto memory = scratch.vector<DeviceAddress>(windows.size());
+    for (const Window& window : windows) memory.push_back(take(window.bytes(), window.region.name));
+    for (std::size_t index = 0; index < windows.size(); ++index) place(windows[index], memory[index], addresses);
     return true;
   } catch (const out_of_memory&) {
     clear();
@@ -44,8 +47,13 @@ bool Staging::try_to_place_all(std::span<DeviceAddress> addresses) {
   }
 }
 
-void Staging::place(const Window& window, std::span<DeviceAddress> addresses) {
-  window.place(take(window.bytes(), window.region.first->path->name), addresses, copies);
+void Staging::place(const Window& window, DeviceAddress memory, std::span<DeviceAddress> addresses) {
+  window.place(queue_, memory, [this](std::size_t bytes) { return take_if_free(bytes); }, addresses, copies);
+}
+
+std::optional<DeviceAddress> Staging::take_if_free(std::size_t bytes) {
+  const std::optional<Block> block = queue_.pool().take_if_free(bytes, queue_);
+  return block ? std::optional(DeviceAddress{blocks_.emplace_back(*block).memory}) : std::nullopt;
 }
 
 DeviceAddress Staging::take(std::size_t bytes, const char* name) {
@@ -75,7 +83,8 @@ void Staging::place_arena(std::span<DeviceAddress> addresses) {
   if (const HostRange part = arena_->written_part(); !part.empty()) {
     copies.downloads.push_back({{image + part.begin, image + part.end},
                                 memory + part.begin,
-                                {name, "it is packed with the arrays that the kernel writes"}});
+                                {name, "it is packed with the arrays that the kernel writes"},
+                                arena_});
   }
   for (std::size_t index = 0; index < addresses.size(); ++index) {
     const BoundArray& array = arguments.arrays[index];
@@ -88,21 +97,24 @@ void Staging::place_arena(std::span<DeviceAddress> addresses) {
 }
 
 void Staging::upload() {
-  for (const HostCopy& copy : copies.uploads)
-    queue_.upload(copy.address, copy.range.data(), copy.range.size(), copy.reason);
+  HostCopier copier(queue_, HostCopies::bytes_of(copies.uploads), /*beside_kernels=*/false);
+  for (const HostCopy& copy : copies.uploads) copier.upload(copy, copy.range);
+  copier.end_uploads();
 }
 
 void Staging::collect() {
   if (!in_flight_) return;
-  for (const HostCopy& copy : copies.downloads)
-    queue_.download(copy.range.data(), copy.address, copy.range.size(), copy.reason);
+  {
+    HostCopier copier(queue_, HostCopies::bytes_of(copies.downloads), /*beside_kernels=*/false);
+    for (const HostCopy& copy : copies.downloads) copier.download(copy, copy.range);
+    copier.finish_downloads();
+  }
   if (report_ != nullptr) {
     report_->fetch(queue_, {report_block_.memory});
   } else {
     queue_.finish();
   }
   in_flight_ = false;
-  if (arena_) arena_->unpack();
 }
 
 }  // namespace lambent::detail

@@ -24,9 +24,10 @@ class Staging {
   DeviceAddress add_report(Report& report);
   // Sets the addresses of the arrays that are not buffers. Does nothing, and returns false, if they do not fit at once.
   bool try_to_place_all(std::span<DeviceAddress> addresses);
-  // These two throw out_of_memory. The memory is the launch's until `clear`, or the end.
-  void place(const Window& window, std::span<DeviceAddress> addresses);
+  void place(const Window& window, DeviceAddress memory, std::span<DeviceAddress> addresses);
+  // The memory is the launch's until `clear`, or the end. The first throws out_of_memory.
   DeviceAddress take(std::size_t bytes, const char* name);
+  std::optional<DeviceAddress> take_if_free(std::size_t bytes);
   void clear();
 
   void upload();
@@ -40,7 +41,7 @@ class Staging {
   const Reach& reach_;
   Queue& queue_;
   ScratchVector<Block> blocks_;
-  std::optional<Arena> arena_;  // instead of the regions, if there are nested arrays
+  std::shared_ptr<Arena> arena_;  // instead of the regions, if there are nested arrays
   Report* report_ = nullptr;
   Block report_block_;
   bool in_flight_ = false;

@@ -3,8 +3,8 @@
 #include "launch/chunk_plan.hpp"
 #include "launch/dispatch.hpp"
 #include "launch/too_large.hpp"
-#include "memory/ring.hpp"
 #include "support/arithmetic.hpp"
+#include "transfer/host_copier.hpp"
 
 namespace lambent::detail {
 namespace {
@@ -17,16 +17,13 @@ class StreamedLaunch {
   std::shared_ptr<Timing> run(LoadedKernel& kernel) {
     take_memory();
     staging_.upload();
-    if (RingCopier::pays(queue_, chunking_.slot_bytes)) {
-      ring_.emplace(queue_, chunking_.slot_bytes * chunking_.chunks.size(), /*beside_kernels=*/true);
-      if (!*ring_) ring_.reset();
-    }
+    copier_.emplace(queue_, chunking_.slot_bytes * chunking_.chunks.size(), /*beside_kernels=*/true);
     Timings timings;
     for (std::size_t index = 0; index < chunking_.chunks.size(); ++index) {
       std::shared_ptr<Timing> timing = run_chunk(kernel, index);
       if (queue_.timed) timings.push_back(std::move(timing));
     }
-    if (ring_) ring_->finish_downloads();
+    copier_->finish_downloads();
     return queue_.timed ? std::make_shared<TotalTiming>(std::move(timings)) : nullptr;
   }
 
@@ -34,6 +31,7 @@ class StreamedLaunch {
   // With what its last chunk may still be doing.
   struct Slot {
     DeviceAddress memory;
+    std::optional<DeviceAddress> spare = {};  // as large again, once a chunk has asked for it
     Mark done = {};
     std::size_t ring_downloads = 0;
     std::vector<ArrayPart> written = {};
@@ -58,11 +56,21 @@ class StreamedLaunch {
   }
 
   void take_blocks() {
+    std::vector<std::pair<Window, DeviceAddress>> staying;
     for (const ChunkPlan::Need& need : plan_.needs) {
-      if (need.stays)
-        staging_.place(Window(reach_, *need.region, reach_.call.items(), reach_.call.scratch), addresses_);
+      if (!need.stays) continue;
+      staying.emplace_back(Window(reach_, *need.region, reach_.call.items(), reach_.call.scratch),
+                           staging_.take(need.bytes, need.region->name));
     }
     while (slots_.size() < chunking_.slots) slots_.push_back({staging_.take(chunking_.slot_bytes, "a chunk")});
+    for (const auto& [window, memory] : staying) staging_.place(window, memory, addresses_);
+  }
+
+  std::optional<DeviceAddress> take_spare(Slot& slot, std::size_t& taken, std::size_t bytes) {
+    const std::size_t capacity = chunking_.slot_bytes + plan_.needs.size() * Window::alignment;
+    if (!slot.spare) slot.spare = staging_.take_if_free(capacity);
+    if (!slot.spare || taken + bytes > capacity) return std::nullopt;
+    return *slot.spare + std::exchange(taken, taken + round_up(bytes, Window::alignment));
   }
 
   std::shared_ptr<Timing> run_chunk(LoadedKernel& kernel, std::size_t index) {
@@ -72,10 +80,12 @@ class StreamedLaunch {
     Scratch scratch;
     HostCopies copies(scratch);
     DeviceAddress memory = slot.memory;
+    std::size_t spare_taken = 0;
+    const SpareMemory spare = [&](std::size_t bytes) { return take_spare(slot, spare_taken, bytes); };
     for (const ChunkPlan::Need& need : plan_.needs) {
       if (need.stays) continue;
       const Window window(reach_, *need.region, items, scratch);
-      window.place(memory, addresses_, copies);
+      window.place(queue_, memory, spare, addresses_, copies);
       memory = memory + round_up(window.bytes(), Window::alignment);
       // What this chunk shares with an earlier one must be back on the host first.
       for (Slot& other : slots_) {
@@ -84,38 +94,20 @@ class StreamedLaunch {
       slot.written.insert(slot.written.end(), window.use.written.begin(), window.use.written.end());
     }
 
-    for (const HostCopy& copy : copies.uploads) upload(copy);
-    if (ring_) ring_->order_queue_after_uploads();
+    for (const HostCopy& copy : copies.uploads) copier_->upload(copy, copy.range);
+    copier_->end_uploads();
     std::shared_ptr<Timing> timing =
         dispatch(queue_, &kernel, reach_.call.part(items, scratch, index != 0, ", in chunks that fit the device"));
-    for (const HostCopy& copy : copies.downloads) download(copy);
+    for (const HostCopy& copy : copies.downloads) copier_->download(copy, copy.range);
     slot.done = queue_.fenced_mark();
-    if (ring_) slot.ring_downloads = ring_->downloads_so_far();
+    slot.ring_downloads = copier_->downloads_so_far();
     return timing;
   }
 
   void settle(Slot& slot) {
-    if (ring_) ring_->finish_downloads(slot.ring_downloads);
+    copier_->finish_downloads(slot.ring_downloads);
     slot.done.wait();
     slot.written.clear();
-  }
-
-  void upload(const HostCopy& copy) {
-    if (ring_) {
-      queue_.meter.count_upload(copy.range.size(), copy.reason);
-      ring_->upload(copy.address, copy.range.data(), copy.range.size(), copy.reason.subject);
-    } else {
-      queue_.upload(copy.address, copy.range.data(), copy.range.size(), copy.reason);
-    }
-  }
-
-  void download(const HostCopy& copy) {
-    if (ring_) {
-      queue_.meter.count_download(copy.range.size(), copy.reason);
-      ring_->download(copy.range.data(), copy.address, copy.range.size(), copy.reason.subject);
-    } else {
-      queue_.download_directly(copy.range.data(), copy.address, copy.range.size(), copy.reason);
-    }
   }
 
   Queue& queue_;
@@ -125,7 +117,7 @@ class StreamedLaunch {
   ChunkPlan plan_;
   Chunking chunking_{};
   std::vector<Slot> slots_;
-  std::optional<RingCopier> ring_;
+  std::optional<HostCopier> copier_;
 };
 
 }  // namespace

@@ -56,7 +56,7 @@ void fail_as_too_large(Queue& queue, const Reach& reach, const ChunkPlan& plan) 
   fail<out_of_memory>(
       "{} needs {} bytes on {}, and too few of its {} are free{} ({} hold other arrays, and one allocation may have "
       "{}); the launch cannot run in chunks, because {}; work in pieces, or use another device",
-      need.region->first->path->name, need.bytes, queue.device.id, info.global_memory_bytes, queue.pool().limit_note(),
+      need.region->name, need.bytes, queue.device.id, info.global_memory_bytes, queue.pool().limit_note(),
       queue.pool().taken_bytes(), info.max_allocation_bytes, explain(reach, need));
 }
 

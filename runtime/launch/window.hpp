@@ -2,17 +2,10 @@
 #pragma once
 
 #include "launch/reach.hpp"
-#include "meter.hpp"
+#include "transfer/changed_bytes.hpp"
+#include "transfer/written_bytes.hpp"
 
 namespace lambent::detail {
-
-struct HostCopy {
-  HostRange range;
-  DeviceAddress address;
-  CopyReason reason;
-
-  DeviceAddress address_of(HostRange part) const { return address + (part.begin - range.begin); }
-};
 
 // None overlaps another in its direction.
 struct HostCopies {
@@ -21,6 +14,12 @@ struct HostCopies {
 
   ScratchVector<HostCopy> uploads;
   ScratchVector<HostCopy> downloads;
+
+  static std::size_t bytes_of(std::span<const HostCopy> copies) {
+    std::size_t bytes = 0;
+    for (const HostCopy& copy : copies) bytes += copy.range.size();
+    return bytes;
+  }
 };
 
 class Window {
@@ -35,10 +34,18 @@ class Window {
 
   std::size_t bytes() const { return std::max<std::size_t>(padding_ + range_.size(), 1); }
   // Sets the addresses of the region's arrays, and adds the copies that the items need.
-  void place(DeviceAddress memory, std::span<DeviceAddress> addresses, HostCopies& copies) const;
+  void place(Queue& queue, DeviceAddress memory, const SpareMemory& spare, std::span<DeviceAddress> addresses,
+             HostCopies& copies) const;
 
  private:
-  const Arguments& arguments_;
+  // Whether that holds for each of the region's arrays that the kernel uses.
+  bool every_array(auto&& holds) const;
+  // Null if only the run can tell.
+  std::shared_ptr<WrittenBytes> find_written_bytes() const;
+  bool writes_whole_words() const;
+
+  const Reach& reach_;
+  ItemSlice items_;
   HostRange range_;
   std::size_t padding_;
 };

@@ -41,6 +41,7 @@ buffer_handle create_buffer(const buffer_request& request) {
   if (bytes == 0) return {};
   auto* buffer = new Buffer(bytes, request.contents);
   if (copied) std::memcpy(buffer->host.data(), request.source, bytes);
+  if (Recording* recording = Recording::active()) recording->add_new_buffer(*buffer, request.contents);
   return {buffer, 0, bytes};
 }
 

@@ -50,6 +50,11 @@ Block MemoryPool::take(std::size_t bytes, Queue& queue, const char* purpose) {
       purpose, bytes, device_.id, info.global_memory_bytes, limit_note(), taken_bytes_.load());
 }
 
+std::optional<Block> MemoryPool::take_if_free(std::size_t bytes, Queue& queue) {
+  const std::size_t size = size_class(bytes);
+  return size <= device_.info.max_allocation_bytes ? try_to_take(size, queue) : std::nullopt;
+}
+
 const char* MemoryPool::limit_note() const {
   return memory_limit() == device_.info.global_memory_bytes ? " under LAMBENT_MEMORY_LIMIT" : "";
 }

@@ -24,6 +24,8 @@ class MemoryPool {
   // The block is free in the order of `queue`. On a full device it frees the idle blocks, then evicts buffers, and
   // only then throws out_of_memory, naming `purpose`.
   Block take(std::size_t bytes, Queue& queue, const char* purpose);
+  // The same, without making room.
+  std::optional<Block> take_if_free(std::size_t bytes, Queue& queue);
   // The work up to `last_uses` may still be running.
   void give_back(Block block, std::vector<Mark> last_uses = {}) noexcept;
 

@@ -5,6 +5,7 @@
 #include "program/signature.hpp"
 #include "support/arithmetic.hpp"
 #include "support/failure.hpp"
+#include "support/scope_exit.hpp"
 
 #include <fmt/ranges.h>
 
@@ -27,6 +28,7 @@ void store_argument(std::byte* place, const parameter_type& type, const erased_a
     std::memcpy(place, argument.data, argument.bytes);
   } else if (argument.buffer != nullptr) {
     std::memcpy(place, argument.buffer, sizeof(buffer_handle));
+    lambent_buffer_note(handle_event::copied, reinterpret_cast<buffer_handle*>(place), argument.buffer);
   } else {
     std::memcpy(place, &slot, sizeof slot);
   }
@@ -44,7 +46,8 @@ ProgramKernel::ProgramKernel(std::shared_ptr<Program> program, std::string name,
         type.kind == parameter_kind::value ? round_up(type.size, alignof(ArraySlot)) : sizeof(ArraySlot);
   }
   FoundKernel found = program_->find(name_, parameters_);
-  check_signature(name_, parameters_, found);
+  for (const DeclaredParameter& declared : match_signature(name_, parameters_, found))
+    source_may_write_.push_back(!declared.is_const);
   loaded_ = std::move(found.loaded);
   check_local_memory(loaded_->facts.local_bytes, program_->device);
 }
@@ -72,6 +75,12 @@ event ProgramKernel::launch(const queue& queue, const launch_shape& asked, std::
   for (std::size_t at = 0; at < arguments.size(); ++at) {
     store_argument(&body[parameters_[at].offset], parameters_[at].type, arguments[at]);
   }
+  const ScopeExit end_of_handles([&] {
+    for (std::size_t at = 0; at < arguments.size(); ++at) {
+      if (arguments[at].buffer != nullptr)
+        lambent_buffer_note(handle_event::destroyed, reinterpret_cast<buffer_handle*>(&body[parameters_[at].offset]));
+    }
+  });
   const group_request groups{shape.group, nullptr, nullptr};
   // Whoever keeps the kernel, as a recording does, keeps its descriptors too.
   const std::shared_ptr<LoadedKernel> kernel(shared_from_this(), loaded_.get());
@@ -112,7 +121,8 @@ void ProgramKernel::check_local_arrays(const launch_shape& shape, std::span<cons
 const kernel_descriptor& ProgramKernel::descriptor_for(std::span<const erased_argument> arguments) {
   Scratch scratch;
   auto pattern = scratch.vector<char>(arguments.size());
-  for (const erased_argument& argument : arguments) pattern.push_back(argument.buffer != nullptr ? 'b' : '-');
+  for (const erased_argument& argument : arguments)
+    pattern.push_back(argument.buffer != nullptr ? 'b' : argument.is_mutable ? 'm' : '-');
   const std::string_view key(pattern.data(), pattern.size());
   const std::lock_guard lock(descriptions_mutex_);
   if (const auto known = descriptions_.find(key); known != descriptions_.end()) return known->second.descriptor;
@@ -127,7 +137,10 @@ const kernel_descriptor& ProgramKernel::descriptor_for(std::span<const erased_ar
     path.extent = static_cast<std::int64_t>(offset + offsetof(ArraySlot, bytes));
     path.element_size = 1;
     path.kind = arguments[at].buffer != nullptr ? array_kind::buffer : array_kind::begin_count;
-    path.access = type.kind == parameter_kind::written_array ? access_read | access_write : access_read;
+    // The source has the last word on what is const, but a const array may lie in read-only memory.
+    const bool is_written =
+        type.kind == parameter_kind::written_array || (source_may_write_[at] && arguments[at].is_mutable);
+    path.access = is_written ? access_read | access_write : access_read;
   }
   made.descriptor.version = descriptor_version;
   made.descriptor.file = program_->source.file.c_str();

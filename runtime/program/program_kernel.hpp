@@ -35,11 +35,12 @@ class ProgramKernel : public std::enable_shared_from_this<ProgramKernel> {
   std::string name_;
   std::vector<PlacedParameter> parameters_;
   std::vector<std::string> parameter_names_;
+  std::vector<bool> source_may_write_;
   body_copier body_layout_{0, alignof(ArraySlot), true};
   std::shared_ptr<LoadedKernel> loaded_;
 
   std::mutex descriptions_mutex_;
-  std::map<std::string, Description, std::less<>> descriptions_;  // by which arguments are buffers
+  std::map<std::string, Description, std::less<>> descriptions_;  // by which arguments are buffers, or mutable
 };
 
 }  // namespace lambent::detail

@@ -38,7 +38,8 @@ bool agree(const DeclaredParameter& given, const DeclaredParameter& declared) {
 
 }  // namespace
 
-void check_signature(const std::string& name, const std::vector<PlacedParameter>& given, const FoundKernel& found) {
+std::vector<DeclaredParameter> match_signature(const std::string& name, const std::vector<PlacedParameter>& given,
+                                               const FoundKernel& found) {
   std::vector<std::size_t> positions;
   for (std::size_t at = 0; at < given.size(); ++at) {
     if (found.declares_local_arrays || kind_of(given[at].type) != Kind::local_array) positions.push_back(at);
@@ -48,13 +49,16 @@ void check_signature(const std::string& name, const std::vector<PlacedParameter>
                       positions.size(), positions.size() != given.size() ? " besides its shared memory" : "",
                       found.declared.size());
   }
+  std::vector<DeclaredParameter> matched(given.size());
   for (std::size_t at = 0; at < positions.size(); ++at) {
+    matched[positions[at]] = found.declared[at];
     const parameter_type& type = given[positions[at]].type;
     const DeclaredParameter stated{kind_of(type), type.number, type.size};
     if (agree(stated, found.declared[at])) continue;
     fail<usage_error>("parameter {} of {} is {} in the signature, but {} in the source; make them agree",
                       positions[at] + 1, name, text_of(stated), text_of(found.declared[at]));
   }
+  return matched;
 }
 
 }  // namespace lambent::detail

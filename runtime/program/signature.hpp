@@ -6,6 +6,8 @@
 namespace lambent::detail {
 
 // Throws usage_error if they disagree in count or kind.
-void check_signature(const std::string& name, const std::vector<PlacedParameter>& given, const FoundKernel& found);
+// Returns the declaration of each given parameter.
+std::vector<DeclaredParameter> match_signature(const std::string& name, const std::vector<PlacedParameter>& given,
+                                               const FoundKernel& found);
 
 }  // namespace lambent::detail

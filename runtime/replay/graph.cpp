@@ -32,12 +32,15 @@ class Graph : public std::enable_shared_from_this<Graph> {
 
     Scratch scratch;
     HeldBuffers buffers(recording.arrays, queue_.device, scratch);
-    player_.prepare(buffers);
+    Rotation& rotation = *recording.rotation;
+    const std::int64_t phase = rotation.find_phase();
+    player_.prepare(buffers, phase);
+    rotation.set_phase((phase + passes % rotation.period()) % rotation.period());
     // From here on the device's copies may change, even if a pass fails.
     if (queue_.accelerator != nullptr && !recording.has_opaque_body) buffers.record(queue_.mark());
     if (recording.has_opaque_body) buffers.release();  // such a body locks them itself, as any host code does
 
-    const std::int64_t kernels = std::max<std::int64_t>(std::ssize(recording.kernels), 1);
+    const std::int64_t kernels = std::max<std::int64_t>(recording.kernels_per_pass(), 1);
     if (!player_.is_synchronous() && (passes == 1 || (passes <= launches_at_once / kernels && !stop.stop_possible()))) {
       return submit_at_once(passes, buffers);
     }
@@ -115,7 +118,10 @@ class Graph : public std::enable_shared_from_this<Graph> {
     const auto stopped = [&] { return stop.stop_requested() || (stop.stop_possible() && Task::winding_down()); };
 
     Batch running;
-    for (std::int64_t submitted = 0, size = 1; submitted < passes && !stopped();) {
+    for (std::int64_t submitted = 0, size = 1; submitted < passes;) {
+      // The user's handles stand already as all the passes would leave them.
+      if (stopped()) passes = submitted + (passes - submitted) % recording.rotation->period();
+      if (submitted == passes) break;
       const Clock::time_point start = player_.is_synchronous() ? Clock::time_point() : Clock::now();
       const std::int64_t count = std::min(size, passes - submitted);
       Batch next{.passes_done = submitted + count};
@@ -148,13 +154,10 @@ class Graph : public std::enable_shared_from_this<Graph> {
 };
 
 graph record_step(const queue& queue, void (*call)(void*), void* step, std::source_location where) {
-  {
-    const CallSite site(where);
-    refuse_while_recording("another recording");
-  }
+  const CallSite site(where);
+  refuse_while_recording("another recording");
   auto state = std::make_shared<Graph>(access::state(queue));
-  const Recording::Scope scope(state->recording);
-  call(step);
+  state->recording.record(call, step);
   return access::make_graph(std::move(state));
 }
 

@@ -3,6 +3,7 @@
 #include "launch/dispatch.hpp"
 #include "launch/report.hpp"
 #include "shutdown.hpp"
+#include "support/arithmetic.hpp"
 #include "support/failure.hpp"
 #include "support/log.hpp"
 
@@ -24,7 +25,8 @@ Player::~Player() {
   for (const Block& block : blocks_) queue_.pool().give_back(block, {queue_.mark()});
 }
 
-void Player::prepare(HeldBuffers& buffers) {
+void Player::prepare(HeldBuffers& buffers, std::int64_t phase) {
+  first_phase_ = phase;
   if (!placed_) place_arrays();
   placed_ = true;
   if (queue_.accelerator == nullptr || recording_.has_opaque_body) {
@@ -78,7 +80,8 @@ void Player::with_call(const RecordedKernel& kernel, std::int64_t pass, DeviceAd
                   .values = values,
                   .groups = kernel.groups ? &*kernel.groups : nullptr,
                   .pass = pass,
-                  .watch = kernel.watch};
+                  .watch = kernel.watch,
+                  .table_bytes = kernel.table_bytes};
   if (descriptor != nullptr) call.arrays = std::span(addresses_).subspan(kernel.first_array, descriptor->arrays.count);
   use(call);
 }
@@ -103,13 +106,31 @@ std::shared_ptr<Timing> Player::launch(const RecordedKernel& kernel, std::int64_
   return timing;
 }
 
-Replay& Player::replay_of(std::int64_t passes) {
-  std::unique_ptr<Replay>& replay = replays_[passes];
+void Player::zero_new_buffers(Stream* stream) {
+  for (Buffer* buffer : recording_.zeroed) {
+    if (recording_.has_opaque_body) {
+      const std::lock_guard lock(buffer->mutex);
+      buffer->prepare_on_host(Use::overwrite, {"a buffer", "the step makes it"});
+    } else if (stream != nullptr) {
+      const auto array =
+          std::ranges::find_if(recording_.arrays, [&](const BoundArray& each) { return each.buffer == buffer; });
+      stream->zero({addresses_[array - recording_.arrays.begin()].memory}, round_up(buffer->host.size(), 4));
+      continue;
+    }
+    std::memset(buffer->host.data(), 0, buffer->host.size());
+  }
+}
+
+Replay& Player::replay_of(std::int64_t phase, std::int64_t passes) {
+  std::unique_ptr<Replay>& replay = replays_[{phase, passes}];
   if (replay != nullptr) return *replay;
   replay = queue_.accelerator->capture(pass_counter_, [&](Stream& stream) {
     for (std::int64_t pass = 0; pass < passes; ++pass) {
-      for (const RecordedKernel& kernel : recording_.kernels) {
-        with_call(kernel, pass, pass_counter_, [&](KernelCall& call) { stream.launch(*kernel.loaded, call, false); });
+      zero_new_buffers(&stream);
+      for (std::int64_t number = 0; number < recording_.kernels_per_pass(); ++number) {
+        const RecordedKernel& kernel = recording_.kernel_of(phase + pass, number);
+        with_call(kernel, pass, pass_counter_,
+                  [&](KernelCall& call) { detail::submit(queue_, stream, *kernel.loaded, call, false); });
       }
     }
   });
@@ -120,18 +141,22 @@ void Player::submit(std::int64_t first_pass, std::int64_t passes, Timings& timin
   const auto keep = [&](std::shared_ptr<Timing> timing) {
     if (queue_.profiling) timings.push_back(std::move(timing));
   };
-  const std::int64_t kernels = std::ssize(recording_.kernels), end = first_pass + passes;
+  const std::int64_t kernels = recording_.kernels_per_pass(), end = first_pass + passes;
   if (kernels == 0) return;
+  const std::int64_t period = recording_.rotation->period();
   const std::int64_t unrolled = std::max<std::int64_t>(kernels_per_replay / kernels, 1);
   for (std::int64_t pass = first_pass, count = 1; pass < end; pass += count) {
+    const std::int64_t phase = (first_phase_ + pass % period) % period;
     if (!uses_replays_) {
-      for (const RecordedKernel& kernel : recording_.kernels) keep(launch(kernel, pass));
+      zero_new_buffers(queue_.accelerator != nullptr ? &queue_.stream() : nullptr);
+      for (std::int64_t number = 0; number < kernels; ++number) keep(launch(recording_.kernel_of(phase, number), pass));
       continue;
     }
     // Few sizes, so that few replays are built.
     count = end - pass >= unrolled ? unrolled : static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(end - pass));
     const Activity activity("replay", nullptr);
-    std::shared_ptr<Timing> timing = replay_of(count).launch(queue_.stream(), pass, queue_.timed);
+    std::shared_ptr<Timing> timing =
+        start_making_room(queue_, [&] { return replay_of(phase, count).launch(queue_.stream(), pass, queue_.timed); });
     queue_.meter.count_launches(count * kernels, timing, activity);
     keep(std::move(timing));
   }

@@ -28,7 +28,7 @@ class Scratch {
   template <class T>
   T* take(std::size_t count) {
     static_assert(alignof(T) <= alignof(std::max_align_t));
-    const std::size_t bytes = count * sizeof(T);
+    const std::size_t bytes = count * sizeof(T);  // NOLINT(bugprone-sizeof-expression)
     if (bytes > static_cast<std::size_t>(std::end(storage_) - next_)) return static_cast<T*>(take_from_heap(bytes));
     return reinterpret_cast<T*>(std::exchange(next_, next_ + bytes + -bytes % alignof(std::max_align_t)));
   }

@@ -28,14 +28,23 @@ class SharedLibrary {
     if (handle_ == nullptr) throw LoadFailure(dlerror());
   }
 
+  // What the process has already comes first, as it would in a program that links to the library. That is how tools
+  // such as Oclgrind take a driver's place.
+  SharedLibrary& behind_preloaded() {
+    yields_ = true;
+    return *this;
+  }
+
   Symbol operator[](const char* name) const {
-    void* address = dlsym(handle_, name);
+    void* address = yields_ ? dlsym(RTLD_DEFAULT, name) : nullptr;
+    if (address == nullptr) address = dlsym(handle_, name);
     if (address == nullptr) throw LoadFailure(dlerror());
     return {address};
   }
 
  private:
   void* handle_;
+  bool yields_ = false;
 };
 
 }  // namespace lambent::detail

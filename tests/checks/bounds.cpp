@@ -31,6 +31,20 @@ class Bounds : public OnDevice {
 
 std::string at_line(int line) { return "bounds.cpp:" + std::to_string(line) + ":"; }
 
+TEST_F(Bounds, AnIntegerDivisionWithoutAResultIsNamed) {
+  int zero_at = 17, dividend = 100;
+  const int line = __LINE__ + 1;
+  const auto divide = [&](int i) { out[i] = dividend / (i - zero_at); };
+  EXPECT_THAT(failure(divide), mentions("item 17 ", at_line(line), "divided an integer by zero"));
+  EXPECT_THAT(failure([&](int i) { out[i] = static_cast<int>(out.size() % (i ^ 5U)); }),
+              mentions("item 5 ", "by zero"));
+  zero_at = 40;
+  run(divide);
+  EXPECT_EQ(out[30], -10);
+  dividend = std::numeric_limits<int>::min();
+  EXPECT_THAT(failure(divide), mentions("item 39 ", "by -1, which overflows"));
+}
+
 TEST_F(Bounds, AWriteNamesTheArrayTheIndexTheSizeTheItemAndTheLineAndTouchesNothing) {
   std::vector<float> whole(100, 7);
   const std::span<float> cells(&whole[30], 39);

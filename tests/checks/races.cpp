@@ -26,9 +26,10 @@ std::string on_line(int line) { return "races.cpp:" + std::to_string(line); }
 
 TEST_F(Watching, ARaceNamesBothItemsAndBothLines) {
   std::span<const int> from = cells;
+  const std::vector<int> after = counting(31, 1);
   const int line = __LINE__ + 2;
   const auto shift = [&](int i) {
-    const int next = from[i + 1];
+    const int next = from[after[i]];
     cells[i] = next;
   };
   EXPECT_THAT(thrown<lm::kernel_error>([&] { lm::parallel_for(queue, 31, shift); }),
@@ -87,9 +88,9 @@ TEST_F(Watching, ALockOrdersWhatItHoldsAndNoMore) {
     lm::parallel_for(queue, 32, [&](int i) {
       while (lock.exchange(1, std::memory_order_acquire) != 0) {
       }
-      if (!is_outside) cells[i % 2] += i;
+      if (!is_outside) cells[i % 2] = cells[i % 2] % 1000 + i;
       lock.store(0, std::memory_order_release);
-      if (is_outside) cells[i % 2] += i;
+      if (is_outside) cells[i % 2] = cells[i % 2] % 1000 + i;
     });
   };
   add();

@@ -122,10 +122,6 @@ CUresult cuCtxPopCurrent(CUcontext*) {
   ENTER_CONTEXT(--context_depth);
   return CUDA_SUCCESS;
 }
-CUresult cuCtxSynchronize() {
-  ENTER_CONTEXT(run_all_streams());
-  return CUDA_SUCCESS;
-}
 
 CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned, CUjit_option*, void**) {
   ENTER_CONTEXT();
@@ -159,10 +155,11 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
   ENTER_CONTEXT();
   require(grid_x <= INT32_MAX && grid_y <= 65535 && grid_z <= 65535, "a grid is within its limits");
   require(block_x * block_y * block_z <= 1024 && block_z <= 64, "a block is within its limits");
+  if (!has_room_to_launch()) return CUDA_ERROR_OUT_OF_MEMORY;
   const std::shared_ptr<Code> kernel = get<Code>(function);
   const lambent::detail::kernel_descriptor& descriptor = *kernel->descriptor;
   const auto next = [&] { return *static_cast<const std::int64_t*>(*parameters++); };
-  std::vector<std::uint64_t> slots(descriptor.arrays.count + descriptor.values.count + descriptor.has_record());
+  std::vector<std::uint64_t> slots(descriptor.arrays.count + descriptor.values.count + kernel->has_record());
   std::ranges::generate(slots, next);
 
   const bool is_plain = descriptor.groups == nullptr;
@@ -241,6 +238,7 @@ CUresult cuGraphInstantiateWithFlags(CUgraphExec* executable, CUgraph graph, uns
 }
 CUresult cuGraphLaunch(CUgraphExec executable, CUstream stream) {
   ENTER_CONTEXT();
+  if (!has_room_to_launch()) return CUDA_ERROR_OUT_OF_MEMORY;
   for (const Command& command : get<Graph>(executable)->commands) submit(stream, command);
   return CUDA_SUCCESS;
 }

@@ -46,6 +46,41 @@ std::vector<const std::byte*> find_references(const void* address) {
   return search.second;
 }
 
+// The object that has `address` at `offset`, if any.
+template <class Owner>
+const Owner* find_owner(const void* address, std::size_t offset, auto&& is_one) {
+  for (const std::byte* place : find_references(address)) {
+    if (const auto* owner = reinterpret_cast<const Owner*>(place - offset); is_one(*owner)) return owner;
+  }
+  return nullptr;
+}
+
+bool is_descriptor(const kernel_descriptor& candidate) {
+  return candidate.version == lambent::detail::descriptor_version && candidate.dimensions != 0;
+}
+
+const kernel_descriptor* find_combined_kernel(const kernel_descriptor& combining) {
+  using lambent::detail::combining_plan;
+  const kernel_descriptor* found = nullptr;
+  find_owner<combining_plan>(&combining, offsetof(combining_plan, for_gpu), [&](const combining_plan& plan) {
+    found = find_owner<kernel_descriptor>(&plan, offsetof(kernel_descriptor, combining), is_descriptor);
+    return found != nullptr;
+  });
+  return found;
+}
+
+// The runtime's own kernel has no CPU code.
+void flip_words(const std::uint64_t* slots, const std::int64_t*, const std::int64_t*,
+                const lambent::detail::cpu_group*) {
+  auto* to = reinterpret_cast<std::uint64_t*>(slots[0]);
+  const auto* from = reinterpret_cast<const std::uint64_t*>(slots[1]);
+  const std::uint64_t head = slots[2], tail = slots[3], clears = slots[4], last = slots[5];
+  for (std::uint64_t at = 0; at <= last; ++at) {
+    const std::uint64_t mask = (at == 0 ? head : UINT64_MAX) & (at == last ? tail : UINT64_MAX);
+    to[at] = (to[at] & ~(clears & mask)) ^ (from[at] & mask);
+  }
+}
+
 // Only code for CUDA reads the counter itself.
 void add_pass_counter(const kernel_descriptor& descriptor, std::span<std::uint64_t> values) {
   using lambent::detail::value_kind;
@@ -113,6 +148,8 @@ Memory::~Memory() {
   if (!is_on_host) device().used_bytes -= size;
 }
 
+bool has_room_to_launch() { return device().used_bytes + settings().bytes_for_a_launch <= settings().memory_bytes; }
+
 void Stream::run_until(std::size_t position) {
   while (done < position) {
     pending.front()();
@@ -138,24 +175,45 @@ bool Event::query() const {
 
 std::shared_ptr<Code> Code::find(const char* text, std::size_t text_offset) {
   for (const std::byte* text_place : find_references(text)) {
-    for (const std::byte* place : find_references(text_place - text_offset)) {
-      for (const std::size_t offset : {offsetof(kernel_descriptor, code), offsetof(kernel_descriptor, disjoint_code)}) {
-        const auto* descriptor = reinterpret_cast<const kernel_descriptor*>(place - offset);
-        if (descriptor->version != lambent::detail::descriptor_version || descriptor->dimensions == 0) continue;
-        auto found = std::make_shared<Code>();
-        found->descriptor = descriptor;
-        found->code = reinterpret_cast<const kernel_code*>(text_place - text_offset);
-        return found;
-      }
+    for (const std::size_t offset : {offsetof(kernel_descriptor, code), offsetof(kernel_descriptor, disjoint_code)}) {
+      const auto* descriptor = find_owner<kernel_descriptor>(text_place - text_offset, offset, is_descriptor);
+      if (descriptor == nullptr) continue;
+      auto found = std::make_shared<Code>();
+      found->descriptor = descriptor;
+      found->code = reinterpret_cast<const kernel_code*>(text_place - text_offset);
+      found->combined = descriptor->groups != nullptr ? find_combined_kernel(*descriptor) : nullptr;
+      return found;
     }
   }
   return nullptr;
 }
 
+// Combining groups have no CPU code either, so their items run as those of the kernel that they stand for.
+Command Code::launch_combined(const std::vector<std::uint64_t>& slots) const {
+  using namespace lambent::detail;
+  const auto values = slots.begin() + descriptor->arrays.count, added = values + combined->values.count;
+  std::vector<std::uint64_t> own(slots.begin(), slots.begin() + combined->arrays.count);
+  own.insert(own.end(), values, added);
+  if (combined->has_record()) own.push_back(slots.back());
+  require(added[combining_group_count] * added[combining_block_items] >= added[combining_items],
+          "the groups cover the items");
+
+  const std::uint32_t slowest = combined->dimensions - 1;
+  Triple begin{}, end{std::int64_t(added[combining_last_extent]), std::int64_t(added[combining_middle_extent]), 1};
+  begin[slowest] = added[combining_first_row];
+  end[slowest] = begin[slowest] + added[combining_items] / (slowest == 0 ? 1 : end[0] * end[1]);
+  Code plain;
+  plain.descriptor = combined;
+  plain.code = combined->code;
+  return plain.launch(std::move(own), begin, end, {1, 1, 1}, 0);
+}
+
 Command Code::launch(std::vector<std::uint64_t> slots, Triple begin, Triple end, Triple group,
                      std::size_t local_bytes) const {
+  if (combined != nullptr) return launch_combined(slots);
   for (Triple* each : {&begin, &end, &group}) std::reverse(each->begin(), each->begin() + descriptor->dimensions);
-  const auto function = code->cpu[lambent::detail::isa_baseline];
+  const auto function =
+      std::strcmp(descriptor->name, "lambent_flip") == 0 ? flip_words : code->cpu[lambent::detail::isa_baseline];
   require(function != nullptr, "the fake device needs the kernel's CPU code");
   std::size_t workspace_bytes = 0;
   if (descriptor->groups != nullptr) {

@@ -56,6 +56,8 @@ struct Memory : Object {
   bool is_on_host = false;
 };
 
+bool has_room_to_launch();
+
 using Command = std::function<void()>;
 
 struct Stream : Object {
@@ -90,8 +92,14 @@ struct Code : Object {
   Command launch(std::vector<std::uint64_t> slots, Triple begin, Triple end, Triple group,
                  std::size_t local_bytes) const;
 
+  bool has_record() const { return (combined != nullptr ? combined : descriptor)->has_record(); }
+
   const lambent::detail::kernel_descriptor* descriptor = nullptr;
   const lambent::detail::kernel_code* code = nullptr;
+  const lambent::detail::kernel_descriptor* combined = nullptr;  // if this is the combining code of another
+
+ private:
+  Command launch_combined(const std::vector<std::uint64_t>& slots) const;
 };
 
 }  // namespace fake

@@ -10,7 +10,9 @@ namespace fake {
 
 struct Settings {
   std::size_t memory_bytes = std::size_t{1} << 30;
+  std::size_t bytes_for_a_launch = 0;  // that must be free
   bool has_double = true;
+  unsigned address_bits = 64;
   bool is_too_old = false;  // for the PTX
   int builds_to_fail = 0;   // of OpenCL programs, without a reason
 

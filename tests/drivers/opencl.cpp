@@ -3,6 +3,7 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
+#include <algorithm>
 #include <cstring>
 #include <span>
 #include <string_view>
@@ -20,6 +21,9 @@
 namespace {
 
 using namespace fake;
+
+// The least that OpenCL allows.
+constexpr std::size_t most_parameter_bytes = 1024;
 
 cl_int failure() { return settings().fails_for_lack_of_memory ? CL_OUT_OF_HOST_MEMORY : CL_OUT_OF_RESOURCES; }
 
@@ -107,6 +111,8 @@ cl_int clGetDeviceInfo(cl_device_id, cl_device_info which, std::size_t room, voi
     case CL_DEVICE_SINGLE_FP_CONFIG: return answer(cl_device_fp_config{CL_FP_INF_NAN});
     case CL_DEVICE_DOUBLE_FP_CONFIG: return answer(cl_device_fp_config{settings().has_double});
     case CL_DEVICE_MEM_BASE_ADDR_ALIGN: return answer(cl_uint{2048});
+    case CL_DEVICE_ADDRESS_BITS: return answer(cl_uint{settings().address_bits});
+    case CL_DEVICE_MAX_PARAMETER_SIZE: return answer(most_parameter_bytes);
     default: return answer(cl_uint{1});
   }
 }
@@ -163,6 +169,9 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel handle, cl_uint 
   ENTER();
   const std::shared_ptr<Kernel> kernel = get<Kernel>(handle);
   const lambent::detail::kernel_descriptor& descriptor = *kernel->code->descriptor;
+  if (!has_room_to_launch()) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+  if (descriptor.arrays.count * 2 * sizeof(cl_mem) > most_parameter_bytes) return CL_OUT_OF_RESOURCES;
+  if (*std::max_element(global, global + dimensions) > UINT32_MAX) return CL_INVALID_GLOBAL_WORK_SIZE;
   cl_uint position = 0;
   std::vector<std::shared_ptr<Memory>> used;
   const auto next = [&] { return kernel->arguments.at(position++); };
@@ -176,7 +185,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel handle, cl_uint 
     slots.back() += next();
   }
   for (std::size_t value = 0; value < descriptor.values.count; ++value) slots.push_back(next());
-  if (descriptor.has_record()) slots.push_back(next_memory());
+  if (kernel->code->has_record()) slots.push_back(next_memory());
   if (kernel->code->code->opencl.constants.count != 0) next_memory();
 
   const bool is_plain = descriptor.groups == nullptr;

@@ -41,6 +41,48 @@ TEST(AFullDevice, EvictsTheBuffersThatWereUsedLongestAgoAndLosesNothing) {
   });
 }
 
+TEST(AFullDevice, EvictsBuffersWhenTheDriverHasNoRoomToLaunch) {
+  expect_in_child([] {
+    const lm::queue queue = queue_with_room_for(3);
+    const auto buffers = make_buffers(3);
+    for (const lm::buffer<int>& each : buffers) add(queue, each, 1);
+    const lm::graph step = lm::record(queue, [&] { add(queue, buffers[0], 1); });
+    fake::settings().bytes_for_a_launch = 1;
+    add(queue, buffers[0], 1);
+    for (const lm::buffer<int>& each : buffers) each.prefetch(queue).wait();
+    step.run(2).wait();
+    EXPECT_EQ(buffers[0].to_vector(), counting(count, 4));
+    EXPECT_EQ(buffers[2].to_vector(), counting(count, 1));
+    fake::settings().bytes_for_a_launch = fake::settings().memory_bytes;
+    EXPECT_THAT(thrown<lm::out_of_memory>([&] { add(queue, buffers[0], 1); }), mentions("launch a kernel"));
+  });
+}
+
+TEST(AStrictDriver, IsGivenALongRangeInPartsOrItsLimitIsNamed) {
+  if (backend_under_test() != std::string("opencl")) GTEST_SKIP() << "these are OpenCL's limits";
+  const auto find_last = [] {
+    const lm::buffer<std::int64_t> last(1);
+    constexpr std::int64_t items = (std::int64_t{1} << 32) + 5;
+    lm::parallel_for(items, [=](std::int64_t i) {
+      if (i == items - 1) last[0] = i;
+    });
+    return last[0];
+  };
+  expect_in_child([&] { EXPECT_EQ(find_last(), (std::int64_t{1} << 32) + 4); });
+  expect_in_child([&] {
+    fake::settings().address_bits = 32;
+    EXPECT_THAT(thrown<lm::unsupported_error>(find_last), mentions("counts in 32 bits"));
+  });
+  expect_in_child([] {
+    std::array<std::vector<int>, 70> arrays;
+    arrays.fill({0});
+    const auto set_all = [&] {
+      lm::parallel_for(1, [&](int i) { std::apply([&](auto&... each) { ((each[i] = 1), ...); }, arrays); });
+    };
+    EXPECT_THAT(thrown<lm::unsupported_error>(set_all), mentions("70 arrays", "allows 1024"));
+  });
+}
+
 TEST(AFullDevice, KeepsWhatIsInUseRecordedOrNativeAndGivesTheSizes) {
   expect_in_child([] {
     const lm::queue queue = queue_with_room_for(3);

@@ -75,6 +75,24 @@ TEST(AtomicObjects, EveryOperationReturnsTheOldValue) {
   }
 }
 
+TEST(AtomicObjects, OnMemoryThatIsPrivateForSomeItems) {
+  std::vector<int> shared(2), seen(item_count);
+  lm::parallel_for(item_count, [&](int i) {
+    int spare = 10;
+    lm::atomic_ref<int>(i % 3 == 0 ? shared[i % 2] : spare).fetch_add(1);
+    seen[i] = spare;
+  });
+  EXPECT_EQ(shared[0] + shared[1], (item_count + 2) / 3);
+  for (int i = 0; i < item_count; ++i) ASSERT_EQ(seen[i], i % 3 == 0 ? 10 : 11);
+}
+
+TEST(AtomicObjects, AddDenormalFloats) {
+  float sum = 0, largest_before = 0;
+  lm::parallel_for(64, [&](int) { lm::atomic_ref(largest_before).fetch_max(lm::atomic_ref(sum).fetch_add(1e-40F)); });
+  EXPECT_EQ(sum, 64 * 1e-40F);
+  EXPECT_EQ(largest_before, 63 * 1e-40F);
+}
+
 TEST(AtomicObjects, OnPrivateMemory) {
   expect_same([](int i) {
     int cells[3] = {1, 2, 3};

@@ -141,4 +141,17 @@ TEST(Memory, PointersToEitherSpace) {
   EXPECT_EQ(got, wanted);
 }
 
+TEST(PrivateMemory, OfAQuarterOfAMebibyteFitsEveryDevice) {
+  struct Large {
+    int cells[65536];
+  };
+  std::vector<Large> in(8), out(8);
+  lm::parallel_for(8, [&](int i) {
+    Large own = in[i];
+    own.cells[i] += 1;
+    out[i] = own;
+  });
+  EXPECT_EQ(out[3].cells[3], 1);
+}
+
 }  // namespace

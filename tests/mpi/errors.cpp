@@ -27,6 +27,24 @@ TEST_F(Errors, AFaultInTheMiddleOrAtABorderReachesEveryRank) {
   }
 }
 
+TEST_F(Errors, AnUpdateOfAPlaceThatRanksWouldShareIsRefused) {
+  long sum = 0;
+  const auto refusal = [&](auto&& body) {
+    return thrown<lm::usage_error>([&] { mpi::parallel_for(world, size, body); });
+  };
+  EXPECT_THAT(refusal([&](int i) { sum += in[i]; }), mentions("writes sum", "mpi::reduce"));
+  EXPECT_THAT(refusal([&](int i) { out[0] += in[i]; }), mentions("updates", "out", "another rank's"));
+  EXPECT_THAT(refusal([&](int i) { ++out[in[i]]; }), mentions("updates", "out", "another rank's"));
+
+  const mpi::array<int, 2> counts(world, lm::range{size, 3});
+  mpi::parallel_for(world, lm::range{size, 30}, [&](int y, int x) {
+    ++counts(y, (in[y] + x) % 3);
+    out[y] += x;
+  });
+  EXPECT_EQ(mpi::reduce(counts, 0), size * 30);
+  EXPECT_EQ(mpi::reduce(out, 0.5), size * 435 + 0.5);
+}
+
 TEST_F(Errors, AnExceptionInSharedWorkNamesItsRank) {
   const auto work = [&] {
     if (world.rank() == last_rank) throw std::invalid_argument("no such file");

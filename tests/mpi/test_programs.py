@@ -62,6 +62,9 @@ class Programs(unittest.TestCase):
         self.assertEqual(self.start(RANKS, 3, program, device="host").stdout, f"{expected}\n")
         self.assertEqual(self.start(RANKS, 3, program, "exit", device="host", status=3).stdout, "")
 
+    def test_a_world_that_outlives_main_still_finalizes(self):
+        self.assertEqual(self.start(RANKS, 2, BUILD / "tests" / "mpi" / "global_world").stdout, "2\n")
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -7,7 +7,7 @@ import unittest
 from support import ROOT, run
 from user_project import ProjectTest, manual
 
-PARTS = ("cmake", "compiler", "docs", "include", "runtime", "tools")
+PARTS = ("cmake", "common", "compiler", "docs", "include", "runtime", "tools")
 
 
 class Fetched(ProjectTest):

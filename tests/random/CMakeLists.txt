@@ -1,4 +1,5 @@
-add_custom_command(OUTPUT generated.cpp DEPENDS generate.py captures.py expressions.py statements.py VERBATIM
+add_custom_command(OUTPUT generated.cpp DEPENDS generate.py captures.py expressions.py statements.py updates.py
+  VERBATIM
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py generated.cpp --count 15 --kept)
 lambent_add_device_test(random_kernels ALWAYS_VECTORIZE SOURCES ${CMAKE_CURRENT_BINARY_DIR}/generated.cpp
   OPTIONS -O1 -w -ffp-contract=off)

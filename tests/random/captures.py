@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 INPUTS = ["words", "bytes", "longs", "reals", "records"]
-OUTPUTS = ["out_words", "out_bytes", "out_longs", "out_records", "counters"]
+OUTPUTS = ["out_words", "out_bytes", "out_longs", "out_records", "counters", "tallies", "marks", "peaks", "sums"]
 VALUES = ["n", "p", "q"]
 ARRAYS = INPUTS + OUTPUTS
 ALL = ARRAYS + VALUES

@@ -51,6 +51,11 @@ struct Data {
   std::vector<u64> out_longs;
   std::vector<Record> out_records;
   std::vector<u32> counters;
+  // Any item may update any element of these.
+  std::vector<u64> tallies;
+  std::vector<u8> marks;
+  std::vector<i32> peaks;
+  std::vector<double> sums;
 };
 
 inline Data make_data(int n, unsigned seed) {
@@ -77,7 +82,11 @@ inline Data make_data(int n, unsigned seed) {
           filled(byte),
           filled([&] { return u64(next()); }),
           filled(record),
-          std::vector<u32>(counter_count)};
+          std::vector<u32>(counter_count),
+          filled([&] { return u64(next()); }),
+          filled(byte),
+          filled([&] { return i32(next()); }),
+          filled([&] { return double(real()); })};
 }
 
 template <class T>
@@ -110,4 +119,8 @@ inline void expect_same_as_host(void (*kernel)(const lm::queue&, Data&), int n, 
   EXPECT_EQ(got.out_longs, wanted.out_longs);
   EXPECT_EQ(got.out_records, wanted.out_records);
   EXPECT_EQ(got.counters, wanted.counters);
+  EXPECT_EQ(got.tallies, wanted.tallies);
+  EXPECT_EQ(got.marks, wanted.marks);
+  EXPECT_EQ(got.peaks, wanted.peaks);
+  EXPECT_EQ(got.sums, wanted.sums);
 }

@@ -1,9 +1,10 @@
-"""Random statements for a kernel's body. Items write only their own elements, so results do not depend on order."""
+"""Random statements for a kernel's body. Items write their own elements and update shared ones, so no order shows."""
 
 from dataclasses import replace
 from random import Random
 
 from expressions import ARRAY_LENGTH, INTEGERS, PLANES, REALS, Expressions, Scope
+from updates import SHARED_ARRAYS
 
 MAX_DEPTH = 3
 
@@ -16,6 +17,7 @@ class Statements(Expressions):
         self.names = 0
         layouts = ["{k} * n + i", f"{PLANES} * i + {{k}}", "{k} * n + n - 1 - i"]
         self.layout = {name: self.pick(*layouts) for name in ("out_words", "out_bytes", "out_longs", "out_records")}
+        self.spellings = {array.name: random.choice(array.kinds) for array in SHARED_ARRAYS}
 
     def name(self, letter: str) -> str:
         self.names += 1
@@ -110,6 +112,8 @@ class Statements(Expressions):
         makers = [self.assign] * 3 + [self.store, self.store, self.leave]
         if scope.depth < MAX_DEPTH and self.budget > 0:
             makers += [self.branch, self.branch, self.loop, self.loop, self.loop, self.switch, self.helper]
+        if not self.in_groups:
+            makers += [self.update] * 2
         if self.in_groups and scope.whole_group:
             makers += [self.exchange] * 4
         lines.append(self.random.choice(makers)(scope))
@@ -143,6 +147,14 @@ class Statements(Expressions):
             f"lm::atomic_ref<u32>(counters[{bin_number}]) += {word};",
             f"lm::atomic_ref<u32>(counters[4 + {bin_number}]).fetch_max({word});",
         )
+
+    def update(self, scope: Scope) -> str:
+        array, at, operand = self.random.choice(SHARED_ARRAYS), self.name("at"), self.name("term")
+        scattered = f"{self.leaf(scope, 'u32')} % {self.pick('3', 'n', f'({PLANES} * n)')}"
+        index = self.pick("0", "1", "n - 1", "i", "i + 1", "i / 2", "i % 3", "2 * i", scattered, scattered)
+        value = self.value(scope, "i16" if array.operand == "double" else array.operand)
+        spelling = self.pick(*self.spellings[array.name]).format(f"{array.name}[{at}]", operand)
+        return f"{{ const i64 {at} = {index}; const {array.operand} {operand} = {value}; {spelling}; }}"
 
     def leave(self, scope: Scope) -> str:
         # A loop around a barrier is left by the whole group, or not at all.

@@ -35,16 +35,6 @@ TEST_F(HostArrays, OverwritingMoreThanTheArrayHoldsIsRefused) {
               mentions("past the end of out"));
 }
 
-TEST_F(HostArrays, MoreItemsAddingThanThereAreNumbersIsRefused) {
-  if (device.backend() == lm::backend::host) GTEST_SKIP() << "its items take turns";
-  const std::vector<int> labels{3, 1, 2, 0, 1};
-  std::vector<std::array<float, 2>> sums(2);
-  const auto add = [&](int i) { sums[labels[i] / 2][labels[i] % 2] += float(i); };
-  lm::parallel_for(queue, 4, add);
-  EXPECT_THAT(thrown<lm::error>([&] { lm::parallel_for(queue, 5, add); }), mentions("sums", "race"));
-  EXPECT_EQ(sums[0][0], 3);
-}
-
 TEST_F(HostArrays, EachItemMayAddToItsOwnInnerVector) {
   std::vector<std::vector<int>> sums(5, {1});
   lm::parallel_for(queue, 5, [&](int i) { sums[i][0] += i; });

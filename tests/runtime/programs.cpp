@@ -101,6 +101,29 @@ TEST_F(Programs, ArraysTravelAsTheSignatureSaysAndEachItemRunsOnce) {
   EXPECT_EQ(resident.to_vector(), counting(1031, 1));
 }
 
+TEST_F(Programs, AMutableArrayIsWrittenIfOnlyTheSignatureCallsItConst) {
+  const auto add = build().kernel<void(const int*, const int*, int)>("add");
+  std::vector<int> in = counting(100), out(100);
+  add(queue, 100, in, out, 2);
+  EXPECT_EQ(out, counting(100, 2));
+  expect_copied(800, 400);
+  const lm::buffer<int> resident(100);
+  add(queue, 100, in, resident, 5);
+  EXPECT_EQ(resident.to_vector(), counting(100, 5));
+  add(queue, 100, in, std::as_const(out), 1);
+  EXPECT_EQ(out, counting(100, 2));
+}
+
+TEST_F(Programs, ARecordedStepMaySwapTheirArguments) {
+  const auto add = build().kernel<Add>("add");
+  lm::buffer<int> older(std::vector{0}), newer(std::vector{1});
+  lm::record(queue, [&] {
+    add(queue, 1, newer, older, 0);
+    std::swap(older, newer);
+  }).run(11);
+  EXPECT_EQ(newer[0], 144);
+}
+
 TEST_F(Programs, OptionsMakeDifferentPrograms) {
   const auto five = build(kernels, "-DBIAS=5").kernel<Add>("add"),
              six = build(kernels, " -D BIAS=6").kernel<Add>("add");

@@ -93,7 +93,7 @@ TEST(GroupShape, StaysWithinTheKernelsLimit) {
 
 TEST(Grids, SplitATallRange) {
   std::vector<Triple> origins, counts;
-  for_each_grid({2, 700'001, 1}, {2, 8, 1}, [&](const Triple& origin, const Triple& groups) {
+  for_each_grid({2, 700'001, 1}, {2, 8, 1}, INT64_MAX, [&](const Triple& origin, const Triple& groups) {
     origins.push_back(origin);
     counts.push_back(groups);
   });

@@ -129,6 +129,20 @@ TEST_F(Streaming, AFaultNamesItsItem) {
   EXPECT_THAT(thrown<lm::kernel_error>(launch), mentions("item " + std::to_string(size - 5)));
 }
 
+TEST_F(Streaming, SharedUpdatesCountFromEveryChunk) {
+  const std::vector<int> values = counting(size);
+  std::vector<int> counts(8), halves(size / 2 + 1);
+  long sum = 0;
+  lm::parallel_for(queue, size, [&](int i) {
+    sum += values[i];
+    ++counts[values[i] % 8];
+    halves[(i + 1) / 2] += 1;
+  });
+  EXPECT_EQ(sum, long{size} * (size - 1) / 2);
+  EXPECT_EQ(counts[7], size / 8);
+  EXPECT_EQ(std::ranges::count(halves, 2), (size - 1) / 2);
+}
+
 TEST_F(Streaming, WhatCannotBeCutNamesItsArrayAndLine) {
   std::vector<int> table = counting(size), out = counting(size);
   const auto here = [](int line) { return "streaming.cpp:" + std::to_string(line); };

@@ -17,7 +17,7 @@ TEST(Workers, RunEachChunkOnceWhateverTheyExpect) {
       for (const float seconds : {0.F, 1.F}) {
         std::vector<std::atomic<int>> runs(chunks);
         Pace pace{seconds};
-        workers.run(chunks, chunks, pace, [&](std::int64_t chunk) { ++runs[chunk]; });
+        workers.run(chunks, chunks, pace, [&](int, std::int64_t chunk) { ++runs[chunk]; });
         for (const std::atomic<int>& count : runs) ASSERT_EQ(count, 1);
       }
   }
@@ -29,7 +29,7 @@ TEST(Workers, BeginShortWorkOnTheCallerAndShareItOnceItProvesLong) {
   Pace pace{0};
   std::thread::id first;
   std::latch both(2);
-  workers.run(3, 3, pace, [&](std::int64_t chunk) {
+  workers.run(3, 3, pace, [&](int, std::int64_t chunk) {
     if (chunk != 0) return both.arrive_and_wait();
     first = std::this_thread::get_id();
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
@@ -43,7 +43,7 @@ TEST(Workers, TakeOverTheShareOfABusyThread) {
   Workers workers(2);
   Pace pace;
   std::latch others(15);
-  workers.run(16, 16, pace, [&](std::int64_t chunk) { chunk == 0 ? others.wait() : others.count_down(); });
+  workers.run(16, 16, pace, [&](int, std::int64_t chunk) { chunk == 0 ? others.wait() : others.count_down(); });
   EXPECT_TRUE(others.try_wait());
 }
 

@@ -8,9 +8,9 @@ set(CMAKE_UNITY_BUILD ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 get_target_property(runtime_sources lambent SOURCES)
-list(TRANSFORM runtime_sources PREPEND ${PROJECT_SOURCE_DIR}/runtime/)
-set(test_sources buffers compile descriptors faults graphs host_arrays lifetime parts process programs queues ranges
-  several_devices slices streaming transfers transform views ../support/main)
+list(TRANSFORM runtime_sources PREPEND ${PROJECT_SOURCE_DIR}/runtime/ REGEX "^[^/]")
+set(test_sources addresses buffers compile descriptors faults graphs host_arrays lifetime parts process programs queues ranges
+  several_devices slices streaming swapping_steps transfers transform views ../support/main)
 list(TRANSFORM test_sources REPLACE ".+" "${PROJECT_SOURCE_DIR}/tests/runtime/\\0.cpp")
 
 function(add_sanitized name)

@@ -19,6 +19,7 @@ using detail::listing_kind;
 
 struct Listing {
   listing_kind kind;
+  detail::listing_variant variant;
   std::string_view text;
 };
 
@@ -34,27 +35,31 @@ std::vector<Listing> find_listings(std::string_view bytes, const std::string& pa
     const bool well_formed = header.size != 0 && rest.find('\0') == header.size;
     position += magic.size();
     if (!well_formed) continue;
-    if (header.version != detail::listing_version || header.kind > listing_kind::disjoint_opencl) {
+    if (header.version != detail::listing_version || header.kind > listing_kind::opencl ||
+        header.variant > detail::listing_variant::combining_on_processor) {
       throw std::runtime_error(
           fmt::format("{} lists its kernels in format {}, and this tool reads format {}; use the lambent that came "
                       "with its compiler",
                       path, header.version, detail::listing_version));
     }
-    listings.push_back({header.kind, rest.substr(0, header.size)});
+    listings.push_back({header.kind, header.variant, rest.substr(0, header.size)});
   }
   return listings;
 }
 
 Target target_of(listing_kind kind) {
   if (kind == listing_kind::summary) return Target::all;
-  return kind == listing_kind::ptx || kind == listing_kind::disjoint_ptx ? Target::ptx : Target::opencl;
+  return kind == listing_kind::ptx ? Target::ptx : Target::opencl;
 }
 
 void print(const Listing& listing) {
   if (listing.kind != listing_kind::summary) {
-    const bool disjoint = listing.kind == listing_kind::disjoint_ptx || listing.kind == listing_kind::disjoint_opencl;
+    constexpr const char* purposes[] = {"", ", for launches whose arrays do not overlap",
+                                        ", for launches whose items turn out to update the same places",
+                                        ", which combines shared updates on a GPU",
+                                        ", which combines shared updates on a processor"};
     fmt::print("// ---- {}{} ----\n", target_of(listing.kind) == Target::ptx ? "PTX" : "OpenCL C",
-               disjoint ? ", for launches whose arrays do not overlap" : "");
+               purposes[static_cast<int>(listing.variant)]);
   }
   fmt::print("{}{}\n", listing.text, listing.text.ends_with('\n') ? "" : "\n");
 }

@@ -4,6 +4,7 @@
 #include "cpu/vector/operations.hpp"
 #include "cpu/vector/tuning.hpp"
 
+#include <llvm/IR/CFG.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/ProfDataUtils.h>
 
@@ -23,6 +24,7 @@ bool is_division(const Instruction& instruction) {
 double scalar_cost(const Instruction& instruction, Method method) {
   if (isa<GetElementPtrInst, SExtInst, ZExtInst, TruncInst, BitCastInst, ExtractValueInst, FreezeInst>(instruction))
     return 0;
+  if (getAtomicSyncScopeID(&instruction) == SyncScope::SingleThread) return 3 * tuning::scalar_operation;
   if (instruction.isAtomic() && !isa<LoadInst>(instruction)) return tuning::atomic;
   if (is_division(instruction)) return tuning::scalar_division;
   if (method == Method::library_call || (isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction)))
@@ -52,7 +54,10 @@ Cost cost_of(const Instruction& instruction, const Divergence& shapes, VectorUni
     // A loop's branch goes the same way in all iterations but one.
     const Loop* loop = shapes.schedule().loops().getLoopFor(instruction.getParent());
     bool is_exit = loop && loop->isLoopExiting(instruction.getParent());
-    return {lanes * (is_exit ? tuning::scalar_operation : tuning::mispredicted_branch), 4 * tuning::vector_operation};
+    bool is_foreseen =
+        is_exit || any_of(successors(&instruction), [](const BasicBlock* next) { return is_rare(*next); });
+    return {lanes * (is_foreseen ? tuning::scalar_operation : tuning::mispredicted_branch),
+            4 * tuning::vector_operation};
   }
   Method method = method_for(instruction, shapes);
   double each = scalar_cost(instruction, method), scalar = lanes * each;

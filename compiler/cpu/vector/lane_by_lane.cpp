@@ -67,10 +67,23 @@ class LaneArray {
   Value* memory_;
 };
 
-void for_each_active_lane(LaneBuilder& builder, function_ref<void(Value* lane)> body) {
+constexpr unsigned most_lanes_in_line = 32;
+
+void for_each_active_lane(LaneBuilder& builder, bool unrolls_if_full, function_ref<void(Value* lane)> body) {
   Value* active = builder.CreateZExt(builder.mask_bits(), builder.getInt64Ty());
-  BasicBlock* before = builder.GetInsertBlock();
   BasicBlock* after = builder.add_block("lanes_done");
+  if (unrolls_if_full) {
+    BasicBlock* all = builder.add_block("all_lanes");
+    BasicBlock* some = builder.add_block("some_lanes");
+    builder.CreateCondBr(
+        builder.CreateICmpEQ(active, builder.getInt64(maskTrailingOnes<std::uint64_t>(builder.width.items()))), all,
+        some);
+    builder.SetInsertPoint(all);
+    for (unsigned lane = 0; lane < builder.width.items(); ++lane) body(builder.getInt64(lane));
+    builder.CreateBr(after);
+    builder.SetInsertPoint(some);
+  }
+  BasicBlock* before = builder.GetInsertBlock();
   BasicBlock* loop = builder.add_block("lane");
   builder.CreateCondBr(builder.CreateIsNull(active), after, loop);
   builder.SetInsertPoint(loop);
@@ -96,14 +109,18 @@ Parts emit_lane_by_lane(LaneBuilder& builder, const Instruction& instruction) {
   if (!instruction.use_empty())
     for (Type* field : type->isStructTy() ? type->subtypes() : ArrayRef(type)) results.emplace_back(builder, field);
 
-  for_each_active_lane(builder, [&](Value* lane) {
+  auto run_lane = [&](Value* lane) {
     Value* result = builder.copy(instruction, [&](Value* operand) {
       auto stored = operands.find(operand);
       return stored == operands.end() ? builder.lane_of(operand, lane) : stored->second.read(lane);
     });
     for (auto [field, lanes] : enumerate(results))
       lanes.write(lane, type->isStructTy() ? builder.CreateExtractValue(result, field) : result);
-  });
+  };
+  // An update that is only one thread's takes less time than a turn of the loop.
+  bool is_quick =
+      getAtomicSyncScopeID(&instruction) == SyncScope::SingleThread && builder.width.items() <= most_lanes_in_line;
+  for_each_active_lane(builder, /*unrolls_if_full=*/is_quick, run_lane);
   if (type->isVoidTy()) return {};
   return builder.each_part([&](unsigned part) {
     Value* whole = PoisonValue::get(builder.vector_type(type));

@@ -34,9 +34,11 @@ inline constexpr unsigned max_output_streams = 4;  // a core gathers only a few 
 inline constexpr std::uint64_t aligned_row_steps =
     16;  // a shorter row would not repay the masked vector that aligns it
 inline constexpr std::int64_t shortest_constant_run = 128;  // of items with one quotient, to count on it
+inline constexpr unsigned unrolled_items = 8;
 inline constexpr unsigned max_borders = 48;
 // These bound the size of the code, and so the time that it takes to compile.
 inline constexpr unsigned max_interleaved_instructions = 400;
+inline constexpr unsigned max_unrolled_instructions = 40;
 inline constexpr unsigned max_copied_instructions = 300;
 inline constexpr unsigned max_specialized_instructions = 1000;
 inline constexpr unsigned max_instructions = 20'000;

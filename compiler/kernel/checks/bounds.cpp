@@ -47,6 +47,7 @@ class BoundsChecker {
     for (Instruction* instruction : to_vector(make_pointer_range(instructions(item)))) {
       if (builtin_of(*instruction) == Builtin::subscript) check(Subscript{*cast<CallInst>(instruction)});
       for (const Access& access : accesses_of(*instruction)) check(access);
+      if (instruction->isIntDivRem() && instruction->getType()->isIntegerTy()) check_division(*instruction);
     }
     branch_at_guards();
     for (CallInst* subscript : calls_of(Builtin::subscript, item)) subscript->eraseFromParent();
@@ -89,6 +90,23 @@ class BoundsChecker {
     guards_.push_back({&subscript.call, is_inside, site, subscript.index(), subscript.size()});
   }
 
+  void check_division(Instruction& division) {
+    IRBuilder<> builder(&division);
+    auto guard = [&](Value* is_valid, const char* what) {
+      if (is_valid != builder.getTrue())
+        guards_.push_back(
+            {&division, is_valid, sites_.add(division, what, {}), builder.getInt64(0), builder.getInt64(0)});
+    };
+    Value* divisor = division.getOperand(1);
+    guard(builder.CreateIsNotNull(divisor), "divided an integer by zero");
+    Value* keeps_sign = builder.CreateICmpNE(divisor, Constant::getAllOnesValue(divisor->getType()));
+    if (!is_contained({Instruction::SDiv, Instruction::SRem}, division.getOpcode()) || keeps_sign == builder.getTrue())
+      return;
+    Value* lowest = builder.getInt(APInt::getSignedMinValue(divisor->getType()->getIntegerBitWidth()));
+    guard(builder.CreateOr(keeps_sign, builder.CreateICmpNE(division.getOperand(0), lowest)),
+          "divided the lowest integer of its type by -1, which overflows");
+  }
+
   void check(const Access& access) {
     Value& pointer = *access.pointer->get();
     if (const Value* object = getUnderlyingObject(&pointer, 0); object == kernel_.record() || is_dynamic_local(*object))
@@ -128,7 +146,7 @@ class BoundsChecker {
     std::uint32_t flags = 0;
     for (auto [flag, holds] : {std::pair{detail::site_reads, access.reads},
                                {detail::site_writes, access.writes},
-                               {detail::site_is_atomic, access.instruction().isAtomic()},
+                               {detail::site_is_atomic, access.is_atomic()},
                                {detail::site_only_copies, only_copies(access)},
                                {detail::site_is_read_only, array.is_read_only},
                                {detail::site_sets_flag, stores_true && offset && array.is_parameter},

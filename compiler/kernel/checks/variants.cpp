@@ -15,24 +15,19 @@ using namespace llvm;
 using detail::independence;
 
 // Whether the items of a row use `array` only atomically, or each in a part of its own.
-bool is_shared_safely(const Argument& array, ArrayRef<SharedAccess> accesses) {
-  auto own = make_filter_range(accesses, [&](const SharedAccess& access) { return access.array == &array; });
-  if (all_of(own, [](const SharedAccess& access) { return access.instruction().isAtomic(); })) return true;
-  const std::optional<LinearAddress>& first = own.begin()->address;
-  Span window;
-  for (const SharedAccess& access : own) {
-    if (!first || !access.address || !access.size || !access.address->differs_only_by_offset(*first)) return false;
-    window = window.hull({access.address->offset, access.address->offset + *access.size});
-  }
-  return window.size() <= std::abs(first->stride);
+bool is_shared_safely(const Argument& array, const ItemMemory& memory) {
+  auto is_atomic_or_elsewhere = [&](const SharedAccess& access) {
+    return access.array != &array || access.is_atomic();
+  };
+  return all_of(memory.accesses(), is_atomic_or_elsewhere) ||
+         stays_in_own_part(array, memory, [](const SharedAccess&) { return true; });
 }
 
 independence find_independence(const Kernel& kernel) {
   ItemMemory memory(kernel);
   if (any_of(memory.accesses(), [](const SharedAccess& access) { return !access.array; })) return independence::unknown;
   for (auto [number, array] : enumerate(kernel.interface.arrays))
-    if (array.written && !is_shared_safely(*kernel.item->getArg(number), memory.accesses()))
-      return independence::unknown;
+    if (array.written && !is_shared_safely(*kernel.item->getArg(number), memory)) return independence::unknown;
   return independence::along_rows;
 }
 

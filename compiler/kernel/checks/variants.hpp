@@ -8,7 +8,7 @@
 
 namespace lambent::compiler {
 
-// While the code still has its source lines.
+// Before the kernel is optimised.
 void add_checks(Kernel& kernel, ArrayTags& tags, PassRunner& passes, const Diagnostics& diagnostics);
 
 struct Variants {

@@ -1,5 +1,6 @@
 #include "opencl/lower/atomics.hpp"
 
+#include "kernel/atomic_loops.hpp"
 #include "kernel/small_atomics.hpp"
 #include "opencl/lower/builtins.hpp"
 
@@ -81,6 +82,15 @@ Value* update_in_loop(Builder& builder, AtomicRMWInst& update) {
   return builder.CreateBitCast(seen, update.getType());
 }
 
+// Through a function that a driver with an instruction for it can be given in another form.
+Value* add_floats(Builder& builder, AtomicRMWInst& update) {
+  Value* operand = update.getValOperand();
+  if (update.getOperation() == AtomicRMWInst::FSub) operand = builder.CreateFNeg(operand);
+  return call_builtin(builder,
+                      {update.getType()->isDoubleTy() ? "atom_add_double" : "atomic_add_float", Sign::either, false},
+                      update.getType(), {update.getPointerOperand(), operand});
+}
+
 Value* lower_update(Builder& builder, AtomicRMWInst& update) {
   auto call = [&](StringRef operation, Sign sign) {
     Value* operand = builder.CreateBitCast(update.getValOperand(), bits_type(builder, update.getType()));
@@ -98,6 +108,10 @@ Value* lower_update(Builder& builder, AtomicRMWInst& update) {
     case AtomicRMWInst::Max: return call("max", Sign::is_signed);
     case AtomicRMWInst::UMin: return call("min", Sign::is_unsigned);
     case AtomicRMWInst::UMax: return call("max", Sign::is_unsigned);
+    case AtomicRMWInst::FAdd:
+    case AtomicRMWInst::FSub:
+      return update.getPointerAddressSpace() == global_space ? add_floats(builder, update)
+                                                             : update_in_loop(builder, update);
     default: return update_in_loop(builder, update);
   }
 }
@@ -124,6 +138,7 @@ Value* lower(Builder& builder, Instruction& instruction) {
 }  // namespace
 
 void lower_atomics(Function& function) {
+  expand_atomic_extremes(function);
   make_plain_where_unshared(function);
   replace_each(function, load_or_store_as_update);
   widen_small_atomics(function);

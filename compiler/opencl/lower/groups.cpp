@@ -60,7 +60,9 @@ void run_regions_in_one_loop(Kernel& kernel) {
 
 void prepare_groups(Kernel& kernel, PassRunner& passes) {
   specialize_for_single_lanes(kernel, passes);
-  if (kernel.interface.faults.empty() || calls_of(compiler::Builtin::barrier, *kernel.item).empty()) return;
+  if (kernel.interface.faults.empty() || !kernel.interface.items_may_stop_early ||
+      calls_of(compiler::Builtin::barrier, *kernel.item).empty())
+    return;
   run_regions_in_one_loop(kernel);
   passes.run(*kernel.item, "sroa<modify-cfg>,early-cse,adce");
 }

@@ -30,4 +30,20 @@ std::string Helpers::access(const CType& pointer, bool stores, bool is_volatile)
   return name;
 }
 
+void Helpers::define_addition(bool of_doubles) {
+  additions_[of_doubles ? 1 : 0] =
+      formatv(R"cl(static {1} {0}_add_{1}_by_retries(volatile global {1}* at, {1} operand) {{
+  for ({2} seen = *(volatile global {2}*)at;;) {{
+    const {2} expected = seen;
+    seen = {0}_cmpxchg((volatile global {2}*)at, expected, as_{2}(as_{1}(expected) + operand));
+    if (seen == expected) return as_{1}(seen);
+  }
+}
+#ifndef {0}_add_{1}
+#define {0}_add_{1} {0}_add_{1}_by_retries
+#endif
+)cl",
+              of_doubles ? "atom" : "atomic", of_doubles ? "double" : "float", of_doubles ? "ulong" : "uint");
+}
+
 }  // namespace lambent::compiler::opencl

@@ -5,21 +5,25 @@
 
 namespace lambent::compiler::opencl {
 
-// The functions through which punned accesses go, each defined when it is first needed. They reach memory as a vector
-// of bytes, which may alias any type and is still one instruction.
+// Functions that a kernel calls, each defined when it is first needed.
 class Helpers {
  public:
   explicit Helpers(Names& names) : names_(names) {}
 
-  // Returns the function's name. It takes `pointer`, and for a store the value.
+  // Punned accesses reach memory as a vector of bytes, which may alias any type and is still one instruction. Returns
+  // the function's name. It takes `pointer`, and for a store the value.
   std::string access(const CType& pointer, bool stores, bool is_volatile);
 
-  const std::string& definitions() const { return definitions_; }
+  // atomic_add_float or atom_add_double, for global memory.
+  void define_addition(bool of_doubles);
+
+  std::string definitions() const { return definitions_ + additions_[0] + additions_[1]; }
 
  private:
   Names& names_;
   llvm::StringMap<std::string> defined_;
   std::string definitions_;
+  std::string additions_[2];
 };
 
 }  // namespace lambent::compiler::opencl

@@ -33,6 +33,8 @@ std::string write_pragmas(const Function& item, std::uint32_t& features) {
   for (const Instruction& instruction : instructions(item)) {
     uses_double |= is_double(&instruction) || any_of(instruction.operands(), is_double);
     std::optional<Builtin> builtin = builtin_of(instruction);
+    if (builtin && is_contained({"mem_fence", "atomic_add_float", "atom_add_double"}, builtin->name))
+      features |= detail::fences_or_adds_floats;
     if (!builtin || !builtin->name.consume_front("atom_")) continue;
     features |= detail::needs_int64_atomics;
     if (is_contained({"and", "or", "xor", "min", "max"}, builtin->name))
@@ -182,12 +184,10 @@ class EntryWriter {
     prologue_ = "  if (" + join(excess, " || ") + ") return;\n";
   }
 
-  // A tall range takes several launches, and get_group_id knows nothing of their offsets.
+  // A large range takes several launches, and get_group_id knows nothing of their offsets.
   void pass_group_ids() {
     for (unsigned dimension = 0; dimension < interface_.dimensions; ++dimension)
-      pass(formatv(axis_of(dimension) == 0 ? "get_group_id(0)"
-                                           : "get_group_id({0}) + get_global_offset({0}) / get_local_size({0})",
-                   axis_of(dimension)));
+      pass(formatv("get_group_id({0}) + get_global_offset({0}) / get_local_size({0})", axis_of(dimension)));
     Texts required(3, "1");
     for (unsigned dimension = 0; dimension < interface_.dimensions; ++dimension) {
       pass(formatv("get_local_id({0})", axis_of(dimension)));

@@ -143,6 +143,7 @@ Expression ValueWriter::builtin_call(const CallInst& instruction) {
   StringRef name = builtin_of(instruction)->name;
   if (name == "mem_fence" || name == "barrier")
     return {(name + "(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)").str(), {}};
+  if (name == "atomic_add_float" || name == "atom_add_double") helpers_.define_addition(name == "atom_add_double");
   CType type = operand_type(instruction, &instruction);
   SmallVector<Expression, 3> arguments;
   for (const Value* argument : instruction.args()) {

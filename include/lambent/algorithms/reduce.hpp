@@ -3,6 +3,7 @@
 
 #include <lambent/detail/algorithms/reduce.hpp>
 #include <lambent/detail/algorithms/select.hpp>
+#include <lambent/detail/algorithms/sum_types.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -11,37 +12,43 @@
 namespace lambent {
 inline namespace LAMBENT_LAUNCH_NAMESPACE {
 
-// Accumulates in the type of `init`.
+// The result has the common type of `init` and the elements. Halves accumulate as floats.
 template <detail::sequence In, class T, class Op = std::plus<>>
-T reduce(const queue& queue, In&& in, T init, const Op& op = {},
-         std::source_location where = std::source_location::current()) {
+auto reduce(const queue& queue, In&& in, T init, const Op& op = {},
+            std::source_location where = std::source_location::current()) {
   using namespace detail::algorithms;
+  using Result = result_of<T, value_of<In>, Op>;
+  using Sum = widened<Result>;
   static_assert(
-      std::is_constructible_v<T, const value_of<In>&>,
+      std::is_constructible_v<Sum, const value_of<In>&>,
       "lambent::reduce: an element must convert to the type of init; use lambent::transform_reduce to make one");
-  check_operator<T, Op>();
-  if (count_of(in) == 0) return init;
-  return reduce_all(queue, convert_to<T>(elements_of(in)), count_of(in), running<T>(init), hold(op), where);
+  check_operator<Sum, Op>();
+  if (count_of(in) == 0) return static_cast<Result>(init);
+  return static_cast<Result>(reduce_all(queue, convert_to<Sum>(elements_of(in)), count_of(in),
+                                        running<Sum>(static_cast<Sum>(init)), hold_operator(op), where));
 }
 
 template <detail::sequence In, class T, class Op = std::plus<>>
-T reduce(In&& in, T init, const Op& op = {}, std::source_location where = std::source_location::current()) {
+auto reduce(In&& in, T init, const Op& op = {}, std::source_location where = std::source_location::current()) {
   return lambent::reduce(default_queue(where), in, init, op, where);
 }
 
 // Reduces function(x) for each element x.
 template <detail::sequence In, class T, class Op, class Function>
-T transform_reduce(const queue& queue, In&& in, T init, const Op& op, const Function& function,
-                   std::source_location where = std::source_location::current()) {
+auto transform_reduce(const queue& queue, In&& in, T init, const Op& op, const Function& function,
+                      std::source_location where = std::source_location::current()) {
   using namespace detail::algorithms;
-  check_operator<T, Op>();
-  if (count_of(in) == 0) return init;
-  return reduce_all(queue, map_to<T>(elements_of(in), hold(function)), count_of(in), running<T>(init), hold(op), where);
+  using Result = result_of<T, mapped_type<Function, In>, Op>;
+  using Sum = widened<Result>;
+  check_operator<Sum, Op>();
+  if (count_of(in) == 0) return static_cast<Result>(init);
+  return static_cast<Result>(reduce_all(queue, map_to<Sum>(elements_of(in), hold(function)), count_of(in),
+                                        running<Sum>(static_cast<Sum>(init)), hold_operator(op), where));
 }
 
 template <detail::sequence In, class T, class Op, class Function>
-T transform_reduce(In&& in, T init, const Op& op, const Function& function,
-                   std::source_location where = std::source_location::current()) {
+auto transform_reduce(In&& in, T init, const Op& op, const Function& function,
+                      std::source_location where = std::source_location::current()) {
   return lambent::transform_reduce(default_queue(where), in, init, op, function, where);
 }
 

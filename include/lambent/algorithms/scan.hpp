@@ -2,6 +2,7 @@
 #pragma once
 
 #include <lambent/detail/algorithms/scan.hpp>
+#include <lambent/detail/algorithms/sum_types.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -10,15 +11,16 @@
 namespace lambent {
 inline namespace LAMBENT_LAUNCH_NAMESPACE {
 
-// Accumulates in the type of the input's elements.
+// Accumulates in the common type of the input's and the output's elements, and halves as floats.
 template <detail::sequence In, detail::sequence Out, class Op = std::plus<>>
 event inclusive_scan(const queue& queue, In&& in, Out&& out, const Op& op = {},
                      std::source_location where = std::source_location::current()) {
   using namespace detail::algorithms;
-  check_operator<value_of<In>, Op>();
+  using Sum = widened<result_of<value_of<In>, value_of<Out>, Op>>;
+  check_operator<Sum, Op>();
   check_one_to_one("inclusive_scan", in, out, count_of(in), where);
-  return scan<scan_kind::inclusive>(queue, elements_of(in), elements_of(out), count_of(in), running<value_of<In>>(),
-                                    hold(op), where);
+  return scan<scan_kind::inclusive>(queue, convert_to<Sum>(elements_of(in)), elements_of(out), count_of(in),
+                                    running<Sum>(), hold_operator(op), where);
 }
 
 template <detail::sequence In, detail::sequence Out, class Op = std::plus<>>
@@ -27,15 +29,16 @@ event inclusive_scan(In&& in, Out&& out, const Op& op = {},
   return lambent::inclusive_scan(default_queue(where), in, out, op, where);
 }
 
-// Accumulates in the type of `init`.
+// Likewise, and the type of `init` counts too.
 template <detail::sequence In, detail::sequence Out, class T, class Op = std::plus<>>
 event exclusive_scan(const queue& queue, In&& in, Out&& out, T init, const Op& op = {},
                      std::source_location where = std::source_location::current()) {
   using namespace detail::algorithms;
-  check_operator<T, Op>();
+  using Sum = widened<result_of<T, common_or_first<value_of<In>, value_of<Out>>, Op>>;
+  check_operator<Sum, Op>();
   check_one_to_one("exclusive_scan", in, out, count_of(in), where);
-  return scan<scan_kind::exclusive>(queue, convert_to<T>(elements_of(in)), elements_of(out), count_of(in),
-                                    running<T>(init), hold(op), where);
+  return scan<scan_kind::exclusive>(queue, convert_to<Sum>(elements_of(in)), elements_of(out), count_of(in),
+                                    running<Sum>(static_cast<Sum>(init)), hold_operator(op), where);
 }
 
 template <detail::sequence In, detail::sequence Out, class T, class Op = std::plus<>>

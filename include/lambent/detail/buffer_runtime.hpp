@@ -51,6 +51,20 @@ LAMBENT_API void* native_buffer(const buffer_handle& handle, const queue& queue,
 [[noreturn]] LAMBENT_API void subspan_out_of_range(std::size_t offset, std::size_t count, std::size_t size,
                                                    std::source_location where);
 
+// What is about to happen to a handle, which its buffer's extents follow in memory. Only `made` comes afterwards.
+enum class handle_event { made, copied, moved, exchanged, destroyed };
+
+// How many recordings need to know: those being made, and those that swap handles. Atomic.
+LAMBENT_API extern int handle_watchers;
+LAMBENT_API void note_handle_event(handle_event event, buffer_handle* handle, const buffer_handle* other,
+                                   std::size_t dimensions) noexcept;
+
+// Does nothing in a kernel.
+extern "C" inline void lambent_buffer_note(handle_event event, buffer_handle* handle,
+                                           const buffer_handle* other = nullptr, std::size_t dimensions = 0) noexcept {
+  if (__atomic_load_n(&handle_watchers, __ATOMIC_RELAXED) != 0) note_handle_event(event, handle, other, dimensions);
+}
+
 extern "C" inline void* lambent_buffer_elements(buffer_state* state) {
   if (state == nullptr) return nullptr;
   void* elements = __atomic_load_n(&state->writable_elements, __ATOMIC_ACQUIRE);

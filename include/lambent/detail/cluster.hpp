@@ -23,7 +23,6 @@ class transport {
 
   int rank = 0, size = 1;
   int rank_on_node = 0, size_on_node = 1;
-  bool takes_cuda_pointers = false;
 
   // Each word becomes the bitwise or of all the ranks', or of those on this node.
   virtual void combine_bits(std::span<std::uint64_t> words, bool on_node) = 0;

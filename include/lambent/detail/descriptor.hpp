@@ -3,6 +3,8 @@
 #pragma once
 
 #include <lambent/detail/footprint.hpp>
+#include <lambent/detail/patterns.hpp>
+#include <lambent/detail/updates.hpp>
 
 #include <cstdint>
 
@@ -56,9 +58,13 @@ enum access_flags : std::uint32_t {
   access_read = 1,
   access_write = 2,
   access_by_global_row = 4,  // beside one of those: through an mpi::array, rather than its local() buffer
+  // The code is right only if no two items store to the same byte. Else the launch takes the descriptor's fallback.
+  access_updates_own_places = 8,
+  access_is_combined = 16,    // the combining code puts off its updates, so it must overlap no other array
+  access_updates_alone = 32,  // an update's load and store have a write to another array between them
+  access_is_compared = 64,    // its address, with null or with another array's
+  access_is_measured = 128,   // beside that: their order or their distance matters
 };
-// Above the flags: the size of a number in the array that every item adds to without an atomic, or 0.
-inline constexpr unsigned accumulated_bytes_shift = 8;
 
 // Memory that the kernel reaches through a pointer parameter, which is the address of its first byte.
 struct array_path {
@@ -183,6 +189,8 @@ enum opencl_features : std::uint32_t {
   needs_int64_atomics = 2,
   needs_int64_extended_atomics = 4,
   divides_under_a_condition = 8,  // which some drivers must not vectorise
+  // With mem_fence, atomic_add_float or atom_add_double. The text has the last two unless they are defined before it.
+  fences_or_adds_floats = 16,
 };
 
 // Each array is two parameters: a cl_mem, which may be null, and a 64-bit byte offset into it. The fault record is one
@@ -213,9 +221,23 @@ struct kernel_code {
   void** runtime_state;  // one writable pointer, at first null, where the runtime keeps what it has loaded
 };
 
-enum kernel_flags : std::uint32_t { fast_math = 1, checked = 2 };
+enum kernel_flags : std::uint32_t {
+  fast_math = 1,
+  checked = 2,
+  may_conflict = 4,  // even if no arrays overlap, its patterns must be examined before a launch
+};
 
 struct check_plan;
+struct kernel_descriptor;
+
+// Code that gathers a kernel's shared updates in private copies, and applies them together. See updates.hpp.
+struct combining_plan {
+  table<update_target> variables;
+  table<update_target> tables;
+  const kernel_code* code;  // for `cpu`. A launch on any device stands for its choice of this plan by that address
+  const kernel_descriptor* for_gpu;
+  const kernel_descriptor* for_processor;  // that OpenCL drives
+};
 
 struct kernel_descriptor {
   std::uint32_t version;
@@ -239,6 +261,13 @@ struct kernel_descriptor {
   void* owner;                // the __dso_handle of the program or shared library
   table<access_site> sites;   // in the order of their arrays
   const serial_code* serial;  // null for a plain range, or if the kernel is not compiled for OpenCL
+  table<footprint_step> pattern_steps;
+  table<access_guard> guards;
+  table<access_pattern> patterns;     // every access, or none if there are too many
+  std::uint64_t pattern_values;       // a bit for each value that those use; the last stands for all from there on
+  std::uint64_t* verdict;             // one writable word, at first 0, for what the runtime last found in those
+  const kernel_descriptor* fallback;  // the same kernel with all its updates shared; or null
+  const combining_plan* combining;    // or null
 
   bool is_checked() const { return (flags & checked) != 0; }
   bool has_record() const { return faults.count != 0 || prints.count != 0 || is_checked(); }

@@ -15,6 +15,11 @@ enum class footprint_operation : std::uint32_t {
   // From here on, `first` and `second` are the numbers of earlier steps.
   as_signed,
   as_unsigned,
+  every_iteration,  // of a loop, from 0 to `first`
+  some_iterations,  // likewise, but the loop may end sooner
+  power_of_two,
+  same_for_all,  // one of the numbers of `first`, and every item has the same
+  // These take `second` too.
   add,
   multiply,
   divide,     // rounding towards zero
@@ -22,6 +27,7 @@ enum class footprint_operation : std::uint32_t {
   min,
   max,
   either,
+  in_container,  // only in a pattern: `second` bytes into the container whose pointer is at `first`
 };
 
 // The last step of a footprint gives the offsets of the bytes, from the array's first. They may lie outside the array,

@@ -7,14 +7,16 @@
 namespace lambent::detail {
 
 inline constexpr char listing_magic[12] = "\x7fLAMBENT\x01\x02\x03";
-inline constexpr std::uint16_t listing_version = 1;
+inline constexpr std::uint16_t listing_version = 2;
 
-enum class listing_kind : std::uint16_t { summary, ptx, opencl, disjoint_ptx, disjoint_opencl };
+enum class listing_kind : std::uint8_t { summary, ptx, opencl };
+enum class listing_variant : std::uint8_t { general, disjoint, fallback, combining, combining_on_processor };
 
 struct listing_header {
   char magic[sizeof listing_magic];
   std::uint16_t version;
   listing_kind kind;
+  listing_variant variant;
   std::uint32_t size;  // of the text, without its zero byte
 };
 

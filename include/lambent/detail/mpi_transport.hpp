@@ -14,9 +14,6 @@
 #include <cstdlib>
 #include <vector>
 
-// Open MPI's and MPICH's. Where it is absent, its address is null.
-extern "C" int MPIX_Query_cuda_support() __attribute__((weak));
-
 namespace lambent::detail {
 
 class mpi_transport final : public transport {
@@ -30,7 +27,6 @@ class mpi_transport final : public transport {
     MPI_Comm_size(all, &size);
     MPI_Comm_rank(node_, &rank_on_node);
     MPI_Comm_size(node_, &size_on_node);
-    takes_cuda_pointers = &MPIX_Query_cuda_support != nullptr && MPIX_Query_cuda_support() != 0;
     ++living_;
   }
 
@@ -39,6 +35,7 @@ class mpi_transport final : public transport {
     if (!is_running()) return;
     MPI_Comm_free(&node_);
     MPI_Comm_free(&all);
+    finalize_if_last();
   }
 
   MPI_Comm all = MPI_COMM_NULL;
@@ -75,14 +72,21 @@ class mpi_transport final : public transport {
     int started = 0, level = 0;
     MPI_Initialized(&started);
     if (started != 0) return;
-    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &level);
-    // After exit() on one rank, MPI_Finalize would wait for the others for ever. Without it, mpirun stops them.
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &level);
     std::atexit([] {
-      if (living_ == 0 && is_running()) MPI_Finalize();
+      is_exiting_ = true;
+      finalize_if_last();
     });
   }
 
+  // A global's destructor may run after the exit handler. A world that is never destroyed means exit() on one rank,
+  // after which MPI_Finalize would wait for the others for ever. Without it, mpirun stops them.
+  static void finalize_if_last() {
+    if (is_exiting_ && living_ == 0 && is_running()) MPI_Finalize();
+  }
+
   static inline std::atomic<int> living_ = 0;
+  static inline std::atomic<bool> is_exiting_ = false;  // and Lambent has started MPI
 
   MPI_Comm node_ = MPI_COMM_NULL;
   std::vector<MPI_Request> pending_;

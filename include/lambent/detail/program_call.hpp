@@ -40,9 +40,10 @@ constexpr parameter_type describe_parameter(parameter_kind kind) {
 }
 
 struct erased_argument {
-  const buffer_handle* buffer = nullptr;  // if there is one, the rest is unused
+  const buffer_handle* buffer = nullptr;  // if there is one, the next two are unused
   const void* data = nullptr;
   std::size_t bytes = 0;
+  bool is_mutable = true;
 };
 
 template <class T>
@@ -54,7 +55,9 @@ class array_argument {
   template <class Range>
     requires(host_range_of<std::remove_cvref_t<Range>, std::remove_const_t<T>> &&
              std::is_convertible_v<decltype(std::data(std::declval<Range&>())), T*>)
-  array_argument(Range&& elements) : erased{nullptr, std::data(elements), std::size(elements) * sizeof(T)} {}
+  array_argument(Range&& elements)
+      : erased{nullptr, std::data(elements), std::size(elements) * sizeof(T),
+               !std::is_const_v<std::remove_pointer_t<decltype(std::data(elements))>>} {}
 
   erased_argument erased;
 };

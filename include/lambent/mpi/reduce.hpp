@@ -3,7 +3,7 @@
 #pragma once
 
 #include <lambent/detail/algorithms/fixed_tree.hpp>
-#include <lambent/detail/algorithms/operators.hpp>
+#include <lambent/detail/algorithms/sum_types.hpp>
 #include <lambent/mpi/array.hpp>
 
 namespace lambent::detail::algorithms {
@@ -21,12 +21,14 @@ struct mapped_pairs {
 
 inline namespace LAMBENT_LAUNCH_NAMESPACE {
 
-template <class In, std::size_t N, class T, class Op>
-T reduce_like(const mpi::array<In, N>& in, const auto& make_source, T init, const Op& op, std::source_location where) {
-  check_operator<T, Op>();
+template <class Result, class In, std::size_t N, class Op>
+Result reduce_like(const mpi::array<In, N>& in, const auto& make_source, const auto& init, const Op& op,
+                   std::source_location where) {
+  check_operator<widened<Result>, Op>();
   const auto row_size = static_cast<std::int64_t>(in.size() / larger<std::size_t>(in.extent(0), 1));
-  return reduce_over_ranks(world_of(mpi_access::handle(in), where), make_source, in.first_row() * row_size,
-                           (in.end_row() - in.first_row()) * row_size, init, hold(op), where);
+  return static_cast<Result>(reduce_over_ranks(world_of(mpi_access::handle(in), where), make_source,
+                                               in.first_row() * row_size, (in.end_row() - in.first_row()) * row_size,
+                                               static_cast<widened<Result>>(init), hold_operator(op), where));
 }
 
 }  // namespace LAMBENT_LAUNCH_NAMESPACE
@@ -35,35 +37,41 @@ T reduce_like(const mpi::array<In, N>& in, const auto& make_source, T init, cons
 namespace lambent::mpi {
 inline namespace LAMBENT_LAUNCH_NAMESPACE {
 
-// Accumulates in the type of `init`.
+// The types are as for lambent::reduce.
 template <class In, std::size_t N, class T, class Op = std::plus<>>
-T reduce(const array<In, N>& in, T init, const Op& op = {},
-         std::source_location where = std::source_location::current()) {
+auto reduce(const array<In, N>& in, T init, const Op& op = {},
+            std::source_location where = std::source_location::current()) {
   using namespace detail::algorithms;
-  return reduce_like(in, [&] { return convert_to<T>(elements<buffer<In>>{in.local(where)}); }, init, op, where);
+  using Result = result_of<T, In, Op>;
+  return reduce_like<Result>(
+      in, [&] { return convert_to<widened<Result>>(elements<buffer<In>>{in.local(where)}); }, init, op, where);
 }
 
 // Reduces function(x) for each element x.
 template <class In, std::size_t N, class T, class Op, class Function>
-T transform_reduce(const array<In, N>& in, T init, const Op& op, const Function& function,
-                   std::source_location where = std::source_location::current()) {
+auto transform_reduce(const array<In, N>& in, T init, const Op& op, const Function& function,
+                      std::source_location where = std::source_location::current()) {
   using namespace detail::algorithms;
-  return reduce_like(
-      in, [&] { return map_to<T>(elements<buffer<In>>{in.local(where)}, hold(function)); }, init, op, where);
+  using Result = result_of<T, mapped_type<Function, buffer<In>>, Op>;
+  return reduce_like<Result>(
+      in, [&] { return map_to<widened<Result>>(elements<buffer<In>>{in.local(where)}, hold(function)); }, init, op,
+      where);
 }
 
 // Reduces function(x, y) for the elements of two arrays of one shape.
 template <class In1, class In2, std::size_t N, class T, class Op, class Function>
-T transform_reduce(const array<In1, N>& in1, const array<In2, N>& in2, T init, const Op& op, const Function& function,
-                   std::source_location where = std::source_location::current()) {
+auto transform_reduce(const array<In1, N>& in1, const array<In2, N>& in2, T init, const Op& op,
+                      const Function& function, std::source_location where = std::source_location::current()) {
   using namespace detail::algorithms;
+  using Result = result_of<T, mapped_type<Function, buffer<In1>, buffer<In2>>, Op>;
   const auto make_source = [&] {
     bool alike = in1.first_row() == in2.first_row() && in1.end_row() == in2.end_row();
     for (std::size_t dimension = 0; dimension < N; ++dimension) alike &= in1.extent(dimension) == in2.extent(dimension);
     if (!alike) detail::shapes_differ(where);
-    return mapped_pairs<T, In1, In2, decltype(hold(function))>{in1.local(where), in2.local(where), hold(function)};
+    return mapped_pairs<widened<Result>, In1, In2, decltype(hold(function))>{in1.local(where), in2.local(where),
+                                                                             hold(function)};
   };
-  return reduce_like(in1, make_source, init, op, where);
+  return reduce_like<Result>(in1, make_source, init, op, where);
 }
 
 }  // namespace LAMBENT_LAUNCH_NAMESPACE

@@ -40,7 +40,7 @@ std::vector<T> gather_elements(World& world, const T* own, std::size_t count, st
 namespace lambent::mpi {
 
 // Every rank must construct it, make its calls in the same order, and destroy it. An error in a call on one rank is
-// thrown on all. One thread uses it and its arrays.
+// thrown on all. One thread at a time uses it and its arrays.
 class world {
   using location = std::source_location;
 

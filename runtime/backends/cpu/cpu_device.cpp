@@ -2,6 +2,7 @@
 #include "backends/backend.hpp"
 #include "backends/code_cache.hpp"
 #include "backends/cpu/chunks.hpp"
+#include "backends/cpu/combining.hpp"
 #include "backends/cpu/workers.hpp"
 #include "backends/processor.hpp"
 #include "support/arithmetic.hpp"
@@ -93,15 +94,19 @@ class CpuDevice final : public InlineDevice {
 
     const cpu_group plain{{}, nullptr, cache_bytes_ / std::max<std::uint64_t>(own.items, 1)};
     const std::int64_t first_row = call.items().begin;
-    const auto run_chunk = [&](std::int64_t chunk) {
+    std::optional<CombiningRun> combining;
+    if (call.combines()) combining.emplace(call, kernel.function, chunks.count(), info.compute_units);
+    const auto run_chunk = [&](int thread, std::int64_t chunk) {
       if (fault != nullptr && std::atomic_ref(fault->site).load(std::memory_order_relaxed) != 0) return;
       Box box = chunks[chunk];
       box.begin[0] += first_row;
       box.end[0] += first_row;
       const cpu_group group = call.groups != nullptr ? prepare_group(call) : plain;
+      if (combining) return combining->run_chunk(thread, chunk, box, group);
       kernel.function(slots.data(), box.begin.data(), box.end.data(), &group);
     };
     workers_.run(chunks.count(), own.items, kernel.pace, run_chunk, call.shares_cores ? info.compute_units / 2 : 0);
+    if (combining) combining->apply(workers_);
   }
 
   std::unique_ptr<LoadedKernel> load(const kernel_descriptor& descriptor, const kernel_code& code) override {

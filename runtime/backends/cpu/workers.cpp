@@ -73,7 +73,7 @@ void Workers::share(const Job& job, std::int64_t first) {
     std::int64_t done = 0;
     for (int k = 0; k < count; ++k) {
       Share& share = shares[(own + k) % count];
-      for (std::int64_t chunk = share.take(); chunk < share.end; chunk = share.take(), ++done) job.run(chunk);
+      for (std::int64_t chunk = share.take(); chunk < share.end; chunk = share.take(), ++done) job.run(chunk, own);
     }
     if (own == 0 && done != 0) {
       job.pace.seconds.store(seconds_since(start) / done * job.chunks / job.items, std::memory_order_relaxed);

@@ -22,23 +22,26 @@ class Workers {
  public:
   explicit Workers(int threads);
 
-  // Calls `run_chunk` once with each number below `chunks`, which hold `items` between them.
+  // Calls run_chunk(thread, chunk) once with each number below `chunks`, which hold `items` between them. Calls that
+  // overlap in time get different threads, each below both the number of threads and that of chunks.
   template <class F>
   void run(std::int64_t chunks, std::int64_t items, Pace& pace, const F& run_chunk, int idle_threads = 0) {
-    const auto call = [](const void* function, std::int64_t chunk) { (*static_cast<const F*>(function))(chunk); };
+    const auto call = [](const void* function, int thread, std::int64_t chunk) {
+      (*static_cast<const F*>(function))(thread, chunk);
+    };
     run({call, &run_chunk, chunks, items, pace, threads_ - idle_threads});
   }
 
  private:
   struct Job {
-    void (*call)(const void* function, std::int64_t chunk);
+    void (*call)(const void* function, int thread, std::int64_t chunk);
     const void* function;
     std::int64_t chunks;
     std::int64_t items;
     Pace& pace;
     int threads;
 
-    void run(std::int64_t chunk) const { call(function, chunk); }
+    void run(std::int64_t chunk, int thread = 0) const { call(function, thread, chunk); }
   };
 
   void run(const Job& job);

@@ -44,6 +44,14 @@ class CudaDevice final : public Accelerator {
 
   void* native_address(DeviceAddress address) override { return reinterpret_cast<void*>(address.flat()); }
 
+  std::unique_ptr<Interface> make_current() override {
+    struct Current final : Interface {
+      explicit Current(const Context& context) : scope(context) {}
+      ContextScope scope;
+    };
+    return std::make_unique<Current>(context());
+  }
+
   std::shared_ptr<void> allocate_pinned(std::size_t bytes) override {
     const Context owner = context();
     const ContextScope scope(owner);

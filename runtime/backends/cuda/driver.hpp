@@ -32,7 +32,6 @@ struct Driver {
 
   decltype(&cuDevicePrimaryCtxRetain) primary_context_retain = library["cuDevicePrimaryCtxRetain"];
   decltype(&cuCtxGetCurrent) context_get_current = library["cuCtxGetCurrent"];
-  CUresult (*context_synchronize)() = library["cuCtxSynchronize"];
   decltype(&cuCtxPushCurrent) context_push = library["cuCtxPushCurrent_v2"];
   decltype(&cuCtxPopCurrent) context_pop = library["cuCtxPopCurrent_v2"];
 

@@ -1,5 +1,6 @@
 #include "backends/cuda/kernel.hpp"
 
+#include "backends/cuda/stream.hpp"
 #include "backends/group_shape.hpp"
 #include "support/failure.hpp"
 #include "support/log.hpp"
@@ -26,8 +27,12 @@ Module::Module(const Context& context, const char* image, const std::string& sub
 }
 
 Module::~Module() {
-  release(context_, &Driver::context_synchronize);
-  release(context_, &Driver::module_unload, handle_);
+  if (drivers_unloading()) return;
+  // Code that may still be running is better left loaded.
+  ignoring_errors([&] {
+    finish_streams(context_);
+    release(context_, &Driver::module_unload, handle_);
+  });
 }
 
 CUfunction Module::find(const char* symbol) const {
@@ -95,7 +100,7 @@ void Kernel::launch(const KernelCall& call, CUstream stream) const {
   auto parameters = call.scratch.vector<void*>(slots.size());
   for (std::uint64_t& slot : slots) parameters.push_back(&slot);
 
-  for_each_grid(threads, block, [&](const Triple& origin, const Triple& blocks) {
+  for_each_grid(threads, block, INT64_MAX, [&](const Triple& origin, const Triple& blocks) {
     for (std::size_t dimension = 0; dimension < origins; ++dimension) {
       const std::size_t axis = dimensions - 1 - dimension;
       slots[first_origin + dimension] = is_plain ? call.origin()[axis] + origin[axis] : origin[axis] / block[axis];

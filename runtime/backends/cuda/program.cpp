@@ -56,9 +56,11 @@ class SourceKernel final : public Launchable {
         arguments.push_back(type.kind == parameter_kind::value ? static_cast<void*>(place) : &addresses[array++]);
       }
     }
-    context_.check(driver().launch_kernel(function_, blocks[0], blocks[1], blocks[2], block[0], block[1], block[2],
-                                          shared_bytes, stream, arguments.data(), nullptr),
-                   "launch a kernel");
+    starting([&] {
+      context_.check(driver().launch_kernel(function_, blocks[0], blocks[1], blocks[2], block[0], block[1], block[2],
+                                            shared_bytes, stream, arguments.data(), nullptr),
+                     "launch a kernel");
+    });
   }
 
  private:
@@ -73,8 +75,9 @@ class CudaProgram final : public Program {
   CudaProgram(const Context& context, Device& device, ProgramSource text)
       : Program(device, std::move(text)),
         context_(context),
-        architecture_(std::stoi(device.info.version.substr(std::size("sm_") - 1))) {
-    CompiledSource compiled = compile_source(source, architecture_, device.id);
+        card_{std::stoi(device.info.version.substr(std::size("sm_") - 1)),
+              std::stoi(device.info.driver_version.substr(std::size("CUDA ") - 1))} {
+    CompiledSource compiled = compile_source(source, card_, device.id);
     symbols_ = std::move(compiled.symbols);
     const ContextScope scope(context_);
     module_.emplace(context_, compiled.image.c_str(), source.origin(), "check the options");
@@ -90,7 +93,7 @@ class CudaProgram final : public Program {
   const KernelDeclaration& declaration_of(const std::string& name) {
     const std::lock_guard lock(declarations_mutex_);
     if (const auto known = declarations_.find(name); known != declarations_.end()) return known->second;
-    std::optional<KernelDeclaration> found = find_declaration(source, architecture_, device.id, name);
+    std::optional<KernelDeclaration> found = find_declaration(source, card_, device.id, name);
     if (found && std::ranges::count(symbols_, found->symbol) != 0) {
       return declarations_[name] = std::move(*found);
     }
@@ -104,7 +107,7 @@ class CudaProgram final : public Program {
   }
 
   Context context_;
-  int architecture_;
+  CardVersions card_;
   std::optional<Module> module_;
   std::vector<std::string> symbols_;
   std::mutex declarations_mutex_;

@@ -2,6 +2,8 @@
 
 #include "backends/cuda/kernel.hpp"
 
+#include <list>
+#include <map>
 #include <mutex>
 
 namespace lambent::detail::cuda {
@@ -56,13 +58,30 @@ struct EventPair final : Timing {
   Event stop;
 };
 
+// Those on which kernels may be running.
+struct WorkingStreams {
+  static WorkingStreams& all() {
+    static WorkingStreams& streams = *new WorkingStreams;
+    return streams;
+  }
+
+  std::mutex mutex;
+  std::map<CUstream, CUcontext> contexts;
+};
+
 class CudaStream final : public Stream {
  public:
   explicit CudaStream(const Context& context) : context_(context) {
     const ContextScope scope(context_);
     context_.check(driver().stream_create(&handle_, CU_STREAM_NON_BLOCKING), "create a stream");
   }
-  ~CudaStream() override { release(context_, &Driver::stream_destroy, handle_); }
+  ~CudaStream() override {
+    {
+      const std::lock_guard lock(WorkingStreams::all().mutex);
+      WorkingStreams::all().contexts.erase(handle_);
+    }
+    release(context_, &Driver::stream_destroy, handle_);
+  }
 
   std::shared_ptr<Timing> launch(LoadedKernel& kernel, const KernelCall& call, bool timed) override {
     return submit(timed, [&] { static_cast<Launchable&>(kernel).launch(call, handle_); });
@@ -141,7 +160,7 @@ class CudaGraph final : public Replay {
     context_.check(driver().end_capture(handle, &graph), "end a graph");
     const CUresult result = driver().graph_instantiate(&executable_, graph, 0);
     driver().graph_destroy(graph);
-    context_.check(result, "build a graph");
+    starting([&] { context_.check(result, "build a graph"); });
   }
   // The driver frees a graph that is running when it ends.
   ~CudaGraph() override { release(context_, &Driver::graph_exec_destroy, executable_); }
@@ -150,7 +169,7 @@ class CudaGraph final : public Replay {
     const auto handle = static_cast<CUstream>(stream.native());
     return static_cast<CudaStream&>(stream).submit(timed, [&] {
       if (pass_counter_ != 0) store_pass(first_pass, handle);
-      context_.check(driver().graph_launch(executable_, handle), "launch a graph");
+      starting([&] { context_.check(driver().graph_launch(executable_, handle), "launch a graph"); });
     });
   }
 
@@ -176,6 +195,23 @@ std::unique_ptr<Replay> capture(const Context& context, DeviceAddress pass_count
   return std::make_unique<CudaGraph>(context, pass_counter, launches);
 }
 
-std::unique_ptr<Stream> open_stream(const Context& context) { return std::make_unique<CudaStream>(context); }
+std::unique_ptr<Stream> open_stream(const Context& context) {
+  auto stream = std::make_unique<CudaStream>(context);
+  const std::lock_guard lock(WorkingStreams::all().mutex);
+  WorkingStreams::all().contexts.emplace(static_cast<CUstream>(stream->native()), context.handle);
+  return stream;
+}
+
+void finish_streams(const Context& context) {
+  const ContextScope scope(context);
+  std::list<Event> ends;
+  {
+    const std::lock_guard lock(WorkingStreams::all().mutex);
+    for (const auto& [stream, owner] : WorkingStreams::all().contexts) {
+      if (owner == context.handle) ends.emplace_back(context, CU_EVENT_DISABLE_TIMING).record(stream);
+    }
+  }
+  for (Event& end : ends) end.wait();
+}
 
 }  // namespace lambent::detail::cuda

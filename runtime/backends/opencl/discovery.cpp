@@ -2,6 +2,8 @@
 #include "backends/opencl/opencl_device.hpp"
 #include "support/failure.hpp"
 
+#include <CL/cl_ext.h>
+
 #include <algorithm>
 #include <climits>
 #include <map>
@@ -34,6 +36,8 @@ struct Properties {
   }
 };
 
+constexpr cl_uint first_nvidia_to_add_doubles = 6;
+
 int saturated(std::size_t value) { return static_cast<int>(std::clamp<std::size_t>(value, 1, INT_MAX)); }
 
 Candidate describe_device(cl_platform_id platform, Properties& properties) {
@@ -64,6 +68,12 @@ Candidate describe_device(cl_platform_id platform, Properties& properties) {
   candidate.capabilities.rounds_division_correctly =
       (properties.number<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
   if ((candidate.type & CL_DEVICE_TYPE_CPU) != 0) candidate.capabilities.quirks = processor_quirks(info, extensions);
+  if (extensions.find("cl_nv_device_attribute_query") != std::string::npos &&
+      properties.number<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= first_nvidia_to_add_doubles) {
+    candidate.capabilities.quirks = Quirks::nvidia;
+  }
+  candidate.capabilities.parameter_bytes = properties.number<std::size_t>(CL_DEVICE_MAX_PARAMETER_SIZE);
+  candidate.capabilities.address_bits = properties.number<cl_uint>(CL_DEVICE_ADDRESS_BITS);
   candidate.capabilities.sub_buffer_alignment =
       saturated(properties.number<cl_uint>(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / CHAR_BIT);
   return candidate;

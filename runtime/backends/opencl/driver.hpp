@@ -16,7 +16,7 @@ namespace lambent::detail::opencl {
 
 struct Driver {
   ProcessMark process;
-  SharedLibrary library{"libOpenCL.so.1"};
+  SharedLibrary library = SharedLibrary("libOpenCL.so.1").behind_preloaded();
 
   decltype(&clGetPlatformIDs) get_platform_ids = library["clGetPlatformIDs"];
   decltype(&clGetDeviceIDs) get_device_ids = library["clGetDeviceIDs"];

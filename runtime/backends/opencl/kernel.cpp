@@ -4,6 +4,8 @@
 #include "support/log.hpp"
 #include "targets.hpp"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <bit>
 
@@ -11,6 +13,21 @@ namespace lambent::detail::opencl {
 namespace {
 
 constexpr std::int64_t processor_group_size = 64;
+// In one launch. AMD's driver takes no more.
+constexpr std::int64_t most_items_in_a_dimension = UINT32_MAX;
+
+// A driver for processors keeps the variables of all a group's items on one thread's stack.
+std::int64_t group_size_on_processor(const kernel_descriptor& descriptor) {
+  const std::uint64_t fitting = thread_stack_bytes() / 4 / std::max<std::uint64_t>(descriptor.private_bytes, 1);
+  return static_cast<std::int64_t>(std::bit_floor(std::min<std::uint64_t>(fitting, processor_group_size)));
+}
+
+// An array is a memory object and an offset, and no value needs more than a word.
+std::size_t bytes_of_parameters(const kernel_descriptor& descriptor) {
+  std::size_t bytes = (2 * descriptor.arrays.count + descriptor.dimensions) * sizeof(cl_ulong);
+  for (const value_path& value : descriptor.values) bytes += value.size;
+  return bytes;
+}
 
 void require(bool present, const char* feature, const char* remedy, const Context& context) {
   if (present) return;
@@ -51,6 +68,15 @@ Build build_once(const Context& context, const char* text, const std::string& op
 }
 
 }  // namespace
+
+std::uint64_t thread_stack_bytes() {
+  pthread_attr_t defaults;
+  std::size_t bytes = 0;
+  pthread_attr_init(&defaults);
+  pthread_attr_getstacksize(&defaults, &bytes);
+  pthread_attr_destroy(&defaults);
+  return bytes;
+}
 
 // PoCL fails now and then, and names no error, when several processes put the same program in its cache at once.
 Build build_text(const Context& context, const char* text, const std::string& options) {
@@ -95,7 +121,9 @@ Kernel::Kernel(const Context& context, const device_info& device, Capabilities c
       descriptor_(descriptor),
       preamble_(preamble_for(capabilities.quirks, code)),
       text_(code.text),
-      options_(build_options(capabilities, descriptor)) {
+      options_(build_options(capabilities, descriptor)),
+      has_long_ids_(capabilities.address_bits >= 64),
+      most_parameter_bytes_(capabilities.parameter_bytes) {
   if (code.text == nullptr) fail_for_target(context.device, "opencl");
   require((code.features & needs_double) == 0 || device.has_double, "double precision",
           "use float, in literals such as 0.5f too", context);
@@ -107,8 +135,8 @@ Kernel::Kernel(const Context& context, const device_info& device, Capabilities c
   build(macros);
   facts = read_facts(context, device, kernel_.get());
   facts.source = preamble_ + macros + code.text;
-  group_size_ =
-      std::clamp<std::int64_t>(device.is_gpu ? code.group_size : processor_group_size, 1, facts.max_group_size);
+  group_size_ = std::clamp<std::int64_t>(device.is_gpu ? code.group_size : group_size_on_processor(descriptor), 1,
+                                         facts.max_group_size);
 
   if (code.constants.count != 0) {
     cl_int status = CL_SUCCESS;
@@ -126,6 +154,7 @@ void Kernel::build(const std::string& macros) {
       context_.device, options_, text);
   Build built = build_text(context_, text, options_);
   if (built.program == nullptr) {
+    blame_parameters();
     fail<build_error>(
         "the driver of {} could not build the kernel at {}:{}: {}; please report this, with the output of "
         "LAMBENT_LOG=code\n{}",
@@ -133,14 +162,27 @@ void Kernel::build(const std::string& macros) {
   }
   cl_int status = CL_SUCCESS;
   Owned<cl_kernel> kernel(driver().create_kernel(built.program.get(), descriptor_.name, &status));
+  if (status != CL_SUCCESS) blame_parameters();
   context_.check(status, "find a kernel in its program");
   kernel_ = std::move(kernel);
   program_ = std::move(built.program);
 }
 
+// Some drivers take more than they promise, so the limit counts only once one has refused.
+void Kernel::blame_parameters() const {
+  const std::size_t bytes = bytes_of_parameters(descriptor_);
+  if (bytes <= most_parameter_bytes_) return;
+  fail<unsupported_error>(
+      "the kernel at {}:{} uses {} arrays and {} values, which take {} bytes of parameters, and {} allows {}; join "
+      "arrays, or choose another device",
+      descriptor_.file, descriptor_.line, descriptor_.arrays.count, descriptor_.values.count, bytes, context_.device,
+      most_parameter_bytes_);
+}
+
 void Kernel::add_argument(const void* value, std::size_t size) {
-  context_.check(driver().set_kernel_argument(kernel_.get(), argument_count_++, size, value),
-                 "set a kernel's argument");
+  const cl_int status = driver().set_kernel_argument(kernel_.get(), argument_count_++, size, value);
+  if (status != CL_SUCCESS) blame_parameters();
+  context_.check(status, "set a kernel's argument");
 }
 
 void Kernel::add_local_array(const GroupLayout& groups) {
@@ -182,17 +224,25 @@ void Kernel::launch(const KernelCall& call, cl_command_queue queue, std::vector<
 
 void Kernel::enqueue(const KernelCall& call, const Triple& threads, const Triple& group, cl_command_queue queue,
                      std::vector<Owned<cl_event>>* events) {
-  for_each_grid(threads, group, [&](const Triple& origin, const Triple& groups) {
+  const Triple first = call.origin();
+  for (int axis = 0; !has_long_ids_ && axis < 3; ++axis) {
+    if (first[axis] + round_up(threads[axis], group[axis]) <= most_items_in_a_dimension) continue;
+    fail<unsupported_error>(
+        "an extent of {} is too large for {}, which counts in 32 bits; give the range one more dimension",
+        call.extents.text(), context_.device);
+  }
+  for_each_grid(threads, group, most_items_in_a_dimension, [&](const Triple& origin, const Triple& groups) {
     std::size_t offset[3], global[3], local[3];
     for (int axis = 0; axis < 3; ++axis) {
-      offset[axis] = call.origin()[axis] + origin[axis];
+      offset[axis] = first[axis] + origin[axis];
       global[axis] = groups[axis] * group[axis];
       local[axis] = group[axis];
     }
     cl_event event = nullptr;
-    check_launch(driver().enqueue_kernel(queue, kernel_.get(), call.extents.dimensions, offset, global, local, 0,
-                                         nullptr, events != nullptr ? &event : nullptr),
-                 call, context_);
+    const cl_int status = driver().enqueue_kernel(queue, kernel_.get(), call.extents.dimensions, offset, global, local,
+                                                  0, nullptr, events != nullptr ? &event : nullptr);
+    if (status == CL_OUT_OF_RESOURCES || status == CL_INVALID_KERNEL_ARGS) blame_parameters();
+    check_launch(status, call, context_);
     if (events != nullptr) events->emplace_back(event);
   });
 }

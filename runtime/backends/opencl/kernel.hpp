@@ -18,6 +18,8 @@ struct Capabilities {
   bool rounds_division_correctly = false;
   Quirks quirks = Quirks::none;
   std::size_t sub_buffer_alignment = 1;
+  std::size_t parameter_bytes = 0;
+  unsigned address_bits = 0;
 };
 
 struct Build {
@@ -27,6 +29,9 @@ struct Build {
 };
 
 Build build_text(const Context& context, const char* text, const std::string& options);
+
+// Of the threads that a driver for processors starts.
+std::uint64_t thread_stack_bytes();
 
 class Launchable : public LoadedKernel {
  public:
@@ -62,12 +67,16 @@ class Kernel : public Launchable {
   std::mutex arguments_mutex_;  // a cl_kernel holds its arguments until it is enqueued
 
  private:
+  void blame_parameters() const;
+
   Context context_;
   const device_info& device_;
   const kernel_descriptor& descriptor_;
   const char* preamble_;
   const char* text_;
   std::string options_;
+  bool has_long_ids_;
+  std::size_t most_parameter_bytes_;
   Owned<cl_program> program_;
   Owned<cl_kernel> kernel_;
   Owned<cl_mem> constants_;

@@ -60,6 +60,9 @@ DeclaredParameter read_parameter(cl_kernel kernel, cl_uint position) {
                                                                              : Kind::array,
                               .text = type + " " + text(CL_KERNEL_ARG_NAME)};
   read_type(type, parameter);
+  cl_kernel_arg_type_qualifier qualifiers = 0;
+  driver().get_argument_info(kernel, position, CL_KERNEL_ARG_TYPE_QUALIFIER, sizeof qualifiers, &qualifiers, nullptr);
+  parameter.is_const = space == CL_KERNEL_ARG_ADDRESS_CONSTANT || (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0;
   return parameter;
 }
 

@@ -8,7 +8,7 @@
 
 namespace lambent::detail::opencl {
 
-enum class Quirks { none, pocl, intel };
+enum class Quirks { none, pocl, intel, nvidia };
 
 // Of a device that is a processor.
 Quirks processor_quirks(const device_info& info, std::string_view extensions);

@@ -2,8 +2,6 @@
 
 #include "support/failure.hpp"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <bit>
 
@@ -12,15 +10,6 @@ namespace {
 
 // The items' state lies on the stack of one of the driver's threads. This much of it is taken without asking.
 constexpr std::uint64_t modest_stack_bytes = std::uint64_t(128) << 10;
-
-std::uint64_t thread_stack_bytes() {
-  pthread_attr_t defaults;
-  std::size_t bytes = 0;
-  pthread_attr_init(&defaults);
-  pthread_attr_getstacksize(&defaults, &bytes);
-  pthread_attr_destroy(&defaults);
-  return bytes;
-}
 
 std::int64_t items_within(std::uint64_t bytes, const serial_code& code, const device_info& device) {
   return static_cast<std::int64_t>(

@@ -33,7 +33,11 @@ struct look_back {
     return carry;
   }
 
-  buffer<std::uint64_t> words;  // at first zero
+  std::int64_t take_tile() const {
+    return static_cast<std::int64_t>(__atomic_fetch_add(&words[words.size() - 1], 1, __ATOMIC_RELAXED));
+  }
+
+  buffer<std::uint64_t> words;  // at first zero; the last counts the tiles that have been taken
 
  private:
   void publish(std::int64_t tile, state meaning, const T& value) const {
@@ -80,19 +84,33 @@ inline namespace LAMBENT_LAUNCH_NAMESPACE {
 // These two call `work(tile, carry_for)` in each item. All items then call `carry_for(total)` once, with a function
 // that gives their tile's sum, and get its carry. That call is also a barrier.
 
-// In one pass. A group waits for earlier ones, which CUDA starts first and keeps running.
+// In one pass. A group waits for the tiles before its own, so it takes the next tile that none has, in whatever order
+// the groups start.
 template <tile_shape Shape, class T, class Op, class Work>
 event carry_by_look_back(const queue& queue, std::int64_t count, const running<T>& init, const Op& op, const Work& work,
                          std::source_location where) {
+  // A carry passes through a long chain of additions.
+  constexpr bool compensates = std::is_floating_point_v<T> && standard<Op, std::plus, T>;
+  using Carry = std::conditional_t<compensates, compensated<T>, T>;
   const std::int64_t tiles = pieces(count, Shape.size());
-  const look_back<T> board{scratch<std::uint64_t>(queue, tiles * look_back<T>::words_per_tile, where)};
+  const look_back<Carry> board{scratch<std::uint64_t>(queue, tiles * look_back<Carry>::words_per_tile + 1, where)};
   clear(queue, board.words, where);
   const auto kernel = [=](item<1, Shape.group_size> it) {
     lambent_keep_resident(Shape.resident);
+    std::int64_t& taken = it.template local<std::int64_t>();
     running<T>& carry = it.template local<running<T>>();
-    work(tile<Shape>(it, it.group_id() * Shape.size(), count), [&](const auto& total) {
+    if (it.local_id() == 0) taken = board.take_tile();
+    it.barrier();
+    const std::int64_t own = taken;
+    work(tile<Shape>(it, own * Shape.size(), count), [&](const auto& total) {
       if (it.local_id() < tuning::warp) {
-        const running<T> found = board.exchange(it.sub_group(), it.group_id(), total(), init, op);
+        running<T> found;
+        if constexpr (compensates) {
+          found = running<T>(
+              board.exchange(it.sub_group(), own, running<Carry>(total()), running<Carry>(init), std::plus<>{}));
+        } else {
+          found = board.exchange(it.sub_group(), own, total(), init, op);
+        }
         if (it.local_id() == 0) carry = found;
       }
       it.barrier();
@@ -116,10 +134,14 @@ event carry_from_sums(const queue& queue, const Source& summands, std::int64_t c
     const running<T> earlier = fold_in_order<tuning::without_sub_groups(1)>(it, elements_of(sums), 0, part, op);
     if (it.local_id() == 0) first_carry = part == 0 ? init : earlier;
     it.barrier();
-    running<T> carry = first_carry;
+    // The part's own sum stays apart from the larger one before it, which would round it away.
+    const running<T> of_earlier_parts = first_carry;
+    running<T> carry = surely_rounds<T, Op> ? running<T>() : of_earlier_parts;
     LAMBENT_ROLLED for (std::int64_t first = parts.begin(part); first < parts.end(part); first += Shape.size()) {
       work(tile<Shape>(it, first, count), [&](const auto& total) {
-        const running<T> before = carry;
+        const running<T> before = !surely_rounds<T, Op> ? carry
+                                  : carry.has_value     ? running<T>(of_earlier_parts.after(*carry, op))
+                                                        : of_earlier_parts;
         if (const running<T> sum = total(); sum.has_value) carry.append(*sum, op);
         it.barrier();
         return before;

@@ -37,6 +37,8 @@ struct candidates {
 
 template <class Better>
 struct better_candidate {
+  static constexpr bool only_chooses = true;
+
   template <class T>
   candidate<T> operator()(const candidate<T>& a, const candidate<T>& b) const {
     return pick(static_cast<bool>(better(b.value, a.value)), b, a);

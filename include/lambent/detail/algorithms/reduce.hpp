@@ -1,7 +1,7 @@
 // Reduces each part of a sequence to one value. The parts depend only on the length and the device, so results repeat.
 #pragma once
 
-#include <lambent/detail/algorithms/operators.hpp>
+#include <lambent/detail/algorithms/rounding.hpp>
 #include <lambent/detail/algorithms/tile.hpp>
 #include <lambent/error.hpp>
 
@@ -10,10 +10,36 @@
 namespace lambent::detail::algorithms {
 
 template <class Source, class Op, class T = typename Source::value_type>
-T fold_block(const Source& source, std::int64_t begin, std::int64_t end, const Op& op) {
-  T sum = source[begin];
-  for (std::int64_t i = begin + 1; i < end; ++i) sum = combine_freely<T>(op, sum, source[i]);
+T fold_run(const Source& source, std::int64_t begin, std::int64_t end, const Op& op) {
+  // From an identity, a whole run is whole vectors.
+  T sum = [&]() -> T {
+    if constexpr (commutes<Op, T>)
+      return identity_of<T, Op>();
+    else
+      return source[begin++];
+  }();
+  for (std::int64_t i = begin; i < end; ++i) sum = combine_freely<T>(op, sum, source[i]);
   return sum;
+}
+
+template <class Source, class Op, class T = typename Source::value_type>
+T fold_block(const Source& source, std::int64_t begin, std::int64_t end, std::int64_t run, const Op& op) {
+  if constexpr (may_round<T, Op>) {
+    pairwise<T> runs;
+    LAMBENT_ROLLED for (; begin < end; begin += run)
+        runs.append(fold_run(source, begin, smaller(begin + run, end), op), op);
+    return runs.total();
+  } else {
+    return fold_run(source, begin, end, op);
+  }
+}
+
+// Each lane of a vectorised loop has a sum of its own, so the run may be longer.
+template <class Source, class Op, class T = typename Source::value_type>
+std::int64_t choose_run(const machine& device) {
+  if (!commutes<Op, T> || device.vector_bytes == 0) return tuning::serial_run;
+  const auto full = static_cast<std::int64_t>(tuning::vectors_in_a_run * device.vector_bytes / sizeof(T));
+  return requires(Source source) { std::data(source.items); } ? full : smaller(full, tuning::doubtful_vector_run);
 }
 
 // The result is item 0's. Here the items meet only once, and need no sub-groups.
@@ -84,8 +110,9 @@ template <bool HasTiles, std::int64_t Granule, class Source, class Op, class T>
 buffer<T> reduce_blocks(const queue& queue, const Source& source, const partition<Granule>& parts,
                         const running<T>& init, const Op& op, std::source_location where) {
   const buffer<T> sums = scratch<T>(queue, parts.count(), where);
+  const std::int64_t run = choose_run<Source, Op>(machine_of(queue));
   const auto kernel = [=](std::int64_t part) {
-    const T sum = fold_block(source, parts.begin(part), parts.end(part), op);
+    const T sum = fold_block(source, parts.begin(part), parts.end(part), run, op);
     sums[part] = part == 0 ? init.after(sum, op) : sum;
   };
   for_each_block<HasTiles>(queue, parts.count(), kernel, where);
@@ -130,9 +157,15 @@ T reduce_streamed(const queue& queue, const Source& source, std::int64_t count, 
       lambent_compile_only(for_gpus);
       // The loop counts from 0, so that the footprint of one block does not depend on the others.
       const std::int64_t part = first_part + index, first = part * block;
+      running<T> runs;
       T sum = source[first];
-      LAMBENT_ROLLED for (std::int64_t i = 1; i < length; ++i) sum = static_cast<T>(op(sum, source[first + i]));
-      sums[part][0] = sum;
+      LAMBENT_ROLLED for (std::int64_t i = 1; i < length; ++i) {
+        const T next = source[first + i];
+        const bool starts_run = may_round<T, Op> && i % tuning::serial_run == 0;
+        if (starts_run) runs.append(sum, op);
+        sum = starts_run ? next : static_cast<T>(op(sum, next));
+      }
+      sums[part][0] = runs.after(sum, op);
     };
     lambent::parallel_for(queue, parts, kernel, where);
   };

@@ -22,6 +22,7 @@ struct machine {
   bool is_gpu;
   std::int64_t units;  // threads, or a GPU's compute units
   std::size_t local_bytes;
+  std::size_t vector_bytes = 0;  // where Lambent itself vectorises loops
 };
 
 LAMBENT_API machine machine_of(const queue& queue);

@@ -47,7 +47,43 @@ struct scan_work {
     own.for_each([&](int k, std::int64_t i) { out[i] = x[k]; });
   }
 
-  void block(std::int64_t begin, std::int64_t end, const running<T>& carry) const {
+  // Each result is the sum before its run, and the run's own so far.
+  void block(std::int64_t begin, std::int64_t end, const running<T>& carry) const
+    requires surely_rounds<T, Op>
+  {
+    pairwise<T> runs;
+    if (!carry.has_value) {
+      // No result of the first run has anything before it.
+      const std::int64_t stop = smaller(begin + tuning::serial_run, end);
+      runs.append(run_from(begin, stop, carry), op);
+      begin = stop;
+    }
+    LAMBENT_ROLLED for (; begin < end; begin += tuning::serial_run) {
+      const T before = runs.empty() ? *carry : carry.after(runs.total(), op);
+      T sum = source[begin];
+      out[begin] = Kind == scan_kind::inclusive ? static_cast<T>(op(before, sum)) : before;
+      std::int64_t i = begin + 1;
+      const std::int64_t stop = smaller(begin + tuning::serial_run, end);
+      // Taken in pairs, the elements wait for only half as many additions.
+      for (; commutes<Op, T> && i + 1 < stop; i += 2) {
+        const T first = source[i], second = source[i + 1], earlier = sum, between = static_cast<T>(op(earlier, first));
+        sum = static_cast<T>(op(earlier, static_cast<T>(op(first, second))));
+        out[i] = static_cast<T>(op(before, Kind == scan_kind::inclusive ? between : earlier));
+        out[i + 1] = static_cast<T>(op(before, Kind == scan_kind::inclusive ? sum : between));
+      }
+      for (; i < stop; ++i) {
+        const T earlier = sum;
+        sum = static_cast<T>(op(earlier, T(source[i])));
+        out[i] = static_cast<T>(op(before, Kind == scan_kind::inclusive ? sum : earlier));
+      }
+      runs.append(sum, op);
+    }
+  }
+
+  void block(std::int64_t begin, std::int64_t end, const running<T>& carry) const { run_from(begin, end, carry); }
+
+  // As a serial loop. Returns the sum.
+  T run_from(std::int64_t begin, std::int64_t end, const running<T>& carry) const {
     T sum = carry.after(source[begin], op);
     out[begin] = Kind == scan_kind::inclusive ? sum : *carry;
     for (std::int64_t i = begin + 1; i < end; ++i) {
@@ -55,6 +91,7 @@ struct scan_work {
       sum = static_cast<T>(op(earlier, T(source[i])));
       out[i] = Kind == scan_kind::inclusive ? sum : earlier;
     }
+    return sum;
   }
 
   Source source;

@@ -88,6 +88,12 @@ inline constexpr std::int64_t min_block = 4096;
 inline constexpr std::int64_t min_gpu_block = 16;
 inline constexpr std::int64_t blocks_per_unit = 8;
 inline constexpr std::int64_t insertion_run = 8;
+// A sum that may round is made in runs, which are then combined in pairs. A loop that calls the user's code may not
+// have been vectorised.
+inline constexpr std::int64_t serial_run = 128;
+inline constexpr std::size_t vectors_in_a_run = 1024;
+inline constexpr std::int64_t doubtful_vector_run = 4096;
+inline constexpr std::size_t max_pairwise_bytes = 256;
 // The elements that one item folds when they do not all fit the device.
 inline constexpr std::int64_t streamed_block = 1024;
 // In bytes: a block of the merge sort, and its copy, stay in the second-level cache.

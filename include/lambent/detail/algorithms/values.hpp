@@ -30,6 +30,10 @@ template <class T>
 struct running {
   running() = default;
   explicit running(const T& value) : has_value(true) { value_[0] = value; }
+  template <class Other>
+  explicit running(const running<Other>& other) : has_value(other.has_value) {
+    value_[0] = static_cast<T>(*other);
+  }
 
   const T& operator*() const { return value_[0]; }
   T after(const T& next, const auto& op) const { return has_value ? static_cast<T>(op(value_[0], next)) : next; }

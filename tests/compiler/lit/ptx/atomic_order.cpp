@@ -3,10 +3,11 @@
 #include <lambent/lambent.hpp>
 
 void orders(int& relaxed, std::atomic<int>& sequential, std::atomic<int>& flag, std::vector<int>& out) {
-  // CHECK: atomic_order.cpp:[[@LINE+4]]
+  // CHECK: atomic_order.cpp:[[@LINE+5]]
   // CHECK-NOT: fence
   // CHECK: atom.global.add
   // CHECK-NOT: fence
+  // CHECK: which combines shared updates
   lambent::parallel_for(9, [&](int i) { lambent::atomic_ref<int>(relaxed) += i; });
 
   // CHECK: atomic_order.cpp:[[@LINE+4]]

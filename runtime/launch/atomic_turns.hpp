@@ -1,0 +1,23 @@
+// A device with its own memory works on a copy, so two launches that each update a host array atomically would lose
+// each other's updates. Such launches take turns.
+#pragma once
+
+#include "launch/arguments.hpp"
+
+namespace lambent::detail {
+
+// Waits until no other launch has a turn at any of the host arrays that this one updates atomically.
+class AtomicTurn {
+ public:
+  AtomicTurn(const kernel_descriptor& descriptor, const Arguments& arguments, Scratch& scratch);
+  AtomicTurn(const AtomicTurn&) = delete;
+  AtomicTurn& operator=(const AtomicTurn&) = delete;
+  ~AtomicTurn();
+
+ private:
+  bool overlaps(const AtomicTurn& other) const;
+
+  ScratchVector<HostRange> ranges_;
+};
+
+}  // namespace lambent::detail

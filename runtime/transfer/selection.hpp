@@ -1,0 +1,32 @@
+// Picks, of the bytes that come back from a device, those that the kernel wrote. The others may be another thread's,
+// or read-only, and are never stored to.
+#pragma once
+
+#include "launch/host_range.hpp"
+#include "queue.hpp"
+
+namespace lambent::detail {
+
+// A range may travel in parts. Each byte passes through these in this order, with the kernel in the middle.
+class Selection : public Interface {
+ public:
+  // Returns where the part is to be sent from.
+  virtual const void* before_upload(HostRange part) { return part.data(); }
+  // The queue's next work follows the part's upload.
+  virtual void after_upload(HostRange /*part*/, DeviceAddress /*address*/) {}
+  // Returns where the part is to be fetched from.
+  virtual DeviceAddress before_download(HostRange /*part*/, DeviceAddress address) { return address; }
+  // Several threads may deliver different parts at once.
+  virtual void deliver(HostRange part, const std::byte* arrived) const = 0;
+};
+
+struct HostCopy {
+  HostRange range;
+  DeviceAddress address;
+  CopyReason reason;
+  std::shared_ptr<Selection> selection = {};  // null where every byte counts
+
+  DeviceAddress address_of(HostRange part) const { return address + (part.begin - range.begin); }
+};
+
+}  // namespace lambent::detail
