@@ -135,8 +135,8 @@ TEST(ADeviceWithoutDoubles, RunsFloatsAndRefusesTheRest) {
 TEST(ADeviceWithFewAtomics, RefusesTheOthers) {
   if (backend_under_test() != std::string("opencl")) GTEST_SKIP() << "every CUDA device has them all";
   expect_in_child([] {
-    std::int64_t largest = 0;
-    const auto raise = [&](std::int64_t i) { lm::atomic_ref(largest).fetch_max(i); };
+    std::int64_t largest = 0, before[2] = {};
+    const auto raise = [&](std::int64_t i) { before[i] = lm::atomic_ref(largest).fetch_max(i); };
     EXPECT_THAT(thrown<lm::unsupported_error>([&] { lm::parallel_for(2, raise); }), mentions("64-bit atomic", "max"));
   });
 }
