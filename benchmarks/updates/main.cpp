@@ -103,13 +103,13 @@ class Contest {
   void contend() {
     const std::string name = "fetch_add on one double, 2^24 times";
     if (!is_wanted(name)) return;
-    constexpr int turns = 1 << 24;
+    constexpr int turns = 1 << 24, total = turns / 2 * 3;
     const lm::buffer<double> real(1), last_real(1);
     const lm::buffer<long> whole(1), last_whole(1);
-    const auto take_turns = [](auto counter, auto last) {
+    const auto take_turns = [](const auto& counter, const auto& last) {
       lm::parallel_for(1, [=](int) { counter[0] = 0; });
       lm::parallel_for(turns, [=](int i) {
-        if (lm::atomic_ref(counter[0]).fetch_add(1 + i % 2) >= turns / 2 * 3 - 1 - i % 2) last[0] = 1;
+        if (lm::atomic_ref(counter[0]).fetch_add(1 + i % 2) >= total - 1 - i % 2) last[0] = 1;
       });
     };
     compare(

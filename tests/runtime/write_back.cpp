@@ -135,7 +135,7 @@ TEST_F(WriteBack, NeverStoresToALiteralThatTravelsBesideAnOutput) {
     Job chosen[2];
     const int count = 1 + i % 2;
     std::copy_n(both, count, chosen);
-    for (int k = 0; k < count; ++k) *chosen[k].out = chosen[k].in[0];
+    for (int k = 0; k < count; ++k) *chosen[k].out = static_cast<unsigned char>(chosen[k].in[0]);
   });
   EXPECT_THAT(out, testing::ElementsAre('a', 'b', 'c', 'd', 0, 'f', 0, 'h'));
 }
