@@ -25,8 +25,8 @@ void running_values(Ints& x, Ints& out, int& best, int& where, int& used, Totals
     if (x[i] > best) best = x[i], where = i;  // expected-error {{running value of 'best'}}
   });
   lm::parallel_for(9, [&](int i) {
-    global_count =
-        global_count * 2 + x[i];   // expected-error {{changes 'global_count' in every item, and not by one kind}}
+    // expected-error@+1 {{changes 'global_count' in every item, and not by one kind}}
+    global_count = global_count * 2 + x[i];
     out[0] += 0.5F * float(x[i]);  // expected-error {{rounds 'out[]' in every item}}
   });
   lm::parallel_for(9, [&](int i) {
@@ -40,8 +40,8 @@ void conflicts(Ints& level, Ints& work, Ints& out, int n) {
   });
   lm::parallel_for(lm::range{n, n}, [&](int y, int x) {
     const int at = (y + 1) * (n + 2) + x + 1;
-    level[at] =
-        level[at - 1] + level[at + 1] + level[at - n - 2] + level[at + n + 2];  // expected-error {{another item}}
+    // expected-error@+1 {{another item}}
+    level[at] = level[at - 1] + level[at + 1] + level[at - n - 2] + level[at + n + 2];
   });
   lm::parallel_for(n, [&](int i) {
     for (int k = 0; k < n; ++k)
