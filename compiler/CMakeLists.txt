@@ -17,6 +17,7 @@ add_library(lambent_kernel STATIC
   kernel/address_steps.cpp
   kernel/array_footprints.cpp
   kernel/atomic_loops.cpp
+  kernel/back_off.cpp
   kernel/barrier_regions.cpp
   kernel/builtins.cpp
   kernel/capture_tree.cpp

@@ -117,6 +117,25 @@ class Contest {
         [&] { return real[0] == double(whole[0]) && last_real[0] == 1; }, 1);
   }
 
+  // Only one item at a time can succeed.
+  void retry() {
+    const std::string name = "compare_exchange on one double, 2^18 times";
+    if (!is_wanted(name)) return;
+    constexpr int turns = 1 << 18;
+    const lm::buffer<double> retried(1), added(1), before(turns);
+    const auto ours = [=] {
+      lm::parallel_for(turns, [=](int i) {
+        const lm::atomic_ref sum(retried[0]);
+        for (before[i] = sum.load(); !sum.compare_exchange_weak(before[i], before[i] + 1);) {
+        }
+      });
+    };
+    const auto theirs = [=] {
+      lm::parallel_for(turns, [=](int i) { before[i] = lm::atomic_ref(added[0]).fetch_add(1); });
+    };
+    compare(name, "fetch_add", ours, theirs, [&] { return retried[0] == turns && added[0] == turns; }, 1);
+  }
+
  private:
   bool is_wanted(const std::string& name) const { return name.find(wanted_) != std::string::npos; }
 
@@ -157,6 +176,7 @@ int main(int count, char** arguments) try {
   for (const int bins : {4, 200, 4000}) contest.count(bins);
   for (const int size : {1 << 18, 1 << 24}) contest.scatter(size);
   contest.contend();
+  contest.retry();
 } catch (const std::exception& error) {
   std::fprintf(stderr, "shared_updates: %s\n", error.what());
   return 1;

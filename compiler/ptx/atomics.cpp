@@ -2,6 +2,7 @@
 
 #include "kernel/access.hpp"
 #include "kernel/atomic_loops.hpp"
+#include "kernel/back_off.hpp"
 #include "kernel/small_atomics.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -117,6 +118,9 @@ void lower_atomics(Function& function, bool fast_math) {
     }
   }
   widen_small_atomics(function);
+  back_off_retries(function, [](IRBuilderBase& builder, Value* nanoseconds) {
+    builder.CreateIntrinsic(Intrinsic::nvvm_nanosleep, {}, {nanoseconds});
+  });
 }
 
 }  // namespace lambent::compiler::ptx

@@ -1,6 +1,7 @@
 #include "opencl/lower/atomics.hpp"
 
 #include "kernel/atomic_loops.hpp"
+#include "kernel/back_off.hpp"
 #include "kernel/small_atomics.hpp"
 #include "opencl/lower/builtins.hpp"
 
@@ -60,26 +61,19 @@ Value* call_fence(Builder& builder) {
   return call_builtin(builder, {"mem_fence", Sign::either, false}, builder.getVoidTy(), {});
 }
 
-Value* update_in_loop(Builder& builder, AtomicRMWInst& update) {
-  Type* bits = bits_type(builder, update.getType());
-  Value* address = update.getPointerOperand();
-  Value* first = call_atomic(builder, "add", Sign::either, {address, Constant::getNullValue(bits)});
-  BasicBlock* before = update.getParent();
-  BasicBlock* after = before->splitBasicBlock(&update);
-  BasicBlock* loop = BasicBlock::Create(update.getContext(), "retry", update.getFunction(), after);
-  before->getTerminator()->setSuccessor(0, loop);
+bool has_builtin(const AtomicRMWInst& update) {
+  if (update.getOperation() == AtomicRMWInst::FAdd || update.getOperation() == AtomicRMWInst::FSub)
+    return update.getPointerAddressSpace() == global_space;
+  return !update.isFloatingPointOperation() &&
+         !is_contained({AtomicRMWInst::Nand, AtomicRMWInst::UIncWrap, AtomicRMWInst::UDecWrap}, update.getOperation());
+}
 
-  builder.SetInsertPoint(loop);
-  PHINode* expected = builder.CreatePHI(bits, 2, "expected");
-  Value* wanted = buildAtomicRMWValue(update.getOperation(), builder, builder.CreateBitCast(expected, update.getType()),
-                                      update.getValOperand());
-  Value* seen = call_atomic(builder, "cmpxchg", Sign::either, {address, expected, builder.CreateBitCast(wanted, bits)});
-  seen->setName("seen");
-  expected->addIncoming(first, before);
-  expected->addIncoming(seen, loop);
-  builder.CreateCondBr(builder.CreateICmpEQ(seen, expected), after, loop);
-  builder.SetInsertPoint(&update);
-  return builder.CreateBitCast(seen, update.getType());
+Value* update_in_loop(Builder& builder, Instruction& instruction) {
+  auto* update = dyn_cast<AtomicRMWInst>(&instruction);
+  if (!update || has_builtin(*update)) return nullptr;
+  return emit_atomic_loop(
+      builder, update->getPointerOperand(), update->getType(), update->getOrdering(), update->getSyncScopeID(),
+      [&](Value* old) { return buildAtomicRMWValue(update->getOperation(), builder, old, update->getValOperand()); });
 }
 
 // Through a function that a driver with an instruction for it can be given in another form.
@@ -108,11 +102,7 @@ Value* lower_update(Builder& builder, AtomicRMWInst& update) {
     case AtomicRMWInst::Max: return call("max", Sign::is_signed);
     case AtomicRMWInst::UMin: return call("min", Sign::is_unsigned);
     case AtomicRMWInst::UMax: return call("max", Sign::is_unsigned);
-    case AtomicRMWInst::FAdd:
-    case AtomicRMWInst::FSub:
-      return update.getPointerAddressSpace() == global_space ? add_floats(builder, update)
-                                                             : update_in_loop(builder, update);
-    default: return update_in_loop(builder, update);
+    default: return add_floats(builder, update);
   }
 }
 
@@ -142,6 +132,12 @@ void lower_atomics(Function& function) {
   make_plain_where_unshared(function);
   replace_each(function, load_or_store_as_update);
   widen_small_atomics(function);
+  replace_each(function, update_in_loop);
+  back_off_retries(function, [](IRBuilderBase& at, Value* nanoseconds) {
+    Builder builder(&*at.GetInsertPoint());
+    call_builtin(builder, {"atomic_pause", Sign::either, false}, builder.getVoidTy(), {nanoseconds});
+  });
+  replace_each(function, load_or_store_as_update);  // those that the loops have added
   replace_each(function, lower);
 }
 

@@ -1,5 +1,6 @@
 #include "opencl/source/helpers.hpp"
 
+#include "kernel/back_off.hpp"
 #include "opencl/lower/rewriting.hpp"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -30,20 +31,32 @@ std::string Helpers::access(const CType& pointer, bool stores, bool is_volatile)
   return name;
 }
 
+void Helpers::define_pause() {
+  pause_ = R"cl(static void atomic_pause(uint nanoseconds) {
+  for (volatile uint spent = 0; spent < nanoseconds; spent += 64) {}
+}
+)cl";
+}
+
 void Helpers::define_addition(bool of_doubles) {
+  define_pause();
   additions_[of_doubles ? 1 : 0] =
       formatv(R"cl(static {1} {0}_add_{1}_by_retries(volatile global {1}* at, {1} operand) {{
-  for ({2} seen = *(volatile global {2}*)at;;) {{
+  volatile global {2}* bits = (volatile global {2}*)at;
+  {2} seen = *bits;
+  for (int pauses = -{3};; pauses = min(pauses + 1, {4})) {{
     const {2} expected = seen;
-    seen = {0}_cmpxchg((volatile global {2}*)at, expected, as_{2}(as_{1}(expected) + operand));
+    seen = {0}_cmpxchg(bits, expected, as_{2}(as_{1}(expected) + operand));
     if (seen == expected) return as_{1}(seen);
+    if (pauses > 0) atomic_pause(pauses * pauses * {5}), seen = *bits;
   }
 }
 #ifndef {0}_add_{1}
 #define {0}_add_{1} {0}_add_{1}_by_retries
 #endif
 )cl",
-              of_doubles ? "atom" : "atomic", of_doubles ? "double" : "float", of_doubles ? "ulong" : "uint");
+              of_doubles ? "atom" : "atomic", of_doubles ? "double" : "float", of_doubles ? "ulong" : "uint",
+              tries_without_pause, most_growing_pauses, pause_nanoseconds);
 }
 
 }  // namespace lambent::compiler::opencl

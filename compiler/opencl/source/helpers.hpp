@@ -16,13 +16,16 @@ class Helpers {
 
   // atomic_add_float or atom_add_double, for global memory.
   void define_addition(bool of_doubles);
+  // atomic_pause, which waits very roughly so many nanoseconds.
+  void define_pause();
 
-  std::string definitions() const { return definitions_ + additions_[0] + additions_[1]; }
+  std::string definitions() const { return definitions_ + pause_ + additions_[0] + additions_[1]; }
 
  private:
   Names& names_;
   llvm::StringMap<std::string> defined_;
   std::string definitions_;
+  std::string pause_;
   std::string additions_[2];
 };
 

@@ -144,6 +144,7 @@ Expression ValueWriter::builtin_call(const CallInst& instruction) {
   if (name == "mem_fence" || name == "barrier")
     return {(name + "(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)").str(), {}};
   if (name == "atomic_add_float" || name == "atom_add_double") helpers_.define_addition(name == "atom_add_double");
+  if (name == "atomic_pause") helpers_.define_pause();
   CType type = operand_type(instruction, &instruction);
   SmallVector<Expression, 3> arguments;
   for (const Value* argument : instruction.args()) {
