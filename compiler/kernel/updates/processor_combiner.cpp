@@ -1,5 +1,5 @@
-// On a processor one work-item runs its block in short runs along the rows. Each position in a run has its own totals,
-// so that the driver can vectorise the run without reordering a sum.
+// On a processor one work-item runs its block in short runs along the rows. Each position in a run has its own float
+// totals, so that the driver can vectorise the run without reordering a sum.
 #include "kernel/updates/group_combiner.hpp"
 
 namespace lambent::compiler {
@@ -18,13 +18,17 @@ class ProcessorCombiner final : public GroupCombiner {
     builder_.for_each(builder_.getInt64(0), count, builder_.getInt64(1), body);
   }
 
+  // A driver reorders integers by itself, and then keeps their total in registers.
+  unsigned lanes_of(unsigned variable) const { return type_of(variable)->isIntegerTy() ? 1 : lane_count; }
+
   Value* at(unsigned variable, Value* lanes, Value* lane) {
+    if (lanes_of(variable) == 1) return lanes;
     return builder_.CreateInBoundsGEP(type_of(variable), lanes, lane);
   }
 
   Value* make_lanes(unsigned variable, const Twine& name) {
-    Value* lanes = builder_.variable(ArrayType::get(type_of(variable), lane_count), name);
-    for_each_lane(builder_.getInt64(lane_count),
+    Value* lanes = builder_.variable(ArrayType::get(type_of(variable), lanes_of(variable)), name);
+    for_each_lane(builder_.getInt64(lanes_of(variable)),
                   [&](Value* lane) { builder_.CreateStore(identity_of(variable), at(variable, lanes, lane)); });
     return lanes;
   }
@@ -43,7 +47,7 @@ class ProcessorCombiner final : public GroupCombiner {
                           [&] {
                             for_each_lane(builder_.getInt64(rounds_per_level), [&](Value*) { run_along_row(running); });
                             for (unsigned variable = 0; variable < variables_.size(); ++variable)
-                              for_each_lane(builder_.getInt64(lane_count), [&](Value* lane) {
+                              for_each_lane(builder_.getInt64(lanes_of(variable)), [&](Value* lane) {
                                 Value* place = at(variable, running[variable], lane);
                                 combine_into(variable, at(variable, totals[variable], lane),
                                              builder_.CreateLoad(type_of(variable), place));
@@ -83,7 +87,7 @@ class ProcessorCombiner final : public GroupCombiner {
   }
 
   Value* fold_lanes(unsigned variable, Value* lanes) {
-    AllocaInst* half = builder_.variable(builder_.getInt64(lane_count / 2), "half");
+    AllocaInst* half = builder_.variable(builder_.getInt64(lanes_of(variable) / 2), "half");
     builder_.repeat_while([&] { return builder_.CreateIsNotNull(builder_.get(half)); },
                           [&] {
                             for_each_lane(builder_.get(half), [&](Value* lane) {
