@@ -65,8 +65,7 @@ bool follows_the_row(const AccessShape& shape, std::span<const Digit> digits, Wi
 void check_shared_updates(const KernelCall& call, const BoundArray& array, const Distribution& distribution) {
   const kernel_descriptor& descriptor = *call.request.descriptor;
   const auto is_shared_update = [&](const access_pattern& pattern) {
-    return &descriptor.arrays[pattern.array] == array.path &&
-           (~pattern.facts & (pattern_writes | pattern_is_atomic)) == 0;
+    return &descriptor.arrays[pattern.array] == array.path && pattern.writes_atomically();
   };
   if (std::ranges::none_of(descriptor.patterns, is_shared_update)) return;
   const AccessModel model = model_of(descriptor, call.values, call.extents, nullptr, {0, call.extents.sizes[0]});

@@ -20,14 +20,15 @@ struct Turns {
 // Without patterns, as for a hand-written kernel, any write may be atomic.
 bool may_update_atomically(const kernel_descriptor& descriptor, auto&& is_to_array) {
   return descriptor.patterns.count == 0 || std::ranges::any_of(descriptor.patterns, [&](const access_pattern& pattern) {
-           return is_to_array(pattern) && (~pattern.facts & (pattern_writes | pattern_is_atomic)) == 0;
+           return is_to_array(pattern) && pattern.writes_atomically();
          });
 }
 
 }  // namespace
 
-AtomicTurn::AtomicTurn(const kernel_descriptor& descriptor, const Arguments& arguments, Scratch& scratch)
-    : ranges_(scratch.vector<HostRange>(0)) {
+AtomicTurn::AtomicTurn(const kernel_descriptor& descriptor, const Arguments& arguments, bool works_on_a_copy,
+                       Scratch& scratch)
+    : ranges_(scratch.vector<HostRange>(0)), works_on_a_copy_(works_on_a_copy) {
   for (std::uint32_t number = 0; number < arguments.arrays.size(); ++number) {
     const BoundArray& array = arguments.arrays[number];
     if (array.buffer == nullptr && array.written() &&
@@ -36,16 +37,15 @@ AtomicTurn::AtomicTurn(const kernel_descriptor& descriptor, const Arguments& arg
     }
   }
   if (!arguments.nested.empty() && may_update_atomically(descriptor, [](const access_pattern&) { return true; })) {
-    HostRange all{UINTPTR_MAX, 0};
-    arguments.for_each_written_host_part(
-        [&](HostRange part, const char*) { all = {std::min(all.begin, part.begin), std::max(all.end, part.end)}; });
+    HostRange all;
+    arguments.for_each_written_host_part([&](HostRange part, const char*) { all = all.hull(part); });
     ranges_.push_back(all);
   }
   if (ranges_.empty()) return;
   Turns& turns = Turns::all();
   std::unique_lock lock(turns.mutex);
   turns.has_ended.wait(lock, [&] {
-    return std::ranges::none_of(turns.taken, [&](const AtomicTurn* other) { return overlaps(*other); });
+    return std::ranges::none_of(turns.taken, [&](const AtomicTurn* other) { return excludes(*other); });
   });
   turns.taken.push_back(this);
 }
@@ -58,10 +58,10 @@ AtomicTurn::~AtomicTurn() {
   turns.has_ended.notify_all();
 }
 
-bool AtomicTurn::overlaps(const AtomicTurn& other) const {
-  return std::ranges::any_of(ranges_, [&](HostRange own) {
-    return std::ranges::any_of(other.ranges_, [&](HostRange theirs) { return own.overlaps(theirs); });
-  });
+bool AtomicTurn::excludes(const AtomicTurn& other) const {
+  return (works_on_a_copy_ || other.works_on_a_copy_) && std::ranges::any_of(ranges_, [&](HostRange own) {
+           return std::ranges::any_of(other.ranges_, [&](HostRange theirs) { return own.overlaps(theirs); });
+         });
 }
 
 }  // namespace lambent::detail

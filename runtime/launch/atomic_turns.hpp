@@ -1,5 +1,5 @@
 // A device with its own memory works on a copy, so two launches that each update a host array atomically would lose
-// each other's updates. Such launches take turns.
+// each other's updates. Such launches take turns, unless both work in the host's memory.
 #pragma once
 
 #include "launch/arguments.hpp"
@@ -9,15 +9,16 @@ namespace lambent::detail {
 // Waits until no other launch has a turn at any of the host arrays that this one updates atomically.
 class AtomicTurn {
  public:
-  AtomicTurn(const kernel_descriptor& descriptor, const Arguments& arguments, Scratch& scratch);
+  AtomicTurn(const kernel_descriptor& descriptor, const Arguments& arguments, bool works_on_a_copy, Scratch& scratch);
   AtomicTurn(const AtomicTurn&) = delete;
   AtomicTurn& operator=(const AtomicTurn&) = delete;
   ~AtomicTurn();
 
  private:
-  bool overlaps(const AtomicTurn& other) const;
+  bool excludes(const AtomicTurn& other) const;
 
   ScratchVector<HostRange> ranges_;
+  bool works_on_a_copy_;
 };
 
 }  // namespace lambent::detail

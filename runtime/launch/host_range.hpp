@@ -16,6 +16,10 @@ struct HostRange {
   bool empty() const { return end <= begin; }
   void* data() const { return reinterpret_cast<void*>(begin); }
   HostRange intersection(HostRange other) const { return {std::max(begin, other.begin), std::min(end, other.end)}; }
+  HostRange hull(HostRange other) const {
+    if (empty() || other.empty()) return other.empty() ? *this : other;
+    return {std::min(begin, other.begin), std::max(end, other.end)};
+  }
   bool overlaps(HostRange other) const { return !intersection(other).empty(); }
 };
 

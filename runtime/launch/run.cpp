@@ -64,7 +64,6 @@ event run_on_accelerator(Queue& queue, KernelCall& call, const Arguments& argume
   auto addresses = call.scratch.vector<DeviceAddress>(arguments.arrays.size());
   addresses.resize(arguments.arrays.size());
   call.arrays = addresses;
-  const AtomicTurn turn(*call.request.descriptor, arguments, call.scratch);
   HeldBuffers buffers(arguments.arrays, queue.device, call.scratch);
   buffers.prepare_on_device(queue, addresses);
   try {
@@ -85,6 +84,7 @@ bool returns_early(const Queue& queue, const kernel_descriptor& descriptor, cons
 }
 
 event run_call(Queue& queue, KernelCall& call, const Arguments& arguments) {
+  const AtomicTurn turn(*call.request.descriptor, arguments, queue.accelerator != nullptr, call.scratch);
   if (queue.accelerator != nullptr) return run_on_accelerator(queue, call, arguments);
   HeldBuffers buffers(arguments.arrays, queue.device, call.scratch);
   // `host` is the reference, so it does not rely on the compiler's finding that a buffer is overwritten.

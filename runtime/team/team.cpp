@@ -1,6 +1,7 @@
 #include "team/team.hpp"
 
 #include "access.hpp"
+#include "launch/atomic_turns.hpp"
 #include "launch/run.hpp"
 #include "support/arithmetic.hpp"
 #include "team/shared_launch.hpp"
@@ -39,6 +40,7 @@ event Team::run(Queue& first, KernelCall& call, const Arguments& arguments) {
   std::vector<Queue*> queues{&first};
   for (const std::shared_ptr<Queue>& helper : helpers) queues.push_back(helper.get());
   first.finish();  // the others must follow its earlier work too
+  const AtomicTurn turn(*call.request.descriptor, arguments, /*works_on_a_copy=*/true, call.scratch);
   SharedLaunch launch(queues, reach, extra_launches_);
   const auto start = std::chrono::steady_clock::now();
 

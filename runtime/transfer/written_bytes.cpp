@@ -86,12 +86,9 @@ bool WrittenBytes::join_runs() {
 }
 
 HostRange WrittenBytes::narrow(HostRange range) const {
-  HostRange all{range.end, range.begin};
-  for (const ByteGrid& grid : grids_) {
-    if (const HostRange part = grid.hull().intersection(range); !part.empty())
-      all = {std::min(all.begin, part.begin), std::max(all.end, part.end)};
-  }
-  return all.empty() ? HostRange{} : all;
+  HostRange all;
+  for (const ByteGrid& grid : grids_) all = all.hull(grid.hull().intersection(range));
+  return all;
 }
 
 bool WrittenBytes::covers(HostRange range) const {

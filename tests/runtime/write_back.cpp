@@ -154,6 +154,21 @@ TEST_F(WriteBack, KeepsTheAtomicUpdatesOfAnotherThreadsLaunch) {
   EXPECT_EQ(counts, std::vector<int>(4, 2500));
 }
 
+TEST_F(WriteBack, KeepsThoseOfLaunchesOnOtherDevices) {
+  if (!has_own_memory) GTEST_SKIP() << "the device copies nothing";
+  const lm::device cpu = lm::device::find("cpu");
+  std::vector<int> counts(2'000);
+  const auto count = [&](const lm::queue& own) {
+    for (int round = 0; round < 40; ++round)
+      lm::parallel_for(own, counts.size(), [&](int i) { ++lm::atomic_ref(counts[i]); });
+  };
+  {
+    const std::jthread shared(count, lm::queue({device, cpu})), alone(count, lm::queue(device));
+    const std::jthread shared_too(count, lm::queue({device, cpu})), in_place(count, lm::queue(cpu));
+  }
+  EXPECT_EQ(std::ranges::count(counts, 160), 2'000);
+}
+
 TEST_F(WriteBack, LeavesThemOnSeveralDevicesToo) {
   if (!has_own_memory) GTEST_SKIP() << "the device copies nothing";
   const lm::queue team({device, lm::device::find("cpu")});

@@ -38,6 +38,8 @@ struct access_pattern {
   std::uint32_t size;
   std::uint32_t facts;
   std::uint32_t varying_indices;  // a bit for each index that the stored value follows from
+
+  bool writes_atomically() const { return (~facts & (pattern_writes | pattern_is_atomic)) == 0; }
 };
 
 }  // namespace lambent::detail
