@@ -1,5 +1,6 @@
 // What it costs, on LAMBENT_DEVICE, to bring back only the bytes that a kernel writes. Each kernel is timed beside one
-// that changes every element of the same host array, which comes back in a plain copy.
+// that changes every element of the same host array, which comes back in a plain copy. The two kernels' own
+// times differ, so the second's stands for both.
 #include "timing.hpp"
 
 #include <lambent/lambent.hpp>
@@ -22,27 +23,32 @@ bool compare(const char* name, int count, auto update) {
   const auto dense = [&] { lm::parallel_for(count, [&](int i) { cells[i] += 2; }); };
   partial();
   if (cells != wanted) return false;
-  const std::vector<double> times = benchmarks::race({{partial, [] {}}, {dense, [] {}}}, count > 1 << 20 ? 2 : 50);
-  std::printf("%-28s %9zu %10.3f %10.3f %6.2f\n", name, count * sizeof(unsigned) >> 10, times[0] * 1e3, times[1] * 1e3,
-              times[1] / times[0]);
+  const lm::buffer<unsigned> resident(cells);
+  const auto partial_kernel = [&] { lm::parallel_for(count, [=](int i) { update(resident, i); }); };
+  const auto dense_kernel = [&] { lm::parallel_for(count, [=](int i) { resident[i] += 2; }); };
+  const auto wait = [] { lm::default_queue().wait(); };
+  const std::vector<double> times = benchmarks::race(
+      {{partial, wait}, {dense, wait}, {partial_kernel, wait}, {dense_kernel, wait}}, count > 1 << 20 ? 2 : 50);
+  const double ours = times[0] - times[2] + times[3];
+  std::printf("%-28s %9zu %10.3f %10.3f %6.2f\n", name, count * sizeof(unsigned) >> 10, ours * 1e3, times[1] * 1e3,
+              times[1] / ours);
   return true;
 }
 
 bool compare_all(int count) {
-  using Cells = std::vector<unsigned>;
   return compare("the inside of a grid", count,
-                 [](Cells& cells, int i) {
+                 [](auto& cells, int i) {
                    if (i % width > 0 && i % width < width - 1) cells[i] += 2;
                  }) &&
          compare("every other element", count,
-                 [](Cells& cells, int i) {
+                 [](auto& cells, int i) {
                    if (i % 2 == 0) cells[i] += 2;
                  }) &&
          compare("nearly all, by their values", count,
-                 [](Cells& cells, int i) {
+                 [](auto& cells, int i) {
                    if (cells[i] != 7) cells[i] += 2;
                  }) &&
-         compare("a few, by their values", count, [](Cells& cells, int i) {
+         compare("a few, by their values", count, [](auto& cells, int i) {
            if (cells[i] % 1000 == 1) cells[i] += 1000;
          });
 }

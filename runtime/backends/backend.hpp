@@ -206,6 +206,11 @@ class Stream : public Interface {
   virtual std::shared_ptr<Timing> awaited_download(void* to, DeviceAddress from, std::size_t bytes, bool timed) {
     return download(to, from, bytes, timed);
   }
+  // Where the device's memory is the host's, waits for the stream and gives the bytes themselves; else null. They are
+  // the caller's, to read or else to overwrite, for as long as it keeps the result.
+  virtual std::shared_ptr<std::byte> map(DeviceAddress /*first*/, std::size_t /*bytes*/, bool /*overwrites*/) {
+    return nullptr;
+  }
   virtual void zero(DeviceAddress first, std::size_t bytes) = 0;  // whole 32-bit words
   virtual std::shared_ptr<Fence> add_fence() = 0;
   virtual void wait_for(Fence& fence) = 0;  // of a stream on the same device

@@ -1,17 +1,14 @@
 #include "transfer/host_copier.hpp"
 
-#include "support/failure.hpp"
-#include "support/scope_exit.hpp"
+#include "transfer/parallel_copy.hpp"
 
 namespace lambent::detail {
 namespace {
 
-// Without a ring, a selection works on one piece while the driver copies the next. Both stay in the caches.
+// Without a ring, what a selection picks from arrives in pieces that stay in the caches.
 constexpr std::size_t selected_piece_bytes = std::size_t{1} << 20;
-
-HostRange piece_at(std::uintptr_t first, HostRange part) {
-  return part.intersection({first, first + selected_piece_bytes});
-}
+// Mapping waits for the driver twice more than a copy does.
+constexpr std::size_t bytes_worth_mapping = std::size_t{512} << 10;
 
 }  // namespace
 
@@ -24,17 +21,34 @@ void HostCopier::upload(const HostCopy& copy, HostRange part) {
   if (part.empty()) return;
   if (part.begin == copy.range.begin) queue_.meter.count_upload(copy.range.size(), copy.reason);
   Selection* selection = copy.selection.get();
-  if (selection != nullptr) arriving_.push_back({part, copy.address_of(part), copy.reason, copy.selection});
-  const auto source_of = [&](HostRange some) {
-    return selection != nullptr ? selection->before_upload(some) : some.data();
-  };
-  if (takes_ring(part)) return ring_->upload(copy.address_of(part), source_of(part), part.size(), copy.reason.subject);
-  for (HostRange piece{part.begin, part.begin}; piece.end < part.end;) {
-    piece = selection != nullptr ? piece_at(piece.end, part) : part;
-    const void* source = source_of(piece);
-    const Activity activity("upload", copy.reason.subject, piece.size());
-    queue_.meter.trace_copy(queue_.stream().upload(copy.address_of(piece), source, piece.size(), tracing()), activity);
+  const DeviceAddress to = copy.address_of(part);
+  if (selection != nullptr) {
+    arriving_.push_back({part, to, copy.reason, copy.selection});
+    const auto store = [&](HostRange piece, std::byte* place) {
+      std::memcpy(place, selection->before_upload(piece), piece.size());
+    };
+    if (!takes_ring(part) && work_in_place(part, to, copy.reason, /*overwrites=*/true, store)) return;
   }
+  const void* source = selection != nullptr ? selection->before_upload(part) : part.data();
+  if (takes_ring(part)) return ring_->upload(to, source, part.size(), copy.reason.subject);
+  const Activity activity("upload", copy.reason.subject, part.size());
+  queue_.meter.trace_copy(queue_.stream().upload(to, source, part.size(), tracing()), activity);
+}
+
+// A selection adds passes over the bytes. Where those lie in the host's memory, it saves the driver's own pass.
+bool HostCopier::work_in_place(HostRange part, DeviceAddress address, CopyReason reason, bool overwrites,
+                               const std::function<void(HostRange, std::byte*)>& work) {
+  if (part.size() < bytes_worth_mapping) return false;
+  const std::shared_ptr<std::byte> mapped = queue_.stream().map(address, part.size(), overwrites);
+  if (mapped == nullptr) return false;
+  const Activity activity(overwrites ? "upload" : "download", reason.subject, part.size());
+  const auto start = std::chrono::steady_clock::now();
+  for_bytes_in_parallel(part.size(), [&](std::size_t offset, std::size_t length) {
+    work({part.begin + offset, part.begin + offset + length}, mapped.get() + offset);
+  });
+  if (tracing())
+    queue_.meter.trace_copy(std::make_shared<MeasuredTiming>(std::chrono::steady_clock::now() - start), activity);
+  return true;
 }
 
 void HostCopier::end_uploads() {
@@ -58,29 +72,16 @@ void HostCopier::download(const HostCopy& copy, HostRange part) {
 }
 
 void HostCopier::download_selected(const HostCopy& copy, HostRange part, DeviceAddress from) {
-  const auto arrivals = std::make_unique_for_overwrite<std::byte[]>(std::min(part.size(), 2 * selected_piece_bytes));
-  const ScopeExit after_an_error([&] {
-    if (std::uncaught_exceptions() != 0) ignoring_errors([&] { queue_.finish(); });
-  });
-  const auto room_for = [&](HostRange piece) {
-    return &arrivals[(piece.begin - part.begin) % (2 * selected_piece_bytes)];
-  };
-  const auto start = [&](HostRange piece) -> std::shared_ptr<Fence> {
+  const auto deliver = [&](HostRange piece, const std::byte* arrived) { copy.selection->deliver(piece, arrived); };
+  if (work_in_place(part, from, copy.reason, /*overwrites=*/false, deliver)) return;
+  const auto arrived = std::make_unique_for_overwrite<std::byte[]>(std::min(part.size(), selected_piece_bytes));
+  for (std::size_t done = 0; done < part.size(); done += selected_piece_bytes) {
+    const HostRange piece = part.intersection({part.begin + done, part.begin + done + selected_piece_bytes});
     const Activity activity("download", copy.reason.subject, piece.size());
-    const DeviceAddress address = from + (piece.begin - part.begin);
-    const FencedCopy started =
-        piece.size() == part.size()
-            ? FencedCopy{queue_.stream().awaited_download(room_for(piece), address, piece.size(), tracing()), nullptr}
-            : queue_.stream().fenced_download(room_for(piece), address, piece.size(), tracing());
-    queue_.meter.trace_copy(started.timing, activity);
-    return started.end;
-  };
-  HostRange piece = piece_at(part.begin, part);
-  for (std::shared_ptr<Fence> next = start(piece); !piece.empty(); piece = piece_at(piece.end, part)) {
-    const std::shared_ptr<Fence> arrived =
-        std::exchange(next, piece.end < part.end ? start(piece_at(piece.end, part)) : nullptr);
-    arrived != nullptr ? arrived->wait() : queue_.finish();
-    copy.selection->deliver(piece, room_for(piece));
+    queue_.meter.trace_copy(queue_.stream().awaited_download(arrived.get(), from + done, piece.size(), tracing()),
+                            activity);
+    queue_.finish();
+    deliver(piece, arrived.get());
   }
 }
 

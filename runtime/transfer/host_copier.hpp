@@ -29,6 +29,8 @@ class HostCopier {
 
  private:
   bool takes_ring(HostRange part) const { return ring_ && (beside_kernels_ || RingCopier::pays(queue_, part.size())); }
+  bool work_in_place(HostRange part, DeviceAddress address, CopyReason reason, bool overwrites,
+                     const std::function<void(HostRange, std::byte*)>& work);
   void download_selected(const HostCopy& copy, HostRange part, DeviceAddress from);
 
   Queue& queue_;

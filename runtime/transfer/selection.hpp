@@ -10,7 +10,7 @@ namespace lambent::detail {
 // A range may travel in parts. Each byte passes through these in this order, with the kernel in the middle.
 class Selection : public Interface {
  public:
-  // Returns where the part is to be sent from.
+  // Returns where the part is to be sent from. Several threads may ask for different parts at once.
   virtual const void* before_upload(HostRange part) { return part.data(); }
   // The queue's next work follows the part's upload.
   virtual void after_upload(HostRange /*part*/, DeviceAddress /*address*/) {}

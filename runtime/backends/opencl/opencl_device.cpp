@@ -23,7 +23,9 @@ class OpenclDevice final : public Accelerator {
         handle_(candidate.handle),
         capabilities_(candidate.capabilities) {}
 
-  std::unique_ptr<Stream> open_stream(bool can_time) override { return opencl::open_stream(context(), can_time); }
+  std::unique_ptr<Stream> open_stream(bool can_time) override {
+    return opencl::open_stream(context(), can_time, !info.is_gpu);
+  }
 
   std::unique_ptr<LoadedKernel> load(const kernel_descriptor& descriptor, const kernel_code& code) override {
     if (capabilities_.quirks == Quirks::pocl && descriptor.serial != nullptr) {

@@ -57,7 +57,7 @@ cl_mem memory_of(DeviceAddress address) { return static_cast<cl_mem>(address.mem
 
 class OpenclStream final : public Stream {
  public:
-  OpenclStream(const Context& context, bool can_time) : context_(context) {
+  OpenclStream(const Context& context, bool can_time, bool maps) : context_(context), maps_(maps) {
     cl_int status = CL_SUCCESS;
     queue_.reset(driver().create_queue(context.handle, context.device_handle, can_time ? CL_QUEUE_PROFILING_ENABLE : 0,
                                        &status));
@@ -99,6 +99,18 @@ class OpenclStream final : public Stream {
     const std::shared_ptr<Timing> copy = download(to, from, bytes, /*timed=*/true);
     flush();
     return as_fence(copy, timed);
+  }
+
+  std::shared_ptr<std::byte> map(DeviceAddress first, std::size_t bytes, bool overwrites) override {
+    if (!maps_) return nullptr;
+    cl_int status = CL_SUCCESS;
+    void* mapped = driver().enqueue_map(queue_.get(), memory_of(first), CL_TRUE,
+                                        overwrites ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_READ, first.offset, bytes,
+                                        0, nullptr, nullptr, &status);
+    context_.check(status, "map an array");
+    return {static_cast<std::byte*>(mapped), [this, first](void* place) {
+              driver().enqueue_unmap(queue_.get(), memory_of(first), place, 0, nullptr, nullptr);
+            }};
   }
 
   void zero(DeviceAddress first, std::size_t bytes) override {
@@ -151,13 +163,14 @@ class OpenclStream final : public Stream {
   }
 
   Context context_;
+  bool maps_;
   Owned<cl_command_queue> queue_;
 };
 
 }  // namespace
 
-std::unique_ptr<Stream> open_stream(const Context& context, bool can_time) {
-  return std::make_unique<OpenclStream>(context, can_time);
+std::unique_ptr<Stream> open_stream(const Context& context, bool can_time, bool is_in_host_memory) {
+  return std::make_unique<OpenclStream>(context, can_time, is_in_host_memory);
 }
 
 }  // namespace lambent::detail::opencl

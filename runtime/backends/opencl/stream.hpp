@@ -8,6 +8,6 @@
 
 namespace lambent::detail::opencl {
 
-std::unique_ptr<Stream> open_stream(const Context& context, bool can_time);
+std::unique_ptr<Stream> open_stream(const Context& context, bool can_time, bool is_in_host_memory);
 
 }  // namespace lambent::detail::opencl
