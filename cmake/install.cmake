@@ -10,12 +10,11 @@ if(LAMBENT_COMMAND)
 endif()
 
 configure_file(cmake/lambent.pc.in lambent.pc @ONLY)
-# Every release keeps the programs of earlier ones working.
+# A project that asks for an earlier release can be built with this one.
 write_basic_package_version_file(lambent-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(TARGETS lambent_plugin DESTINATION lib COMPONENT dev)
 install(DIRECTORY include/lambent DESTINATION include COMPONENT dev)
-install(PROGRAMS ${PROJECT_BINARY_DIR}/bin/lambent-c++ DESTINATION bin COMPONENT dev)
-install(FILES tools/gcc-flags.sh DESTINATION lib/lambent COMPONENT dev)
+install(TARGETS lambent_driver DESTINATION bin COMPONENT dev)
 install(FILES ${PROJECT_BINARY_DIR}/lambent.pc DESTINATION lib/pkgconfig COMPONENT dev)
 install(EXPORT lambent-targets NAMESPACE lambent:: DESTINATION lib/cmake/lambent COMPONENT dev)
 install(FILES cmake/lambent-config.cmake cmake/lambent_enable.cmake ${PROJECT_BINARY_DIR}/lambent-config-version.cmake

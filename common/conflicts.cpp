@@ -57,7 +57,9 @@ std::optional<Conflict::Kind> conflict_between(const AccessModel& model, const A
     return is_read ? std::optional(Conflict::Kind::scratch) : std::nullopt;
   }
   if (!read.is_exact || !follows_every_digit(write) || !follows_every_digit(read)) return std::nullopt;
-  if (distance != any_distance && !move_together(write, read)) return std::nullopt;
+  // Sample values or extents under which neighbours write the same bytes are unlike those of any real launch.
+  if (distance != any_distance && (!move_together(write, read) || meet(write, write, distance) != Answer::no))
+    return std::nullopt;
   return meet(write, read, distance) == Answer::yes ? std::optional(Conflict::Kind::dependence) : std::nullopt;
 }
 

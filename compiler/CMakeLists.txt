@@ -11,76 +11,80 @@ add_subdirectory(library)
 set(CMAKE_UNITY_BUILD ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 
+# From the bottom up: each folder uses only those before it.
 add_library(lambent_kernel STATIC
-  kernel/access.cpp
-  kernel/access_patterns.cpp
-  kernel/address_steps.cpp
-  kernel/array_footprints.cpp
-  kernel/atomic_loops.cpp
-  kernel/back_off.cpp
-  kernel/barrier_regions.cpp
-  kernel/builtins.cpp
-  kernel/capture_tree.cpp
-  kernel/certain_conflicts.cpp
-  kernel/conditions.cpp
-  kernel/diagnostics.cpp
-  kernel/extractor.cpp
-  kernel/faults.cpp
-  kernel/flatten.cpp
-  kernel/guarded_divisions.cpp
-  kernel/guards.cpp
-  kernel/host_code.cpp
-  kernel/importer.cpp
-  kernel/indirect_calls.cpp
-  kernel/item_memory.cpp
-  kernel/kernel.cpp
-  kernel/layout.cpp
-  kernel/limits.cpp
-  kernel/line_tags.cpp
-  kernel/linear_address.cpp
-  kernel/local_memory.cpp
-  kernel/long_double.cpp
-  kernel/math_functions.cpp
-  kernel/nesting.cpp
-  kernel/optimize.cpp
-  kernel/parameters.cpp
-  kernel/pass_runner.cpp
-  kernel/points_to.cpp
-  kernel/printing.cpp
-  kernel/regions.cpp
-  kernel/scalarize.cpp
-  kernel/small_atomics.cpp
-  kernel/stack_arrays.cpp
-  kernel/standard_library.cpp
-  kernel/target.cpp
-  kernel/uniformity.cpp
-  kernel/usage.cpp
-  kernel/validate_captures.cpp
-  kernel/validate_code.cpp
-  kernel/x86.cpp
-  kernel/checks/array_tags.cpp
-  kernel/checks/bounds.cpp
-  kernel/checks/origins.cpp
-  kernel/checks/subscripts.cpp
-  kernel/checks/variants.cpp
-  kernel/checks/watch.cpp
-  kernel/updates/arithmetic_form.cpp
-  kernel/updates/extreme_form.cpp
-  kernel/updates/gpu_combiner.cpp
-  kernel/updates/group_combiner.cpp
-  kernel/updates/influence.cpp
-  kernel/updates/logical_form.cpp
-  kernel/updates/operation.cpp
-  kernel/updates/ownership.cpp
-  kernel/updates/places.cpp
-  kernel/updates/processor_combiner.cpp
-  kernel/updates/recognition.cpp
-  kernel/updates/running_values.cpp
-  kernel/updates/sharing.cpp
-  kernel/updates/structured_builder.cpp
-  kernel/updates/table_cache.cpp
-  kernel/updates/targets.cpp
-  kernel/updates/thread_combining.cpp
+  ir/access.cpp
+  ir/atomic_loops.cpp
+  ir/builtins.cpp
+  ir/capture_tree.cpp
+  ir/diagnostics.cpp
+  ir/kernel.cpp
+  ir/layout.cpp
+  ir/line_tags.cpp
+  ir/local_memory.cpp
+  ir/math_functions.cpp
+  ir/pass_runner.cpp
+  ir/shared_update.cpp
+  ir/small_atomics.cpp
+  ir/target.cpp
+  analysis/access_patterns.cpp
+  analysis/address_model.cpp
+  analysis/address_steps.cpp
+  analysis/array_footprints.cpp
+  analysis/conditions.cpp
+  analysis/guards.cpp
+  analysis/item_memory.cpp
+  analysis/uniformity.cpp
+  analysis/update_targets.cpp
+  extract/extractor.cpp
+  extract/faults.cpp
+  extract/host_code.cpp
+  extract/importer.cpp
+  extract/indirect_calls.cpp
+  extract/launch_facts.cpp
+  extract/long_double.cpp
+  extract/printing.cpp
+  extract/stack_arrays.cpp
+  extract/standard_library.cpp
+  extract/subscripts.cpp
+  extract/x86.cpp
+  captures/array_tags.cpp
+  captures/captures.cpp
+  captures/flatten.cpp
+  captures/nesting.cpp
+  captures/parameters.cpp
+  captures/points_to.cpp
+  captures/regions.cpp
+  captures/usage.cpp
+  optimize/optimize.cpp
+  optimize/scalarize.cpp
+  optimize/variants.cpp
+  validate/captures.cpp
+  validate/certain_conflicts.cpp
+  validate/code.cpp
+  validate/limits.cpp
+  updates/arithmetic_form.cpp
+  updates/extreme_form.cpp
+  updates/influence.cpp
+  updates/logical_form.cpp
+  updates/ownership.cpp
+  updates/places.cpp
+  updates/recognition.cpp
+  updates/running_values.cpp
+  updates/sharing.cpp
+  updates/combining/gpu_combiner.cpp
+  updates/combining/group_combiner.cpp
+  updates/combining/processor_combiner.cpp
+  updates/combining/structured_builder.cpp
+  updates/combining/table_cache.cpp
+  updates/combining/thread_combining.cpp
+  checked/bounds.cpp
+  checked/instrumentation.cpp
+  checked/origins.cpp
+  checked/variants.cpp
+  backends/back_off.cpp
+  backends/barrier_regions.cpp
+  backends/guarded_divisions.cpp
   ${LAMBENT_COMMON_SOURCES})
 target_link_libraries(lambent_kernel PUBLIC lambent_compiler_settings)
 target_precompile_headers(lambent_kernel PRIVATE precompiled.hpp)
@@ -90,7 +94,7 @@ add_dependencies(lambent_kernel lambent_library)
 function(lambent_embed source name path)
   set_source_files_properties(${source} PROPERTIES COMPILE_DEFINITIONS "${name}=\"${path}\"" OBJECT_DEPENDS "${path}")
 endfunction()
-lambent_embed(kernel/standard_library.cpp LAMBENT_LIBRARY_BITCODE ${CMAKE_CURRENT_BINARY_DIR}/library/library.bc)
+lambent_embed(extract/standard_library.cpp LAMBENT_LIBRARY_BITCODE ${CMAKE_CURRENT_BINARY_DIR}/library/library.bc)
 
 function(lambent_add_backend name)
   add_library(${name} STATIC ${ARGN})
@@ -98,12 +102,14 @@ function(lambent_add_backend name)
   target_precompile_headers(${name} REUSE_FROM lambent_kernel)
 endfunction()
 
-add_subdirectory(opencl)
-add_subdirectory(cpu)
+add_subdirectory(backends/opencl)
+add_subdirectory(backends/cpu)
 
 # Clang's own symbols come from the process that loads the plugin.
-set(frontend frontend/action.cpp frontend/reach.cpp frontend/shapes.cpp frontend/traits.cpp)
-set(driver code_generator.cpp descriptor.cpp entries.cpp pipeline.cpp plugin.cpp summary.cpp)
+set(frontend frontend/action.cpp frontend/algorithms.cpp frontend/shapes.cpp frontend/traits.cpp
+  frontend/used_declarations.cpp)
+set(driver generate/code_generator.cpp host/cpu_code.cpp host/descriptor.cpp host/entries.cpp host/summary.cpp pipeline.cpp
+  plugin.cpp)
 add_library(lambent_plugin MODULE ${frontend} ${driver})
 # Clang's names and LLVM's would clash in one batch.
 set_source_files_properties(${frontend} PROPERTIES UNITY_GROUP frontend)
@@ -116,10 +122,7 @@ target_link_libraries(lambent_plugin PRIVATE lambent_cpu lambent_opencl)
 target_compile_definitions(lambent_plugin PRIVATE LAMBENT_VERSION="${PROJECT_VERSION}")
 
 if(LAMBENT_HAS_CUDA)
-  lambent_add_backend(lambent_ptx
-    ptx/atomics.cpp ptx/backend.cpp ptx/batch.cpp ptx/early_loads.cpp ptx/entry.cpp ptx/groups.cpp
-    ptx/libdevice.cpp ptx/merging.cpp ptx/streams.cpp ptx/unrolling.cpp)
-  lambent_embed(ptx/libdevice.cpp LAMBENT_LIBDEVICE ${LAMBENT_LIBDEVICE})
+  add_subdirectory(backends/ptx)
   target_link_libraries(lambent_plugin PRIVATE lambent_ptx)
   target_compile_definitions(lambent_plugin PRIVATE LAMBENT_HAS_CUDA)
 endif()

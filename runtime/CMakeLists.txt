@@ -1,20 +1,20 @@
+# From the bottom up: each folder uses only those before it.
 add_library(lambent SHARED
-  compile.cpp
-  devices.cpp
-  meter.cpp
-  profile.cpp
-  queue.cpp
-  queue_api.cpp
-  shutdown.cpp
-  targets.cpp
-  task.cpp
-  trace.cpp
-  algorithms/scratch.cpp
-  algorithms/support.cpp
+  support/environment.cpp
+  support/extents.cpp
+  support/forks.cpp
+  support/parallel_copy.cpp
+  observe/log.cpp
+  observe/profile.cpp
+  observe/trace.cpp
+  addresses/footprint.cpp
   backends/code_cache.cpp
   backends/group_shape.cpp
   backends/memory_limit.cpp
   backends/processor.cpp
+  backends/registry.cpp
+  backends/targets.cpp
+  backends/unloading.cpp
   backends/cpu/chunks.cpp
   backends/cpu/combining.cpp
   backends/cpu/cpu_device.cpp
@@ -31,69 +31,73 @@ add_library(lambent SHARED
   backends/opencl/serial_kernel.cpp
   backends/opencl/source_kernel.cpp
   backends/opencl/stream.cpp
-  checks/choice.cpp
-  checks/history.cpp
-  checks/messages.cpp
-  checks/watched_run.cpp
-  cluster/cluster_api.cpp
-  cluster/distribution.cpp
-  cluster/halo_exchange.cpp
-  cluster/launch.cpp
-  cluster/row_checks.cpp
-  cluster/verdicts.cpp
-  cluster/world.cpp
-  launch/arena.cpp
-  launch/arguments.cpp
-  launch/atomic_turns.cpp
-  launch/checks.cpp
-  launch/chunk_plan.cpp
-  launch/combining_groups.cpp
-  launch/dispatch.cpp
-  launch/footprint.cpp
-  launch/groups.cpp
-  launch/held_buffers.cpp
-  launch/launch.cpp
-  launch/listed_arrays.cpp
-  launch/pattern_checks.cpp
-  launch/reach.cpp
-  launch/related_arrays.cpp
-  launch/report.cpp
-  launch/run.cpp
-  launch/slices.cpp
-  launch/staging.cpp
-  launch/streaming.cpp
-  launch/too_large.cpp
-  launch/window.cpp
+  queue/accounting.cpp
+  queue/exit.cpp
+  queue/host_memory.cpp
+  queue/pool.cpp
+  queue/queue.cpp
+  queue/task.cpp
+  transfer/changed_bytes.cpp
+  transfer/copier.cpp
+  transfer/pinned_memory.cpp
+  transfer/staged_copier.cpp
+  transfer/store_changes.cpp
+  transfer/written_bytes.cpp
+  transfer/xor_kernel.cpp
   memory/buffer.cpp
-  memory/buffer_api.cpp
   memory/buffer_transfers.cpp
   memory/eviction.cpp
-  memory/host_memory.cpp
-  memory/landing.cpp
-  memory/pool.cpp
-  program/program_api.cpp
-  program/program_kernel.cpp
-  program/signature.cpp
-  program/source_file.cpp
+  memory/range_directory.cpp
+  memory/temporaries.cpp
+  checked/history.cpp
+  checked/instrumented_run.cpp
+  checked/messages.cpp
+  binding/arguments.cpp
+  binding/checked_launch.cpp
+  binding/groups.cpp
+  binding/listed_arrays.cpp
+  binding/pattern_checks.cpp
+  binding/related_arrays.cpp
+  binding/request.cpp
+  placement/arena.cpp
+  placement/chunk_plan.cpp
+  placement/chunks.cpp
+  placement/host_regions.cpp
+  placement/mapping.cpp
+  placement/no_room.cpp
+  placement/overlap.cpp
+  placement/placement.cpp
+  placement/report.cpp
+  launch/atomic_turns.cpp
+  launch/combining_groups.cpp
+  launch/dispatch.cpp
+  launch/held_buffers.cpp
+  launch/run.cpp
   replay/graph.cpp
   replay/handle_tracker.cpp
   replay/player.cpp
   replay/recording.cpp
   replay/rotation.cpp
-  support/environment.cpp
-  support/extents.cpp
-  support/forks.cpp
-  support/log.cpp
-  team/shared_launch.cpp
-  team/speeds.cpp
-  team/team.cpp
-  transfer/changed_bytes.cpp
-  transfer/flip_kernel.cpp
-  transfer/host_copier.cpp
-  transfer/parallel_copy.cpp
-  transfer/ring.cpp
-  transfer/store_changes.cpp
-  transfer/written_bytes.cpp
+  multi_device/multi_device.cpp
+  multi_device/shared_launch.cpp
+  multi_device/speeds.cpp
+  cluster/distribution.cpp
+  cluster/halo_exchange.cpp
+  cluster/halo_needs.cpp
+  cluster/launch.cpp
+  cluster/row_checks.cpp
+  cluster/world.cpp
+  api/algorithms.cpp
+  api/buffer.cpp
+  api/cluster.cpp
+  api/compile.cpp
+  api/devices.cpp
+  api/launch.cpp
+  api/program.cpp
+  api/queue.cpp
+  api/hand_written/program_kernel.cpp
+  api/hand_written/signature.cpp
+  api/hand_written/source_file.cpp
   ${LAMBENT_COMMON_SOURCES})
 if(LAMBENT_HAS_CUDA)
   target_sources(lambent PRIVATE

@@ -1,8 +1,21 @@
-configure_file(lambent-c++.in ${PROJECT_BINARY_DIR}/bin/lambent-c++ @ONLY
-  FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+add_executable(lambent_driver
+  lambent-c++/gcc_flags.cpp lambent-c++/main.cpp lambent-c++/options.cpp lambent-c++/programs.cpp)
+target_include_directories(lambent_driver PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(lambent_driver SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_compile_definitions(lambent_driver PRIVATE LAMBENT_VERSION="${PROJECT_VERSION}"
+  LAMBENT_BUILT_WITH="${LAMBENT_CLANG}" LAMBENT_HAS_CUDA=$<BOOL:${LAMBENT_HAS_CUDA}>)
+target_compile_options(lambent_driver PRIVATE -O1)  # it builds sooner
+# The static libraries, since loading all of LLVM would take longer than all else that it does.
+foreach(library clangDriver LLVMOption LLVMSupport LLVMDemangle)
+  target_link_libraries(lambent_driver PRIVATE ${LLVM_LIBRARY_DIR}/lib${library}.a)
+endforeach()
+target_link_options(lambent_driver PRIVATE LINKER:--gc-sections)
+# A generator expression keeps a configuration's name out of the path.
+set_target_properties(lambent_driver PROPERTIES OUTPUT_NAME lambent-c++ UNITY_BUILD ON
+  RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/bin>)
+add_dependencies(lambent_plugin lambent_driver)
 # The build folder has the shape of an installation, so that lambent-c++ finds everything beside itself.
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
-configure_file(gcc-flags.sh ${PROJECT_BINARY_DIR}/lib/lambent/gcc-flags.sh COPYONLY)
 
 # scripts/run does without the `lambent` command, and so without the packages that only it needs.
 if(LAMBENT_COMMAND)

@@ -1,8 +1,9 @@
 // The Clang half of the plugin. It attaches a capture tree to every kernel entry, just before code generation.
+#include "frontend/algorithms.hpp"
 #include "frontend/lookup.hpp"
-#include "frontend/reach.hpp"
 #include "frontend/shapes.hpp"
-#include "kernel/diagnostics.hpp"
+#include "frontend/used_declarations.hpp"
+#include "ir/diagnostics.hpp"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/Attr.h>
@@ -84,35 +85,48 @@ class Consumer : public ASTConsumer {
     for (StringRef name : {"kernel_entry", "group_entry"})
       if (const auto* entries = find_in<FunctionTemplateDecl>(detail, name))
         for (FunctionDecl* entry : llvm::to_vector(entries->specializations()))
-          if (entry->hasBody()) annotate(*entry, symbols, traits);
+          if (entry->hasBody()) annotate(*entry, *lambent, symbols, traits);
   }
 
  private:
-  void annotate(FunctionDecl& entry, ASTNameGenerator& symbols, Traits& traits) {
+  void annotate(FunctionDecl& entry, const NamespaceDecl& lambent, ASTNameGenerator& symbols, Traits& traits) {
     ASTContext& context = entry.getASTContext();
     CaptureTree tree;
     tree.targets = targets_;
     ShapeBuilder shapes(context, traits, tree);
     tree.body = shapes.describe(entry.getParamDecl(0)->getType()->getPointeeType());
 
-    Reach reach = find_reach(entry);
-    for (const VarDecl* global : reach.globals)
+    UsedDeclarations used = find_used_declarations(entry);
+    for (const VarDecl* global : used.globals)
       // Code generation numbers unnamed types in its own order, so such a symbol might be another variable's.
       if (std::string symbol = symbols.getName(global); !StringRef(symbol).contains("$_"))
         tree.globals[symbol] = {global->getNameAsString(), 0, shapes.describe(global->getType())};
     if (entry.getName() == "group_entry")
       describe_group_ids(entry, tree);
     else
-      describe_indices(entry, reach.body, tree);
-    const FunctionDecl* function = reach.first_user_function ? reach.first_user_function : &entry;
+      describe_indices(entry, used.body, tree);
+    const FunctionDecl* function = used.first_user_function ? used.first_user_function : &entry;
     tree.place = place_of(context.getSourceManager(), function->getLocation());
+    if (const AlgorithmCall* call = find_call(entry, lambent)) {
+      if (!used.first_user_function) tree.place = place_of(context.getSourceManager(), call->location);
+      tree.algorithm = call->name;
+      tree.operands = call->operands;
+    }
     for (const HeaderSearchOptions::Entry& folder : compiler_.getHeaderSearchOpts().UserEntries)
       if (folder.Group >= clang::frontend::System) tree.library_folders.push_back(folder.Path);
 
     entry.addAttr(AnnotateAttr::CreateImplicit(context, (tree_annotation_prefix + to_json(tree)).str(), nullptr, 0));
   }
 
+  const AlgorithmCall* find_call(const FunctionDecl& entry, const NamespaceDecl& lambent) {
+    if (!belongs_to_an_algorithm(entry.getParamDecl(0)->getType()->getPointeeCXXRecordDecl())) return nullptr;
+    if (!algorithm_calls_) algorithm_calls_ = find_algorithm_calls(lambent);
+    auto found = algorithm_calls_->find(&entry);
+    return found != algorithm_calls_->end() ? &found->second : nullptr;
+  }
+
   CompilerInstance& compiler_;
+  std::optional<AlgorithmCalls> algorithm_calls_;
   int targets_ = lambent::detail::for_all;
 };
 

@@ -1,5 +1,7 @@
 #include "frontend/shapes.hpp"
 
+#include "frontend/algorithms.hpp"
+
 #include <clang/AST/CXXInheritance.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/RecordLayout.h>
@@ -162,6 +164,8 @@ Member ShapeBuilder::member(const FieldDecl& field, const LambdaCapture* capture
   if (isReservedInAllContexts(field.isReserved(context_.getLangOpts())) ||
       llvm::StringRef(member.name).starts_with("__"))
     member.name.clear();
+  if (belongs_to_an_algorithm(dyn_cast<CXXRecordDecl>(field.getParent())))
+    member.name = name_for_users(field, member.name);
 
   if (field.isBitField()) {
     Shape bits = blank(field.getType(), Kind::bytes);

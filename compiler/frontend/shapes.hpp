@@ -1,7 +1,7 @@
 #pragma once
 
 #include "frontend/traits.hpp"
-#include "kernel/capture_tree.hpp"
+#include "ir/capture_tree.hpp"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/LambdaCapture.h>

@@ -1,7 +1,7 @@
 #include "frontend/traits.hpp"
 
 #include "frontend/lookup.hpp"
-#include "kernel/capture_tree.hpp"
+#include "ir/capture_tree.hpp"
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>

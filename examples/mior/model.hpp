@@ -1,5 +1,5 @@
-// The MIOR soil model: its state, and the rules that the device and the serial loop share. docs/examples.md describes
-// it.
+// The MIOR soil model: its state, and the rules that the device and the serial loop share. docs/learn/examples.md
+// describes it.
 #pragma once
 
 #include <algorithm>

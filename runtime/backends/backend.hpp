@@ -40,36 +40,33 @@ struct GroupLayout {
   std::uint64_t dynamic_local_bytes = 0;
 };
 
-// How much of a checked kernel the runtime watches, running its items one at a time.
-enum class Watch { none, barriers, written_arrays, all_arrays };
+// How much of a checked kernel the runtime follows, running its items one at a time.
+enum class Instrumentation { none, barriers, written_arrays, all_arrays };
 
 // One launch of a range that is not empty, with its parameters in the descriptor's order.
 struct KernelCall {
   const launch_request& request;
   const Extents& extents;
   Scratch& scratch;
-  const kernel_code* code = nullptr;  // null, like the descriptor, only on `host`
+  const kernel_variant* variant = nullptr;  // null, like the descriptor, only on `host`
   std::span<const DeviceAddress> arrays = {};
   std::span<const std::uint64_t> values = {};
   DeviceAddress fault = {};             // null unless the kernel has a record
   const GroupLayout* groups = nullptr;  // null for a plain range
   std::int64_t pass = 0;                // for `host`, where the body is not given `values`
   std::optional<ItemSlice> slice = {};  // only of a plain range
-  Watch watch = Watch::none;
+  Instrumentation instrumentation = Instrumentation::none;
   bool continues = false;                           // a launch that has been counted and logged
   const char* manner = "";                          // for the log
   bool shares_cores = false;                        // with the copies of a GPU that runs other items
   std::span<const std::uint64_t> table_bytes = {};  // for the combining code, the size of each table's array
 
-  bool combines() const {
-    const kernel_descriptor* descriptor = request.descriptor;
-    return descriptor != nullptr && descriptor->combining != nullptr && code == descriptor->combining->code;
-  }
+  bool combines() const { return variant != nullptr && (variant->guard & if_updates_can_wait) != 0; }
   ItemSlice items() const { return slice.value_or(ItemSlice{0, extents.sizes[0]}); }
   // The call for some of those, with working memory of its own.
   KernelCall part(ItemSlice some, Scratch& own, bool follows_another, const char* how) const {
-    return {request, extents,      own,        code, arrays, values,
-            fault,   groups,       pass,       some, watch,  continues || follows_another,
+    return {request, extents,      own,        variant, arrays,          values,
+            fault,   groups,       pass,       some,    instrumentation, continues || follows_another,
             how,     shares_cores, table_bytes};
   }
 
@@ -236,8 +233,10 @@ class Device : public Interface {
   const device_info info;
   const bool is_default_candidate;
 
+  // The bits of a variant's guard that are about the device, and hold for this one.
+  virtual std::uint32_t traits() const { return 0; }
   // Only CodeCache calls this.
-  virtual std::unique_ptr<LoadedKernel> load(const kernel_descriptor& descriptor, const kernel_code& code) = 0;
+  virtual std::unique_ptr<LoadedKernel> load(const kernel_descriptor& descriptor, const kernel_variant& variant) = 0;
 
  private:
   friend class InlineDevice;

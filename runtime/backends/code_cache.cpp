@@ -1,6 +1,6 @@
 #include "backends/code_cache.hpp"
 
-#include "trace.hpp"
+#include "observe/trace.hpp"
 
 #include <cxxabi.h>
 
@@ -16,21 +16,21 @@ std::atomic<bool> is_exiting = false;
 
 }  // namespace
 
-LoadedKernel& CodeCache::load(const kernel_descriptor& descriptor, const kernel_code& code, Device& device) {
+LoadedKernel& CodeCache::load(const kernel_descriptor& descriptor, const kernel_variant& variant, Device& device) {
   const std::lock_guard lock(loading_code);
-  if (LoadedKernel* kernel = find(code, device)) return *kernel;
+  if (LoadedKernel* kernel = find(variant, device)) return *kernel;
   const Activity build("compile", nullptr);
   const auto start = std::chrono::steady_clock::now();
-  std::unique_ptr<LoadedKernel> kernel = device.load(descriptor, code);
+  std::unique_ptr<LoadedKernel> kernel = device.load(descriptor, variant);
   kernel->facts.compile_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   trace_build(build, kernel->facts.compile_seconds);
-  if (first(code) == nullptr) {
+  if (first(variant) == nullptr) {
     // dlclose runs only the first of these. exit runs the second before it, and other threads may then still launch.
-    abi::__cxa_atexit(unload, static_cast<void*>(code.runtime_state), descriptor.owner);
+    abi::__cxa_atexit(unload, static_cast<void*>(variant.runtime_state), descriptor.owner);
     std::atexit([] { is_exiting = true; });
   }
-  auto* entry = new Entry{&device, std::move(kernel), first(code)};
-  std::atomic_ref(*code.runtime_state).store(entry, std::memory_order_release);
+  auto* entry = new Entry{&device, std::move(kernel), first(variant)};
+  std::atomic_ref(*variant.runtime_state).store(entry, std::memory_order_release);
   return *entry->kernel;
 }
 

@@ -1,4 +1,4 @@
-// Keeps what each device has loaded for a kernel, in a list that hangs from kernel_code::runtime_state.
+// Keeps what each device has loaded for a kernel, in a list that hangs from kernel_variant::runtime_state.
 #pragma once
 
 #include "backends/backend.hpp"
@@ -12,9 +12,10 @@ namespace lambent::detail {
 // lock.
 class CodeCache {
  public:
-  static LoadedKernel& find_or_load(const kernel_descriptor& descriptor, const kernel_code& code, Device& device) {
-    LoadedKernel* kernel = find(code, device);
-    return kernel != nullptr ? *kernel : load(descriptor, code, device);
+  static LoadedKernel& find_or_load(const kernel_descriptor& descriptor, const kernel_variant& variant,
+                                    Device& device) {
+    LoadedKernel* kernel = find(variant, device);
+    return kernel != nullptr ? *kernel : load(descriptor, variant, device);
   }
 
  private:
@@ -24,18 +25,18 @@ class CodeCache {
     const Entry* next;
   };
 
-  static const Entry* first(const kernel_code& code) {
-    return static_cast<const Entry*>(std::atomic_ref(*code.runtime_state).load(std::memory_order_acquire));
+  static const Entry* first(const kernel_variant& variant) {
+    return static_cast<const Entry*>(std::atomic_ref(*variant.runtime_state).load(std::memory_order_acquire));
   }
 
-  static LoadedKernel* find(const kernel_code& code, const Device& device) {
-    for (const Entry* entry = first(code); entry != nullptr; entry = entry->next) {
+  static LoadedKernel* find(const kernel_variant& variant, const Device& device) {
+    for (const Entry* entry = first(variant); entry != nullptr; entry = entry->next) {
       if (entry->device == &device) return entry->kernel.get();
     }
     return nullptr;
   }
 
-  static LoadedKernel& load(const kernel_descriptor& descriptor, const kernel_code& code, Device& device);
+  static LoadedKernel& load(const kernel_descriptor& descriptor, const kernel_variant& variant, Device& device);
   static void unload(void* runtime_state);
 };
 

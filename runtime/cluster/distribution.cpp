@@ -1,6 +1,6 @@
 #include "cluster/distribution.hpp"
 
-#include "access.hpp"
+#include "queue/handles.hpp"
 #include "support/arithmetic.hpp"
 #include "support/failure.hpp"
 
@@ -55,7 +55,7 @@ Distribution::Distribution(World& world, const distribution_request& request, co
   const auto is_small = [](const Message& message) { return message.bytes <= largest_inline_upload; };
   if (device->backend == backend::cuda && std::ranges::all_of(receives, is_small))
     inbox.resize(std::exchange(received, 0));
-  if (sent + received != 0) staging = std::make_unique<Landing>(device, sent + received);
+  if (sent + received != 0) staging = std::make_unique<PinnedMemory>(device, sent + received);
 }
 
 // A halo may be wider than a neighbour's rows, or than the whole array.

@@ -1,7 +1,7 @@
 // How an mpi::array's rows are divided among the ranks, and what must pass between them to fill the halos.
 #pragma once
 
-#include "cluster/verdicts.hpp"
+#include "cluster/halo_needs.hpp"
 #include "cluster/world.hpp"
 #include "memory/buffer.hpp"
 
@@ -35,9 +35,9 @@ class Distribution {
   // Holds the receives, if they are small enough to reach a CUDA device among the queue's commands.
   std::vector<std::byte> inbox;
   // Holds the sends and then the other receives, if MPI cannot reach the device's memory.
-  std::unique_ptr<Landing> staging;
+  std::unique_ptr<PinnedMemory> staging;
   std::optional<std::uint64_t> version_with_halos;
-  Verdicts verdicts;
+  HaloNeeds halo_needs;
 
   // From the start of the buffer. Another rank's row lies outside it.
   std::int64_t offset_of(std::int64_t row) const {

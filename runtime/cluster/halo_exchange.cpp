@@ -1,6 +1,7 @@
 #include "cluster/halo_exchange.hpp"
 
 #include "support/failure.hpp"
+#include "transfer/copier.hpp"
 
 namespace lambent::detail {
 
@@ -50,8 +51,8 @@ void HaloExchange::collect() {
   }
   if (beside_ != nullptr) beside_->wait_for(*queue_.stream().add_fence());
   for_each_message(/*sent=*/true, [&](const Distribution::Message& message, std::byte* memory) {
-    queue_.download_directly(memory, first + message.offset, message.bytes, {name_, "another rank's halo needs it"},
-                             beside_);
+    Copier::for_pinned_memory(queue_, beside_)
+        .download({range_at(memory, message.bytes), first + message.offset, {name_, "another rank's halo needs it"}});
   });
   buffer_.record_use(array_.staging->arrival = queue_.mark(), Use::write);
   collected_ = (beside_ != nullptr ? *beside_ : queue_.stream()).add_fence();
@@ -77,7 +78,8 @@ void HaloExchange::deliver() {
     const DeviceAddress first = prepare_on_device();
     Stream* beside = array_.inbox.empty() ? beside_ : nullptr;
     for_each_message(/*sent=*/false, [&](const Distribution::Message& message, std::byte* memory) {
-      queue_.upload_directly(first + message.offset, memory, message.bytes, {name_, "it is a halo"}, beside);
+      Copier::for_pinned_memory(queue_, beside)
+          .upload({range_at(memory, message.bytes), first + message.offset, {name_, "it is a halo"}});
     });
     if (beside != nullptr) queue_.stream().wait_for(*beside->add_fence());
     buffer_.record_use(array_.staging->arrival = queue_.mark(), Use::write);

@@ -1,10 +1,10 @@
 // mpi::parallel_for: each rank runs the items of its own rows, those in the middle while the halos are on their way.
-#include "access.hpp"
 #include "backends/code_cache.hpp"
+#include "binding/request.hpp"
 #include "cluster/halo_exchange.hpp"
 #include "cluster/row_checks.hpp"
-#include "launch/checks.hpp"
 #include "launch/run.hpp"
+#include "queue/handles.hpp"
 #include "support/failure.hpp"
 
 #include <list>
@@ -73,7 +73,7 @@ class DistributedLaunch {
   // An agreement takes as long as a small step on a processor, so the ranks skip the one that could tell them nothing.
   bool may_fail_as_it_runs() const {
     if (queue_.device.backend != backend::cpu || !arguments_ || request_.descriptor->has_record()) return true;
-    CodeCache::find_or_load(*request_.descriptor, *call_.code, queue_.device);
+    CodeCache::find_or_load(*request_.descriptor, *call_.variant, queue_.device);
     return std::ranges::any_of(arguments_->arrays, [](const BoundArray& array) {
       if (array.buffer == nullptr) return false;
       const std::lock_guard lock(array.buffer->mutex);
@@ -96,11 +96,11 @@ class DistributedLaunch {
           "{} has {} rows, and the range {}; they must agree, since an item runs on the rank that has its row", name,
           distribution.extents.sizes[0], extents_.sizes[0]);
     }
-    std::optional<bool> needs_halos = distribution.verdicts.find(call_, array);
+    std::optional<bool> needs_halos = distribution.halo_needs.find(call_, array);
     if (!needs_halos) {
       check_rows_reached(call_, array, distribution);
       needs_halos = may_read_halos(call_, array, distribution);
-      distribution.verdicts.add(call_, array, *needs_halos);
+      distribution.halo_needs.add(call_, array, *needs_halos);
     }
     add_array(distribution, name, *needs_halos);
   }
@@ -158,7 +158,7 @@ class DistributedLaunch {
       Scratch scratch;
       KernelCall part =
           call_.part(rows, scratch, std::exchange(has_started_, true), ", which runs this rank's rows of them");
-      const event done = arguments_ ? run_call(queue_, part, *arguments_) : run_without_descriptor(queue_, part);
+      const event done = arguments_ ? run_launch(queue_, part, *arguments_) : run_without_descriptor(queue_, part);
       if (queue_.timed) timings_.push_back(access::timing(done));
     });
   }

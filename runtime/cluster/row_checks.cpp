@@ -1,7 +1,7 @@
 #include "cluster/row_checks.hpp"
 
-#include "launch/footprint.hpp"
-#include "launch/pattern_checks.hpp"
+#include "addresses/footprint.hpp"
+#include "binding/pattern_checks.hpp"
 #include "support/failure.hpp"
 
 #include <cmath>

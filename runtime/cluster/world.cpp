@@ -1,7 +1,7 @@
 #include "cluster/world.hpp"
 
-#include "access.hpp"
-#include "devices.hpp"
+#include "backends/registry.hpp"
+#include "queue/handles.hpp"
 #include "replay/recording.hpp"
 #include "support/arithmetic.hpp"
 #include "support/environment.hpp"
@@ -16,6 +16,18 @@
 
 namespace lambent::detail {
 namespace {
+
+// device::best(), or another of its kind in turn, unless LAMBENT_DEVICE gives numbers.
+device best_device_for(int rank_on_node) {
+  const device best = device::best(CallSite::where());
+  if (environment_word("LAMBENT_DEVICE").value_or("").find(':') != std::string::npos) return best;
+  std::vector<Device*> alike;
+  for (const auto& other : discovered(best.backend()).devices) {
+    if (other->info.is_gpu == best.info().is_gpu && other->info.vendor == best.info().vendor)
+      alike.push_back(other.get());
+  }
+  return access::make_device(*alike[rank_on_node % alike.size()], access::is_named(best));
+}
 
 // MPI counts in an int.
 constexpr std::size_t largest_message = std::size_t{1} << 30;

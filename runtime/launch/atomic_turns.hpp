@@ -2,7 +2,7 @@
 // each other's updates. Such launches take turns, unless both work in the host's memory.
 #pragma once
 
-#include "launch/arguments.hpp"
+#include "binding/arguments.hpp"
 
 namespace lambent::detail {
 

@@ -1,6 +1,6 @@
 #include "launch/combining_groups.hpp"
 
-#include "launch/footprint.hpp"
+#include "addresses/footprint.hpp"
 #include "support/arithmetic.hpp"
 
 #include <bit>
@@ -34,7 +34,7 @@ struct CacheShape {
 };
 
 CacheShape choose_cache(const KernelCall& call, const CombiningTuning& tuning, std::uint64_t room) {
-  const combining_plan& plan = *call.request.descriptor->combining;
+  const combining_plan& plan = call.request.descriptor->combining;
   const auto fits = [&](CacheShape shape, std::uint64_t limit) { return shape.bytes(plan) <= std::min(limit, room); };
   CacheShape shape;
   while (plan.tables.count != 0 && fits({2 * shape.slots}, tuning.bytes_for_slots)) shape.slots *= 2;
@@ -53,14 +53,10 @@ CacheShape choose_cache(const KernelCall& call, const CombiningTuning& tuning, s
 
 }  // namespace
 
-const kernel_descriptor& combining_descriptor(const combining_plan& plan, const Device& device) {
-  return device.info.is_gpu ? *plan.for_gpu : *plan.for_processor;
-}
-
 std::shared_ptr<Timing> launch_combining_groups(Queue& queue, Stream& stream, LoadedKernel& kernel,
                                                 const KernelCall& call, bool timed) {
   const kernel_descriptor& descriptor = *call.request.descriptor;
-  const combining_plan& plan = *descriptor.combining;
+  const combining_plan& plan = descriptor.combining;
   const device_info& device = queue.device.info;
   const CombiningTuning& tuning = device.is_gpu ? gpu_tuning : processor_tuning;
   const std::uint64_t items = call.extents.items_in(call.items());
@@ -96,10 +92,8 @@ std::shared_ptr<Timing> launch_combining_groups(Queue& queue, Stream& stream, Lo
   const auto line_of = [](std::int64_t length) { return Extents{{length, 1, 1}, 1, length}; };
   const Extents work_items = line_of(count * size);
   const GroupLayout groups{line_of(size), line_of(count), exchange_bytes + cache.bytes(plan)};
-  launch_request request = call.request;
-  request.descriptor = &combining_descriptor(plan, queue.device);
-  return stream.launch(
-      kernel, {request, work_items, scratch, request.descriptor->code, arrays, values, call.fault, &groups}, timed);
+  return stream.launch(kernel, {call.request, work_items, scratch, call.variant, arrays, values, call.fault, &groups},
+                       timed);
 }
 
 }  // namespace lambent::detail

@@ -1,11 +1,9 @@
 // Launches a kernel's combining code on a device with work-groups: see detail/updates.hpp.
 #pragma once
 
-#include "queue.hpp"
+#include "queue/queue.hpp"
 
 namespace lambent::detail {
-
-const kernel_descriptor& combining_descriptor(const combining_plan& plan, const Device& device);
 
 // The number of groups follows from the device and the items alone, so each run folds a variable in the same order.
 std::shared_ptr<Timing> launch_combining_groups(Queue& queue, Stream& stream, LoadedKernel& kernel,

@@ -1,7 +1,7 @@
 // Hands a prepared call to its device, and accounts for it.
 #pragma once
 
-#include "queue.hpp"
+#include "queue/queue.hpp"
 
 namespace lambent::detail {
 
@@ -13,19 +13,5 @@ std::shared_ptr<Timing> submit(Queue& queue, Stream& stream, LoadedKernel& kerne
 
 // Without a kernel, runs the call to its end on this thread.
 std::shared_ptr<Timing> dispatch(Queue& queue, LoadedKernel* kernel, const KernelCall& call);
-
-// A driver takes the device's memory too, for code and for the items' own variables. These evict buffers to give it
-// some.
-LoadedKernel& load_making_room(const kernel_descriptor& descriptor, const kernel_code& code, Queue& queue);
-bool make_room_for_driver(Queue& queue);
-std::shared_ptr<Timing> start_making_room(Queue& queue, auto&& start) {
-  for (;;) {
-    try {
-      return start();
-    } catch (const NoRoomToStart&) {
-      if (!make_room_for_driver(queue)) throw;
-    }
-  }
-}
 
 }  // namespace lambent::detail

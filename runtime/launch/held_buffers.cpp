@@ -37,6 +37,12 @@ HeldBuffers::HeldBuffers(std::span<const BoundArray> arrays, const Device& devic
   }
 }
 
+void HeldBuffers::prepare(Queue& queue, std::span<DeviceAddress> addresses) {
+  // `host` is the reference, so it does not rely on the compiler's finding that a buffer is overwritten.
+  queue.accelerator != nullptr ? prepare_on_device(queue, addresses)
+                               : prepare_on_host(queue.device.backend == backend::host);
+}
+
 void HeldBuffers::prepare_on_host(bool keep_contents) {
   // All are fetched before any is declared overwritten, so that a failed copy loses nothing.
   for (const Held& held : held_) {

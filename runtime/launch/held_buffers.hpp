@@ -1,7 +1,7 @@
 // The buffers of one launch, locked.
 #pragma once
 
-#include "launch/arguments.hpp"
+#include "binding/arguments.hpp"
 
 #include <mutex>
 #include <span>
@@ -13,6 +13,8 @@ class HeldBuffers {
   // Throws usage_error if the launch conflicts with an open view.
   HeldBuffers(std::span<const BoundArray> arrays, const Device& device, Scratch& scratch);
 
+  // One of the next two, as suits the queue.
+  void prepare(Queue& queue, std::span<DeviceAddress> addresses);
   // With `keep_contents`, even a buffer that the kernel overwrites is brought up to date.
   void prepare_on_host(bool keep_contents);
   // Sets the addresses of the arrays that are buffers.

@@ -1,95 +1,90 @@
 #include "launch/run.hpp"
 
-#include "access.hpp"
 #include "launch/atomic_turns.hpp"
 #include "launch/dispatch.hpp"
 #include "launch/held_buffers.hpp"
-#include "launch/slices.hpp"
-#include "launch/streaming.hpp"
+#include "placement/placement.hpp"
+#include "queue/handles.hpp"
 
 #include <algorithm>
 
 namespace lambent::detail {
 namespace {
 
-event run_in_host_memory(Queue& queue, KernelCall& call, const Arguments& arguments) {
-  auto addresses = call.scratch.vector<DeviceAddress>(arguments.arrays.size());
-  for (const BoundArray& array : arguments.arrays) addresses.push_back({array.range.data()});
-  call.arrays = addresses;
-  Report report(*call.request.descriptor);
-  if (call.request.descriptor->has_record()) call.fault = {&report.record()};
-
-  const KernelAccessScope kernel_access;
-  std::shared_ptr<Timing> timing = dispatch(queue, nullptr, call);
-  report.deliver(queue.device);
-  return access::make_event(queue.mark(), std::move(timing));
+// Where the arrays are for a device that works in the host's memory. For another, none has a place yet.
+ScratchVector<DeviceAddress> first_addresses(const Queue& queue, const Arguments& arguments, Scratch& scratch) {
+  auto addresses = scratch.vector<DeviceAddress>(arguments.arrays.size());
+  for (const BoundArray& array : arguments.arrays)
+    addresses.push_back({queue.accelerator == nullptr ? array.range.data() : nullptr});
+  return addresses;
 }
 
-// For a kernel that uses nothing but buffers and values.
-event launch_and_return(Queue& queue, LoadedKernel& kernel, const KernelCall& call, HeldBuffers& buffers) {
-  std::shared_ptr<Timing> timing = dispatch(queue, &kernel, call);
-  Mark launched = queue.mark();
-  buffers.record(launched);
-  return access::make_event(std::move(launched), std::move(timing));
-}
-
-event launch_and_collect(Queue& queue, LoadedKernel& kernel, KernelCall& call, const Arguments& arguments,
-                         HeldBuffers* buffers, std::span<DeviceAddress> addresses) {
-  Report report(*call.request.descriptor);
-  const Reach reach(call, arguments);
-  Staging staging(reach, queue);
-  if (call.request.descriptor->has_record()) call.fault = staging.add_report(report);
-
-  std::shared_ptr<Timing> timing;
-  if (!staging.try_to_place_all(addresses)) {
-    timing = run_streamed(queue, kernel, reach, staging, addresses);
-  } else if (SlicedLaunch sliced(queue, call, arguments, staging.copies);
-             !sliced.pays() || !sliced.run(kernel, timing)) {
-    staging.upload();
-    timing = dispatch(queue, &kernel, call);
+std::shared_ptr<Timing> run_in_parts(Queue& queue, LoadedKernel& kernel, const KernelCall& call, Parts& parts) {
+  Copier& copier = parts.copier();
+  Timings timings;
+  for (std::size_t part = 0; part < parts.count(); ++part) {
+    Scratch scratch;
+    HostCopies copies(scratch);
+    const ItemSlice items = parts.prepare(part, copies, scratch);
+    for (const HostCopy& copy : copies.uploads) copier.upload(copy);
+    copier.end_uploads();
+    std::shared_ptr<Timing> timing = dispatch(queue, &kernel, call.part(items, scratch, part != 0, parts.manner()));
+    if (queue.timed) timings.push_back(std::move(timing));
+    for (const HostCopy& copy : copies.downloads) copier.download(copy);
+    parts.note_started(part);
   }
-  Mark launched = queue.mark();
-  if (buffers != nullptr) {
-    buffers->record(launched);
-    buffers->release();
-  }
-
-  staging.collect();
-  report.deliver(queue.device);
-  return access::make_event(std::move(launched), std::move(timing));
-}
-
-event run_on_accelerator(Queue& queue, KernelCall& call, const Arguments& arguments) {
-  LoadedKernel& kernel = *kernel_for(call, queue);
-  auto addresses = call.scratch.vector<DeviceAddress>(arguments.arrays.size());
-  addresses.resize(arguments.arrays.size());
-  call.arrays = addresses;
-  HeldBuffers buffers(arguments.arrays, queue.device, call.scratch);
-  buffers.prepare_on_device(queue, addresses);
-  try {
-    return returns_early(queue, *call.request.descriptor, arguments)
-               ? launch_and_return(queue, kernel, call, buffers)
-               : launch_and_collect(queue, kernel, call, arguments, &buffers, addresses);
-  } catch (const error&) {
-    buffers.record_failure(queue.mark());
-    throw;
-  }
+  copier.finish_downloads();
+  return queue.timed ? std::make_shared<TotalTiming>(std::move(timings)) : nullptr;
 }
 
 }  // namespace
 
-bool returns_early(const Queue& queue, const kernel_descriptor& descriptor, const Arguments& arguments) {
-  const auto is_buffer = [](const BoundArray& array) { return array.path->kind == array_kind::buffer; };
-  return queue.accelerator != nullptr && !descriptor.has_record() && std::ranges::all_of(arguments.arrays, is_buffer);
-}
+event run_launch(Queue& queue, KernelCall& call, const Arguments& arguments,
+                 std::optional<std::span<const DeviceAddress>> held_at) {
+  const kernel_descriptor& descriptor = *call.request.descriptor;
+  const bool has_own_memory = queue.accelerator != nullptr;
 
-event run_call(Queue& queue, KernelCall& call, const Arguments& arguments) {
-  const AtomicTurn turn(*call.request.descriptor, arguments, queue.accelerator != nullptr, call.scratch);
-  if (queue.accelerator != nullptr) return run_on_accelerator(queue, call, arguments);
-  HeldBuffers buffers(arguments.arrays, queue.device, call.scratch);
-  // `host` is the reference, so it does not rely on the compiler's finding that a buffer is overwritten.
-  buffers.prepare_on_host(queue.device.backend == backend::host);
-  return run_in_host_memory(queue, call, arguments);
+  // Load the code.
+  LoadedKernel* kernel = kernel_for(call, queue);
+
+  // Hold what other launches may use too.
+  ScratchVector<DeviceAddress> addresses = first_addresses(queue, arguments, call.scratch);
+  call.arrays = addresses;
+  std::optional<AtomicTurn> turn;
+  std::optional<HeldBuffers> buffers;
+  if (!held_at) {
+    turn.emplace(descriptor, arguments, has_own_memory, call.scratch);
+    buffers.emplace(arguments.arrays, queue.device, call.scratch).prepare(queue, addresses);
+  } else if (has_own_memory) {
+    std::ranges::copy(*held_at, addresses.begin());
+  }
+
+  try {
+    // Measure and place the host arrays, and copy them in.
+    Report report(descriptor);
+    std::optional<Placement> placement;
+    if (has_own_memory && !returns_early(queue, descriptor, arguments))
+      placement.emplace(queue, call, arguments, addresses);
+    if (descriptor.has_record())
+      call.fault = placement ? placement->place_report(report) : DeviceAddress{&report.record()};
+    Parts* parts = placement ? placement->place_arrays() : nullptr;
+    if (placement) placement->copy_in();
+
+    // Run.
+    std::shared_ptr<Timing> timing =
+        parts != nullptr ? run_in_parts(queue, *kernel, call, *parts) : dispatch(queue, kernel, call);
+    Mark launched = queue.mark();
+    if (buffers && has_own_memory) buffers->record(launched);
+    buffers.reset();
+
+    // Copy out, and report.
+    if (placement) placement->copy_out();
+    if (descriptor.has_record()) report.deliver(queue.device);
+    return access::make_event(std::move(launched), std::move(timing));
+  } catch (const error&) {
+    if (buffers && has_own_memory) buffers->record_failure(queue.mark());
+    throw;
+  }
 }
 
 event run_without_descriptor(Queue& queue, const KernelCall& call) {
@@ -100,14 +95,9 @@ event run_without_descriptor(Queue& queue, const KernelCall& call) {
   return done;
 }
 
-void run_with_buffers_ready(Queue& queue, KernelCall& call, const Arguments& arguments,
-                            std::span<DeviceAddress> addresses) {
-  if (queue.accelerator == nullptr) {
-    run_in_host_memory(queue, call, arguments);
-  } else {
-    call.arrays = addresses;
-    access::mark(launch_and_collect(queue, *kernel_for(call, queue), call, arguments, nullptr, addresses)).wait();
-  }
+bool returns_early(const Queue& queue, const kernel_descriptor& descriptor, const Arguments& arguments) {
+  const auto is_buffer = [](const BoundArray& array) { return array.path->kind == array_kind::buffer; };
+  return queue.accelerator != nullptr && !descriptor.has_record() && std::ranges::all_of(arguments.arrays, is_buffer);
 }
 
 }  // namespace lambent::detail

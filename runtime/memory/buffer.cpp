@@ -1,10 +1,11 @@
 #include "memory/buffer.hpp"
 
+#include "backends/unloading.hpp"
 #include "memory/eviction.hpp"
-#include "shutdown.hpp"
 #include "support/arithmetic.hpp"
 #include "support/failure.hpp"
 #include "support/scope_exit.hpp"
+#include "transfer/copier.hpp"
 
 #include <algorithm>
 
@@ -38,17 +39,13 @@ std::optional<std::uint64_t> Buffer::last_use_on(const Accelerator& device) {
 std::size_t Buffer::evict_from(const Accelerator& device) {
   if (!last_use_on(device)) return 0;
   Replica& replica = *find_replica(&device);
-  if (!is_current_elsewhere(replica)) update_host({"a buffer", "the device needs the room"});
+  if (!is_current(~replica.copy)) update_host({"a buffer", "the device needs the room"});
   wait_for_uploads();
   const std::size_t bytes = replica.block.bytes;
+  directory_.forget(replica.copy);
   give_back(replica);
   std::erase_if(replicas_, [&](const Replica& each) { return each.device == &device; });
   return bytes;
-}
-
-bool Buffer::is_current_elsewhere(const Replica& replica) const {
-  return host_current_ ||
-         std::ranges::any_of(replicas_, [&](const Replica& other) { return &other != &replica && other.current; });
 }
 
 std::shared_ptr<Buffer> Buffer::share() {
@@ -69,7 +66,7 @@ void Buffer::await_listed_tasks(Use use) {
     if (earlier.uploads_to == nullptr) {
       earlier.task->wait_for_seconds();
     } else if (Replica* replica = find_replica(earlier.uploads_to); !earlier.task->join() && replica != nullptr) {
-      replica->current = false;  // its queue and its event report the failure
+      directory_.forget(replica->copy);  // its queue and its event report the failure
     }
   }
   std::erase_if(tasks_, conflicts);
@@ -87,8 +84,7 @@ void Buffer::prepare_on_host(Use use, CopyReason reason) {
   if (use != Use::overwrite) update_host(reason);
   if (use == Use::read) return;
   wait_for_uploads();
-  outdate_all_copies();
-  host_current_ = true;
+  note_written(RangeDirectory::host);
 }
 
 void Buffer::allow_inline_access() { std::atomic_ref(writable_elements).store(host.data(), std::memory_order_release); }
@@ -102,10 +98,11 @@ Buffer::Prepared Buffer::prepare_on_device(Queue& queue, Use use, CopyReason rea
   replica.last_use = replica.pool->clock();
   Prepared prepared{{replica.block.memory}, nullptr};
   queue.order_after(replica.written);
-  if (use != Use::read || !replica.current) {
+  const bool is_stale = !is_current(replica.copy);
+  if (use != Use::read || is_stale) {
     for (const Mark& read : replica.reads) queue.order_after(read);
   }
-  if (replica.current || use == Use::overwrite) return prepared;
+  if (!is_stale || use == Use::overwrite) return prepared;
 
   // Also after a failure, when a part may be on its way.
   const ScopeExit note_writes([&] {
@@ -116,18 +113,20 @@ Buffer::Prepared Buffer::prepare_on_device(Queue& queue, Use use, CopyReason rea
     queue.stream().zero(prepared.address, round_up(host.size(), 4));
   } else if (contents_ == initial_contents::copied) {
     update_host({reason.subject, "another device needs it"});
-    prepared.upload_timing = queue.upload(prepared.address, host.data(), host.size(), reason, wants_timing);
+    directory_.refresh(replica.copy, range(), [&](HostRange part, RangeDirectory::Copies) {
+      const DeviceAddress address = prepared.address + (part.begin - range().begin);
+      prepared.upload_timing = Copier(queue, part.size()).upload({part, address, reason}, wants_timing);
+    });
   }
   replica.reads.clear();
-  replica.current = true;
+  directory_.note_current(replica.copy, range());
   return prepared;
 }
 
 void Buffer::record_use(const Mark& work, Use use) {
   Replica& replica = *find_replica(work.queue->accelerator);
   if (use != Use::read) {
-    outdate_all_copies();
-    replica.current = true;
+    note_written(replica.copy);
     replica.written = work;
     replica.reads.clear();
     return;
@@ -146,8 +145,8 @@ void Buffer::record_use(const Mark& work, Use use) {
 
 void Buffer::record_failed_use(const Mark& work, Use use) {
   Replica& replica = *find_replica(work.queue->accelerator);
-  if (use == Use::read || !is_current_elsewhere(replica)) return record_use(work, use);
-  replica.current = false;
+  if (use == Use::read || !is_current(~replica.copy)) return record_use(work, use);
+  directory_.forget(replica.copy);
   replica.written = work;
 }
 
@@ -163,35 +162,47 @@ Buffer::Replica& Buffer::replica_for(Queue& queue, const char* name) {
   if (!is_listed_) list_for_eviction(*this);
   is_listed_ = true;
   replicas_.reserve(replicas_.size() + 1);
+  RangeDirectory::Copies taken = RangeDirectory::host;
+  for (const Replica& replica : replicas_) taken |= replica.copy;
   const Block block = queue.pool().take(host.size(), queue, name);
   // The block is free only in this queue's order, so other queues must follow it.
-  replicas_.push_back({.device = queue.accelerator, .pool = &queue.pool(), .block = block, .written = queue.mark()});
+  replicas_.push_back({.device = queue.accelerator,
+                       .pool = &queue.pool(),
+                       .block = block,
+                       .copy = ~taken & (taken + 1),
+                       .written = queue.mark()});
   return replicas_.back();
 }
 
+const Buffer::Replica& Buffer::replica_among(RangeDirectory::Copies copies) const {
+  return *std::ranges::find_if(replicas_, [&](const Replica& replica) { return (replica.copy & copies) != 0; });
+}
+
 const Buffer::Replica& Buffer::newest_replica() const {
-  return *std::find_if(replicas_.begin(), replicas_.end(), [](const Replica& replica) { return replica.current; });
+  return *std::ranges::find_if(replicas_, [&](const Replica& replica) { return is_current(replica.copy); });
 }
 
 void Buffer::update_host(CopyReason reason) {
-  if (host_current_) return;
+  if (is_current(RangeDirectory::host)) return;
   wait_for_uploads();
-  const Replica& newest = newest_replica();
-  Queue& writer = *newest.written.queue;
-  writer.download(host.data(), {newest.block.memory}, host.size(), reason);
-  writer.finish();
-  host_current_ = true;
+  directory_.refresh(RangeDirectory::host, range(), [&](HostRange part, RangeDirectory::Copies sources) {
+    const Replica& source = replica_among(sources);
+    Queue& writer = *source.written.queue;
+    Copier copier(writer, part.size());
+    copier.download({part, {source.block.memory, part.begin - range().begin}, reason});
+    copier.finish_downloads();
+    writer.finish();
+  });
 }
 
 void Buffer::wait_for_uploads() {
   for (Replica& replica : replicas_) std::exchange(replica.uploaded, {}).wait();
 }
 
-void Buffer::outdate_all_copies() {
+void Buffer::note_written(RangeDirectory::Copies copy) {
   ++version_;
   contents_ = initial_contents::copied;
-  host_current_ = false;
-  for (Replica& replica : replicas_) replica.current = false;
+  directory_.note_written(copy, range());
 }
 
 }  // namespace lambent::detail

@@ -1,10 +1,11 @@
 // The state behind lambent::buffer: which copies of the elements are current, and what work is using each.
 #pragma once
 
-#include "memory/host_memory.hpp"
-#include "memory/landing.hpp"
-#include "memory/pool.hpp"
-#include "queue.hpp"
+#include "memory/range_directory.hpp"
+#include "queue/host_memory.hpp"
+#include "queue/pool.hpp"
+#include "queue/queue.hpp"
+#include "transfer/pinned_memory.hpp"
 
 #include <lambent/detail/buffer_runtime.hpp>
 
@@ -24,7 +25,7 @@ enum class Use { read, write, overwrite };
 // work on one buffer in the order of submission.
 class Buffer : public buffer_state {
  public:
-  Buffer(std::size_t bytes, initial_contents contents) : host(bytes), contents_(contents) {}
+  Buffer(std::size_t bytes, initial_contents contents) : host(bytes), contents_(contents), directory_(range()) {}
   ~Buffer();
 
   const HostMemory host;
@@ -35,6 +36,7 @@ class Buffer : public buffer_state {
   int open_write_views = 0;
   std::shared_ptr<Distribution> distribution;  // if it is one rank's part of an mpi::array
 
+  HostRange range() const { return range_at(host.data(), host.size()); }
   // Grows whenever the elements may have changed.
   std::uint64_t version() const { return version_; }
 
@@ -46,7 +48,8 @@ class Buffer : public buffer_state {
 
   // Whether any use on the host can start without a copy, a wait or a refusal.
   bool is_free_on_host() const {
-    return host_current_ && replicas_.empty() && tasks_.empty() && open_read_views + open_write_views == 0;
+    return is_current(RangeDirectory::host) && replicas_.empty() && tasks_.empty() &&
+           open_read_views + open_write_views == 0;
   }
   // On return the host's elements may be used.
   void prepare_on_host(Use use, CopyReason reason);
@@ -84,7 +87,7 @@ class Buffer : public buffer_state {
   // To an accelerator.
   Started prefetch(Queue& queue, CopyReason reason);
   // From wherever the newest elements are, through `asked` if they are on its device.
-  std::shared_ptr<Landing> snapshot(Queue& asked, std::size_t offset, std::size_t bytes, CopyReason reason);
+  std::shared_ptr<PinnedMemory> snapshot(Queue& asked, std::size_t offset, std::size_t bytes, CopyReason reason);
 
  private:
   struct TaskUse {
@@ -98,7 +101,7 @@ class Buffer : public buffer_state {
     const Accelerator* device;
     MemoryPool* pool;
     Block block;
-    bool current = false;
+    RangeDirectory::Copies copy;
     bool is_pinned = false;
     std::uint64_t last_use = 0;
     Mark written = {};
@@ -109,17 +112,18 @@ class Buffer : public buffer_state {
   void await_listed_tasks(Use use);
   Replica* find_replica(const Accelerator* device);
   Replica& replica_for(Queue& queue, const char* name);
+  const Replica& replica_among(RangeDirectory::Copies copies) const;
   const Replica& newest_replica() const;
+  bool is_current(RangeDirectory::Copies copies) const { return directory_.is_current(copies, range()); }
   Started upload_on_thread(Queue& queue, CopyReason reason);
-  bool is_current_elsewhere(const Replica& replica) const;
   static void give_back(Replica& replica);
   void update_host(CopyReason reason);
   void wait_for_uploads();
-  void outdate_all_copies();
+  void note_written(RangeDirectory::Copies copy);
 
   initial_contents contents_;  // `copied` once anything has been written
   std::uint64_t version_ = 0;
-  bool host_current_ = true;
+  RangeDirectory directory_;
   bool is_listed_ = false;  // for eviction
   std::vector<Replica> replicas_;
   std::vector<TaskUse> tasks_;

@@ -38,18 +38,7 @@ std::unique_lock<std::mutex> lock_if_idle(Buffer& buffer) {
   return {buffer.mutex, std::adopt_lock};
 }
 
-}  // namespace
-
-void list_for_eviction(Buffer& buffer) {
-  const std::lock_guard lock(ListedBuffers::all().mutex);
-  ListedBuffers::all().buffers.insert(&buffer);
-}
-
-void unlist_for_eviction(Buffer& buffer) {
-  const std::lock_guard lock(ListedBuffers::all().mutex);
-  ListedBuffers::all().buffers.erase(&buffer);
-}
-
+// Those that were used longest ago go first. The caller may hold the locks of some, which then stay.
 bool evict_buffers(const Accelerator& device, std::size_t bytes) {
   const std::vector<std::shared_ptr<Buffer>> living = ListedBuffers::all().share_the_living();
   std::multimap<std::uint64_t, Buffer*> by_last_use;
@@ -63,6 +52,19 @@ bool evict_buffers(const Accelerator& device, std::size_t bytes) {
     if (freed >= bytes) break;
   }
   return freed != 0;
+}
+
+}  // namespace
+
+void list_for_eviction(Buffer& buffer) {
+  MemoryPool::evictor = evict_buffers;
+  const std::lock_guard lock(ListedBuffers::all().mutex);
+  ListedBuffers::all().buffers.insert(&buffer);
+}
+
+void unlist_for_eviction(Buffer& buffer) {
+  const std::lock_guard lock(ListedBuffers::all().mutex);
+  ListedBuffers::all().buffers.erase(&buffer);
 }
 
 }  // namespace lambent::detail

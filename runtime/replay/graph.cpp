@@ -1,5 +1,5 @@
-// lambent::graph: paces a run, so that it can be watched and cancelled while the device never idles.
-#include "access.hpp"
+// lambent::graph: paces a run, so that it can be observed and cancelled while the device never idles.
+#include "queue/handles.hpp"
 #include "replay/player.hpp"
 #include "support/failure.hpp"
 

@@ -1,11 +1,13 @@
 #include "replay/player.hpp"
 
+#include "backends/unloading.hpp"
 #include "launch/dispatch.hpp"
-#include "launch/report.hpp"
-#include "shutdown.hpp"
+#include "observe/log.hpp"
+#include "placement/report.hpp"
+#include "queue/driver_room.hpp"
 #include "support/arithmetic.hpp"
 #include "support/failure.hpp"
-#include "support/log.hpp"
+#include "transfer/copier.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -45,8 +47,8 @@ void Player::place_arrays() {
     } else if (array.buffer == nullptr && array.used()) {
       const std::size_t misalignment = array.range.begin % buffer_alignment;
       addresses_[index] = allocate(misalignment + array.range.size(), array.path->name) + misalignment;
-      queue_.upload(addresses_[index], array.range.data(), array.range.size(),
-                    {array.path->name, "a recorded kernel reads it"});
+      Copier(queue_, array.range.size())
+          .upload({array.range, addresses_[index], {array.path->name, "a recorded kernel reads it"}});
       queue_.finish();  // the body may be gone before the run ends
     }
   }
@@ -76,11 +78,11 @@ void Player::with_call(const RecordedKernel& kernel, std::int64_t pass, DeviceAd
   KernelCall call{.request = kernel.request,
                   .extents = kernel.extents,
                   .scratch = scratch,
-                  .code = kernel.code,
+                  .variant = kernel.variant,
                   .values = values,
                   .groups = kernel.groups ? &*kernel.groups : nullptr,
                   .pass = pass,
-                  .watch = kernel.watch,
+                  .instrumentation = kernel.instrumentation,
                   .table_bytes = kernel.table_bytes};
   if (descriptor != nullptr) call.arrays = std::span(addresses_).subspan(kernel.first_array, descriptor->arrays.count);
   use(call);
@@ -98,7 +100,6 @@ std::shared_ptr<Timing> Player::launch(const RecordedKernel& kernel, std::int64_
     const bool reports_on_device = descriptor->has_record() && kernel.loaded != nullptr;
     if (descriptor->has_record()) call.fault = reports_on_device ? report_ : DeviceAddress{&report.record()};
     if (reports_on_device) queue_.stream().zero(report_, sizeof(fault_record));
-    const KernelAccessScope kernel_access;
     timing = dispatch(queue_, kernel.loaded, call);
     if (reports_on_device) report.fetch(queue_, report_);
     report.deliver(queue_.device);
@@ -157,7 +158,7 @@ void Player::submit(std::int64_t first_pass, std::int64_t passes, Timings& timin
     const Activity activity("replay", nullptr);
     std::shared_ptr<Timing> timing =
         start_making_room(queue_, [&] { return replay_of(phase, count).launch(queue_.stream(), pass, queue_.timed); });
-    queue_.meter.count_launches(count * kernels, timing, activity);
+    queue_.accounting.count_launches(count * kernels, timing, activity);
     keep(std::move(timing));
   }
   if (is_synchronous()) queue_.finish();

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "launch/held_buffers.hpp"
-#include "memory/pool.hpp"
+#include "queue/pool.hpp"
 #include "replay/recording.hpp"
 
 #include <map>

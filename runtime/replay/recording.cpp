@@ -165,11 +165,14 @@ void Recording::bind(RecordedKernel& kernel) {
   Scratch scratch;
   GroupLayout* groups = kernel.groups ? &*kernel.groups : nullptr;
   const Arguments arguments(kernel.request, kernel.extents, groups, queue->device, scratch);
-  kernel.code = arguments.code;
-  kernel.watch = arguments.watch;
-  kernel.loaded = kernel_for(
-      {.request = kernel.request, .extents = kernel.extents, .scratch = scratch, .code = kernel.code, .groups = groups},
-      *queue);
+  kernel.variant = arguments.variant;
+  kernel.instrumentation = arguments.instrumentation;
+  kernel.loaded = kernel_for({.request = kernel.request,
+                              .extents = kernel.extents,
+                              .scratch = scratch,
+                              .variant = kernel.variant,
+                              .groups = groups},
+                             *queue);
   kernel.values.assign(arguments.values.begin(), arguments.values.end());
   kernel.table_bytes.assign(arguments.table_bytes.begin(), arguments.table_bytes.end());
   kernel.first_array = arrays.size();

@@ -1,8 +1,8 @@
 // The launches of a recorded step, with all that they use.
 #pragma once
 
-#include "launch/arguments.hpp"
-#include "queue.hpp"
+#include "binding/arguments.hpp"
+#include "queue/queue.hpp"
 #include "replay/rotation.hpp"
 
 #include <deque>
@@ -22,8 +22,8 @@ struct RecordedKernel {
 
   Extents extents = {};
   std::optional<GroupLayout> groups = {};
-  const kernel_code* code = nullptr;
-  Watch watch = Watch::none;
+  const kernel_variant* variant = nullptr;
+  Instrumentation instrumentation = Instrumentation::none;
   LoadedKernel* loaded = nullptr;  // null where the host runs it
   std::size_t first_array = 0;     // in Recording::arrays
   std::vector<std::uint64_t> values = {};

@@ -1,11 +1,11 @@
 #include "transfer/changed_bytes.hpp"
 
-#include "memory/landing.hpp"
 #include "support/failure.hpp"
-#include "transfer/flip_kernel.hpp"
-#include "transfer/parallel_copy.hpp"
-#include "transfer/ring.hpp"
+#include "support/parallel_copy.hpp"
+#include "transfer/pinned_memory.hpp"
+#include "transfer/staged_copier.hpp"
 #include "transfer/store_changes.hpp"
+#include "transfer/xor_kernel.hpp"
 
 namespace lambent::detail {
 namespace {
@@ -29,7 +29,7 @@ class ChangesSeenOnHost final : public Selection {
   }
 
   const void* before_upload(HostRange part) override {
-    if (RingCopier::pays(queue_, part.size())) {
+    if (StagedCopier::pays(queue_, part.size())) {
       copy_in_parallel(kept(part), part.data(), part.size());
     } else {
       std::memcpy(kept(part), part.data(), part.size());
@@ -49,7 +49,7 @@ class ChangesSeenOnHost final : public Selection {
   std::uintptr_t first_;
   bool in_words_;
   std::unique_ptr<std::byte[]> small_;
-  std::optional<Landing> large_;
+  std::optional<PinnedMemory> large_;
 };
 
 // What comes back is the exclusive or of the old and the new bytes, so no more cross the link than for a plain copy.
@@ -57,7 +57,7 @@ class ChangesSeenOnDevice final : public Selection {
  public:
   ChangesSeenOnDevice(Queue& queue, const HostCopy& upload, DeviceAddress memory, bool in_words)
       : kernel_(queue),
-        kept_{upload.range, memory + upload.address.offset % FlipKernel::word_bytes, {}},
+        kept_{upload.range, memory + upload.address.offset % XorKernel::word_bytes, {}},
         in_words_(in_words) {}
 
   void after_upload(HostRange part, DeviceAddress address) override {
@@ -70,7 +70,7 @@ class ChangesSeenOnDevice final : public Selection {
   void deliver(HostRange part, const std::byte* arrived) const override { store_flips(part, arrived, in_words_); }
 
  private:
-  FlipKernel kernel_;
+  XorKernel kernel_;
   HostCopy kept_;
   bool in_words_;
 };
@@ -80,7 +80,7 @@ class ChangesSeenOnDevice final : public Selection {
 std::shared_ptr<Selection> select_changed_bytes(Queue& queue, const HostCopy& upload, bool in_words,
                                                 const SpareMemory& spare) {
   if (queue.device.info.is_gpu && upload.range.size() >= large_copy_bytes) {
-    if (const std::optional<DeviceAddress> memory = spare(upload.range.size() + 2 * FlipKernel::word_bytes))
+    if (const std::optional<DeviceAddress> memory = spare(upload.range.size() + 2 * XorKernel::word_bytes))
       return std::make_shared<ChangesSeenOnDevice>(queue, upload, *memory, in_words);
   }
   return std::make_shared<ChangesSeenOnHost>(queue, upload.range, in_words);

@@ -2,8 +2,8 @@
 // or read-only, and are never stored to.
 #pragma once
 
-#include "launch/host_range.hpp"
-#include "queue.hpp"
+#include "queue/queue.hpp"
+#include "support/host_range.hpp"
 
 namespace lambent::detail {
 
@@ -25,8 +25,12 @@ struct HostCopy {
   DeviceAddress address;
   CopyReason reason;
   std::shared_ptr<Selection> selection = {};  // null where every byte counts
+  std::size_t counted_bytes = range.size();   // a copy that travels in parts is counted with its first
 
   DeviceAddress address_of(HostRange part) const { return address + (part.begin - range.begin); }
+  HostCopy part(HostRange some) const {
+    return {some, address_of(some), reason, selection, some.begin == range.begin ? counted_bytes : 0};
+  }
 };
 
 }  // namespace lambent::detail

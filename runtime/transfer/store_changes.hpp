@@ -1,7 +1,7 @@
 // Stores to the bytes of host memory that a kernel has changed, and to no others.
 #pragma once
 
-#include "launch/host_range.hpp"
+#include "support/host_range.hpp"
 
 namespace lambent::detail {
 

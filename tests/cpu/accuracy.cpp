@@ -1,4 +1,4 @@
-// The error bounds that docs/cpu.md states, against the C library's long double functions.
+// The error bounds that docs/tasks/cpu.md states, against the C library's long double functions.
 #include "cpu_test.hpp"
 
 #include <bit>

@@ -60,4 +60,28 @@ TEST_F(LongKernels, OfBarriers) {
   EXPECT_EQ(got, wanted);
 }
 
+// Each region is then a function, and what the group has once passes from one to the next.
+TEST_F(LongKernels, OfVeryManyBarriersInALoop) {
+  const auto mix = [&](const lm::queue& queue, std::vector<unsigned>& results) {
+    lm::parallel_for(queue, lm::nd_range{item_count, group_size}, [&](lm::item<1> it) {
+      cpu_only();
+      auto& shared = it.local<unsigned[2][group_size]>();
+      unsigned own[3] = {unsigned(it.global_id()), 1, 2}, common = it.group_id();
+      for (unsigned round = 0; round < table[1] % 5; ++round) {
+        repeat<34>([&](int step) {
+          common = common * 5 + table[common % 7];
+          shared[step % 2][it.local_id()] = own[common % 3] * 3 + common;
+          it.barrier();
+          own[step % 3] += shared[step % 2][it.local_id() ^ 1];
+        });
+      }
+      results[it.global_id()] = own[0] ^ own[1] ^ own[2];
+    });
+  };
+  mix(lm::queue(lm::device::find("host")), wanted);
+  mix(lm::default_queue(), got);
+  EXPECT_NE(got, table);
+  EXPECT_EQ(got, wanted);
+}
+
 }  // namespace

@@ -126,7 +126,7 @@ CUresult cuCtxPopCurrent(CUcontext*) {
 CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned, CUjit_option*, void**) {
   ENTER_CONTEXT();
   if (settings().is_too_old) return CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
-  const auto code = Code::find(static_cast<const char*>(image), offsetof(lambent::detail::kernel_code, ptx));
+  const auto code = Code::find(static_cast<const char*>(image), offsetof(lambent::detail::kernel_variant, ptx));
   return code != nullptr ? give(module, "code", code) : CUDA_ERROR_INVALID_PTX;
 }
 CUresult cuModuleUnload(CUmodule module) {
@@ -157,19 +157,18 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
   require(block_x * block_y * block_z <= 1024 && block_z <= 64, "a block is within its limits");
   if (!has_room_to_launch()) return CUDA_ERROR_OUT_OF_MEMORY;
   const std::shared_ptr<Code> kernel = get<Code>(function);
-  const lambent::detail::kernel_descriptor& descriptor = *kernel->descriptor;
   const auto next = [&] { return *static_cast<const std::int64_t*>(*parameters++); };
-  std::vector<std::uint64_t> slots(descriptor.arrays.count + descriptor.values.count + kernel->has_record());
+  std::vector<std::uint64_t> slots(kernel->array_count() + kernel->value_count() + kernel->has_record());
   std::ranges::generate(slots, next);
 
-  const bool is_plain = descriptor.groups == nullptr;
-  const int dimensions = static_cast<int>(descriptor.dimensions);
+  const bool is_plain = kernel->is_plain();
+  const int dimensions = kernel->dimensions();
   const Triple grid{grid_x, grid_y, grid_z}, block{block_x, block_y, block_z};
   Triple begin{}, end{};
   for (int axis = dimensions - 1; is_plain && axis >= 0; --axis) end[axis] = next();
   for (int axis = dimensions - 1; axis >= (is_plain && dimensions == 1 ? 0 : 1); --axis) begin[axis] = next();
   for (int axis = 0; axis < dimensions; ++axis) {
-    const std::int64_t items = grid[axis] * block[axis] * (axis == 0 ? kernel->code->ptx.items_per_thread : 1);
+    const std::int64_t items = grid[axis] * block[axis] * (axis == 0 ? kernel->variant->ptx.items_per_thread : 1);
     end[axis] = is_plain ? std::min(end[axis], begin[axis] + items) : begin[axis] + grid[axis];
   }
   return submit(stream, kernel->launch(std::move(slots), begin, end, block, local_bytes));

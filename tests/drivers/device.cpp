@@ -11,8 +11,8 @@
 namespace fake {
 namespace {
 
-using lambent::detail::kernel_code;
 using lambent::detail::kernel_descriptor;
+using lambent::detail::kernel_variant;
 
 struct Device {
   std::mutex mutex;
@@ -59,19 +59,23 @@ bool is_descriptor(const kernel_descriptor& candidate) {
   return candidate.version == lambent::detail::descriptor_version && candidate.dimensions != 0;
 }
 
-const kernel_descriptor* find_combined_kernel(const kernel_descriptor& combining) {
-  using lambent::detail::combining_plan;
-  const kernel_descriptor* found = nullptr;
-  find_owner<combining_plan>(&combining, offsetof(combining_plan, for_gpu), [&](const combining_plan& plan) {
-    found = find_owner<kernel_descriptor>(&plan, offsetof(kernel_descriptor, combining), is_descriptor);
-    return found != nullptr;
-  });
-  return found;
+// A descriptor points only to the first of its variants.
+const kernel_descriptor* find_descriptor(const kernel_variant* variant) {
+  constexpr std::size_t most_variants = 8;
+  for (std::size_t number = 0; number < most_variants; ++number) {
+    const auto has_it = [&](const kernel_descriptor& each) {
+      return is_descriptor(each) && each.variants.count > number;
+    };
+    const auto* first = reinterpret_cast<const std::byte*>(variant) - number * sizeof *variant;
+    if (const auto* found = find_owner<kernel_descriptor>(first, offsetof(kernel_descriptor, variants), has_it))
+      return found;
+  }
+  return nullptr;
 }
 
 // The runtime's own kernel has no CPU code.
-void flip_words(const std::uint64_t* slots, const std::int64_t*, const std::int64_t*,
-                const lambent::detail::cpu_group*) {
+void xor_words(const std::uint64_t* slots, const std::int64_t*, const std::int64_t*,
+               const lambent::detail::cpu_group*) {
   auto* to = reinterpret_cast<std::uint64_t*>(slots[0]);
   const auto* from = reinterpret_cast<const std::uint64_t*>(slots[1]);
   const std::uint64_t head = slots[2], tail = slots[3], clears = slots[4], last = slots[5];
@@ -175,15 +179,10 @@ bool Event::query() const {
 
 std::shared_ptr<Code> Code::find(const char* text, std::size_t text_offset) {
   for (const std::byte* text_place : find_references(text)) {
-    for (const std::size_t offset : {offsetof(kernel_descriptor, code), offsetof(kernel_descriptor, disjoint_code)}) {
-      const auto* descriptor = find_owner<kernel_descriptor>(text_place - text_offset, offset, is_descriptor);
-      if (descriptor == nullptr) continue;
-      auto found = std::make_shared<Code>();
-      found->descriptor = descriptor;
-      found->code = reinterpret_cast<const kernel_code*>(text_place - text_offset);
-      found->combined = descriptor->groups != nullptr ? find_combined_kernel(*descriptor) : nullptr;
-      return found;
-    }
+    auto found = std::make_shared<Code>();
+    found->variant = reinterpret_cast<const kernel_variant*>(text_place - text_offset);
+    found->descriptor = find_descriptor(found->variant);
+    if (found->descriptor != nullptr) return found;
   }
   return nullptr;
 }
@@ -191,35 +190,35 @@ std::shared_ptr<Code> Code::find(const char* text, std::size_t text_offset) {
 // Combining groups have no CPU code either, so their items run as those of the kernel that they stand for.
 Command Code::launch_combined(const std::vector<std::uint64_t>& slots) const {
   using namespace lambent::detail;
-  const auto values = slots.begin() + descriptor->arrays.count, added = values + combined->values.count;
-  std::vector<std::uint64_t> own(slots.begin(), slots.begin() + combined->arrays.count);
+  const auto values = slots.begin() + array_count(), added = values + descriptor->values.count;
+  std::vector<std::uint64_t> own(slots.begin(), slots.begin() + descriptor->arrays.count);
   own.insert(own.end(), values, added);
-  if (combined->has_record()) own.push_back(slots.back());
+  if (descriptor->has_record()) own.push_back(slots.back());
   require(added[combining_group_count] * added[combining_block_items] >= added[combining_items],
           "the groups cover the items");
 
-  const std::uint32_t slowest = combined->dimensions - 1;
+  const std::uint32_t slowest = descriptor->dimensions - 1;
   Triple begin{}, end{std::int64_t(added[combining_last_extent]), std::int64_t(added[combining_middle_extent]), 1};
   begin[slowest] = added[combining_first_row];
   end[slowest] = begin[slowest] + added[combining_items] / (slowest == 0 ? 1 : end[0] * end[1]);
   Code plain;
-  plain.descriptor = combined;
-  plain.code = combined->code;
+  plain.descriptor = descriptor;
+  plain.variant = &descriptor->first_variant_for(0);
   return plain.launch(std::move(own), begin, end, {1, 1, 1}, 0);
 }
 
 Command Code::launch(std::vector<std::uint64_t> slots, Triple begin, Triple end, Triple group,
                      std::size_t local_bytes) const {
-  if (combined != nullptr) return launch_combined(slots);
+  if (variant->shape == lambent::detail::variant_shape::combining_groups) return launch_combined(slots);
   for (Triple* each : {&begin, &end, &group}) std::reverse(each->begin(), each->begin() + descriptor->dimensions);
   const auto function =
-      std::strcmp(descriptor->name, "lambent_flip") == 0 ? flip_words : code->cpu[lambent::detail::isa_baseline];
+      std::strcmp(descriptor->name, "lambent_xor") == 0 ? xor_words : variant->cpu[lambent::detail::isa_baseline];
   require(function != nullptr, "the fake device needs the kernel's CPU code");
   std::size_t workspace_bytes = 0;
   if (descriptor->groups != nullptr) {
     const std::size_t room_for_items = group[0] * group[1] * group[2] + lambent::detail::local_alignment;
     workspace_bytes = descriptor->groups->local_bytes + local_bytes + lambent::detail::local_alignment +
-                      room_for_items * (code->cpu_item_bytes + descriptor->groups->exchange_bytes);
+                      room_for_items * (variant->item_bytes + descriptor->groups->exchange_bytes);
   }
   return [=, descriptor = descriptor, first_slots = std::move(slots)] {
     std::vector<std::uint64_t> slots = first_slots;

@@ -85,18 +85,23 @@ struct Event : Object {
 using Triple = std::array<std::int64_t, 3>;
 
 struct Code : Object {
-  // Of the kernel whose PTX or OpenCL text this is, at `text_offset` in its kernel_code. Null if there is none.
+  // Of the kernel whose PTX or OpenCL text this is, at `text_offset` in its kernel_variant. Null if there is none.
   static std::shared_ptr<Code> find(const char* text, std::size_t text_offset);
 
   // The items from `begin` up to `end`, or the groups.
   Command launch(std::vector<std::uint64_t> slots, Triple begin, Triple end, Triple group,
                  std::size_t local_bytes) const;
 
-  bool has_record() const { return (combined != nullptr ? combined : descriptor)->has_record(); }
+  std::size_t array_count() const { return descriptor->arrays.count + variant->added_arrays; }
+  std::size_t value_count() const { return descriptor->values.count + variant->added_values; }
+  bool has_record() const { return descriptor->has_record(); }
+  bool is_plain() const { return variant->shape == lambent::detail::variant_shape::items; }
+  int dimensions() const {
+    return variant->shape == lambent::detail::variant_shape::combining_groups ? 1 : int(descriptor->dimensions);
+  }
 
   const lambent::detail::kernel_descriptor* descriptor = nullptr;
-  const lambent::detail::kernel_code* code = nullptr;
-  const lambent::detail::kernel_descriptor* combined = nullptr;  // if this is the combining code of another
+  const lambent::detail::kernel_variant* variant = nullptr;
 
  private:
   Command launch_combined(const std::vector<std::uint64_t>& slots) const;

@@ -127,7 +127,7 @@ cl_program clCreateProgramWithSource(cl_context, cl_uint, const char** texts, co
   ENTER_CREATING();
   const auto program = std::make_shared<Program>();
   if (settings().has_double || std::string_view(*texts).find("double") == std::string_view::npos) {
-    program->code = Code::find(*texts, offsetof(lambent::detail::kernel_code, opencl));
+    program->code = Code::find(*texts, offsetof(lambent::detail::kernel_variant, opencl));
   }
   return give<cl_program>("program", program);
 }
@@ -168,9 +168,8 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel handle, cl_uint 
                               cl_event* event) {
   ENTER();
   const std::shared_ptr<Kernel> kernel = get<Kernel>(handle);
-  const lambent::detail::kernel_descriptor& descriptor = *kernel->code->descriptor;
   if (!has_room_to_launch()) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
-  if (descriptor.arrays.count * 2 * sizeof(cl_mem) > most_parameter_bytes) return CL_OUT_OF_RESOURCES;
+  if (kernel->code->array_count() * 2 * sizeof(cl_mem) > most_parameter_bytes) return CL_OUT_OF_RESOURCES;
   if (*std::max_element(global, global + dimensions) > UINT32_MAX) return CL_INVALID_GLOBAL_WORK_SIZE;
   cl_uint position = 0;
   std::vector<std::shared_ptr<Memory>> used;
@@ -180,15 +179,15 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel handle, cl_uint 
     return memory != nullptr ? reinterpret_cast<std::uint64_t>(used.emplace_back(get<Memory>(memory))->bytes) : 0;
   };
   std::vector<std::uint64_t> slots;
-  for (std::size_t array = 0; array < descriptor.arrays.count; ++array) {
+  for (std::size_t array = 0; array < kernel->code->array_count(); ++array) {
     slots.push_back(next_memory());
     slots.back() += next();
   }
-  for (std::size_t value = 0; value < descriptor.values.count; ++value) slots.push_back(next());
+  for (std::size_t value = 0; value < kernel->code->value_count(); ++value) slots.push_back(next());
   if (kernel->code->has_record()) slots.push_back(next_memory());
-  if (kernel->code->code->opencl.constants.count != 0) next_memory();
+  if (kernel->code->variant->opencl.constants.count != 0) next_memory();
 
-  const bool is_plain = descriptor.groups == nullptr;
+  const bool is_plain = kernel->code->is_plain();
   Triple begin{}, end{}, group{1, 1, 1};
   for (cl_uint axis = dimensions; axis-- > 0;) {
     require(global[axis] != 0 && global[axis] % local[axis] == 0, "groups divide the range");

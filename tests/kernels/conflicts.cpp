@@ -64,6 +64,16 @@ TEST_F(Conflicts, AreNotSeenUnderALock) {
   for (int i = 0; i < 50; ++i) EXPECT_EQ(out[i], 4 * i + 6);
 }
 
+TEST_F(Conflicts, AreNotSeenWhereARowIsAFractionOfAValue) {
+  const int rows = 100, columns = 30, cells = rows * columns;
+  std::vector<int> grid(cells, 3);
+  lm::parallel_for(queue, lm::range{rows, columns}, [&grid, cells = int(grid.size())](int y, int x) {
+    int& cell = grid[y * (cells / 100) + x];
+    cell = cell * cell - y;
+  });
+  for (int i = 0; i < cells; ++i) ASSERT_EQ(grid[i], 9 - i / columns);
+}
+
 TEST_F(Conflicts, AreNotSeenInSweepsFoldsOrElimination) {
   const int n = 16;
   std::vector<int> grid(n * n, 1), line(2 * n, 1);

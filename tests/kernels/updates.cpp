@@ -234,6 +234,20 @@ TEST_F(Updates, ThatNoItemMakesLeaveThePlaceAlone) {
   EXPECT_TRUE(std::signbit(zero));
 }
 
+TEST_F(Updates, MayTurnOutToChangeNothing) {
+  struct Weights {
+    int values[2];
+  };
+  std::vector<long> sums{5, 6};
+  lm::parallel_for(queue, n, [&](int i) {
+    Weights weights{{i, 1}};
+    const int* chosen[] = {&weights.values[0], &weights.values[0]};
+    sums[1] += *chosen[i % 2];
+    sums[0] -= i % weights.values[1];
+  });
+  EXPECT_EQ(sums, (std::vector<long>{5, 6 + long{n} * (n - 1) / 2}));
+}
+
 TEST_F(Updates, CountBesideAnItemThatFails) {
   long sum = 0;
   const auto add_up_to = [&](int limit) {

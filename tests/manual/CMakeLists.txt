@@ -1,4 +1,5 @@
-file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+file(GLOB_RECURSE pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md)
+list(APPEND pages ${PROJECT_SOURCE_DIR}/README.md)
 add_custom_command(OUTPUT samples.cpp samples_mpi.cpp DEPENDS samples.py ${pages} VERBATIM
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/samples.py samples.cpp samples_mpi.cpp)
 add_custom_target(manual_sources DEPENDS samples.cpp samples_mpi.cpp)

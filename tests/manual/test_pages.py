@@ -6,7 +6,7 @@ import unittest
 from samples import ERROR_MARK, ROOT, all_samples, as_source
 from support import LAMBENT_CXX, CommandTest, run
 
-PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+PAGES = [*ROOT.glob("*.md"), *(ROOT / "docs").rglob("*.md")]
 
 
 def anchors(page):
@@ -35,7 +35,7 @@ class Pages(CommandTest):
         self.assertEqual(result.stderr.count("error: "), len(quoted), result.stderr)
 
     def test_each_error_that_the_compiler_is_tested_for_is_listed(self):
-        page = (ROOT / "docs" / "compile-errors.md").read_text()
+        page = (ROOT / "docs" / "reference" / "compile-errors.md").read_text()
         listed = [re.escape(text).replace("X", ".*") for text in re.findall(r"(?m)^\| `(.*?)` \|", page)]
         tests = "".join(path.read_text() for path in (ROOT / "tests" / "compiler" / "lit" / "errors").glob("*.cpp"))
         messages = re.findall(r"error: the kernel (.*)", self.all_errors())

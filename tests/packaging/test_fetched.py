@@ -23,7 +23,12 @@ class Fetched(ProjectTest):
 
         fetch = re.sub(r"GIT_REPOSITORY \S+", f"GIT_REPOSITORY {repository.as_uri()}", manual("FetchContent"))
         flags = "-DCMAKE_CXX_FLAGS=-fsanitize=address -D_GLIBCXX_DEBUG"
-        self.configure(fetch, "-DCMAKE_BUILD_TYPE=Debug", flags, "-DLAMBENT_CUDA=OFF")
+        # Optimising Lambent a second time would take a quarter of the suite's time.
+        launcher = self.folder / "unoptimised"
+        launcher.write_text('#!/bin/sh\nexec "$@" -O0\n')
+        launcher.chmod(0o755)
+        options = ("-DCMAKE_BUILD_TYPE=Debug", "-DLAMBENT_CUDA=OFF", f"-DCMAKE_CXX_COMPILER_LAUNCHER={launcher}")
+        self.configure(fetch, flags, *options)
         self.make("solver")
         self.expect_on_cpu(self.binary / "solver", "12 from g++")
 

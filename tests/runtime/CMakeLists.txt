@@ -5,7 +5,7 @@ lambent_add_device_test(replay_test SOURCES compile.cpp graphs.cpp swapping_step
   OPTIONS -O1)
 lambent_add_device_test(write_back_test SOURCES write_back.cpp OPTIONS -O1)
 # The library hides its symbols, so the code that runs footprints is compiled again.
-lambent_add_device_test(slices_test SOURCES slices.cpp ${PROJECT_SOURCE_DIR}/runtime/launch/footprint.cpp)
+lambent_add_device_test(slices_test SOURCES slices.cpp ${PROJECT_SOURCE_DIR}/runtime/addresses/footprint.cpp)
 target_include_directories(slices_test PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtime)
 lambent_add_device_test(process_test SOURCES process.cpp descriptors.cpp allocation.cpp OPTIONS -O1)
 find_package(TBB REQUIRED CONFIG)
@@ -22,18 +22,19 @@ foreach(way sliced streamed)
   lambent_register_device_test(write_back_test ${way}-opencl LAMBENT_DEVICE=opencl ${${way}})
   lambent_register_device_test(write_back_test ${way}-cuda LAMBENT_DEVICE=cuda ${${way}})
 endforeach()
-# With chunks large enough for the pinned ring.
-set(with_ring LAMBENT_MEMORY_LIMIT=24M LAMBENT_COPY_THREADS=2 GTEST_FILTER=Streaming.*)
-lambent_register_device_test(streaming_test ring-opencl LAMBENT_DEVICE=opencl ${with_ring})
-lambent_register_device_test(streaming_test ring-cuda LAMBENT_DEVICE=cuda ${with_ring})
+# With chunks large enough for the staging buffers.
+set(staged LAMBENT_MEMORY_LIMIT=24M LAMBENT_COPY_THREADS=2 GTEST_FILTER=Streaming.*)
+lambent_register_device_test(streaming_test staged-opencl LAMBENT_DEVICE=opencl ${staged})
+lambent_register_device_test(streaming_test staged-cuda LAMBENT_DEVICE=cuda ${staged})
 if(LAMBENT_HAS_CUDA)
-  lambent_register_device_test(streaming_test ring-fake-cuda LAMBENT_DEVICE=cuda LD_LIBRARY_PATH=${LAMBENT_FAKE_DRIVERS}
-    ${with_ring})
+  lambent_register_device_test(streaming_test staged-fake-cuda LAMBENT_DEVICE=cuda LD_LIBRARY_PATH=${LAMBENT_FAKE_DRIVERS}
+    ${staged})
 endif()
 
-# The scheduling arithmetic needs no device. The library hides its symbols, so those files are compiled again.
-add_executable(scheduling_test scheduling.cpp speeds.cpp workers.cpp
-  ${PROJECT_SOURCE_DIR}/runtime/team/speeds.cpp ${PROJECT_SOURCE_DIR}/runtime/backends/cpu/workers.cpp
+# The scheduling arithmetic and the directory need no device. The library hides its symbols, so those files are compiled again.
+add_executable(scheduling_test range_directory.cpp scheduling.cpp speeds.cpp workers.cpp
+  ${PROJECT_SOURCE_DIR}/runtime/memory/range_directory.cpp
+  ${PROJECT_SOURCE_DIR}/runtime/multi_device/speeds.cpp ${PROJECT_SOURCE_DIR}/runtime/backends/cpu/workers.cpp
   ${PROJECT_SOURCE_DIR}/runtime/backends/cpu/chunks.cpp ${PROJECT_SOURCE_DIR}/runtime/backends/group_shape.cpp
   ${PROJECT_SOURCE_DIR}/runtime/support/forks.cpp)
 target_include_directories(scheduling_test PRIVATE ${PROJECT_SOURCE_DIR}/runtime ${PROJECT_SOURCE_DIR}/include)

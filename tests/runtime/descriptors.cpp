@@ -20,8 +20,7 @@ class Descriptors : public OnDevice {
   Descriptors() {
     static auto& loaded = *new std::deque<void*>;  // the runtime keeps code until the process ends
     code.runtime_state = &loaded.emplace_back();
-    descriptor.code = &code;
-    descriptor.disjoint_code = nullptr;
+    descriptor.variants = {&code, 1};
   }
 
   void launch(std::span<const int> steps) {
@@ -34,7 +33,7 @@ class Descriptors : public OnDevice {
 
   std::vector<int> cells = counting(4);
   detail::kernel_descriptor descriptor = *detail::descriptor_of<const Increment, int>();
-  detail::kernel_code code = *descriptor.code;
+  detail::kernel_variant code = descriptor.first_variant_for(0);
 };
 
 TEST_F(Descriptors, AnotherVersionIsRefused) {
@@ -47,7 +46,7 @@ TEST_F(Descriptors, AnotherVersionIsRefused) {
 
 TEST_F(Descriptors, CodeThatTheDriverRefusesGivesItsLogAndLeavesTheQueueUsable) {
   if (!has_own_memory || is_simulated) GTEST_SKIP() << "no driver builds code here, or it reports the failure as ours";
-  const detail::kernel_code healthy = code;
+  const detail::kernel_variant healthy = code;
   code.ptx.text = ".version 6.0\n.target sm_70\n.address_size 64\n.entry broken() { bra nowhere; }\n";
   code.opencl.text = "kernel void broken(void) { goto nowhere; }";
   EXPECT_THAT(thrown<lm::build_error>([&] { launch(cells); }), mentions(device.id(), "nowhere"));
@@ -59,8 +58,11 @@ TEST_F(Descriptors, CodeThatTheDriverRefusesGivesItsLogAndLeavesTheQueueUsable) 
 TEST_F(Descriptors, DisjointCodeRunsOnlyWithoutOverlap) {
   if (device.backend() == lm::backend::host) GTEST_SKIP() << "host runs the lambda itself";
   void* never_loaded = nullptr;
-  const detail::kernel_code absent{{}, {}, {}, 0, &never_loaded};
-  descriptor.disjoint_code = &absent;
+  detail::kernel_variant absent{};
+  absent.guard = detail::if_arrays_are_disjoint;
+  absent.runtime_state = &never_loaded;
+  const detail::kernel_variant variants[] = {absent, code};
+  descriptor.variants = {variants, std::size(variants)};
   launch(cells);
   EXPECT_EQ(cells, (std::vector{0, 2, 4, 6}));
   EXPECT_THAT(thrown<lm::unsupported_error>([&] { launch(counting(4)); }), mentions(device.id()));

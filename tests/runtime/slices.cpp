@@ -1,5 +1,5 @@
-// Footprints, and the large launches that they let run in slices while the arrays pass through the pinned ring.
-#include "launch/footprint.hpp"
+// Footprints, and the large launches that they let run in slices while the arrays pass through the staging buffers.
+#include "addresses/footprint.hpp"
 #include "support/helpers.hpp"
 
 #include <algorithm>
@@ -14,8 +14,8 @@ namespace {
 
 namespace detail = lambent::detail;
 
-// Before the runtime reads it. Without it, only a GPU gets a ring.
-const int ring_is_on = setenv("LAMBENT_COPY_THREADS", "4", 0);
+// Before the runtime reads it. Without it, only a GPU has its copies staged.
+const int staging_is_on = setenv("LAMBENT_COPY_THREADS", "4", 0);
 
 using Elements = std::pair<long, long>;  // from the first up to the second
 
@@ -80,7 +80,7 @@ class Slices : public OnDevice {
   const int size = large_size();
 
   void SetUp() override {
-    ASSERT_EQ(ring_is_on, 0);
+    ASSERT_EQ(staging_is_on, 0);
     if (!has_own_memory || is_simulated) GTEST_SKIP() << "the device copies nothing, or is too slow for large arrays";
   }
 
@@ -118,7 +118,7 @@ TEST_F(Slices, AreCutOnlyWhereThatHelps) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   setenv("LAMBENT_LOG", "launches", 1);  // for the fresh copy of this program
   EXPECT_EXIT(update_forwards_and_backwards(), testing::ExitedWithCode(0),
-              "in slices[^\n]*\n[^\n]*items on [a-z]+:[0-9]+\n$");
+              "in parts[^\n]*\n[^\n]*items on [a-z]+:[0-9]+\n$");
   unsetenv("LAMBENT_LOG");
 }
 
@@ -148,7 +148,7 @@ TEST_F(Slices, MixWithTablesCountersBuffersAndOverlappingSpans) {
   EXPECT_EQ(marked, (size + 999) / 1000);
 }
 
-TEST_F(Slices, AFaultNamesItsItemAndThreadsShareTheRings) {
+TEST_F(Slices, AFaultNamesItsItemAndThreadsShareTheStagingBuffers) {
   const auto work = [&](int bad) {
     std::vector<int> values = counting(size);
     lm::parallel_for(queue, size, [&](int i) {

@@ -1,5 +1,5 @@
 // How a queue on several devices turns measured speeds into shares.
-#include "team/speeds.hpp"
+#include "multi_device/speeds.hpp"
 
 #include <gmock/gmock-matchers.h>
 #include <gtest/gtest.h>

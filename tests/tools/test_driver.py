@@ -48,6 +48,14 @@ class Targets(CommandTest):
         self.fails(run(LAMBENT_CXX, "--targets=", SCALE), "cpu-avx2")
 
 
+class Flags(CommandTest):
+    def test_a_value_is_not_taken_for_an_option_or_a_file(self):
+        build(LAMBENT_CXX, "-O1", "--targets=cpu-baseline", SCALE, "-MD", "-MT", "-c", "-o", self.folder / "scale")
+        self.assertEqual(self.succeeds(run(self.folder / "scale")), "cpu 13\n")
+        self.fails(run(LAMBENT_CXX, "-o", self.folder / "nothing"), "no input files")
+        self.fails(run(LAMBENT_CXX, SCALE, "-o"), "-o")
+
+
 class GccFlags(CommandTest):
     def compile(self, source, *flags):
         options = (f"--gcc={os.environ['LAMBENT_GXX']}", "-Wall", "-Wextra", "-Werror", *flags)

@@ -49,7 +49,7 @@ std::size_t copy_if(const queue& queue, In&& in, Out&& out, const Predicate& pre
   check_overlap("copy_if", "input and output", footprint_of(in, count), footprint_of(out, capacity), sharing::none,
                 where);
   const auto kept = static_cast<std::size_t>(
-      compact(queue, elements_of(in), count, elements_of(out), capacity, hold(predicate), where));
+      compact(queue, elements_of(in), count, elements_of(out), capacity, hold_predicate<In>(predicate), where));
   detail::check_output_length("copy_if", detail::length_of(out), kept, where);
   return kept;
 }

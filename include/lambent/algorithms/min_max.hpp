@@ -14,7 +14,7 @@ template <detail::sequence In, class Less = std::less<>>
 std::size_t min_element(const queue& queue, In&& in, const Less& less = {},
                         std::source_location where = std::source_location::current()) {
   using namespace detail::algorithms;
-  return find_extreme<extreme::smallest>(queue, elements_of(in), count_of(in), hold(less), where);
+  return find_extreme<extreme::smallest>(queue, elements_of(in), count_of(in), hold_order<In>(less), where);
 }
 
 template <detail::sequence In, class Less = std::less<>>
@@ -26,7 +26,7 @@ template <detail::sequence In, class Less = std::less<>>
 std::size_t max_element(const queue& queue, In&& in, const Less& less = {},
                         std::source_location where = std::source_location::current()) {
   using namespace detail::algorithms;
-  return find_extreme<extreme::largest>(queue, elements_of(in), count_of(in), hold(less), where);
+  return find_extreme<extreme::largest>(queue, elements_of(in), count_of(in), hold_order<In>(less), where);
 }
 
 template <detail::sequence In, class Less = std::less<>>

@@ -14,41 +14,42 @@ inline namespace LAMBENT_LAUNCH_NAMESPACE {
 
 // The result has the common type of `init` and the elements. Halves accumulate as floats.
 template <detail::sequence In, class T, class Op = std::plus<>>
-auto reduce(const queue& queue, In&& in, T init, const Op& op = {},
-            std::source_location where = std::source_location::current()) {
+detail::algorithms::reduced<T, In, Op> reduce(const queue& queue, In&& in, T init, const Op& op = {},
+                                              std::source_location where = std::source_location::current()) {
   using namespace detail::algorithms;
-  using Result = result_of<T, value_of<In>, Op>;
+  using Result = reduced<T, In, Op>;
   using Sum = widened<Result>;
   static_assert(
       std::is_constructible_v<Sum, const value_of<In>&>,
       "lambent::reduce: an element must convert to the type of init; use lambent::transform_reduce to make one");
-  check_operator<Sum, Op>();
   if (count_of(in) == 0) return static_cast<Result>(init);
   return static_cast<Result>(reduce_all(queue, convert_to<Sum>(elements_of(in)), count_of(in),
-                                        running<Sum>(static_cast<Sum>(init)), hold_operator(op), where));
+                                        running<Sum>(static_cast<Sum>(init)), hold_operator<Sum>(op), where));
 }
 
 template <detail::sequence In, class T, class Op = std::plus<>>
-auto reduce(In&& in, T init, const Op& op = {}, std::source_location where = std::source_location::current()) {
+detail::algorithms::reduced<T, In, Op> reduce(In&& in, T init, const Op& op = {},
+                                              std::source_location where = std::source_location::current()) {
   return lambent::reduce(default_queue(where), in, init, op, where);
 }
 
 // Reduces function(x) for each element x.
 template <detail::sequence In, class T, class Op, class Function>
-auto transform_reduce(const queue& queue, In&& in, T init, const Op& op, const Function& function,
-                      std::source_location where = std::source_location::current()) {
+detail::algorithms::reduced_through<T, Op, Function, In> transform_reduce(
+    const queue& queue, In&& in, T init, const Op& op, const Function& function,
+    std::source_location where = std::source_location::current()) {
   using namespace detail::algorithms;
-  using Result = result_of<T, mapped_type<Function, In>, Op>;
+  using Result = reduced_through<T, Op, Function, In>;
   using Sum = widened<Result>;
-  check_operator<Sum, Op>();
   if (count_of(in) == 0) return static_cast<Result>(init);
   return static_cast<Result>(reduce_all(queue, map_to<Sum>(elements_of(in), hold(function)), count_of(in),
-                                        running<Sum>(static_cast<Sum>(init)), hold_operator(op), where));
+                                        running<Sum>(static_cast<Sum>(init)), hold_operator<Sum>(op), where));
 }
 
 template <detail::sequence In, class T, class Op, class Function>
-auto transform_reduce(In&& in, T init, const Op& op, const Function& function,
-                      std::source_location where = std::source_location::current()) {
+detail::algorithms::reduced_through<T, Op, Function, In> transform_reduce(
+    In&& in, T init, const Op& op, const Function& function,
+    std::source_location where = std::source_location::current()) {
   return lambent::transform_reduce(default_queue(where), in, init, op, function, where);
 }
 
@@ -57,8 +58,8 @@ std::size_t count_if(const queue& queue, In&& in, const Predicate& predicate,
                      std::source_location where = std::source_location::current()) {
   using namespace detail::algorithms;
   if (count_of(in) == 0) return 0;
-  return static_cast<std::size_t>(reduce_all(queue, ones_where(elements_of(in), hold(predicate)), count_of(in),
-                                             running<std::int64_t>(), std::plus<>{}, where));
+  return static_cast<std::size_t>(reduce_all(queue, ones_where(elements_of(in), hold_predicate<In>(predicate)),
+                                             count_of(in), running<std::int64_t>(), std::plus<>{}, where));
 }
 
 template <detail::sequence In, class Predicate>

@@ -17,10 +17,9 @@ event inclusive_scan(const queue& queue, In&& in, Out&& out, const Op& op = {},
                      std::source_location where = std::source_location::current()) {
   using namespace detail::algorithms;
   using Sum = widened<result_of<value_of<In>, value_of<Out>, Op>>;
-  check_operator<Sum, Op>();
   check_one_to_one("inclusive_scan", in, out, count_of(in), where);
   return scan<scan_kind::inclusive>(queue, convert_to<Sum>(elements_of(in)), elements_of(out), count_of(in),
-                                    running<Sum>(), hold_operator(op), where);
+                                    running<Sum>(), hold_operator<Sum>(op), where);
 }
 
 template <detail::sequence In, detail::sequence Out, class Op = std::plus<>>
@@ -35,10 +34,9 @@ event exclusive_scan(const queue& queue, In&& in, Out&& out, T init, const Op& o
                      std::source_location where = std::source_location::current()) {
   using namespace detail::algorithms;
   using Sum = widened<result_of<T, common_or_first<value_of<In>, value_of<Out>>, Op>>;
-  check_operator<Sum, Op>();
   check_one_to_one("exclusive_scan", in, out, count_of(in), where);
   return scan<scan_kind::exclusive>(queue, convert_to<Sum>(elements_of(in)), elements_of(out), count_of(in),
-                                    running<Sum>(static_cast<Sum>(init)), hold_operator(op), where);
+                                    running<Sum>(static_cast<Sum>(init)), hold_operator<Sum>(op), where);
 }
 
 template <detail::sequence In, detail::sequence Out, class T, class Op = std::plus<>>

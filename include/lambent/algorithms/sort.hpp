@@ -22,7 +22,7 @@ buffer<T> stage(const queue& queue, Sequence& items, std::int64_t count, std::so
   if constexpr (is_buffer<std::remove_cv_t<Sequence>>) {
     return items.subspan(0, static_cast<std::size_t>(count), where);
   } else {
-    const buffer<T> staged = scratch<T>(queue, count, where);
+    const buffer<T> staged = temporary<T>(queue, count, where);
     lambent::parallel_for(
         queue, count, [staged, from = elements_of(items)](std::int64_t i) { staged[i] = from[i]; }, where);
     return staged;
@@ -72,7 +72,7 @@ event sort(const queue& queue, Keys&& keys, const Less& less = {},
   using namespace detail::algorithms;
   const std::int64_t count = count_of(keys);
   const sort_table<value_of<Keys>, no_value> table{stage(queue, keys, count, where), {}};
-  return unstage(queue, table.keys, keys, sort_rows(queue, table, hold(less), where), where);
+  return unstage(queue, table.keys, keys, sort_rows(queue, table, hold_order<Keys>(less), where), where);
 }
 
 template <detail::sequence Keys, class Less = std::less<>>
@@ -91,7 +91,7 @@ event sort_by_key(const queue& queue, Keys&& keys, Values&& values, const Less& 
                 where);
   const sort_table<value_of<Keys>, value_of<Values>> table{stage(queue, keys, count, where),
                                                            stage(queue, values, count, where)};
-  const event sorted = sort_rows(queue, table, hold(less), where);
+  const event sorted = sort_rows(queue, table, hold_order<Keys>(less), where);
   return unstage(queue, table.values, values, unstage(queue, table.keys, keys, sorted, where), where);
 }
 

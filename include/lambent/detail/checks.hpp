@@ -45,15 +45,14 @@ enum class independence : std::uint64_t {
 
 // Runs one item, and calls the functions below. `ids` are its indices, or its group's ids and then its own. `locals`
 // is aligned to local_alignment.
-using watched_function = void (*)(const std::uint64_t* slots, const std::int64_t* ids, void* locals);
+using instrumented_function = void (*)(const std::uint64_t* slots, const std::int64_t* ids, void* locals);
 
-// The kernel always takes a fault_record. Its `code` checks every access. Its `disjoint_code` leaves out the checks of
-// the array parameters, so a launch may run that only where their footprints lie inside them.
+// The kernel always takes a fault_record. Its last variant checks every access.
 struct check_plan {
   table<checked_site> sites;
   independence items;
-  watched_function watched;           // null if the kernel has no code for cpu
-  std::uint64_t watched_local_bytes;  // before the dynamic ones
+  instrumented_function instrumented;      // null if the kernel has no code for cpu
+  std::uint64_t instrumented_local_bytes;  // before the dynamic ones
 };
 
 // Sites are numbered as in fault_record.

@@ -10,7 +10,7 @@
 
 namespace lambent::detail {
 
-inline constexpr std::uint32_t descriptor_version = 6;
+inline constexpr std::uint32_t descriptor_version = 7;
 
 template <class T>
 struct table {
@@ -41,7 +41,7 @@ enum class array_kind : std::uint32_t {
   in_place,     // the `extent` bytes at `offset` in the object itself
   buffer,       // a buffer_handle at `offset`
   arena,        // the start of the block in which all nested arrays lie
-  listed,       // a pointer at `offset`, into an array that the array_finder at the address `extent` knows
+  listed,       // a pointer at `offset`, into an array that `finder` knows
 };
 
 using array_visitor = void (*)(void* state, const void* first, std::uint64_t bytes);
@@ -72,6 +72,7 @@ struct array_path {
   std::int64_t object;
   std::int64_t offset;
   std::int64_t extent;
+  const array_finder* finder;
   std::int64_t element_size;
   // When not 0, the kernel does nothing with the array but overwrite these many bytes for each item, densely from the
   // start and in row-major order. Unless it overlaps another array, that prefix needs no upload and the rest no copy.
@@ -88,8 +89,9 @@ struct array_path {
 struct nested_path {
   const char* name;
   std::int64_t parent;  // an index in `arrays`, or the number of those plus an earlier index in `nested`
-  std::int64_t offset;  // within an element; this and the next two are as in array_path
+  std::int64_t offset;  // within an element; this and the next three are as in array_path
   std::int64_t extent;
+  const array_finder* finder;
   std::int64_t element_size;
   std::int64_t pointers;  // how many words from `offset` on point into the container
   std::int64_t alignment;
@@ -106,7 +108,7 @@ enum class value_kind : std::uint32_t {
   group_count,   // likewise
   pass,          // of a recorded step, less the pass counter
   pass_counter,  // 0, or on CUDA the device address of a 64-bit number
-  // Of the pointer at `offset`, whose array_finder is at the address `origin`:
+  // Of the pointer at `offset`, into an array that `finder` knows:
   listed_position,  // how many bytes into its array it points
   listed_bytes,     // the array's size
 };
@@ -117,6 +119,7 @@ struct value_path {
   std::int64_t object;
   std::int64_t offset;
   std::int64_t origin;
+  const array_finder* finder;
   value_kind kind;
   std::uint32_t size;
 };
@@ -158,7 +161,7 @@ struct group_needs {
 // fault_record if the kernel has fault or print sites. Dimensions are listed as the user wrote them, the last fastest.
 
 // The workspace is aligned to local_alignment. It has room for the local bytes rounded up to that, then
-// kernel_code::cpu_item_bytes for as many items as the group has rounded up likewise, then the dynamic local memory.
+// kernel_variant::item_bytes for as many items as the group has rounded up likewise, then the dynamic local memory.
 struct cpu_group {
   std::int64_t extent[3];
   void* workspace;
@@ -205,20 +208,47 @@ struct opencl_code {
   std::uint32_t group_size;  // the preferred number of work-items in a group on a GPU
 };
 
-// A kernel over an nd_range for a driver that cannot be trusted with work-groups. Each work-item, alone in its
-// work-group, runs a whole group. The parameters are those of a plain range of groups, then the group's extents in 32
-// bits each, then the local array. The macro ITEM_CAPACITY must be at least the number of items in a group.
-struct serial_code {
-  opencl_code opencl;
-  std::uint64_t item_bytes;  // of private memory, for each of ITEM_CAPACITY
+// What must hold for a launch to run a variant.
+enum variant_guard : std::uint32_t {
+  if_arrays_are_disjoint = 1,    // no written array overlaps another array
+  if_footprints_lie_inside = 2,  // their arrays, so that a checked kernel need not check those
+  if_updates_can_wait = 4,       // until the launch ends, since no item could see their places under another name
+  launch_facts = 0xff,
+  // The rest are about the device.
+  on_cpu = 0x100,
+  on_gpu = 0x200,
+  on_opencl_processor = 0x400,
+  if_driver_breaks_groups = 0x800,
 };
 
-struct kernel_code {
+// How a launch shares out its items.
+enum class variant_shape : std::uint32_t {
+  items,   // as the user's plain range has them
+  groups,  // as the user's nd_range has them
+  // In OpenCL, each work-item is alone in its work-group and runs a whole group. The parameters are those of a plain
+  // range of groups, then the group's extents in 32 bits each, then the local array. The macro ITEM_CAPACITY must be at
+  // least the number of items in a group.
+  serial_groups,
+  // These two gather shared updates in private copies, and apply them together. See updates.hpp.
+  combining_threads,
+  combining_groups,
+};
+
+// One way to run a kernel, with its code for each back end that can take that way.
+struct kernel_variant {
+  std::uint32_t guard;
+  variant_shape shape;
+  // Parameters after the kernel's own arrays, and 64-bit ones after its own values, which the shape explains.
+  std::uint32_t added_arrays;
+  std::uint32_t added_values;
+  std::uint64_t private_bytes;  // of an item's variables that are not in registers
+  std::uint64_t item_bytes;     // that each item keeps across barriers, on `cpu` and in serial groups
   ptx_code ptx;
   opencl_code opencl;
   cpu_function cpu[isa_count];
-  std::uint64_t cpu_item_bytes;
   void** runtime_state;  // one writable pointer, at first null, where the runtime keeps what it has loaded
+
+  bool is_right_for(std::uint32_t facts) const { return (guard & ~facts) == 0; }
 };
 
 enum kernel_flags : std::uint32_t {
@@ -228,15 +258,13 @@ enum kernel_flags : std::uint32_t {
 };
 
 struct check_plan;
-struct kernel_descriptor;
 
-// Code that gathers a kernel's shared updates in private copies, and applies them together. See updates.hpp.
+// The shared updates that a variant may combine.
 struct combining_plan {
   table<update_target> variables;
   table<update_target> tables;
-  const kernel_code* code;  // for `cpu`. A launch on any device stands for its choice of this plan by that address
-  const kernel_descriptor* for_gpu;
-  const kernel_descriptor* for_processor;  // that OpenCL drives
+
+  bool empty() const { return variables.count == 0 && tables.count == 0; }
 };
 
 struct kernel_descriptor {
@@ -252,23 +280,25 @@ struct kernel_descriptor {
   table<fault_site> faults;
   table<nested_path> nested;
   table<print_site> prints;
-  const group_needs* groups;    // null for a plain range
-  std::uint64_t private_bytes;  // of an item's variables that are not in registers
-  const kernel_code* code;
-  // Faster code, or null, for launches in which no written array overlaps another array.
-  const kernel_code* disjoint_code;
-  const check_plan* checks;   // only with the flag `checked`
-  void* owner;                // the __dso_handle of the program or shared library
-  table<access_site> sites;   // in the order of their arrays
-  const serial_code* serial;  // null for a plain range, or if the kernel is not compiled for OpenCL
+  const group_needs* groups;       // null for a plain range
+  table<kernel_variant> variants;  // the fastest first; the last has no guard
+  const check_plan* checks;        // only with the flag `checked`
+  void* owner;                     // the __dso_handle of the program or shared library
+  table<access_site> sites;        // in the order of their arrays
   table<footprint_step> pattern_steps;
   table<access_guard> guards;
-  table<access_pattern> patterns;     // every access, or none if there are too many
-  std::uint64_t pattern_values;       // a bit for each value that those use; the last stands for all from there on
-  std::uint64_t* verdict;             // one writable word, at first 0, for what the runtime last found in those
-  const kernel_descriptor* fallback;  // the same kernel with all its updates shared; or null
-  const combining_plan* combining;    // or null
+  table<access_pattern> patterns;  // every access, or none if there are too many
+  std::uint64_t pattern_values;    // a bit for each value that those use; the last stands for all from there on
+  std::uint64_t* findings;         // one writable word, at first 0, for what the runtime last found in those
+  // The same kernel with all its updates shared, or null. It is no variant, since it may use other captures.
+  const kernel_descriptor* fallback;
+  combining_plan combining;
 
+  const kernel_variant& first_variant_for(std::uint32_t facts) const {
+    const kernel_variant* variant = variants.begin();
+    while (!variant->is_right_for(facts)) ++variant;
+    return *variant;
+  }
   bool is_checked() const { return (flags & checked) != 0; }
   bool has_record() const { return faults.count != 0 || prints.count != 0 || is_checked(); }
 };

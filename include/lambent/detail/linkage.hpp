@@ -1,6 +1,7 @@
 // How the headers' symbols are named and seen by the linker.
 #pragma once
 
+// What is exported keeps its symbol, so that an object from another release links, and is then told to rebuild.
 #define LAMBENT_API __attribute__((visibility("default")))
 
 #if defined(__LAMBENT__) && __clang_major__ != 19

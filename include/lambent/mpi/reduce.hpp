@@ -24,11 +24,11 @@ inline namespace LAMBENT_LAUNCH_NAMESPACE {
 template <class Result, class In, std::size_t N, class Op>
 Result reduce_like(const mpi::array<In, N>& in, const auto& make_source, const auto& init, const Op& op,
                    std::source_location where) {
-  check_operator<widened<Result>, Op>();
   const auto row_size = static_cast<std::int64_t>(in.size() / larger<std::size_t>(in.extent(0), 1));
   return static_cast<Result>(reduce_over_ranks(world_of(mpi_access::handle(in), where), make_source,
                                                in.first_row() * row_size, (in.end_row() - in.first_row()) * row_size,
-                                               static_cast<widened<Result>>(init), hold_operator(op), where));
+                                               static_cast<widened<Result>>(init), hold_operator<widened<Result>>(op),
+                                               where));
 }
 
 }  // namespace LAMBENT_LAUNCH_NAMESPACE
@@ -39,8 +39,8 @@ inline namespace LAMBENT_LAUNCH_NAMESPACE {
 
 // The types are as for lambent::reduce.
 template <class In, std::size_t N, class T, class Op = std::plus<>>
-auto reduce(const array<In, N>& in, T init, const Op& op = {},
-            std::source_location where = std::source_location::current()) {
+detail::algorithms::result_of<T, In, Op> reduce(const array<In, N>& in, T init, const Op& op = {},
+                                                std::source_location where = std::source_location::current()) {
   using namespace detail::algorithms;
   using Result = result_of<T, In, Op>;
   return reduce_like<Result>(
@@ -49,10 +49,11 @@ auto reduce(const array<In, N>& in, T init, const Op& op = {},
 
 // Reduces function(x) for each element x.
 template <class In, std::size_t N, class T, class Op, class Function>
-auto transform_reduce(const array<In, N>& in, T init, const Op& op, const Function& function,
-                      std::source_location where = std::source_location::current()) {
+detail::algorithms::reduced_through<T, Op, Function, buffer<In>> transform_reduce(
+    const array<In, N>& in, T init, const Op& op, const Function& function,
+    std::source_location where = std::source_location::current()) {
   using namespace detail::algorithms;
-  using Result = result_of<T, mapped_type<Function, buffer<In>>, Op>;
+  using Result = reduced_through<T, Op, Function, buffer<In>>;
   return reduce_like<Result>(
       in, [&] { return map_to<widened<Result>>(elements<buffer<In>>{in.local(where)}, hold(function)); }, init, op,
       where);
@@ -60,10 +61,11 @@ auto transform_reduce(const array<In, N>& in, T init, const Op& op, const Functi
 
 // Reduces function(x, y) for the elements of two arrays of one shape.
 template <class In1, class In2, std::size_t N, class T, class Op, class Function>
-auto transform_reduce(const array<In1, N>& in1, const array<In2, N>& in2, T init, const Op& op,
-                      const Function& function, std::source_location where = std::source_location::current()) {
+detail::algorithms::reduced_through<T, Op, Function, buffer<In1>, buffer<In2>> transform_reduce(
+    const array<In1, N>& in1, const array<In2, N>& in2, T init, const Op& op, const Function& function,
+    std::source_location where = std::source_location::current()) {
   using namespace detail::algorithms;
-  using Result = result_of<T, mapped_type<Function, buffer<In1>, buffer<In2>>, Op>;
+  using Result = reduced_through<T, Op, Function, buffer<In1>, buffer<In2>>;
   const auto make_source = [&] {
     bool alike = in1.first_row() == in2.first_row() && in1.end_row() == in2.end_row();
     for (std::size_t dimension = 0; dimension < N; ++dimension) alike &= in1.extent(dimension) == in2.extent(dimension);

@@ -1,7 +1,7 @@
 #include "backends/cpu/combining.hpp"
 
+#include "addresses/footprint.hpp"
 #include "backends/cpu/update_arithmetic.hpp"
-#include "launch/footprint.hpp"
 #include "support/arithmetic.hpp"
 
 namespace lambent::detail {
@@ -76,7 +76,7 @@ std::int64_t lanes_that_fit(const table<update_target>& variables) {
 
 CombiningRun::CombiningRun(const KernelCall& call, cpu_function function, std::int64_t chunks, int threads)
     : call_(call),
-      plan_(*call.request.descriptor->combining),
+      plan_(call.request.descriptor->combining),
       function_(function),
       chunks_(chunks),
       threads_(std::min<std::int64_t>(threads, chunks)),

@@ -5,11 +5,11 @@
 #include "backends/cpu/combining.hpp"
 #include "backends/cpu/workers.hpp"
 #include "backends/processor.hpp"
+#include "backends/targets.hpp"
+#include "observe/log.hpp"
 #include "support/arithmetic.hpp"
 #include "support/environment.hpp"
 #include "support/failure.hpp"
-#include "support/log.hpp"
-#include "targets.hpp"
 
 #include <oneapi/tbb/info.h>
 
@@ -63,7 +63,7 @@ cpu_group prepare_group(const KernelCall& call) {
   thread_local std::vector<Line> workspace;
   const Extents& size = call.groups->size;
   const std::size_t lines = divide_up(call.request.descriptor->groups->local_bytes, local_alignment) +
-                            divide_up<std::uint64_t>(size.items, local_alignment) * call.code->cpu_item_bytes +
+                            divide_up<std::uint64_t>(size.items, local_alignment) * call.variant->item_bytes +
                             divide_up(call.groups->dynamic_local_bytes, local_alignment);
   if (workspace.size() < lines) workspace = std::vector<Line>(lines);
   return {{size.sizes[0], size.sizes[1], size.sizes[2]}, workspace.data(), 0};
@@ -82,7 +82,7 @@ class CpuDevice final : public InlineDevice {
       : InlineDevice("cpu", backend::cpu, std::move(description)), isa_(isa), workers_(info.compute_units) {}
 
   void run(const KernelCall& call) override {
-    auto& kernel = static_cast<CpuKernel&>(CodeCache::find_or_load(*call.request.descriptor, *call.code, *this));
+    auto& kernel = static_cast<CpuKernel&>(CodeCache::find_or_load(*call.request.descriptor, *call.variant, *this));
     const ScratchVector<std::uint64_t> slots = call.slots();
     auto* fault = static_cast<fault_record*>(call.fault.memory);
     Extents own = call.extents;
@@ -109,17 +109,19 @@ class CpuDevice final : public InlineDevice {
     if (combining) combining->apply(workers_);
   }
 
-  std::unique_ptr<LoadedKernel> load(const kernel_descriptor& descriptor, const kernel_code& code) override {
+  std::uint32_t traits() const override { return on_cpu; }
+
+  std::unique_ptr<LoadedKernel> load(const kernel_descriptor& descriptor, const kernel_variant& variant) override {
     for (int isa = isa_; isa >= 0; --isa) {
-      if (code.cpu[isa] == nullptr) continue;
+      if (variant.cpu[isa] == nullptr) continue;
       log(Topic::code, "kernel {} ({}:{}) runs on cpu as {} code", descriptor.name, descriptor.file, descriptor.line,
           isa_names[isa]);
-      auto kernel = std::make_unique<CpuKernel>(code.cpu[isa]);
+      auto kernel = std::make_unique<CpuKernel>(variant.cpu[isa]);
       kernel->facts = {.source = fmt::format("{} machine code, compiled from {}:{}", isa_names[isa], descriptor.file,
                                              descriptor.line),
                        .max_group_size = info.max_group_size,
                        .preferred_group_multiple = floats_in_vector[isa],
-                       .private_bytes = std::max(descriptor.private_bytes, code.cpu_item_bytes)};
+                       .private_bytes = std::max(variant.private_bytes, variant.item_bytes)};
       return kernel;
     }
     fail_for_target(fmt::format("cpu with {}", isa_names[isa_]), "cpu");

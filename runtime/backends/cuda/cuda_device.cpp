@@ -20,9 +20,11 @@ class CudaDevice final : public Accelerator {
 
   std::unique_ptr<Stream> open_stream(bool /*can_time*/) override { return cuda::open_stream(context()); }
 
-  std::unique_ptr<LoadedKernel> load(const kernel_descriptor& descriptor, const kernel_code& code) override {
+  std::uint32_t traits() const override { return on_gpu; }
+
+  std::unique_ptr<LoadedKernel> load(const kernel_descriptor& descriptor, const kernel_variant& variant) override {
     const ContextScope scope(context());
-    return std::make_unique<Kernel>(context(), info, descriptor, code.ptx);
+    return std::make_unique<Kernel>(context(), info, descriptor, variant);
   }
 
   std::shared_ptr<Program> build(ProgramSource source) override {

@@ -1,7 +1,7 @@
 // NVIDIA's driver API, loaded at run time.
 #pragma once
 
-#include "shutdown.hpp"
+#include "backends/unloading.hpp"
 #include "support/failure.hpp"
 #include "support/forks.hpp"
 #include "support/shared_library.hpp"

@@ -2,8 +2,8 @@
 
 #include "backends/cuda/stream.hpp"
 #include "backends/group_shape.hpp"
+#include "observe/log.hpp"
 #include "support/failure.hpp"
-#include "support/log.hpp"
 
 #include <algorithm>
 #include <iterator>
@@ -55,8 +55,9 @@ KernelFacts read_facts(const Context& context, CUfunction function) {
 }
 
 Kernel::Kernel(const Context& context, const device_info& device, const kernel_descriptor& descriptor,
-               const ptx_code& code)
-    : context_(context), device_(device), items_per_thread_(std::max(code.items_per_thread, 1U)) {
+               const kernel_variant& variant)
+    : context_(context), device_(device), items_per_thread_(std::max(variant.ptx.items_per_thread, 1U)) {
+  const ptx_code& code = variant.ptx;
   if (code.text == nullptr) {
     fail<unsupported_error>(
         "this kernel has no PTX for {}, as its --targets lack cuda or its compiler was built without a CUDA toolkit; "
@@ -70,7 +71,7 @@ Kernel::Kernel(const Context& context, const device_info& device, const kernel_d
   function_ = module_->find(descriptor.name);
   facts = read_facts(context, function_);
   facts.source = code.text;
-  if (descriptor.groups != nullptr) return;
+  if (variant.shape != variant_shape::items) return;
   // The largest size, up to the compiler's, at which the kernel's registers let the most threads be resident.
   int blocks = 0, size = 0;
   context.check(driver().best_block_size(&blocks, &size, function_, nullptr, 0, static_cast<int>(code.group_size)),

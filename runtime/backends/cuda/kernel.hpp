@@ -32,7 +32,8 @@ KernelFacts read_facts(const Context& context, CUfunction function);
 
 class Kernel final : public Launchable {
  public:
-  Kernel(const Context& context, const device_info& device, const kernel_descriptor& descriptor, const ptx_code& code);
+  Kernel(const Context& context, const device_info& device, const kernel_descriptor& descriptor,
+         const kernel_variant& variant);
 
   void launch(const KernelCall& call, CUstream stream) const override;
 

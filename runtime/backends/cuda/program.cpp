@@ -3,7 +3,7 @@
 #include "backends/cuda/kernel.hpp"
 #include "backends/cuda/nvrtc.hpp"
 #include "backends/group_shape.hpp"
-#include "launch/host_range.hpp"
+#include "support/host_range.hpp"
 
 #include <cxxabi.h>
 

@@ -40,11 +40,11 @@ class HostDevice final : public InlineDevice {
   }
 
   // The host compiler has built the body already.
-  std::unique_ptr<LoadedKernel> load(const kernel_descriptor& descriptor, const kernel_code&) override {
+  std::unique_ptr<LoadedKernel> load(const kernel_descriptor&, const kernel_variant& variant) override {
     auto kernel = std::make_unique<LoadedKernel>();
     kernel->facts = {.source = "the body as the host compiler built it",
                      .max_group_size = info.max_group_size,
-                     .private_bytes = descriptor.private_bytes};
+                     .private_bytes = variant.private_bytes};
     return kernel;
   }
 

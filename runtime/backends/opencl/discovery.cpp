@@ -121,7 +121,6 @@ Discovery discover() {
       if (const char* problem = obstacle(candidate, properties)) {
         found.notes.push_back({"opencl", fmt::format("{} {}", candidate.info.name, problem), "try a newer driver"});
       } else {
-        keep_loads_before_barriers(candidate.info);
         usable.emplace(rank(candidate), candidate);
       }
     }

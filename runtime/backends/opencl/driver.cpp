@@ -1,6 +1,6 @@
 #include "backends/opencl/driver.hpp"
 
-#include "shutdown.hpp"
+#include "backends/unloading.hpp"
 #include "support/failure.hpp"
 
 namespace lambent::detail::opencl {

@@ -1,8 +1,8 @@
 #include "backends/opencl/kernel.hpp"
 
+#include "backends/targets.hpp"
+#include "observe/log.hpp"
 #include "support/failure.hpp"
-#include "support/log.hpp"
-#include "targets.hpp"
 
 #include <pthread.h>
 
@@ -17,14 +17,16 @@ constexpr std::int64_t processor_group_size = 64;
 constexpr std::int64_t most_items_in_a_dimension = UINT32_MAX;
 
 // A driver for processors keeps the variables of all a group's items on one thread's stack.
-std::int64_t group_size_on_processor(const kernel_descriptor& descriptor) {
-  const std::uint64_t fitting = thread_stack_bytes() / 4 / std::max<std::uint64_t>(descriptor.private_bytes, 1);
+std::int64_t group_size_on_processor(const kernel_variant& variant) {
+  const std::uint64_t fitting = thread_stack_bytes() / 4 / std::max<std::uint64_t>(variant.private_bytes, 1);
   return static_cast<std::int64_t>(std::bit_floor(std::min<std::uint64_t>(fitting, processor_group_size)));
 }
 
 // An array is a memory object and an offset, and no value needs more than a word.
-std::size_t bytes_of_parameters(const kernel_descriptor& descriptor) {
-  std::size_t bytes = (2 * descriptor.arrays.count + descriptor.dimensions) * sizeof(cl_ulong);
+std::size_t bytes_of_parameters(const kernel_descriptor& descriptor, const kernel_variant& variant) {
+  std::size_t bytes =
+      (2 * (descriptor.arrays.count + variant.added_arrays) + variant.added_values + descriptor.dimensions) *
+      sizeof(cl_ulong);
   for (const value_path& value : descriptor.values) bytes += value.size;
   return bytes;
 }
@@ -115,15 +117,16 @@ void Launchable::check_launch(cl_int status, const KernelCall& call, const Conte
 }
 
 Kernel::Kernel(const Context& context, const device_info& device, Capabilities capabilities,
-               const kernel_descriptor& descriptor, const opencl_code& code, const std::string& macros)
+               const kernel_descriptor& descriptor, const kernel_variant& variant, const std::string& macros)
     : context_(context),
       device_(device),
       descriptor_(descriptor),
-      preamble_(preamble_for(capabilities.quirks, code)),
-      text_(code.text),
+      variant_(variant),
+      preamble_(preamble_for(capabilities.quirks, variant.opencl)),
       options_(build_options(capabilities, descriptor)),
       has_long_ids_(capabilities.address_bits >= 64),
       most_parameter_bytes_(capabilities.parameter_bytes) {
+  const opencl_code& code = variant.opencl;
   if (code.text == nullptr) fail_for_target(context.device, "opencl");
   require((code.features & needs_double) == 0 || device.has_double, "double precision",
           "use float, in literals such as 0.5f too", context);
@@ -135,7 +138,7 @@ Kernel::Kernel(const Context& context, const device_info& device, Capabilities c
   build(macros);
   facts = read_facts(context, device, kernel_.get());
   facts.source = preamble_ + macros + code.text;
-  group_size_ = std::clamp<std::int64_t>(device.is_gpu ? code.group_size : group_size_on_processor(descriptor), 1,
+  group_size_ = std::clamp<std::int64_t>(device.is_gpu ? code.group_size : group_size_on_processor(variant), 1,
                                          facts.max_group_size);
 
   if (code.constants.count != 0) {
@@ -149,7 +152,7 @@ Kernel::Kernel(const Context& context, const device_info& device, Capabilities c
 
 void Kernel::build(const std::string& macros) {
   std::string prefixed = preamble_ + macros;
-  const char* text = prefixed.empty() ? text_ : prefixed.append(text_).c_str();
+  const char* text = prefixed.empty() ? variant_.opencl.text : prefixed.append(variant_.opencl.text).c_str();
   log(Topic::code, "kernel {} ({}:{}) for {}, built with {}:\n{}", descriptor_.name, descriptor_.file, descriptor_.line,
       context_.device, options_, text);
   Build built = build_text(context_, text, options_);
@@ -170,7 +173,7 @@ void Kernel::build(const std::string& macros) {
 
 // Some drivers take more than they promise, so the limit counts only once one has refused.
 void Kernel::blame_parameters() const {
-  const std::size_t bytes = bytes_of_parameters(descriptor_);
+  const std::size_t bytes = bytes_of_parameters(descriptor_, variant_);
   if (bytes <= most_parameter_bytes_) return;
   fail<unsupported_error>(
       "the kernel at {}:{} uses {} arrays and {} values, which take {} bytes of parameters, and {} allows {}; join "
@@ -197,7 +200,8 @@ void Kernel::set_own_arguments(const KernelCall& call) {
     add_argument(&array.offset, sizeof array.offset);
   }
   for (std::size_t index = 0; index < call.values.size(); ++index) {
-    add_argument(&call.values[index], descriptor_.values[index].size);
+    add_argument(&call.values[index],
+                 index < descriptor_.values.count ? descriptor_.values[index].size : sizeof(cl_ulong));
   }
   if (call.fault.memory != nullptr) add_memory(call.fault.memory);
   if (constants_ != nullptr) add_memory(constants_.get());

@@ -50,7 +50,7 @@ class Kernel : public Launchable {
  public:
   // The driver is given `macros` before the code's text.
   Kernel(const Context& context, const device_info& device, Capabilities capabilities,
-         const kernel_descriptor& descriptor, const opencl_code& code, const std::string& macros = "");
+         const kernel_descriptor& descriptor, const kernel_variant& variant, const std::string& macros = "");
 
   void launch(const KernelCall& call, cl_command_queue queue, std::vector<Owned<cl_event>>* events) override;
 
@@ -72,8 +72,8 @@ class Kernel : public Launchable {
   Context context_;
   const device_info& device_;
   const kernel_descriptor& descriptor_;
+  const kernel_variant& variant_;
   const char* preamble_;
-  const char* text_;
   std::string options_;
   bool has_long_ids_;
   std::size_t most_parameter_bytes_;

@@ -3,7 +3,7 @@
 #include "backends/opencl/program.hpp"
 #include "backends/opencl/serial_kernel.hpp"
 #include "backends/opencl/stream.hpp"
-#include "shutdown.hpp"
+#include "backends/unloading.hpp"
 #include "support/arithmetic.hpp"
 #include "support/failure.hpp"
 
@@ -27,11 +27,15 @@ class OpenclDevice final : public Accelerator {
     return opencl::open_stream(context(), can_time, !info.is_gpu);
   }
 
-  std::unique_ptr<LoadedKernel> load(const kernel_descriptor& descriptor, const kernel_code& code) override {
-    if (capabilities_.quirks == Quirks::pocl && descriptor.serial != nullptr) {
-      return std::make_unique<SerialKernel>(context(), info, capabilities_, descriptor);
-    }
-    return std::make_unique<Kernel>(context(), info, capabilities_, descriptor, code.opencl);
+  std::uint32_t traits() const override {
+    return (info.is_gpu ? on_gpu : on_opencl_processor) |
+           (capabilities_.quirks == Quirks::pocl ? std::uint32_t{if_driver_breaks_groups} : 0);
+  }
+
+  std::unique_ptr<LoadedKernel> load(const kernel_descriptor& descriptor, const kernel_variant& variant) override {
+    if (variant.shape == variant_shape::serial_groups)
+      return std::make_unique<SerialKernel>(context(), info, capabilities_, descriptor, variant);
+    return std::make_unique<Kernel>(context(), info, capabilities_, descriptor, variant);
   }
 
   std::shared_ptr<Program> build(ProgramSource source) override {

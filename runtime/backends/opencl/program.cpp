@@ -96,6 +96,7 @@ class OpenclProgram final : public Program {
   // So that the driver's log names the file.
   std::string located_text() const {
     std::ostringstream text;
+    text << preamble_for_source(device.info);
     if (!source.file.empty()) text << "#line 1 " << std::quoted(source.file.string()) << '\n';
     text << source.text << '\n';
     return text.str();

@@ -1,6 +1,6 @@
 #include "backends/opencl/quirks.hpp"
 
-#include <cstdlib>
+#include "support/environment.hpp"
 
 namespace lambent::detail::opencl {
 namespace {
@@ -32,6 +32,15 @@ constexpr const char* with_nvidia_atomics = R"cl(#define mem_fence(flags) asm vo
   old_; })
 )cl";
 
+// Only a variable stops PoCL 7 from repeating a load after a barrier, where the memory may have changed, and a library
+// cannot safely set one.
+constexpr const char* without_barriers = R"cl(#undef barrier
+#undef work_group_barrier
+#define barrier(...) _Pragma("GCC error \"PoCL 7 gets barriers wrong unless the program is started with POCL_PREGION_VALUE_REMAT=0\"")
+#define work_group_barrier barrier
+#line 1
+)cl";
+
 bool is_pocl(const device_info& info) { return info.version.find("PoCL") != std::string::npos; }
 
 }  // namespace
@@ -48,8 +57,10 @@ const char* preamble_for(Quirks quirks, const opencl_code& code) {
                                                                                     : "";
 }
 
-void keep_loads_before_barriers(const device_info& info) {
-  if (is_pocl(info) && info.driver_version.starts_with("7.")) setenv("POCL_PREGION_VALUE_REMAT", "0", /*overwrite=*/0);
+const char* preamble_for_source(const device_info& info) {
+  const bool repeats_loads =
+      is_pocl(info) && info.driver_version.starts_with("7.") && environment_word("POCL_PREGION_VALUE_REMAT") != "0";
+  return repeats_loads ? without_barriers : "";
 }
 
 }  // namespace lambent::detail::opencl

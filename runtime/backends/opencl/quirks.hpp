@@ -1,4 +1,5 @@
-// Drivers that miscompile valid OpenCL C, and how they are kept from it. docs/opencl.md describes their faults.
+// Drivers that miscompile valid OpenCL C, and how they are kept from it. docs/reference/opencl.md describes their
+// faults.
 #pragma once
 
 #include <lambent/detail/descriptor.hpp>
@@ -16,7 +17,7 @@ Quirks processor_quirks(const device_info& info, std::string_view extensions);
 // What goes before the text of a generated kernel.
 const char* preamble_for(Quirks quirks, const opencl_code& code);
 
-// PoCL 7 repeats a load after a barrier, where the memory may have changed. This sets the variable that stops it.
-void keep_loads_before_barriers(const device_info& info);
+// What goes before the text of a hand-written program.
+const char* preamble_for_source(const device_info& info);
 
 }  // namespace lambent::detail::opencl

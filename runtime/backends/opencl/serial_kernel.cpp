@@ -11,9 +11,9 @@ namespace {
 // The items' state lies on the stack of one of the driver's threads. This much of it is taken without asking.
 constexpr std::uint64_t modest_stack_bytes = std::uint64_t(128) << 10;
 
-std::int64_t items_within(std::uint64_t bytes, const serial_code& code, const device_info& device) {
+std::int64_t items_within(std::uint64_t bytes, const kernel_variant& variant, const device_info& device) {
   return static_cast<std::int64_t>(
-      std::clamp<std::uint64_t>(bytes / std::max<std::uint64_t>(code.item_bytes, 1), 1, device.max_group_size));
+      std::clamp<std::uint64_t>(bytes / std::max<std::uint64_t>(variant.item_bytes, 1), 1, device.max_group_size));
 }
 
 std::string capacity_macro(std::int64_t items) { return fmt::format("#define ITEM_CAPACITY {}\n", items); }
@@ -21,12 +21,12 @@ std::string capacity_macro(std::int64_t items) { return fmt::format("#define ITE
 }  // namespace
 
 SerialKernel::SerialKernel(const Context& context, const device_info& device, Capabilities capabilities,
-                           const kernel_descriptor& descriptor)
-    : Kernel(context, device, capabilities, descriptor, descriptor.serial->opencl,
-             capacity_macro(items_within(modest_stack_bytes, *descriptor.serial, device))),
-      capacity_(items_within(modest_stack_bytes, *descriptor.serial, device)) {
-  facts.max_group_size = items_within(thread_stack_bytes() / 16 * 15, *descriptor.serial, device);
-  facts.private_bytes = std::max(descriptor.private_bytes, descriptor.serial->item_bytes);
+                           const kernel_descriptor& descriptor, const kernel_variant& variant)
+    : Kernel(context, device, capabilities, descriptor, variant,
+             capacity_macro(items_within(modest_stack_bytes, variant, device))),
+      capacity_(items_within(modest_stack_bytes, variant, device)) {
+  facts.max_group_size = items_within(thread_stack_bytes() / 16 * 15, variant, device);
+  facts.private_bytes = std::max(variant.private_bytes, variant.item_bytes);
 }
 
 void SerialKernel::launch(const KernelCall& call, cl_command_queue queue, std::vector<Owned<cl_event>>* events) {

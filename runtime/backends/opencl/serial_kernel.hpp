@@ -8,7 +8,7 @@ namespace lambent::detail::opencl {
 class SerialKernel final : public Kernel {
  public:
   SerialKernel(const Context& context, const device_info& device, Capabilities capabilities,
-               const kernel_descriptor& descriptor);
+               const kernel_descriptor& descriptor, const kernel_variant& variant);
 
   void launch(const KernelCall& call, cl_command_queue queue, std::vector<Owned<cl_event>>* events) override;
 

@@ -1,7 +1,7 @@
 #include "backends/opencl/source_kernel.hpp"
 
-#include "launch/host_range.hpp"
 #include "support/failure.hpp"
+#include "support/host_range.hpp"
 
 #include <algorithm>
 
@@ -10,7 +10,7 @@ namespace {
 
 // A hand-written kernel takes no offsets, so an array that starts inside a cl_mem needs one of its own: a sub-buffer if
 // it is aligned for that, or else a copy. The driver keeps either until the commands that use it are done.
-struct Window {
+struct Mapping {
   DeviceAddress address;
   std::size_t bytes;
   bool written;
@@ -35,8 +35,8 @@ class SourceKernel final : public Launchable {
 
   void launch(const KernelCall& call, cl_command_queue queue, std::vector<Owned<cl_event>>* events) override {
     auto window_of = call.scratch.vector<std::size_t>(call.arrays.size());
-    ScratchVector<Window> windows = find_windows(call, window_of);
-    for (Window& window : windows) open(window, queue);
+    ScratchVector<Mapping> windows = find_windows(call, window_of);
+    for (Mapping& window : windows) open(window, queue);
 
     std::size_t global[3], local[3];
     std::ranges::copy(call.extents.fastest_first(), global);
@@ -51,7 +51,7 @@ class SourceKernel final : public Launchable {
                    call, context_);
     }
     if (events != nullptr) events->emplace_back(event);
-    for (const Window& window : windows) {
+    for (const Mapping& window : windows) {
       if (window.is_copy && window.written) copy(queue, {window.own.get()}, window.address, window.bytes);
     }
   }
@@ -62,22 +62,22 @@ class SourceKernel final : public Launchable {
   }
 
   // Arrays that start at one address share a window.
-  ScratchVector<Window> find_windows(const KernelCall& call, ScratchVector<std::size_t>& window_of) const {
-    auto windows = call.scratch.vector<Window>(call.arrays.size());
+  ScratchVector<Mapping> find_windows(const KernelCall& call, ScratchVector<std::size_t>& window_of) const {
+    auto windows = call.scratch.vector<Mapping>(call.arrays.size());
     for (std::size_t index = 0; index < call.arrays.size(); ++index) {
       const array_path& path = call.request.descriptor->arrays[index];
       const std::size_t bytes = load<ArraySlot>(static_cast<const std::byte*>(call.request.body) + path.offset).bytes;
       const DeviceAddress address = bytes != 0 ? call.arrays[index] : DeviceAddress{};
-      auto same = std::find_if(windows.begin(), windows.end(), [&](const Window& window) {
+      auto same = std::find_if(windows.begin(), windows.end(), [&](const Mapping& window) {
         return window.address.memory == address.memory && window.address.offset == address.offset;
       });
-      if (same == windows.end()) same = &windows.emplace_back(Window{address, 0, false});
+      if (same == windows.end()) same = &windows.emplace_back(Mapping{address, 0, false});
       same->bytes = std::max(same->bytes, bytes);
       same->written |= (path.access & access_write) != 0;
       window_of.push_back(same - windows.begin());
     }
-    for (const Window& written : windows) {
-      for (const Window& other : windows) {
+    for (const Mapping& written : windows) {
+      for (const Mapping& other : windows) {
         if (!written.written || &other == &written || other.parent() != written.parent()) continue;
         if (!other.span().overlaps(written.span())) continue;
         fail<unsupported_error>(
@@ -89,7 +89,7 @@ class SourceKernel final : public Launchable {
     return windows;
   }
 
-  void open(Window& window, cl_command_queue queue) const {
+  void open(Mapping& window, cl_command_queue queue) const {
     if (window.address.offset == 0) return;
     cl_int status = CL_SUCCESS;
     window.is_copy = window.address.offset % sub_buffer_alignment_ != 0;
@@ -108,7 +108,7 @@ class SourceKernel final : public Launchable {
                    "copy part of an array");
   }
 
-  void set_arguments(const KernelCall& call, std::span<const Window> windows, std::span<const std::size_t> window_of) {
+  void set_arguments(const KernelCall& call, std::span<const Mapping> windows, std::span<const std::size_t> window_of) {
     for (cl_uint position = 0, array = 0; position < parameters_.size(); ++position) {
       const PlacedParameter& parameter = parameters_[position];
       const auto set = [&](std::size_t size, const void* value) {

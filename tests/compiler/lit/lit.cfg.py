@@ -22,7 +22,7 @@ verify = "lambent-c++ -Xclang -verify -ferror-limit=0 -c %s -o /dev/null"
 config.substitutions.append(("%verify_errors", f"{verify} -O0 && {verify} -O3 -g"))
 config.substitutions.insert(0, ("%compile", "lambent-c++ -c %s -o %t.o"))
 # The IR of each kernel's general AVX-512 function.
-avx512_only = r"sed -n '/^define.*\.avx512/{/\.disjoint/d;:next;p;n;/^}/!b next}'"
+avx512_only = r"sed -n '/^define.*\.avx512/{/\.guarded/d;:next;p;n;/^}/!b next}'"
 config.substitutions.insert(0, ("%cpu_code", f"lambent-c++ -O0 -S -emit-llvm %s -o - | {avx512_only}"))
 if parameters["ptxas"]:
     config.available_features.add("cuda")

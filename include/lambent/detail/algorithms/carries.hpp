@@ -93,7 +93,7 @@ event carry_by_look_back(const queue& queue, std::int64_t count, const running<T
   constexpr bool compensates = std::is_floating_point_v<T> && standard<Op, std::plus, T>;
   using Carry = std::conditional_t<compensates, compensated<T>, T>;
   const std::int64_t tiles = pieces(count, Shape.size());
-  const look_back<Carry> board{scratch<std::uint64_t>(queue, tiles * look_back<Carry>::words_per_tile + 1, where)};
+  const look_back<Carry> board{temporary<std::uint64_t>(queue, tiles * look_back<Carry>::words_per_tile + 1, where)};
   clear(queue, board.words, where);
   const auto kernel = [=](item<1, Shape.group_size> it) {
     lambent_keep_resident(Shape.resident);

@@ -58,7 +58,7 @@ inline namespace LAMBENT_LAUNCH_NAMESPACE {
 template <class Source, class Op, class T>
 buffer<T> fold_level(const queue& queue, const Source& source, const tree_level& level, const buffer<T>& loose,
                      const Op& op, std::source_location where) {
-  const buffer<T> parents = scratch<T>(queue, larger<std::int64_t>(level.parents, 1), where);
+  const buffer<T> parents = temporary<T>(queue, larger<std::int64_t>(level.parents, 1), where);
   const auto kernel = [=](std::int64_t item) {
     if (item >= level.parents) {
       loose[item - level.parents] = source[level.position_of_loose(item - level.parents)];
@@ -88,7 +88,7 @@ std::vector<tree_node<T>> fold_own_nodes(const queue& queue, const Source& sourc
   }
   if (nodes.empty()) return nodes;
 
-  const buffer<T> loose = scratch<T>(queue, std::ssize(nodes), where);
+  const buffer<T> loose = temporary<T>(queue, std::ssize(nodes), where);
   buffer<T> parents = fold_level(queue, source, levels[0], loose, op, where);
   for (std::size_t number = 1, taken = 0; number < levels.size(); ++number) {
     taken += static_cast<std::size_t>(levels[number - 1].loose);

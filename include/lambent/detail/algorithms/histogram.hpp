@@ -39,7 +39,7 @@ template <std::uint32_t Targets, tile_shape Shape, class Source, class BinsOf>
 count_tables count_in_tiles(const queue& queue, const Source& source, std::int64_t count, std::int64_t bins,
                             const BinsOf& bins_of, std::source_location where) {
   using T = typename Source::value_type;
-  const buffer<std::uint64_t> counts = scratch<std::uint64_t>(queue, bins, where);
+  const buffer<std::uint64_t> counts = temporary<std::uint64_t>(queue, bins, where);
   clear(queue, counts, where);
   const machine device = machine_of(queue);
   const unsigned room = tuning::histogram_counters(device.local_bytes);
@@ -92,7 +92,7 @@ count_tables count_in_tiles(const queue& queue, const Source& source, std::int64
 template <bool HasTiles, std::int64_t Granule, class Source, class BinsOf>
 count_tables count_in_blocks(const queue& queue, const Source& source, const partition<Granule>& parts,
                              std::int64_t bins, const BinsOf& bins_of, std::source_location where) {
-  const buffer<std::uint64_t> counts = scratch<std::uint64_t>(queue, parts.count() * bins, where);
+  const buffer<std::uint64_t> counts = temporary<std::uint64_t>(queue, parts.count() * bins, where);
   const auto kernel = [=](std::int64_t part) {
     std::uint64_t* own = counts.data() + part * bins;
     for (std::int64_t bin = 0; bin < bins; ++bin) own[bin] = 0;

@@ -94,9 +94,9 @@ template <class Key, class Value, class Less>
 event merge_sort_with(const queue& queue, const sort_table<Key, Value>& data, std::int64_t piece_size, const Less& less,
                       const auto& sort_pieces, const auto& merge_pieces, std::source_location where) {
   const std::int64_t count = pieces(data.count(), piece_size);
-  merge_pass pass{scratch<std::int64_t>(queue, count, where), scratch<std::uint32_t>(queue, 1, where), data.count(),
+  merge_pass pass{temporary<std::int64_t>(queue, count, where), temporary<std::uint32_t>(queue, 1, where), data.count(),
                   piece_size, 1};
-  auto from = data, to = sort_table<Key, Value>::from_scratch(queue, data.count(), where);
+  auto from = data, to = sort_table<Key, Value>::make_temporary(queue, data.count(), where);
   bool starts_in_spare = false;
   for (std::int64_t run = 1; run < count; run *= 2) starts_in_spare = !starts_in_spare;
   event done = sort_pieces(to, starts_in_spare);

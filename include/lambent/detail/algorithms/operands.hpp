@@ -106,6 +106,34 @@ auto hold(const Function& function) {
   }
 }
 
+// These two stand in for a function that does not fit, so that its rule is the only error.
+template <class Sequence, class Predicate>
+auto hold_predicate(const Predicate& predicate) {
+  constexpr bool tests_one = requires(value_of<Sequence>& element) { static_cast<bool>(predicate(element)); } ||
+                             requires(Sequence& items) { static_cast<bool>(predicate(std::begin(items)[0])); };
+  static_assert(
+      tests_one,
+      "lambent: a predicate takes one element and returns whether it counts, as [](T x) { return x > 0; } does");
+  if constexpr (tests_one) {
+    return hold(predicate);
+  } else {
+    return [](const auto&) { return false; };
+  }
+}
+
+template <class Sequence, class Less>
+auto hold_order(const Less& less) {
+  constexpr bool compares_two = requires(value_of<Sequence>& element) { static_cast<bool>(less(element, element)); };
+  static_assert(compares_two,
+                "lambent: the elements need operator<, or a comparison that takes two and returns whether the first "
+                "goes before the second");
+  if constexpr (compares_two) {
+    return hold(less);
+  } else {
+    return [](const auto&, const auto&) { return false; };
+  }
+}
+
 template <class Sequence>
 std::int64_t count_of(Sequence& items) {
   return static_cast<std::int64_t>(length_of(items));

@@ -168,7 +168,7 @@ template <class Key, class Value>
 std::pair<sort_table<Key, Value>, sort_table<Key, Value>> first_radix_pass(const queue& queue,
                                                                            const sort_table<Key, Value>& data,
                                                                            std::source_location where) {
-  const auto spare = sort_table<Key, Value>::from_scratch(queue, data.count(), where);
+  const auto spare = sort_table<Key, Value>::make_temporary(queue, data.count(), where);
   if constexpr (sizeof(Key) % 2 == 0) {
     return {data, spare};
   } else {
@@ -179,7 +179,7 @@ std::pair<sort_table<Key, Value>, sort_table<Key, Value>> first_radix_pass(const
 
 template <class Word>
 buffer<Word> digit_starts(const queue& queue, const buffer<Word>& counts, std::source_location where) {
-  const buffer<Word> starts = scratch<Word>(queue, count_of(counts), where);
+  const buffer<Word> starts = temporary<Word>(queue, count_of(counts), where);
   const auto kernel = [=](item<1, radix> it) {
     starts[it.global_id()] = it.exclusive_scan(counts[it.global_id()], Word{0}, std::plus<>{});
   };
@@ -202,7 +202,7 @@ template <tile_shape Shape, class Order, class Key, class Value>
 event radix_sort_tiles(const queue& queue, const sort_table<Key, Value>& data, std::source_location where) {
   const std::int64_t tiles = pieces(data.count(), Shape.size());
   auto [from, to] = first_radix_pass(queue, data, where);
-  digit_look_back board{scratch<std::uint64_t>(queue, tiles * radix, where),
+  digit_look_back board{temporary<std::uint64_t>(queue, tiles * radix, where),
                         digit_starts(queue, count_all_digits<Order>(queue, data.keys, where), where), 0};
   clear(queue, board.words, where);
   event done;

@@ -91,7 +91,7 @@ inline namespace LAMBENT_LAUNCH_NAMESPACE {
 template <std::uint32_t Targets, tile_shape Shape, std::int64_t Granule, class Source, class Op, class T>
 buffer<T> reduce_tiles(const queue& queue, const Source& source, const partition<Granule>& parts,
                        const running<T>& init, const Op& op, std::source_location where) {
-  const buffer<T> sums = scratch<T>(queue, parts.count(), where);
+  const buffer<T> sums = temporary<T>(queue, parts.count(), where);
   const auto kernel = [=](item<1, Shape.group_size> it) {
     const std::int64_t part = it.group_id();
     running<T> sum;
@@ -109,7 +109,7 @@ buffer<T> reduce_tiles(const queue& queue, const Source& source, const partition
 template <bool HasTiles, std::int64_t Granule, class Source, class Op, class T>
 buffer<T> reduce_blocks(const queue& queue, const Source& source, const partition<Granule>& parts,
                         const running<T>& init, const Op& op, std::source_location where) {
-  const buffer<T> sums = scratch<T>(queue, parts.count(), where);
+  const buffer<T> sums = temporary<T>(queue, parts.count(), where);
   const std::int64_t run = choose_run<Source, Op>(machine_of(queue));
   const auto kernel = [=](std::int64_t part) {
     const T sum = fold_block(source, parts.begin(part), parts.end(part), run, op);

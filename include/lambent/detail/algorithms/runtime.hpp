@@ -32,7 +32,7 @@ LAMBENT_API buffer_handle take_scratch(const queue& queue, std::size_t count, st
                                        std::source_location where);
 
 template <class T>
-buffer<T> scratch(const queue& queue, std::int64_t count, std::source_location where) {
+buffer<T> temporary(const queue& queue, std::int64_t count, std::source_location where) {
   return buffer_access::adopt<buffer<T>>(take_scratch(queue, static_cast<std::size_t>(count), sizeof(T), where));
 }
 

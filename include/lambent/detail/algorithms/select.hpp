@@ -102,7 +102,7 @@ template <class Source, class Out, class Predicate>
 std::int64_t compact(const queue& queue, const Source& source, std::int64_t count, const Out& out,
                      std::int64_t capacity, const Predicate& predicate, std::source_location where) {
   if (count == 0) return 0;
-  const buffer<std::int64_t> kept = scratch<std::int64_t>(queue, 1, where);
+  const buffer<std::int64_t> kept = temporary<std::int64_t>(queue, 1, where);
   launch_select(queue, select_work<Source, Out, Predicate>{source, out, predicate, count, capacity, kept}, where);
   return kept.read(where)[0];
 }

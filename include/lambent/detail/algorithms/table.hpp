@@ -14,8 +14,8 @@ template <class Key, class Value>
 struct sort_table {
   static constexpr bool has_values = !std::is_same_v<Value, no_value>;
 
-  static sort_table from_scratch(const queue& queue, std::int64_t count, std::source_location where) {
-    return {scratch<Key>(queue, count, where), scratch<Value>(queue, has_values ? count : 0, where)};
+  static sort_table make_temporary(const queue& queue, std::int64_t count, std::source_location where) {
+    return {temporary<Key>(queue, count, where), temporary<Value>(queue, has_values ? count : 0, where)};
   }
 
   std::int64_t count() const { return static_cast<std::int64_t>(keys.size()); }

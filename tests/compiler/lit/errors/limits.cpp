@@ -13,3 +13,9 @@ void explosion(std::vector<unsigned>& out) {
   // expected-error@+1 {{more than 200000 instructions once its calls are inlined}}
   lambent::parallel_for(1, [&](int i) { out[i] = doubling<40>(i); });
 }
+
+void thousands(std::array<std::vector<int>, 5000>& lists) {
+  lambent::parallel_for(9, [&](int i) {
+    lists[i][0] = 1;  // expected-error {{reaches thousands of separate arrays and objects, and a launch can pass 252}}
+  });
+}

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "ir/kernel.hpp"
+
+namespace lambent::compiler {
+
+// Fills in Interface::patterns and may_conflict: see detail/patterns.hpp. It also lists the targets of the kernel's
+// shared updates, which it numbers for updates/combining.hpp.
+void find_access_patterns(Kernel& kernel);
+
+}  // namespace lambent::compiler

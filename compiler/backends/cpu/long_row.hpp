@@ -1,0 +1,38 @@
+// The vector loop over a row of a plain range. Masked vectors take the items up to where the stores are aligned, those
+// at borders, and the last few. Unmasked ones take the rest.
+#pragma once
+
+#include "backends/cpu/function_builder.hpp"
+#include "backends/cpu/vector/interior.hpp"
+#include "backends/cpu/vector/vector_unit.hpp"
+
+namespace lambent::compiler::cpu {
+
+class LongRow {
+ public:
+  // The item's arguments at an i64 position in the row.
+  using ArgumentsAt = llvm::function_ref<llvm::SmallVector<llvm::Value*>(llvm::Value* position)>;
+
+  LongRow(const Divergence& item, const Interface& interface, PassRunner& passes);
+
+  // Of the code that unmasked vectors run.
+  const Divergence& usual_shapes() const { return interior_.shapes() ? *interior_.shapes() : item_; }
+
+  void emit(FunctionBuilder& builder, VectorUnit unit, Width width, llvm::Value* length,
+            ArgumentsAt arguments_at) const;
+  // For items that run one by one, from the one with these arguments.
+  void emit_prefetches_for_run(FunctionBuilder& builder, unsigned items, llvm::SmallVector<llvm::Value*> first) const;
+
+ private:
+  llvm::Value* emit_head_length(FunctionBuilder& builder, Width width, llvm::Value* length,
+                                llvm::ArrayRef<llvm::Value*> arguments) const;
+
+  void emit_prefetches(FunctionBuilder& builder, Width width, llvm::ArrayRef<llvm::Value*> arguments) const;
+
+  const Divergence& item_;
+  Interior interior_;
+  llvm::StoreInst* leading_store_;
+  llvm::SmallVector<llvm::Value*> input_streams_;  // of the usual shapes
+};
+
+}  // namespace lambent::compiler::cpu

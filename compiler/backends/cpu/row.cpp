@@ -1,0 +1,197 @@
+#include "backends/cpu/row.hpp"
+
+#include "backends/cpu/own_math.hpp"
+#include "backends/cpu/vector/cost.hpp"
+#include "backends/cpu/vector/lockstep.hpp"
+#include "backends/cpu/vector/normal_form.hpp"
+#include "backends/cpu/vector/obstacles.hpp"
+#include "backends/cpu/vector/plan.hpp"
+#include "backends/cpu/vector/prefetch.hpp"
+#include "backends/cpu/vector/private_arrays.hpp"
+#include "backends/cpu/vector/tuning.hpp"
+#include "backends/cpu/vector/widen.hpp"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include <numeric>
+
+namespace lambent::compiler::cpu {
+namespace {
+
+using namespace llvm;
+
+// Calls `body` for the positions from `first` up to `end`, `step` apart.
+void emit_steps(FunctionBuilder& builder, Value* first, Value* end, unsigned step, function_ref<void(Value*)> body) {
+  BasicBlock* before = builder.GetInsertBlock();
+  BasicBlock* loop = builder.add_block("vectors");
+  BasicBlock* after = builder.add_block("vectors_done");
+  builder.CreateCondBr(builder.CreateICmpULT(first, end), loop, after);
+  builder.SetInsertPoint(loop);
+  PHINode* position = builder.CreatePHI(first->getType(), 2, "position");
+  body(position);
+  Value* next = builder.CreateNUWAdd(position, builder.getInt64(step));
+  position->addIncoming(first, before);
+  position->addIncoming(next, builder.GetInsertBlock());
+  builder.CreateCondBr(builder.CreateICmpULT(next, end), loop, after);
+  builder.SetInsertPoint(after);
+}
+
+// No vectoriser takes its loop, whose own steps would cost as much as the item.
+bool is_brief_update(const Function& item) {
+  return item.getInstructionCount() <= tuning::max_unrolled_instructions &&
+         any_of(instructions(item),
+                [](const Instruction& each) { return getAtomicSyncScopeID(&each) == SyncScope::SingleThread; });
+}
+
+}  // namespace
+
+Row::Row(Function& item, ArrayRef<Shape> arguments, PassRunner& passes, MDNode* scalar_hints)
+    : item_(item), scalar_hints_(scalar_hints) {
+  ValueToValueMapTy copies;
+  Function& model = *CloneFunction(&item, copies);
+  inline_own_math(model, passes);
+  private_bytes_ = lay_out_private_arrays(model);
+  normalize_control_flow(model, passes);
+  shapes_.emplace(model, arguments);
+  // One for each item would be too many.
+  for (Instruction& instruction : make_early_inc_range(instructions(item)))
+    if (is_prefetch(instruction)) instruction.eraseFromParent();
+}
+
+void Row::expect_long_rows(const Interface& interface, PassRunner& passes) {
+  if (!find_obstacle(*shapes_) && shapes_->function().getInstructionCount() <= tuning::max_specialized_instructions)
+    long_row_.emplace(*shapes_, interface, passes);
+}
+
+bool Row::emit(FunctionBuilder& builder, const InstructionSet& set, FunctionBuilder::Bounds bounds,
+               ArgumentsAt arguments_at) {
+  auto one_by_one = [&] {
+    if (long_row_ && is_brief_update(item_)) return emit_in_runs(builder, bounds, arguments_at), false;
+    builder.emit_loops(
+        bounds, [&](ArrayRef<Value*> index) { builder.CreateCall(&item_, arguments_at(index[0])); }, scalar_hints_);
+    return false;
+  };
+  if (!set.runs_masked_code()) return one_by_one();
+
+  Value* span = builder.CreateZExt(builder.CreateSub(bounds.last, bounds.first), builder.getInt64Ty());
+  Value* length = builder.CreateAdd(span, builder.getInt64(1), "length");
+  std::uint64_t fixed_length = isa<ConstantInt>(length) ? cast<ConstantInt>(length)->getZExtValue() : 0;
+  Plan plan = plan_vectors(long_row_ ? long_row_->usual_shapes() : *shapes_, set.unit, private_bytes_, fixed_length);
+  if (plan.why_not) {
+    scalar_sets_.push_back(set.name);
+    reasons_.push_back(*plan.why_not);
+    return one_by_one();
+  }
+  // More items share each test of the borders.
+  bool has_interior = long_row_ && &long_row_->usual_shapes() != &*shapes_;
+  if (has_interior &&
+      long_row_->usual_shapes().function().getInstructionCount() <= tuning::max_interleaved_instructions / 8 &&
+      private_bytes_ == 0)
+    plan.width.parts = std::max(plan.width.parts, std::min(tuning::max_parts, 64 / plan.width.lanes));
+  widths_.push_back(formatv("{0} x {1} lanes for {2}", plan.width.parts, plan.width.lanes, set.name));
+  append_range(reasons_, plan.slow_spots);
+
+  auto arguments = [&](Value* position) {
+    return arguments_at(builder.CreateAdd(bounds.first, builder.CreateTrunc(position, bounds.first->getType()), "index",
+                                          /*HasNUW=*/true, bounds.is_signed));
+  };
+  if (long_row_ && (plan.has_unmasked_copy || has_interior)) {
+    long_row_->emit(builder, set.unit, plan.width, length, arguments);
+    return true;
+  }
+  Value* whole = builder.getInt64(0);
+  if (plan.has_unmasked_copy) {
+    whole = builder.CreateAnd(length, -std::uint64_t{plan.width.items()});
+    emit_steps(builder, builder.getInt64(0), whole, plan.width.items(), [&](Value* position) {
+      builder.CreateCall(&widen(*shapes_, set.unit, plan.width, /*is_partial=*/false), arguments(position));
+    });
+  }
+  if (whole == length) return true;
+  emit_steps(builder, whole, length, plan.width.lanes, [&](Value* position) {
+    SmallVector<Value*> values = arguments(position);
+    Value* count = builder.CreateBinaryIntrinsic(Intrinsic::umin, builder.CreateSub(length, position),
+                                                 builder.getInt64(plan.width.lanes));
+    values.push_back(builder.CreateTrunc(count, builder.getInt32Ty()));
+    builder.CreateCall(&widen(*shapes_, set.unit, {plan.width.lanes, 1}, /*is_partial=*/true), values);
+  });
+  return true;
+}
+
+void Row::emit_in_runs(FunctionBuilder& builder, FunctionBuilder::Bounds bounds, ArgumentsAt arguments_at) {
+  Value* span = builder.CreateZExt(builder.CreateSub(bounds.last, bounds.first), builder.getInt64Ty());
+  Value* length = builder.CreateAdd(span, builder.getInt64(1), "length");
+  auto advanced = [&](Value* index, Value* steps) {
+    return builder.CreateAdd(index, builder.CreateTrunc(steps, index->getType()), "index", /*HasNUW=*/true,
+                             bounds.is_signed);
+  };
+  // The runs are for the usual outcome of the tests on parameters, which the optimiser then takes out of them.
+  BasicBlock* rest = builder.add_block("rest");
+  PHINode* done = PHINode::Create(length->getType(), 2, "done", rest);
+  SmallVector<Value*> arguments = arguments_at(bounds.first);
+  for (BasicBlock& block : item_) {
+    auto* branch = dyn_cast<BranchInst>(block.getTerminator());
+    auto* test = branch && branch->isConditional() ? dyn_cast<ICmpInst>(branch->getCondition()) : nullptr;
+    auto* parameter = test && isa<Constant>(test->getOperand(1)) ? dyn_cast<Argument>(test->getOperand(0)) : nullptr;
+    if (!parameter || parameter == std::prev(item_.arg_end()) ||
+        is_rare(*branch->getSuccessor(0)) == is_rare(*branch->getSuccessor(1)))
+      continue;
+    Value* holds = builder.CreateICmp(test->getPredicate(), arguments[parameter->getArgNo()], test->getOperand(1));
+    BasicBlock* usual = builder.add_block("usual");
+    done->addIncoming(builder.getInt64(0), builder.GetInsertBlock());
+    is_rare(*branch->getSuccessor(1)) ? builder.CreateCondBr(holds, usual, rest)
+                                      : builder.CreateCondBr(holds, rest, usual);
+    builder.SetInsertPoint(usual);
+  }
+  Value* whole = builder.CreateAnd(length, -std::uint64_t{tuning::unrolled_items});
+  emit_steps(builder, builder.getInt64(0), whole, tuning::unrolled_items, [&](Value* position) {
+    Value* first = advanced(bounds.first, position);
+    long_row_->emit_prefetches_for_run(builder, tuning::unrolled_items, arguments_at(first));
+    for (unsigned item = 0; item < tuning::unrolled_items; ++item)
+      builder.CreateCall(&item_, arguments_at(advanced(first, builder.getInt64(item))));
+  });
+  done->addIncoming(whole, builder.GetInsertBlock());
+  builder.CreateBr(rest);
+  builder.SetInsertPoint(rest);
+  emit_steps(builder, done, length, 1,
+             [&](Value* position) { builder.CreateCall(&item_, arguments_at(advanced(bounds.first, position))); });
+}
+
+bool Row::emit_in_lockstep(FunctionBuilder& builder, const InstructionSet& set, unsigned rows, unsigned length,
+                           function_ref<SmallVector<Value*>(Value* row)> arguments_at) {
+  unsigned size = shapes_->function().getInstructionCount();
+  if (!set.runs_masked_code() || !is_straight(shapes_->function()) || size < tuning::short_chain) return false;
+  Plan plan = plan_vectors(*shapes_, set.unit, private_bytes_, length);
+  unsigned count = std::gcd(rows, tuning::max_parts / plan.width.parts);
+  if (plan.why_not || plan.width.items() != length || count == 1 || private_bytes_ != 0 ||
+      size * count * plan.width.parts > tuning::max_interleaved_instructions)
+    return false;
+  Function& one = widen(*shapes_, set.unit, plan.width, /*is_partial=*/false);
+  if (!is_straight(one)) return false;
+
+  widths_.push_back(
+      formatv("{0} rows of {1} x {2} lanes for {3}", count, plan.width.parts, plan.width.lanes, set.name));
+  append_range(reasons_, plan.slow_spots);
+  emit_steps(builder, builder.getInt64(0), builder.getInt64(rows), count, [&](Value* first) {
+    SmallVector<Value*> arguments;
+    for (unsigned row = 0; row < count; ++row)
+      append_range(arguments, arguments_at(builder.CreateNSWAdd(builder.CreateTrunc(first, builder.getInt32Ty()),
+                                                                builder.getInt32(row))));
+    builder.CreateCall(&run_in_lockstep(one, count), arguments);
+  });
+  return true;
+}
+
+void Row::report(Report& report, StringRef subject, unsigned line_tag) const {
+  if (!widths_.empty())
+    report.emplace_back(formatv("{0} is vectorised across items: {1}", subject, join(widths_, ", ")), line_tag);
+  if (!scalar_sets_.empty())
+    report.emplace_back(formatv("{0} is not vectorised across items for {1}", subject, join(scalar_sets_, " and ")),
+                        line_tag);
+  for (auto [position, reason] : enumerate(reasons_))
+    if (!is_contained(ArrayRef(reasons_).take_front(position), reason)) report.push_back(reason);
+}
+
+}  // namespace lambent::compiler::cpu

@@ -1,0 +1,48 @@
+// Runs a function for a row of consecutive items: a vector of them at a time where that pays, and else one by one.
+#pragma once
+
+#include "backends/cpu/function_builder.hpp"
+#include "backends/cpu/instruction_set.hpp"
+#include "backends/cpu/long_row.hpp"
+#include "backends/cpu/report.hpp"
+#include "backends/cpu/vector/divergence.hpp"
+#include "ir/pass_runner.hpp"
+
+namespace lambent::compiler::cpu {
+
+class Row {
+ public:
+  using ArgumentsAt = llvm::function_ref<llvm::SmallVector<llvm::Value*>(llvm::Value* index)>;
+
+  // `arguments` says how those of `item` change along the row. `scalar_hints` go on a loop over single items.
+  Row(llvm::Function& item, llvm::ArrayRef<Shape> arguments, PassRunner& passes, llvm::MDNode* scalar_hints = nullptr);
+
+  // For the rows of a plain range.
+  void expect_long_rows(const Interface& interface, PassRunner& passes);
+
+  // Emits loops that call functions, which are left to be inlined. Returns whether those are vector code.
+  bool emit(FunctionBuilder& builder, const InstructionSet& set, FunctionBuilder::Bounds bounds,
+            ArgumentsAt arguments_at);
+
+  // Where that pays, emits all the rows of a group of fixed extents, several at a time, and returns true.
+  bool emit_in_lockstep(FunctionBuilder& builder, const InstructionSet& set, unsigned rows, unsigned length,
+                        llvm::function_ref<llvm::SmallVector<llvm::Value*>(llvm::Value* row)> arguments_at);
+
+  // Of all that has been emitted.
+  void report(Report& report, llvm::StringRef subject, unsigned line_tag = 0) const;
+
+ private:
+  void emit_in_runs(FunctionBuilder& builder, FunctionBuilder::Bounds bounds, ArgumentsAt arguments_at);
+
+  llvm::Function& item_;
+  llvm::MDNode* scalar_hints_;
+  std::uint64_t private_bytes_ = 0;
+  std::optional<Divergence> shapes_;
+  std::optional<LongRow> long_row_;
+
+  llvm::SmallVector<std::string, 2> widths_;
+  llvm::SmallVector<llvm::StringRef, 2> scalar_sets_;
+  Report reasons_;
+};
+
+}  // namespace lambent::compiler::cpu

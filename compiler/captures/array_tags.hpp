@@ -1,0 +1,40 @@
+// Flattening knows which address starts which array, and how long that is. For a checked kernel it leaves this in tags:
+// calls that return their pointer.
+#pragma once
+
+#include "captures/regions.hpp"
+#include "ir/builtins.hpp"
+
+#include <llvm/IR/IRBuilder.h>
+
+namespace lambent::compiler {
+
+struct KnownArray {
+  std::string name;
+  std::int64_t element_size = 1;
+  bool is_read_only = false;
+  bool is_parameter = false;
+  bool is_nested = false;  // its tag is where the kernel reads its address, and not at the start
+  std::function<std::string(Span)> name_member = {};  // for the device copy of an object
+};
+
+class ArrayTags {
+ public:
+  struct Tag {
+    unsigned array;
+    llvm::Value* count;  // of elements
+  };
+
+  llvm::Value* tag(llvm::IRBuilderBase& builder, llvm::Value* first, llvm::Value* count, KnownArray array);
+  // Also for the kernel's own variables and constants, which need no call.
+  std::optional<Tag> find(llvm::Value& start);
+  const KnownArray& operator[](unsigned array) const { return arrays_[array]; }
+
+  static void remove_from(llvm::Function& item);
+
+ private:
+  std::vector<KnownArray> arrays_;
+  llvm::DenseMap<const llvm::Value*, Tag> variables_;
+};
+
+}  // namespace lambent::compiler

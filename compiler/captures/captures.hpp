@@ -1,0 +1,30 @@
+// Follows an extracted kernel's pointers into what it has captured, and turns all that it uses there into parameters.
+#pragma once
+
+#include "captures/flatten.hpp"
+
+namespace lambent::compiler {
+
+class Captures {
+ public:
+  Captures(Kernel& kernel, Layout& layout) : points_to(*kernel.item, layout), kernel_(kernel) {}
+
+  PointsTo points_to;
+  // Filled in by `flatten` for a checked kernel.
+  ArrayTags tags;
+
+  // Reports the uses that no parameter could serve.
+  void find_uses(Diagnostics& diagnostics);
+  // Only after that, and if there were no errors.
+  void flatten(Diagnostics& diagnostics);
+  // What the user calls some bytes of an array parameter.
+  std::string name_of(unsigned array, std::optional<Span> bytes) const;
+
+ private:
+  Kernel& kernel_;
+  Usage usage_;
+  std::vector<NestedRead> nested_reads_;
+  std::vector<RegionPlan> plans_;
+};
+
+}  // namespace lambent::compiler

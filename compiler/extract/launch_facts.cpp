@@ -1,0 +1,71 @@
+#include "extract/launch_facts.hpp"
+
+#include "extract/printing.hpp"
+#include "ir/builtins.hpp"
+#include "ir/local_memory.hpp"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Path.h>
+
+namespace lambent::compiler {
+namespace {
+
+using namespace llvm;
+
+// Profilers show this name: `kernel_heat_42` for line 42 of heat.cpp, or `reduce_heat_42` for an algorithm's.
+std::string kernel_name(const CaptureTree& tree) {
+  StringRef kind = tree.algorithm.empty() ? "kernel" : StringRef(tree.algorithm);
+  std::string name = (kind + "_" + sys::path::stem(tree.place.file) + "_" + Twine(tree.place.line)).str();
+  std::ranges::replace_if(name, [](char letter) { return !isAlnum(letter); }, '_');
+  return name;
+}
+
+// Of the user's launches of a kernel. One whose count is not written as a constant stands as the largest number.
+struct LiteralCounts {
+  std::uint64_t least = UINT64_MAX;
+  std::uint64_t most = UINT64_MAX;
+};
+
+LiteralCounts find_literal_counts(const Function& entry) {
+  SmallSetVector<const Function*, 8> library;
+  library.insert(&entry);
+  SmallVector<std::uint64_t> counts;
+  for (std::size_t next = 0; next < library.size(); ++next)
+    for (const User* user : library[next]->users()) {
+      const auto* call = dyn_cast<CallBase>(user);
+      if (!call && library[next] == &entry) continue;
+      if (call && call->getFunction()->getName().starts_with("_ZN7lambent")) {
+        library.insert(call->getFunction());
+        continue;
+      }
+      counts.push_back(UINT64_MAX);
+      if (!call || !library[next]->getName().contains("12parallel_for")) continue;
+      if (const Use* count = find_if(call->args(), IsaPred<ConstantInt>); count != call->arg_end())
+        counts.back() = cast<ConstantInt>(count)->getZExtValue();
+    }
+  return counts.empty() ? LiteralCounts{} : LiteralCounts{*min_element(counts), *max_element(counts)};
+}
+
+}  // namespace
+
+void describe_launch(Kernel& kernel, const Function& entry, const CaptureTree& tree, Diagnostics& diagnostics) {
+  Interface& interface = kernel.interface;
+  interface.place = tree.place;
+  interface.name = kernel_name(tree);
+  interface.file_targets = tree.targets;
+  interface.only_targets = take_targets(*kernel.item);
+  interface.prints = mark_prints(*kernel.item, diagnostics);
+  interface.fast_math = entry.getFnAttribute("unsafe-fp-math").getValueAsBool();
+  interface.dimensions = tree.group_extent.empty() ? tree.indices.size() : tree.group_extent.size();
+  std::uint64_t exchange_bytes = allocate_locals(*kernel.item);
+  if (!tree.group_extent.empty()) {
+    interface.groups = detail::group_needs{{}, 0, exchange_bytes};
+    copy(tree.group_extent, interface.groups->extent);
+  }
+  LiteralCounts counts = find_literal_counts(entry);
+  interface.has_tiny_launch = counts.least <= 2;
+  interface.has_one_item = counts.most <= 1 && entry.hasLocalLinkage();  // else other files may launch it
+}
+
+}  // namespace lambent::compiler

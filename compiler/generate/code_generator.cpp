@@ -1,0 +1,177 @@
+#include "generate/code_generator.hpp"
+
+#include "ir/dump.hpp"
+#include "ir/shared_update.hpp"
+#include "ir/target.hpp"
+#include "updates/combining/combining.hpp"
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/Support/TimeProfiler.h>
+
+namespace lambent::compiler {
+namespace {
+
+using namespace llvm;
+using detail::variant_shape;
+
+bool combines(const Interface& interface) {
+  return !interface.combined_variables.empty() || !interface.combined_tables.empty();
+}
+
+// Leaves one variant, and the CPU its lowest instruction set.
+void simplify(KernelForms& forms) {
+  Interface& interface = forms.general.interface;
+  forms.faster.clear();
+  interface.combined_variables.clear();
+  interface.combined_tables.clear();
+  bool has_lower = false;
+  for (unsigned isa = 0; isa < detail::isa_count; ++isa)
+    if (interface.has_isa(isa) && std::exchange(has_lower, true))
+      interface.file_targets |= detail::without_baseline << isa;
+}
+
+// For `form`, which is made from the kernel that has the interface `own`.
+CompiledVariant variant_of(const Kernel& form, const Interface& own, std::uint32_t guard, variant_shape shape) {
+  return {guard, shape, std::uint32_t(form.interface.arrays.size() - own.arrays.size()),
+          std::uint32_t(form.interface.values.size() - own.values.size()), own.private_bytes};
+}
+
+Error add_serial_variant(const Kernel& form, const Interface& own, std::uint32_t guard, CompiledKernel& compiled) {
+  if (!own.groups || !own.has_target(detail::for_opencl)) return Error::success();
+  TimeTraceScope timer("Lambent OpenCL");
+  CompiledVariant& serial = compiled.variants.emplace_back(
+      variant_of(form, own, guard | detail::if_driver_breaks_groups, variant_shape::serial_groups));
+  if (Error error = opencl::generate(form, opencl::Form::serial).moveInto(serial.opencl)) return error;
+  serial.item_bytes = serial.opencl.item_bytes;
+  return Error::success();
+}
+
+}  // namespace
+
+std::optional<CompiledKernel> CodeGenerator::generate(KernelForms forms, std::optional<KernelForms> fallback,
+                                                      StringRef prefix, Diagnostics& diagnostics) {
+  CompiledKernel compiled;
+  Error error = generate(forms, prefix.str(), diagnostics, compiled);
+  if (!error && fallback) {
+    // Few launches need it, and those spend their time in atomics, unless there are updates to combine anyway.
+    if (!combines(compiled.interface)) simplify(*fallback);
+    compiled.fallback = std::make_unique<CompiledKernel>();
+    error = generate(*fallback, (prefix + ".fallback").str(), diagnostics, *compiled.fallback);
+  }
+  if (error) {
+    diagnostics.report_bug(toString(std::move(error)));
+    return std::nullopt;
+  }
+  for (const CodeNote& note : compiled.interface.cpu_notes) diagnostics.remark(note.place, note.text);
+  return compiled;
+}
+
+Error CodeGenerator::generate(KernelForms& forms, const std::string& prefix, const Diagnostics& diagnostics,
+                              CompiledKernel& compiled) {
+  Kernel& kernel = forms.general;
+  Interface& interface = kernel.interface;
+  if (Error error = verify(*kernel.module)) return error;
+  if (combines(interface))
+    if (Error error = add_combining_variants(kernel, prefix + ".combining", diagnostics, compiled)) return error;
+  std::vector<CodeNote> combining_notes = std::exchange(interface.cpu_notes, {});
+
+  variant_shape shape = interface.groups ? variant_shape::groups : variant_shape::items;
+  CompiledVariant general = variant_of(kernel, interface, 0, shape);
+  if (Error error = generate_code(kernel, prefix, diagnostics, general)) return error;
+  std::vector<CompiledVariant> faster;
+  for (auto& [form, guard] : forms.faster) {
+    std::string name = prefix + ".guarded" + std::to_string(guard);
+    if (Error error =
+            generate_code(form, name, diagnostics, faster.emplace_back(variant_of(form, interface, guard, shape))))
+      return error;
+    // In serial groups, only dropping the checks is worth a second text.
+    if ((guard & detail::if_footprints_lie_inside) != 0)
+      if (Error error = add_serial_variant(form, interface, guard, compiled)) return error;
+  }
+  if (Error error = add_serial_variant(kernel, interface, 0, compiled)) return error;
+  append_range(compiled.variants, faster);
+  compiled.variants.push_back(std::move(general));
+
+  if (forms.instrumented) {
+    make_updates_atomic(*forms.instrumented->item);
+    compiled.instrumented_function = prefix + ".instrumented";
+    if (Error error = cpu_.generate_instrumented(std::move(*forms.instrumented), compiled.instrumented_function,
+                                                 *interface.checks)
+                          .moveInto(cpu_modules_.emplace_back()))
+      return error;
+  }
+
+  auto place_of = [&](unsigned tag) { return diagnostics.user_place(diagnostics.line_tags.location(tag)); };
+  for (ArrayParameter& array : interface.arrays)
+    for (AccessSite& site : array.sites) site.place = place_of(site.line_tag);
+  for (PatternSite& site : interface.patterns.sites) site.place = place_of(site.line_tag);
+  // They describe the code that usually runs.
+  if (combines(interface)) interface.cpu_notes = std::move(combining_notes);
+  compiled.interface = std::move(interface);
+  return Error::success();
+}
+
+Error CodeGenerator::add_combining_variants(Kernel& kernel, const std::string& prefix, const Diagnostics& diagnostics,
+                                            CompiledKernel& compiled) {
+  TimeTraceScope timer("Lambent combining");
+  auto add = [&](Kernel& form, std::uint32_t device, std::uint32_t targets, variant_shape shape) -> Error {
+    dump("combining", *form.module);
+    if (Error error = verify(*form.module)) return error;
+    form.interface.only_targets = form.interface.only_targets.value_or(detail::for_all) & targets;
+    return generate_code(form, prefix, diagnostics,
+                         compiled.variants.emplace_back(
+                             variant_of(form, kernel.interface, detail::if_updates_can_wait | device, shape)));
+  };
+  std::vector<CodeNote> notes;
+  if (kernel.interface.has_target(detail::for_cpu)) {
+    Kernel in_threads = combine_in_threads(kernel, passes_);
+    if (Error error = add(in_threads, detail::on_cpu, detail::for_cpu, variant_shape::combining_threads)) return error;
+    notes = std::move(in_threads.interface.cpu_notes);
+  }
+  if (kernel.interface.has_target(detail::for_opencl)) {
+    Kernel in_groups = combine_in_groups(kernel, Groups::on_processor, passes_);
+    if (Error error = add(in_groups, detail::on_opencl_processor, detail::for_opencl, variant_shape::combining_groups))
+      return error;
+  }
+  if (std::uint32_t gpus = detail::for_cuda | detail::for_opencl; kernel.interface.has_target(gpus)) {
+    Kernel in_groups = combine_in_groups(kernel, Groups::on_gpu, passes_);
+    if (Error error = add(in_groups, detail::on_gpu, gpus, variant_shape::combining_groups)) return error;
+  }
+  kernel.interface.cpu_notes = std::move(notes);
+  return Error::success();
+}
+
+// Takes the line tags out of the kernel, once the CPU back end has had them.
+Error CodeGenerator::generate_code(Kernel& kernel, const std::string& prefix, const Diagnostics& diagnostics,
+                                   CompiledVariant& variant) {
+  make_updates_atomic(*kernel.item);
+  if (kernel.interface.has_target(detail::for_cpu))
+    if (Error error = generate_for_cpu(kernel, prefix, diagnostics, variant)) return error;
+  StripDebugInfo(*kernel.module);
+#ifdef LAMBENT_HAS_CUDA
+  if (kernel.interface.has_target(detail::for_cuda))
+    if (TimeTraceScope timer("Lambent PTX"); Error error = ptx_.generate(kernel).moveInto(variant.ptx)) return error;
+#endif
+  if (!kernel.interface.has_target(detail::for_opencl)) return Error::success();
+  TimeTraceScope timer("Lambent OpenCL");
+  return opencl::generate(kernel).moveInto(variant.opencl);
+}
+
+Error CodeGenerator::generate_for_cpu(Kernel& kernel, const std::string& prefix, const Diagnostics& diagnostics,
+                                      CompiledVariant& variant) {
+  TimeTraceScope timer("Lambent CPU");
+  cpu::Code cpu;
+  if (Error error = cpu_.generate(kernel, prefix).moveInto(cpu)) return error;
+  dump("the CPU back end", *cpu.module);
+  for (auto [isa, name] : enumerate(variant.cpu_functions))
+    if (kernel.interface.has_isa(isa)) name = cpu::function_name(prefix, detail::cpu_isa(isa));
+  variant.item_bytes = cpu.item_bytes;
+  cpu_modules_.push_back(std::move(cpu.module));
+  for (const cpu::Remark& remark : cpu.report) {
+    CodeNote note{remark.text, diagnostics.user_place(diagnostics.line_tags.location(remark.line_tag))};
+    if (!is_contained(kernel.interface.cpu_notes, note)) kernel.interface.cpu_notes.push_back(std::move(note));
+  }
+  return Error::success();
+}
+
+}  // namespace lambent::compiler

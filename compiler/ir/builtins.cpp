@@ -1,0 +1,108 @@
+#include "ir/builtins.hpp"
+
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+
+namespace lambent::compiler {
+
+using namespace llvm;
+
+void describe_builtin(Function& function) {
+  Builtin builtin = builtin_of(function);
+  if (builtin == Builtin::none) return;
+  function.setDoesNotThrow();
+  if (builtin == Builtin::launch_value || builtin == Builtin::read_counter || builtin == Builtin::sub_group_size) {
+    function.setDoesNotAccessMemory();
+    function.setWillReturn();
+    return;
+  }
+  function.addFnAttr(Attribute::NoMerge);
+  if (builtin == Builtin::subscript) return function.setOnlyAccessesInaccessibleMemory();
+  function.setConvergent();
+  if (builtin == Builtin::shuffle || builtin == Builtin::ballot || builtin == Builtin::match_byte ||
+      builtin == Builtin::keep_resident)
+    function.setOnlyAccessesInaccessibleMemory();
+}
+
+Builtin builtin_of(const Function& function) {
+  return StringSwitch<Builtin>(function.getName())
+      .Case("lambent_compile_only", Builtin::compile_only)
+      .Case("lambent_keep_resident", Builtin::keep_resident)
+      .Case("lambent_pause", Builtin::pause)
+      .Case("lambent_launch_value", Builtin::launch_value)
+      .Case("lambent_local", Builtin::local)
+      .Case("lambent_exchange", Builtin::exchange)
+      .Case("lambent_subscript", Builtin::subscript)
+      .Case("lambent_barrier", Builtin::barrier)
+      .Case("lambent_read_counter", Builtin::read_counter)
+      .Case("lambent_sub_group_size", Builtin::sub_group_size)
+      .Case("lambent_sub_group_barrier", Builtin::sub_group_barrier)
+      .Case("lambent_shuffle", Builtin::shuffle)
+      .Case("lambent_ballot", Builtin::ballot)
+      .Case("lambent_match_byte", Builtin::match_byte)
+      .Default(Builtin::none);
+}
+
+Builtin builtin_of(const Instruction& instruction) {
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  return call && call->getCalledFunction() ? builtin_of(*call->getCalledFunction()) : Builtin::none;
+}
+
+SmallVector<CallInst*> calls_of(Builtin builtin, Function& function) {
+  SmallVector<CallInst*> calls;
+  for (Instruction& instruction : instructions(function))
+    if (builtin_of(instruction) == builtin) calls.push_back(cast<CallInst>(&instruction));
+  return calls;
+}
+
+std::optional<std::uint32_t> take_targets(Function& item) {
+  std::optional<std::uint32_t> targets;
+  for (CallInst* call : calls_of(Builtin::compile_only, item)) {
+    targets = cast<ConstantInt>(call->getArgOperand(0))->getZExtValue();
+    call->eraseFromParent();
+  }
+  return targets;
+}
+
+CallInst* emit_barrier(IRBuilderBase& builder) {
+  FunctionCallee barrier =
+      builder.GetInsertBlock()->getModule()->getOrInsertFunction("lambent_barrier", builder.getVoidTy());
+  describe_builtin(*cast<Function>(barrier.getCallee()));
+  return builder.CreateCall(barrier);
+}
+
+ReturningBarriers::ReturningBarriers(Function& item) : barriers_(calls_of(Builtin::barrier, item)) {
+  for (CallInst* barrier : barriers_) barrier->addFnAttr(Attribute::WillReturn);
+}
+
+ReturningBarriers::~ReturningBarriers() {
+  for (CallInst* barrier : barriers_) barrier->removeFnAttr(Attribute::WillReturn);
+}
+
+bool lower_to_single_lanes(Function& item) {
+  bool changed = false;
+  for (Instruction& instruction : make_early_inc_range(instructions(item))) {
+    IRBuilder<> builder(&instruction);
+    Value* result = nullptr;
+    switch (builtin_of(instruction)) {
+      case Builtin::read_counter: result = builder.getInt64(0); break;
+      case Builtin::match_byte:
+      case Builtin::sub_group_size: result = builder.getInt32(1); break;
+      case Builtin::shuffle: result = instruction.getOperand(0); break;
+      case Builtin::ballot:
+        result = builder.CreateZExt(builder.CreateIsNotNull(instruction.getOperand(0)), instruction.getType());
+        break;
+      case Builtin::keep_resident:
+      case Builtin::pause:
+      case Builtin::sub_group_barrier: break;
+      default: continue;
+    }
+    if (result) instruction.replaceAllUsesWith(result);
+    instruction.eraseFromParent();
+    changed = true;
+  }
+  return changed;
+}
+
+}  // namespace lambent::compiler

@@ -1,0 +1,99 @@
+// What the front end knows of a kernel and the IR does not: the names, types and offsets of all that it may reach.
+// It travels as JSON in an annotation on the kernel's entry, so it survives -save-temps and can be written in a test.
+#pragma once
+
+#include "ir/source_place.hpp"
+
+#include <lambent/detail/descriptor.hpp>
+#include <lambent/detail/targets.hpp>
+
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Error.h>
+
+#include <map>
+#include <optional>
+#include <vector>
+
+namespace lambent::compiler {
+
+inline constexpr llvm::StringLiteral entry_annotation = "lambent.entry";
+inline constexpr llvm::StringLiteral checked_entry_annotation = "lambent.checked-entry";
+inline constexpr llvm::StringLiteral tree_annotation_prefix = "lambent.tree:";
+inline constexpr llvm::StringLiteral lister_annotation_prefix = "lambent.lister:";
+
+inline constexpr llvm::StringLiteral virtual_table_type = "virtual table";
+
+using ShapeId = int;
+
+struct Member {
+  std::string name;  // empty for what users never spell: bases, `this`, the library's private members
+  std::int64_t offset = 0;
+  ShapeId shape = 0;
+};
+
+// As detail::array_finder.
+struct ArrayFinder {
+  std::string lister;  // the function's annotation, until take_entries puts its symbol here
+  std::int64_t pointer_offset = 0;
+  bool points_inside = false;
+};
+
+// The layout of one C++ type.
+struct Shape {
+  enum class Kind {
+    integer,
+    floating,
+    bytes,      // a union, a bit-field or the like, with no pointer in it
+    pointer,    // a raw pointer, or a union that may hold one: it can be copied but not followed
+    reference,  // to `target`
+    container,  // of `target`
+    local,      // a lambent::local_array's handle
+    array,      // of `target`
+    record,
+  };
+
+  Kind kind = Kind::bytes;
+  std::string type;
+  std::int64_t size = 0;
+  std::int64_t alignment = 1;
+  std::vector<Member> members;
+  ShapeId target = -1;
+  // For a reference, how far into the target it points: not 0 when a base class stands for the class derived from it.
+  // For a container, where its pointer is.
+  std::int64_t offset = 0;
+  // For a container, as in detail::array_path. Pointers that follow its first are positions in the same array.
+  detail::array_kind container = detail::array_kind::in_place;
+  std::int64_t extent = 0;
+  std::optional<ArrayFinder> finder;  // for a listed array
+  bool is_distributed = false;        // for the buffer inside an mpi::array
+};
+
+// How many of a slot's words, from its `offset` on, are addresses.
+inline std::int64_t pointers_in(const Shape& slot) {
+  return slot.kind == Shape::Kind::container && slot.container == detail::array_kind::begin_end ? 3 : 1;
+}
+
+struct Index {
+  std::string name;
+  bool is_signed = false;
+};
+
+struct CaptureTree {
+  std::vector<Shape> shapes;
+  ShapeId body = 0;
+  std::map<std::string, Member> globals;  // by symbol
+  std::vector<Index> indices;
+  std::vector<int> group_extent;                // empty for a plain range; zeros where the item's type does not fix it
+  SourcePlace place;                            // of the user's lambda, or of their call of an algorithm
+  std::string algorithm;                        // empty unless the kernel is one's
+  std::map<std::string, std::string> operands;  // what that call has for `input` and its kin
+  std::vector<std::string> library_folders;
+  int targets = detail::for_all;  // of the file
+
+  const Shape& operator[](ShapeId id) const { return shapes[id]; }
+};
+
+std::string to_json(const CaptureTree& tree);
+llvm::Expected<CaptureTree> parse_capture_tree(llvm::StringRef json);
+
+}  // namespace lambent::compiler

@@ -1,0 +1,81 @@
+#include "optimize/optimize.hpp"
+
+#include "analysis/item_memory.hpp"
+#include "ir/builtins.hpp"
+#include "ir/local_memory.hpp"
+#include "ir/math_functions.hpp"
+#include "ir/small_atomics.hpp"
+#include "optimize/scalarize.hpp"
+
+#include <llvm/IR/InstIterator.h>
+
+namespace lambent::compiler {
+namespace {
+
+using namespace llvm;
+
+// Induction variables keep their width, since 64 bits cost a GPU double. There is no jump threading, and no sinking of
+// common code: the one undoes the structure that GPUs reconverge by, and the other mixes address spaces.
+constexpr StringLiteral scalar_passes =
+    "early-cse<memssa>,combine,simplifycfg,correlated-propagation,aggressive-instcombine,reassociate";
+constexpr StringLiteral loop_passes =
+    "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm<allowspeculation>),"
+    "simplifycfg,combine,loop(narrow-indvars,loop-deletion,loop-unroll-full)";
+constexpr StringLiteral final_passes = "sroa<modify-cfg>,gvn,sccp,bdce,dse,adce,simplifycfg,combine";
+
+// An item's own memory is shared with no one, and GPUs refuse atomics on it.
+void lower_private_atomics(Function& item) {
+  for (const Access& access : accesses_of(item))
+    if (access.instruction().isAtomic() && is_private(access)) make_non_atomic(access.instruction());
+}
+
+void run_optimizer(Kernel& kernel, PassRunner& passes) {
+  Function& item = *kernel.item;
+  passes.run(item, scalar_passes);
+  if (has_loops(item)) passes.run(item, loop_passes);
+  passes.run(item, final_passes);
+  scalarize(item, passes);
+  canonicalize_math(item);
+  remove_redundant_barriers(item);
+  passes.run(*kernel.module, "globaldce");
+}
+
+}  // namespace
+
+void optimize(Kernel& kernel, PassRunner& passes) {
+  passes.run(*kernel.item, "sroa<modify-cfg>,early-cse,sroa<modify-cfg>");
+  lower_private_atomics(*kernel.item);
+  scalarize(*kernel.item, passes);
+  run_optimizer(kernel, passes);
+}
+
+void specialize_for_single_lanes(Kernel& kernel, PassRunner& passes) {
+  if (lower_to_single_lanes(*kernel.item)) run_optimizer(kernel, passes);
+}
+
+std::optional<Kernel> specialize_for_disjoint_arrays(const Kernel& kernel, PassRunner& passes) {
+  ItemMemory memory(kernel);
+  // LLVM's noalias also rules out writes by other threads, which barriers and ordered atomics exist to see.
+  bool communicates = any_of(instructions(*kernel.item),
+                             [](Instruction& each) {
+                               return isa<FenceInst>(each) || builtin_of(each) == Builtin::barrier ||
+                                      builtin_of(each) == Builtin::sub_group_barrier;
+                             }) ||
+                      any_of(memory.accesses(), [](const SharedAccess& access) { return !access.is_plain; });
+  auto reads_another_after = [&](const SharedAccess& write) {
+    return write.writes && any_of(memory.accesses(), [&](const SharedAccess& read) {
+             return read.reads && (!read.array || read.array != write.array) && memory.may_follow(read, write);
+           });
+  };
+  if (communicates || kernel.interface.arrays.size() < 2 || !kernel.interface.nested.empty() ||
+      none_of(memory.accesses(), reads_another_after))
+    return std::nullopt;
+
+  Kernel copy = kernel.clone();
+  for (unsigned array = 0; array < copy.interface.arrays.size(); ++array)
+    copy.item->addParamAttr(array, Attribute::NoAlias);
+  run_optimizer(copy, passes);
+  return copy;
+}
+
+}  // namespace lambent::compiler

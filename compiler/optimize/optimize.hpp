@@ -1,0 +1,17 @@
+#pragma once
+
+#include "ir/kernel.hpp"
+#include "ir/pass_runner.hpp"
+
+namespace lambent::compiler {
+
+// The optimisations that every device wants, whatever -O the host has. Leaves the form that kernel.hpp promises.
+void optimize(Kernel& kernel, PassRunner& passes);
+
+// For a back end whose sub-groups are single items: leaves no builtins but barriers.
+void specialize_for_single_lanes(Kernel& kernel, PassRunner& passes);
+
+// A copy optimised for arrays that do not overlap, if the kernel reads one array after writing another.
+std::optional<Kernel> specialize_for_disjoint_arrays(const Kernel& kernel, PassRunner& passes);
+
+}  // namespace lambent::compiler

@@ -1,0 +1,35 @@
+// Writes code with branches and loops as C++ has them. Whatever changes lies in variables, which the optimiser
+// dissolves.
+#pragma once
+
+#include "ir/kernel.hpp"
+
+#include <llvm/IR/IRBuilder.h>
+
+namespace lambent::compiler {
+
+// It always stands before an instruction.
+class StructuredBuilder : public llvm::IRBuilder<> {
+ public:
+  using Body = llvm::function_ref<void()>;
+
+  explicit StructuredBuilder(llvm::Instruction* before) : IRBuilder<>(before) {}
+
+  llvm::AllocaInst* variable(llvm::Type* type, const llvm::Twine& name);
+  llvm::AllocaInst* variable(llvm::Value* first, const llvm::Twine& name);
+  llvm::Value* get(llvm::AllocaInst* variable) { return CreateLoad(variable->getAllocatedType(), variable); }
+  void set(llvm::AllocaInst* variable, llvm::Value* value) { CreateStore(value, variable); }
+
+  void when(llvm::Value* condition, Body then, Body otherwise = nullptr, llvm::MDNode* weights = nullptr);
+  // Returns the loop's back edge.
+  llvm::BranchInst* repeat_while(llvm::function_ref<llvm::Value*()> condition, Body body);
+  // From `first` while below `end`.
+  llvm::BranchInst* for_each(llvm::Value* first, llvm::Value* end, llvm::Value* step,
+                             llvm::function_ref<void(llvm::Value*)> body);
+};
+
+// A copy of the kernel with more arrays after its own, and more 64-bit values after its own.
+Kernel with_more_parameters(const Kernel& kernel, llvm::ArrayRef<std::string> arrays,
+                            llvm::ArrayRef<std::string> values);
+
+}  // namespace lambent::compiler

@@ -1,0 +1,102 @@
+// Follows a descriptor's paths from the body to the memory and the values that this launch uses, and checks them.
+#pragma once
+
+#include "backends/backend.hpp"
+#include "memory/buffer.hpp"
+#include "support/host_range.hpp"
+#include "support/scratch.hpp"
+
+#include <cstddef>
+#include <cstdint>
+
+namespace lambent::detail {
+
+struct BoundArray {
+  const array_path* path = nullptr;
+  // A buffer's elements have host addresses too, wherever they are current, so one test finds every kind of overlap.
+  HostRange range;
+  Buffer* buffer = nullptr;
+  // The kernel replaces so many bytes from the start and uses the array in no other way; or 0.
+  std::size_t overwritten_bytes = 0;
+
+  std::uint32_t access = 0;  // the path's, less what no item of this launch does
+
+  bool used() const { return (access & (access_read | access_write)) != 0 && !range.empty(); }
+  bool written() const { return (access & access_write) != 0 && !range.empty(); }
+  std::size_t offset_in_buffer() const { return range.begin - reinterpret_cast<std::uintptr_t>(buffer->host.data()); }
+
+  // Calls visit(HostRange) for each part that the kernel may change.
+  void for_each_written_part(auto&& visit) const {
+    if (!written()) return;
+    if (path->kind != array_kind::in_place || path->written.count == 0) return visit(range);
+    for (const byte_range& part : path->written) {
+      visit(HostRange{range.begin + part.offset, range.begin + part.offset + part.size});
+    }
+  }
+};
+
+// One container in an element of another array.
+struct NestedArray {
+  const nested_path* path;
+  HostRange range;
+  const std::byte* slot;  // where its pointers are
+};
+
+class Arguments {
+ public:
+  // Throws usage_error for arguments that would give different results on different devices.
+  // With an nd_range, it also lays out the groups' dynamic local memory. A slice is one rank's rows of an MPI launch.
+  // If the kernel's code would be wrong for them, the request gets its fallback.
+  Arguments(launch_request& request, const Extents& extents, GroupLayout* groups, const Device& device,
+            Scratch& scratch, std::optional<ItemSlice> slice = {});
+
+  ScratchVector<BoundArray> arrays;
+  std::vector<NestedArray> nested;
+  ScratchVector<std::uint64_t> values;
+  ScratchVector<std::uint64_t> table_bytes;
+  const kernel_variant* variant = nullptr;  // the fastest that is right for these arrays on the device
+  Instrumentation instrumentation = Instrumentation::none;
+  std::uint32_t facts = 0;            // the bits of a variant's guard that are about the launch, and hold
+  bool are_disjoint = true;           // no written array overlaps another array
+  bool fills_written_arrays = false;  // on a device with its own memory: see PatternFindings
+  bool may_leave_footprints =
+      false;  // a checked kernel, whose arithmetic may overflow, is not proved to stay in bounds
+
+  const kernel_variant& variant_for(const kernel_descriptor& descriptor, const Device& device) const {
+    return descriptor.first_variant_for(facts | device.traits());
+  }
+
+  void fill_in(KernelCall& call) const {
+    call.variant = variant;
+    call.instrumentation = instrumentation;
+    call.values = values;
+    call.table_bytes = table_bytes;
+  }
+
+  // Calls visit(HostRange, name) for each part of a host array, nested or not, that the kernel may change.
+  void for_each_written_host_part(auto&& visit) const {
+    for (const BoundArray& array : arrays) {
+      if (array.buffer == nullptr) array.for_each_written_part([&](HostRange part) { visit(part, array.path->name); });
+    }
+    for (const NestedArray& array : nested) {
+      if ((array.path->access & access_write) != 0 && !array.range.empty()) visit(array.range, array.path->name);
+    }
+  }
+
+ private:
+  void bind(const launch_request& request, std::int64_t items, bool is_slice, Scratch& scratch);
+  void choose_variant(const kernel_descriptor& descriptor, const Extents& extents, ItemSlice items);
+  void bind_array(const array_path& path, const std::byte* object, std::int64_t items);
+  void bind_nested(const kernel_descriptor& descriptor);
+  std::uint64_t value_of(const value_path& path, const std::byte* object);
+  std::uint64_t place_local_array(const local_handle& array);
+  void check_not_written(const char* name, const std::byte* value, std::size_t size) const;
+  void resolve_overlaps();
+  bool may_combine() const;
+
+  GroupLayout* groups_;
+  ScratchVector<std::pair<const void*, std::uint64_t>> local_offsets_;
+  const Device& device_;
+};
+
+}  // namespace lambent::detail

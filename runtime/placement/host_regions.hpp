@@ -1,0 +1,58 @@
+// Which parts of its host arrays some of a launch's items may read and write.
+#pragma once
+
+#include "addresses/footprint.hpp"
+#include "binding/arguments.hpp"
+
+namespace lambent::detail {
+
+struct ArrayPart {
+  HostRange range;
+  const char* name;
+};
+
+using ArrayParts = ScratchVector<ArrayPart>;
+
+// Host arrays that overlap, or whose addresses the kernel compares, form one region, and lie alike on a device.
+struct Region {
+  HostRange range;
+  const char* name;
+};
+
+// Each list is in order, without overlaps. All that is written counts as touched.
+struct RegionUse {
+  ArrayParts touched;
+  ArrayParts written;
+
+  HostRange hull() const;
+};
+
+class HostRegions {
+ public:
+  HostRegions(const KernelCall& call, const Arguments& arguments);
+
+  const KernelCall& call;
+  const Arguments& arguments;
+  ScratchVector<Region> all;
+
+  // Null if the items can run in slices. Otherwise the reason, for the user.
+  const char* obstacle() const;
+  // Whatever is unproven counts as used.
+  RegionUse use_of(const Region& region, ItemSlice items, Scratch& scratch) const;
+
+  bool lies_in(const BoundArray& array, const Region& region) const {
+    return array.buffer == nullptr && array.used() && array.range.overlaps(region.range);
+  }
+  // A checked kernel must stay inside its memory even when its arithmetic overflows.
+  bool trusts_footprints() const;
+
+ private:
+  void add_array(const BoundArray& array, ItemSlice items, RegionUse& use) const;
+  void add_box(const BoundArray& array, const ItemBox& items, RegionUse& use) const;
+  void add_around_gaps(const BoundArray& array, const ItemBox& items, int halvings, RegionUse& use) const;
+  std::size_t touched_bytes(const BoundArray& array, std::initializer_list<ItemBox> boxes) const;
+};
+
+bool any_overlap(std::span<const ArrayPart> some, std::span<const ArrayPart> others);
+
+}  // namespace lambent::detail

@@ -1,0 +1,108 @@
+#include "placement/mapping.hpp"
+
+#include "binding/pattern_checks.hpp"
+
+namespace lambent::detail {
+namespace {
+
+// Fewer are compared in less time than it takes to examine the patterns.
+constexpr std::size_t bytes_worth_examining = 16 << 10;
+
+}  // namespace
+
+// A mapping starts as far past a multiple of the alignment as it does on the host. For a hand-written kernel it starts
+// its memory, as it would in hand-written host code.
+Mapping::Mapping(const HostRegions& regions, const Region& region, ItemSlice items, Scratch& scratch)
+    : region(region),
+      use(regions.use_of(region, items, scratch)),
+      regions_(regions),
+      items_(items),
+      range_(use.touched.empty() ? HostRange{region.range.begin, region.range.begin} : use.hull()),
+      padding_(regions.call.request.hand_written == nullptr ? range_.begin % alignment : 0) {}
+
+bool Mapping::every_array(auto&& holds) const {
+  const std::span<const BoundArray> arrays = regions_.arguments.arrays;
+  for (std::uint32_t number = 0; number < arrays.size(); ++number) {
+    if (regions_.lies_in(arrays[number], region) && !holds(arrays[number], number)) return false;
+  }
+  return true;
+}
+
+std::shared_ptr<WrittenBytes> Mapping::find_written_bytes() const {
+  const KernelCall& call = regions_.call;
+  const kernel_descriptor& descriptor = *call.request.descriptor;
+  if (descriptor.patterns.count == 0 || regions_.arguments.may_leave_footprints ||
+      use.written[use.written.size() - 1].range.end - use.written[0].range.begin < bytes_worth_examining) {
+    return nullptr;
+  }
+  const AccessModel model = model_of(descriptor, call.values, call.extents, call.groups, items_);
+  auto written = std::make_shared<WrittenBytes>();
+  const auto add = [&](const BoundArray& array, std::uint32_t number) {
+    return written->add(model, number, array.range.begin);
+  };
+  return every_array(add) && written->join_runs() ? written : nullptr;
+}
+
+bool Mapping::writes_whole_words() const {
+  const table<access_pattern>& patterns = regions_.call.request.descriptor->patterns;
+  return patterns.count != 0 && every_array([&](const BoundArray&, std::uint32_t number) {
+           return std::ranges::none_of(patterns, [&](const access_pattern& each) {
+             return each.array == number && (each.facts & (pattern_writes | pattern_is_in_words)) == pattern_writes;
+           });
+         });
+}
+
+void Mapping::place(Queue& queue, DeviceAddress memory, const SpareMemory& spare, std::span<DeviceAddress> addresses,
+                    HostCopies& copies) const {
+  // An array that starts before the mapping gets a negative offset, modulo 2^64.
+  const auto address_of = [&](std::uintptr_t host_address) {
+    return memory + (padding_ + host_address - range_.begin);
+  };
+
+  for (std::size_t index = 0; index < addresses.size(); ++index) {
+    // An array that is empty or only measured still gets its place among the others, if it has one.
+    const BoundArray& array = regions_.arguments.arrays[index];
+    const std::uintptr_t first = array.range.begin;
+    const bool follows = first == region.range.end && !array.used() && addresses[index].memory == nullptr;
+    if (array.buffer == nullptr && first >= region.range.begin && (first < region.range.end || follows)) {
+      addresses[index] = address_of(first);
+    }
+  }
+
+  const auto add_download = [&](HostRange range, const char* name, std::shared_ptr<Selection> selection) {
+    if (!range.empty())
+      copies.downloads.push_back(
+          {range, address_of(range.begin), {name, "the kernel writes it"}, std::move(selection)});
+  };
+  if (every_array([](const BoundArray& array, std::uint32_t) { return array.overwritten_bytes != 0; })) {
+    for (const auto& [range, name] : use.written) add_download(range, name, nullptr);
+    return;
+  }
+  const bool is_read =
+      !every_array([](const BoundArray& array, std::uint32_t) { return (array.access & access_read) == 0; });
+  const bool is_filled = regions_.arguments.fills_written_arrays && !regions_.arguments.may_leave_footprints &&
+                         items_.size() == regions_.call.extents.sizes[0];
+  const std::shared_ptr<WrittenBytes> known = is_filled || use.written.empty() ? nullptr : find_written_bytes();
+  const bool is_known = is_filled || known != nullptr;
+  if (is_known) {
+    for (const auto& [range, name] : use.written) {
+      const HostRange part = is_filled ? range : known->narrow(range);
+      add_download(part, name, is_filled || known->covers(part) ? nullptr : known);
+    }
+    if (!is_read && !regions_.call.request.descriptor->has_record()) return;
+  }
+  for (const auto& [range, name] : use.touched) {
+    HostCopy upload{range,
+                    address_of(range.begin),
+                    {name, is_read ? "the kernel reads it" : "the kernel may leave some of it unwritten"}};
+    for (const ArrayPart& written : use.written) {
+      if (is_known || !written.range.overlaps(range)) continue;
+      if (upload.selection == nullptr)
+        upload.selection = select_changed_bytes(queue, upload, writes_whole_words(), spare);
+      add_download(written.range, written.name, upload.selection);
+    }
+    copies.uploads.push_back(std::move(upload));
+  }
+}
+
+}  // namespace lambent::detail

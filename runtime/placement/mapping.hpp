@@ -1,0 +1,53 @@
+// The stretch of a region that some items need, as it lies on a device.
+#pragma once
+
+#include "placement/host_regions.hpp"
+#include "transfer/changed_bytes.hpp"
+#include "transfer/written_bytes.hpp"
+
+namespace lambent::detail {
+
+// None overlaps another in its direction.
+struct HostCopies {
+  explicit HostCopies(Scratch& scratch)
+      : uploads(scratch.vector<HostCopy>(0)), downloads(scratch.vector<HostCopy>(0)) {}
+
+  ScratchVector<HostCopy> uploads;
+  ScratchVector<HostCopy> downloads;
+
+  static std::size_t bytes_of(std::span<const HostCopy> copies) {
+    std::size_t bytes = 0;
+    for (const HostCopy& copy : copies) bytes += copy.range.size();
+    return bytes;
+  }
+};
+
+class Mapping {
+ public:
+  // Of the memory that a mapping is given.
+  static constexpr std::size_t alignment = 256;
+
+  Mapping(const HostRegions& regions, const Region& region, ItemSlice items, Scratch& scratch);
+
+  const Region& region;
+  RegionUse use;
+
+  std::size_t bytes() const { return std::max<std::size_t>(padding_ + range_.size(), 1); }
+  // Sets the addresses of the region's arrays, and adds the copies that the items need.
+  void place(Queue& queue, DeviceAddress memory, const SpareMemory& spare, std::span<DeviceAddress> addresses,
+             HostCopies& copies) const;
+
+ private:
+  // Whether that holds for each of the region's arrays that the kernel uses.
+  bool every_array(auto&& holds) const;
+  // Null if only the run can tell.
+  std::shared_ptr<WrittenBytes> find_written_bytes() const;
+  bool writes_whole_words() const;
+
+  const HostRegions& regions_;
+  ItemSlice items_;
+  HostRange range_;
+  std::size_t padding_;
+};
+
+}  // namespace lambent::detail

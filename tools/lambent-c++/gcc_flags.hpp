@@ -1,0 +1,10 @@
+#pragma once
+
+#include "options.hpp"
+
+namespace lambent::driver {
+
+// Rewrites flags that are meant for `gcc`, so that Clang takes them and `gcc` can link the object.
+Words adapt_gcc_flags(llvm::ArrayRef<Flag> flags, const std::string& gcc);
+
+}  // namespace lambent::driver

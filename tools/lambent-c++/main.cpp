@@ -1,0 +1,131 @@
+// lambent-c++: reads its own options, and becomes Clang.
+#include "gcc_flags.hpp"
+#include "programs.hpp"
+
+#include <lambent/detail/targets.hpp>
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/raw_ostream.h>
+
+namespace lambent::driver {
+namespace {
+
+using namespace llvm;
+
+constexpr StringLiteral usage = R"(Usage: lambent-c++ [OPTION...] [CLANG_FLAG...] FILE...
+Clang 19 with Lambent's plugin, headers and runtime added, in C++20 by default. Its own options:
+  --check          Turn indices out of bounds, races and misplaced barriers into errors
+  --targets=LIST   Compile kernels only for these of: cuda, opencl, cpu, cpu-baseline, cpu-avx2, cpu-avx512
+  --gcc[=COMPILER] The flags are meant for g++, which will link the object
+  --launcher=WORD  Start Clang through this command, such as ccache; repeat it for each further word
+  --help, --version
+LAMBENT_CLANG names another copy of Clang 19.
+)";
+
+unsigned read_targets(StringRef list) {
+  struct Target {
+    StringLiteral name;
+    unsigned device;
+    unsigned instruction_sets;
+  };
+  constexpr unsigned baseline = detail::without_baseline, every_set = 7 * baseline;
+  constexpr Target known[] = {{"cuda", detail::for_cuda, 0},
+                              {"opencl", detail::for_opencl, 0},
+                              {"cpu", detail::for_cpu, every_set},
+                              {"cpu-baseline", detail::for_cpu, baseline},
+                              {"cpu-avx2", detail::for_cpu, 2 * baseline},
+                              {"cpu-avx512", detail::for_cpu, 4 * baseline}};
+  constexpr StringLiteral choices = "cuda, opencl, cpu, cpu-baseline, cpu-avx2 and cpu-avx512";
+  SmallVector<StringRef> names;
+  SplitString(list, names, ", \t\n");
+  if (names.empty()) refuse("--targets needs one or more of " + choices);
+  unsigned devices = 0, left_out = every_set;
+  for (const StringRef name : names) {
+    const Target* target = find_if(known, [&](const Target& each) { return each.name.equals_insensitive(name); });
+    if (target == std::end(known)) refuse("unknown target '" + name + "'; the choices are " + choices);
+    devices |= target->device;
+    left_out &= ~target->instruction_sets;
+  }
+  if (devices == detail::for_cuda && !LAMBENT_HAS_CUDA)
+    refuse("the only target is cuda, but Lambent was built without a CUDA toolkit; add opencl, which NVIDIA cards run");
+  return devices | left_out;
+}
+
+struct Command {
+  std::vector<Flag> flags;  // for Clang
+  Words macros;
+  Words launcher;
+  std::string gcc;
+
+  void add(Flag flag) {
+    StringRef word = flag.words.front();
+    if (word == "-h" || word == "--help") {
+      outs() << usage;
+      std::exit(0);
+    } else if (word == "--version") {
+      outs() << output_of({find_clang(), "--version"}).value_or("") << "\nlambent-c++ " LAMBENT_VERSION "\n";
+      std::exit(0);
+    } else if (word == "--check") {
+      macros.emplace_back("-D__LAMBENT_CHECK__");
+    } else if (word.consume_front("--targets=")) {
+      macros.insert(macros.end(), {"-U__LAMBENT_TARGETS__", "-D__LAMBENT_TARGETS__=" + utostr(read_targets(word))});
+    } else if (word == "--targets") {
+      refuse("write the list after an equals sign, as in --targets=cuda,cpu");
+    } else if (word == "--gcc") {
+      gcc = "g++";
+    } else if (word.consume_front("--gcc=")) {
+      gcc = word;
+    } else if (word.consume_front("--launcher=")) {
+      launcher.emplace_back(word);
+    } else {
+      flags.push_back(std::move(flag));
+    }
+  }
+
+  // Clang would try to link a library even when it has no input, or is only precompiling a header.
+  bool links() const {
+    const auto stops_early = [](const Flag& flag) {
+      return flag.is(options::OPT_Action_Group) || flag.is(options::OPT_M) || flag.is(options::OPT_MM) ||
+             (flag.is(options::OPT_x) && StringRef(flag.value).ends_with("-header"));
+    };
+    return none_of(flags, stops_early) && any_of(flags, [](const Flag& flag) {
+             return flag.is(options::OPT_INPUT) || flag.option.hasFlag(options::LinkerInput);
+           });
+  }
+};
+
+[[noreturn]] void run(ArrayRef<const char*> arguments) {
+  Command command;
+  for (Flag& flag : read_flags(arguments.drop_front())) command.add(std::move(flag));
+  const std::string self = sys::fs::getMainExecutable(arguments.front(), nullptr);
+  const std::string prefix = sys::path::parent_path(sys::path::parent_path(self)).str();
+  const std::string plugin = prefix + "/lib/lambent-plugin.so";
+  // The system's folders are searched anyway, and naming its headers again would put them before libstdc++'s.
+  const bool is_in_system = prefix == "/usr";
+
+  Words words = command.launcher;
+  words.insert(words.end(),
+               {find_clang(), "--start-no-unused-arguments", "-std=c++20", "-D__LAMBENT__=1", "-fplugin=" + plugin,
+                "-fpass-plugin=" + plugin, "-Xclang", "-fdepfile-entry=" + plugin, "-fno-discard-value-names"});
+  if (!is_in_system) words.insert(words.end(), {"-isystem", prefix + "/include"});
+  append_range(words, command.macros);
+  words.emplace_back("--end-no-unused-arguments");
+  if (!command.gcc.empty()) {
+    append_range(words, adapt_gcc_flags(command.flags, command.gcc));
+  } else {
+    for (const Flag& flag : command.flags) append_range(words, flag.words);
+  }
+  if (command.links()) {
+    if (!is_in_system)
+      words.insert(words.end(), {"-L" + prefix + "/lib", "-Xlinker", "-rpath", "-Xlinker", prefix + "/lib"});
+    words.emplace_back("-llambent");
+  }
+  replace_process(words);
+}
+
+}  // namespace
+}  // namespace lambent::driver
+
+int main(int count, const char** arguments) { lambent::driver::run({arguments, arguments + count}); }
