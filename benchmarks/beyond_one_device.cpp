@@ -48,12 +48,13 @@ class Child {
  private:
   [[noreturn]] static void serve(int requests, int replies, std::size_t elements) {
     std::vector<int> a(elements), b(elements, 3), c(elements);
+    const lm::queue gpu(lm::device::best());
     std::int64_t sum = 0;
     for (std::size_t i = 0; i < elements; ++i) sum += a[i] = static_cast<int>(i % 1001);
     for (char job = 0; read(requests, &job, 1) == 1 && job != quit; check(write(replies, &job, 1) == 1)) {
-      if (job == add) lm::parallel_for(elements, [&](std::size_t i) { c[i] = a[i] + b[i]; });
+      if (job == add) lm::parallel_for(gpu, elements, [&](std::size_t i) { c[i] = a[i] + b[i]; });
       if (job == verify) check(std::ranges::equal(a, c, [](int in, int out) { return out == in + 3; }));
-      if (job == reduce) check(lm::reduce(a, std::int64_t{0}) == sum);
+      if (job == reduce) check(lm::reduce(gpu, a, std::int64_t{0}) == sum);
     }
     std::exit(0);
   }
@@ -98,6 +99,7 @@ void time_sharing() {
           for (int step = 0; step < steps; ++step) value = (value ^ value >> 15) * 2654435761U + 1;
           out[i] = value;
         });
+        benchmarks::bring_arrays_back();
       };
       // Long enough for a queue on two devices to find its shares.
       for (int launch = 0; launch < (queue.devices().size() > 1 ? 6 : 1); ++launch) {

@@ -56,7 +56,11 @@ void add_vectors(int mebibytes) {
   const std::vector<float> a = scrambled(count, 1), b = scrambled(count, 2);
   std::vector<float> c(count, -1), peer_result(count, -2);
   const PeerArray peer_a(a), peer_b(b), peer_c(c);
-  const auto ours = [&] { lm::parallel_for(count, [&](int i) { c[i] = a[i] + b[i]; }); };
+  const lm::queue gpu(lm::default_queue().device());
+  const auto ours = [&] {
+    lm::parallel_for(gpu, count, [&](int i) { c[i] = a[i] + b[i]; });
+    benchmarks::bring_arrays_back();
+  };
   const auto theirs = [&] {
     peer_a.upload(a);
     peer_b.upload(b);

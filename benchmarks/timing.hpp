@@ -1,11 +1,15 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <functional>
 #include <vector>
 
 namespace benchmarks {
+
+// As the end of a program's work on them would.
+inline void bring_arrays_back() { std::atomic_thread_fence(std::memory_order_seq_cst); }
 
 struct Contender {
   std::function<void()> start;
@@ -14,8 +18,7 @@ struct Contender {
 
 // The median seconds of one run of each. They take turns, so that a drifting clock rate favours none, and each turn is
 // a batch of runs, so that the cost of waiting does not count.
-inline std::vector<double> race(const std::vector<Contender>& contenders, int batch = 10) {
-  constexpr int rounds = 9;
+inline std::vector<double> race(const std::vector<Contender>& contenders, int batch = 10, int rounds = 9) {
   std::vector<std::vector<double>> samples(contenders.size());
   for (int round = 0; round < rounds; ++round) {
     for (std::size_t who = 0; who < contenders.size(); ++who) {

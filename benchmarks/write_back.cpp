@@ -19,14 +19,21 @@ bool compare(const char* name, int count, auto update) {
   std::iota(cells.begin(), cells.end(), 0);
   std::vector<unsigned> wanted = cells;
   for (int i = 0; i < count; ++i) update(wanted, i);
-  const auto partial = [&] { lm::parallel_for(count, [&](int i) { update(cells, i); }); };
-  const auto dense = [&] { lm::parallel_for(count, [&](int i) { cells[i] += 2; }); };
+  const lm::queue queue(lm::default_queue().device());
+  const auto partial = [&] {
+    lm::parallel_for(queue, count, [&](int i) { update(cells, i); });
+    benchmarks::bring_arrays_back();
+  };
+  const auto dense = [&] {
+    lm::parallel_for(queue, count, [&](int i) { cells[i] += 2; });
+    benchmarks::bring_arrays_back();
+  };
   partial();
   if (cells != wanted) return false;
   const lm::buffer<unsigned> resident(cells);
-  const auto partial_kernel = [&] { lm::parallel_for(count, [=](int i) { update(resident, i); }); };
-  const auto dense_kernel = [&] { lm::parallel_for(count, [=](int i) { resident[i] += 2; }); };
-  const auto wait = [] { lm::default_queue().wait(); };
+  const auto partial_kernel = [&] { lm::parallel_for(queue, count, [=](int i) { update(resident, i); }); };
+  const auto dense_kernel = [&] { lm::parallel_for(queue, count, [=](int i) { resident[i] += 2; }); };
+  const auto wait = [&] { queue.wait(); };
   const std::vector<double> times = benchmarks::race(
       {{partial, wait}, {dense, wait}, {partial_kernel, wait}, {dense_kernel, wait}}, count > 1 << 20 ? 2 : 50);
   const double ours = times[0] - times[2] + times[3];

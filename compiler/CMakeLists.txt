@@ -36,6 +36,7 @@ add_library(lambent_kernel STATIC
   analysis/item_memory.cpp
   analysis/uniformity.cpp
   analysis/update_targets.cpp
+  analysis/work.cpp
   extract/extractor.cpp
   extract/faults.cpp
   extract/host_code.cpp
@@ -110,10 +111,13 @@ set(frontend frontend/action.cpp frontend/algorithms.cpp frontend/shapes.cpp fro
   frontend/used_declarations.cpp)
 set(driver generate/code_generator.cpp host/cpu_code.cpp host/descriptor.cpp host/entries.cpp host/summary.cpp pipeline.cpp
   plugin.cpp)
-add_library(lambent_plugin MODULE ${frontend} ${driver})
+set(residency effects.cpp emit.cpp instrument.cpp known_calls.cpp loops.cpp plan.cpp unwinding.cpp)
+list(TRANSFORM residency PREPEND host/residency/)
+add_library(lambent_plugin MODULE ${frontend} ${driver} ${residency})
 # Clang's names and LLVM's would clash in one batch.
 set_source_files_properties(${frontend} PROPERTIES UNITY_GROUP frontend)
 set_source_files_properties(${driver} PROPERTIES UNITY_GROUP driver)
+set_source_files_properties(${residency} PROPERTIES UNITY_GROUP residency)
 set_target_properties(lambent_plugin PROPERTIES PREFIX "" OUTPUT_NAME lambent-plugin UNITY_BUILD_MODE GROUP)
 # A cache that starts lambent-c++ knows the compiler by that file's time.
 add_custom_command(TARGET lambent_plugin POST_BUILD VERBATIM

@@ -3,6 +3,7 @@
 
 #include "analysis/access_patterns.hpp"
 #include "analysis/item_memory.hpp"
+#include "analysis/work.hpp"
 #include "captures/captures.hpp"
 #include "checked/variants.hpp"
 #include "extract/extractor.hpp"
@@ -81,6 +82,7 @@ class Pipeline {
     KernelForms forms = is_checked ? optimize_checked(std::move(kernel), captures.tags, passes_, diagnostics)
                                    : optimize_plain(std::move(kernel), passes_);
     find_access_patterns(forms.general);
+    estimate_work(forms.general);
     measure_memory(forms);
     dump("optimisation", *forms.general.module);
     dump_addresses(forms.general);

@@ -1,4 +1,5 @@
 // The LLVM half of the plugin: two hooks in the host's pass pipeline. frontend/action.cpp is the Clang half.
+#include "host/residency/instrument.hpp"
 #include "pipeline.hpp"
 
 #include <llvm/Passes/PassBuilder.h>
@@ -27,7 +28,8 @@ void register_hooks(PassBuilder& builder) {
   builder.registerPipelineStartEPCallback([pending](ModulePassManager& passes, OptimizationLevel level) {
     passes.addPass(Hook([pending, level](Module& host) { *pending = compile_kernels(host, level); }));
   });
-  builder.registerOptimizerLastEPCallback([pending](ModulePassManager& passes, OptimizationLevel) {
+  builder.registerOptimizerLastEPCallback([pending](ModulePassManager& passes, OptimizationLevel level) {
+    if (level != OptimizationLevel::O0) passes.addPass(Hook(instrument_for_residency));
     passes.addPass(Hook([pending](Module& host) { link_cpu_code(host, std::exchange(*pending, {})); }));
   });
 }

@@ -1,12 +1,9 @@
 // Renders the Mandelbrot set to a PNG file, and compares the time with that of a plain loop over the same lambda.
 // Usage: scripts/run examples/mandelbrot.cpp [FILE.png]
 #include "example.hpp"
+#include "png.hpp"
 
 #include <lambent/lambent.hpp>
-
-#define STB_IMAGE_WRITE_IMPLEMENTATION
-#pragma GCC diagnostic ignored "-Wmissing-field-initializers"  // in stb
-#include <stb/stb_image_write.h>
 
 #include <cstdint>
 #include <cstdio>
@@ -57,21 +54,22 @@ int main(int argc, char** argv) try {
   auto render = [&] { lm::parallel_for(lm::range{height, width}, paint); };
   render();  // the first launch also starts the device
   image.assign(image.size(), {});
-  const double device_time = example::milliseconds(render);
+  std::vector<Rgb> rendered(image.size());
+  const double device_time = example::milliseconds([&] {
+    render();
+    rendered = image;  // which brings the pixels back
+  });
 
   // A device may fuse a multiplication and an addition, which moves a few pixels on the set's edge.
   std::size_t differing = 0;
-  for (std::size_t i = 0; i < image.size(); ++i) differing += image[i] != expected[i];
+  for (std::size_t i = 0; i < image.size(); ++i) differing += rendered[i] != expected[i];
   if (differing > image.size() / 100) {
     std::fprintf(stderr, "%zu pixels differ from the plain loop's\n", differing);
     return 1;
   }
 
   const char* path = argc > 1 ? argv[1] : "mandelbrot.png";
-  if (stbi_write_png(path, width, height, 3, image.data(), 0) == 0) {
-    std::perror(path);
-    return 1;
-  }
+  example::write_png(path, width, height, 3, image.data());
   const lm::device device = lm::default_queue().device();
   std::printf("Wrote %s (%d x %d) on %s, %s\n", path, width, height, device.id().c_str(), device.info().name.c_str());
   std::printf("Plain loop %.1f ms, Lambent %.1f ms with its copies: a speed-up of %.1f\n", loop_time, device_time,

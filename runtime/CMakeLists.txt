@@ -49,6 +49,14 @@ add_library(lambent SHARED
   memory/eviction.cpp
   memory/range_directory.cpp
   memory/temporaries.cpp
+  residency/actions.cpp
+  residency/array_copy.cpp
+  residency/device_copy.cpp
+  residency/host_code.cpp
+  residency/open_buffer.cpp
+  residency/output.cpp
+  residency/private_memory.cpp
+  residency/table.cpp
   checked/history.cpp
   checked/instrumented_run.cpp
   checked/messages.cpp
@@ -60,6 +68,7 @@ add_library(lambent SHARED
   binding/related_arrays.cpp
   binding/request.cpp
   placement/arena.cpp
+  placement/arena_layout.cpp
   placement/chunk_plan.cpp
   placement/chunks.cpp
   placement/host_regions.cpp
@@ -68,6 +77,11 @@ add_library(lambent SHARED
   placement/overlap.cpp
   placement/placement.cpp
   placement/report.cpp
+  placement/resident_arrays.cpp
+  placement/staying.cpp
+  choice/account.cpp
+  choice/choice.cpp
+  choice/work.cpp
   launch/atomic_turns.cpp
   launch/combining_groups.cpp
   launch/dispatch.cpp
@@ -89,9 +103,11 @@ add_library(lambent SHARED
   cluster/world.cpp
   api/algorithms.cpp
   api/buffer.cpp
+  api/choice.cpp
   api/cluster.cpp
   api/compile.cpp
   api/devices.cpp
+  api/host_checks.cpp
   api/launch.cpp
   api/program.cpp
   api/queue.cpp
@@ -123,6 +139,8 @@ target_compile_features(lambent PUBLIC cxx_std_20)
 target_compile_definitions(lambent PRIVATE LAMBENT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(lambent PRIVATE Boost::context TBB::tbb fmt::fmt-header-only nlohmann_json::nlohmann_json
   ${CMAKE_DL_LIBS})
+# The checks in the host's code need the library's thread-local data at a fixed place, so its own code may rely on that.
+target_compile_options(lambent PRIVATE -ftls-model=initial-exec)
 # Never unloaded, since it leaves exit handlers and threads behind.
 target_link_options(lambent PRIVATE LINKER:-z,nodelete LINKER:-z,defs)
 # In a few large units the library builds much sooner, since most of the time goes to the headers.

@@ -94,6 +94,7 @@ class ParameterPlanner {
     array.element_size = region.size;
     array.finder = container.finder;
     array.is_distributed = container.is_distributed;
+    if (container.is_on_heap) array.further_access |= detail::access_is_on_heap;
     return array;
   }
 

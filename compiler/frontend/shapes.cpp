@@ -287,8 +287,12 @@ bool ShapeBuilder::recognize(const CXXRecordDecl& declaration, Shape& shape) {
     shape = reference_to(element);
     return true;
   }
-  if (name == "vector" && !element->isBooleanType() && laid_out_as({Kind::pointer, Kind::pointer, Kind::pointer}))
+  if (name == "vector" && !element->isBooleanType() && laid_out_as({Kind::pointer, Kind::pointer, Kind::pointer})) {
+    const CXXRecordDecl* allocator =
+        cast<ClassTemplateSpecializationDecl>(declaration).getTemplateArgs()[1].getAsType()->getAsCXXRecordDecl();
+    shape.is_on_heap = is_standard(*allocator) && allocator->getName() == "allocator";
     return container(detail::array_kind::begin_end, 0, pointer_size);
+  }
   if (name == "span" || name == "basic_string_view" || name == "initializer_list" || name == "valarray") {
     if (laid_out_as({Kind::pointer, Kind::integer})) return container(detail::array_kind::begin_count, 0, pointer_size);
     if (laid_out_as({Kind::integer, Kind::pointer})) return container(detail::array_kind::begin_count, pointer_size, 0);

@@ -91,7 +91,8 @@ class Emitter {
          i64(values_used_by(patterns.steps)),
          global(i64(0), /*is_constant=*/false),
          kernel.fallback ? describe(*kernel.fallback) : null(),
-         record<detail::combining_plan>({table(interface.combined_variables), table(interface.combined_tables)})}));
+         record<detail::combining_plan>({table(interface.combined_variables), table(interface.combined_tables)}),
+         table(interface.work)}));
   }
 
   Constant* u32(std::uint32_t value) { return ConstantInt::get(Type::getInt32Ty(context_), value); }

@@ -48,6 +48,7 @@ static json::Value toJSON(const Shape& shape) {
                       {"container", int(shape.container)},
                       {"extent", shape.extent},
                       {"finder", shape.finder},
+                      {"is_on_heap", shape.is_on_heap},
                       {"is_distributed", shape.is_distributed}};
 }
 
@@ -60,7 +61,7 @@ static bool fromJSON(const json::Value& value, Shape& shape, json::Path path) {
                   object.map("members", shape.members) && object.map("target", shape.target) &&
                   object.map("offset", shape.offset) && object.map("container", container) &&
                   object.map("extent", shape.extent) && object.map("finder", shape.finder) &&
-                  object.map("is_distributed", shape.is_distributed);
+                  object.map("is_on_heap", shape.is_on_heap) && object.map("is_distributed", shape.is_distributed);
   shape.kind = Shape::Kind(kind);
   shape.container = detail::array_kind(container);
   return complete;

@@ -65,6 +65,7 @@ struct Shape {
   detail::array_kind container = detail::array_kind::in_place;
   std::int64_t extent = 0;
   std::optional<ArrayFinder> finder;  // for a listed array
+  bool is_on_heap = false;            // for a vector with the usual allocator
   bool is_distributed = false;        // for the buffer inside an mpi::array
 };
 

@@ -26,15 +26,6 @@ std::string absolute_path(const Twine& path) {
   return std::string(result);
 }
 
-// Clang splits off whatever a path shares with the working directory.
-std::string path_of(const DILocation& location) {
-  SmallString<256> working_directory;
-  bool is_local = !sys::fs::current_path(working_directory) && location.getDirectory() == working_directory;
-  if (is_local || location.getDirectory().empty() || sys::path::is_absolute(location.getFilename()))
-    return location.getFilename().str();
-  return (location.getDirectory() + "/" + location.getFilename()).str();
-}
-
 std::string without_template_arguments(StringRef name) {
   std::string result;
   int depth = 0;
@@ -52,6 +43,15 @@ std::string take(char* text) {
 }
 
 }  // namespace
+
+// Clang splits off whatever a path shares with the working directory.
+std::string path_of(const DILocation& location) {
+  SmallString<256> working_directory;
+  bool is_local = !sys::fs::current_path(working_directory) && location.getDirectory() == working_directory;
+  if (is_local || location.getDirectory().empty() || sys::path::is_absolute(location.getFilename()))
+    return location.getFilename().str();
+  return (location.getDirectory() + "/" + location.getFilename()).str();
+}
 
 void set_diagnostic_printer(DiagnosticPrinter printer) { installed_printer() = std::move(printer); }
 

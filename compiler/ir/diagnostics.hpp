@@ -81,4 +81,7 @@ class Diagnostics {
   std::vector<Problem> problems_;
 };
 
+// As the user named the file.
+std::string path_of(const llvm::DILocation& location);
+
 }  // namespace lambent::compiler

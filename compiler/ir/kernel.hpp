@@ -121,6 +121,7 @@ struct Interface {
   std::optional<detail::group_needs> groups;
   std::optional<CheckPlan> checks;
   AccessPatterns patterns;
+  std::vector<detail::footprint_step> work;
   std::vector<detail::update_target> combined_variables;
   std::vector<detail::update_target> combined_tables;
   std::uint64_t private_bytes = 0;

@@ -1,18 +1,13 @@
 // Solves the heat equation on a plate whose rows are divided among MPI ranks, and draws the result as heat.png.
 // Usage: mpirun -n 4 build/examples/heat_mpi [SIDE]
 #include "../example_mpi.hpp"
+#include "../png.hpp"
 #include "plate.hpp"
 
-#define STB_IMAGE_WRITE_IMPLEMENTATION
-#pragma GCC diagnostic ignored "-Wmissing-field-initializers"  // in stb
-#include <stb/stb_image_write.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <cmath>
 #include <cstdint>
 #include <numbers>
-#include <system_error>
 
 namespace {
 
@@ -25,9 +20,7 @@ void draw(const std::vector<float>& cells, int side, float hottest) {
     const float level = hottest > 0 ? 3 * cell / hottest : 0;
     for (int channel = 0; channel < 3; ++channel) pixels.push_back(255 * std::clamp(level - channel, 0.0F, 1.0F));
   }
-  if (stbi_write_png("heat.png", side, side, 3, pixels.data(), 0) == 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot write heat.png");
-  }
+  example::write_png("heat.png", side, side, 3, pixels.data());
 }
 
 void solve(const lm::mpi::world& world, int side) {

@@ -1,14 +1,10 @@
 #include "picture.hpp"
 
-#define STB_IMAGE_WRITE_IMPLEMENTATION
-#pragma GCC diagnostic ignored "-Wmissing-field-initializers"  // in stb
-#include <stb/stb_image_write.h>
+#include "../png.hpp"
 
 #include <array>
-#include <cerrno>
 #include <cmath>
 #include <numbers>
-#include <system_error>
 
 namespace mior {
 namespace {
@@ -59,9 +55,7 @@ void draw_world(const std::string& png_path, const Rules& rules, std::span<const
   }
   for (const Deposit& deposit : deposits) canvas.disc(deposit.position, deposit.carbon, deposit_brown);
   for (const Colony& colony : colonies) canvas.disc(colony.position, colony.carbon, colony_green);
-  if (stbi_write_png(png_path.c_str(), side, side, 3, canvas.pixels.data(), 0) == 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot write " + png_path);
-  }
+  example::write_png(png_path, side, side, 3, canvas.pixels.data());
 }
 
 }  // namespace mior

@@ -35,14 +35,20 @@ struct listed_arrays {
       "lambent::array_traits needs `static auto elements(const Container&)`, which returns a std::span or a std::tuple "
       "of them");
   using spans = decltype(detail::as_spans(traits::elements(std::declval<const Container&>())));
-  enum : bool { points_inside = requires {requires traits::points_inside;}
+  static constexpr bool says_points_inside = requires { requires traits::points_inside; };
+  enum : bool { points_inside = says_points_inside };
+
+  [[gnu::used]] static std::uint64_t list(const void* container, listed_array* arrays, std::uint64_t capacity) {
+    std::uint64_t count = 0;
+    const auto add = [&](auto array) {
+      if (count < capacity) arrays[count] = {array.data(), array.size_bytes()};
+      ++count;
+    };
+    std::apply([&](auto... array) { (add(array), ...); },
+               detail::as_spans(traits::elements(*static_cast<const Container*>(container))));
+    return count;
+  }
 };
 
-[[gnu::used]] static void list(const void* container, array_visitor visit, void* state) {
-  std::apply([&](auto... array) { (visit(state, array.data(), array.size_bytes()), ...); },
-             detail::as_spans(traits::elements(*static_cast<const Container*>(container))));
-}
-};  // namespace detail
-
-}  // namespace lambent
+}  // namespace detail
 }  // namespace lambent

@@ -19,6 +19,14 @@ class Timing;
 // A default-constructed event is ready.
 class LAMBENT_API event {
  public:
+  // In the library, since their atomic counts would look like a signal to another thread, and bring arrays back.
+  event() noexcept;
+  event(const event& other) noexcept;
+  event(event&& other) noexcept;
+  event& operator=(const event& other) noexcept;
+  event& operator=(event&& other) noexcept;
+  ~event();
+
   void wait(std::source_location where = std::source_location::current()) const;
   bool ready(std::source_location where = std::source_location::current()) const;
   // Waits, then gives the device's time for the work. The queue must have been made with lambent::profiling.

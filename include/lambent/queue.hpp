@@ -38,9 +38,10 @@ class LAMBENT_API queue {
                  std::source_location where = std::source_location::current());
   queue(const std::vector<lambent::device>& devices, profiling_t,
         std::source_location where = std::source_location::current());
-  // Moving copies, so that a handle is never empty.
-  queue(const queue&) = default;
-  queue& operator=(const queue&) = default;
+  // Moving copies, so that a handle is never empty. These are in the library for the same reason as an event's.
+  queue(const queue& other) noexcept;
+  queue& operator=(const queue& other) noexcept;
+  ~queue();
 
   // The first, if there are several.
   lambent::device device() const;
@@ -63,7 +64,7 @@ class LAMBENT_API queue {
   std::shared_ptr<detail::Queue> state_;
 };
 
-// On device::best().
+// On device::best(). Unless LAMBENT_DEVICE names a device, it runs work over host arrays on `cpu` where that is faster.
 LAMBENT_API queue& default_queue(std::source_location where = std::source_location::current());
 
 }  // namespace lambent

@@ -81,10 +81,10 @@ HostRange Offsets::within(HostRange array) const {
   return {array.begin + inside(low), array.begin + inside(Wide{high} + 1)};
 }
 
-ScratchVector<Offsets> run_footprint(const array_path& path, std::span<const std::uint64_t> values,
+ScratchVector<Offsets> run_footprint(const table<footprint_step>& steps, std::span<const std::uint64_t> values,
                                      const ItemBox& items, Scratch& scratch) {
-  auto results = scratch.vector<Interval>(path.footprint.count);
-  for (const footprint_step& step : path.footprint) {
+  auto results = scratch.vector<Interval>(steps.count);
+  for (const footprint_step& step : steps) {
     if (step.operation == footprint_operation::constant) {
       results.push_back({step.first, step.second});
     } else if (step.operation == footprint_operation::value) {
@@ -130,14 +130,14 @@ bool stays_within(const array_path& path, std::size_t bytes, std::span<const std
                   const ItemBox& items) {
   if (path.footprint.count == 0) return false;
   Scratch scratch;
-  const Offsets offsets = run_footprint(path, values, items, scratch).back();
+  const Offsets offsets = run_footprint(path.footprint, values, items, scratch).back();
   return offsets.low >= 0 && static_cast<std::size_t>(offsets.high) < bytes;
 }
 
 HostRange touched_part(const array_path& path, HostRange array, std::span<const std::uint64_t> values,
                        const ItemBox& items) {
   Scratch scratch;
-  return path.footprint.count != 0 ? run_footprint(path, values, items, scratch).back().within(array) : array;
+  return path.footprint.count != 0 ? run_footprint(path.footprint, values, items, scratch).back().within(array) : array;
 }
 
 }  // namespace lambent::detail

@@ -31,7 +31,7 @@ struct Offsets {
 };
 
 // What each step of the footprint gives. `values` are the kernel's.
-ScratchVector<Offsets> run_footprint(const array_path& path, std::span<const std::uint64_t> values,
+ScratchVector<Offsets> run_footprint(const table<footprint_step>& steps, std::span<const std::uint64_t> values,
                                      const ItemBox& items, Scratch& scratch);
 
 // The number that a step gives, if it follows from the values alone.

@@ -2,6 +2,9 @@
 #include "memory/buffer.hpp"
 #include "queue/handles.hpp"
 #include "replay/recording.hpp"
+#include "residency/host_code.hpp"
+#include "residency/open_buffer.hpp"
+#include "residency/table.hpp"
 #include "support/extents.hpp"
 #include "support/failure.hpp"
 
@@ -22,7 +25,14 @@ LAMBENT_API void lambent_buffer_retain(buffer_state* state) noexcept {
 
 LAMBENT_API void lambent_buffer_release(buffer_state* state) noexcept {
   auto* buffer = static_cast<Buffer*>(state);
-  if (buffer != nullptr && buffer->references.fetch_sub(1, std::memory_order_acq_rel) == 1) delete buffer;
+  if (buffer == nullptr) return;
+  const std::size_t left = buffer->references.fetch_sub(1, std::memory_order_acq_rel) - 1;
+  if (left == 1) close_if_abandoned(buffer);
+  if (left != 0) return;
+  const CallSite site({});
+  // A kernel may have used its elements through a span.
+  if (const OwnTable table; table) ignoring_errors([&] { table->forget(buffer->range()); });
+  delete buffer;
 }
 
 buffer_handle create_buffer(const buffer_request& request) {
@@ -39,6 +49,7 @@ buffer_handle create_buffer(const buffer_request& request) {
                         extents.text(), request.element_size);
   }
   if (bytes == 0) return {};
+  if (copied) salvaging([&] { fetch_for_runtime(request.source, bytes, "a buffer is made from it"); });
   auto* buffer = new Buffer(bytes, request.contents);
   if (copied) std::memcpy(buffer->host.data(), request.source, bytes);
   if (Recording* recording = Recording::active()) recording->add_new_buffer(*buffer, request.contents);
@@ -47,24 +58,33 @@ buffer_handle create_buffer(const buffer_request& request) {
 
 void* claim_buffer_elements(buffer_state* state) {
   auto& buffer = static_cast<Buffer&>(*state);
-  if (!KernelAccessScope::active()) {
-    refuse_while_recording("access to a buffer's elements from the host");
+  if (KernelAccessScope::active()) return buffer.host.data();
+  const void* caller = outermost_caller(__builtin_return_address(0));
+  const CallSite site(CallSite::where());
+  refuse_while_recording("access to a buffer's elements from the host");
+  salvaging([&] {
+    if (open_lazily(buffer, Use::write, caller)) return;
     const std::lock_guard lock(buffer.mutex);
     buffer.prepare_on_host(Use::write, {unnamed, "the host uses an element"});
     buffer.allow_inline_access();
-  }
+  });
   return buffer.host.data();
 }
 
 void* open_buffer_view(buffer_state* state, bool writable, std::source_location where) {
   if (state == nullptr) return nullptr;
+  const void* caller = outermost_caller(__builtin_return_address(0));
   const CallSite site(where);
   refuse_while_recording("access to a buffer's elements from the host");
   auto& buffer = static_cast<Buffer&>(*state);
-  const std::lock_guard lock(buffer.mutex);
-  buffer.prepare_on_host(writable ? Use::write : Use::read,
-                         {unnamed, writable ? "the host opens it for writing" : "the host reads it"});
-  ++open_views(buffer, writable);
+  const Use use = writable ? Use::write : Use::read;
+  salvaging([&] {
+    const bool is_lazy = open_lazily(buffer, use, caller);
+    const std::lock_guard lock(buffer.mutex);
+    if (!is_lazy)
+      buffer.prepare_on_host(use, {unnamed, writable ? "the host opens it for writing" : "the host reads it"});
+    ++open_views(buffer, writable);
+  });
   lambent_buffer_retain(state);
   return buffer.host.data();
 }
@@ -73,6 +93,7 @@ void close_buffer_view(buffer_state* state, bool writable) noexcept {
   if (state == nullptr) return;
   auto& buffer = static_cast<Buffer&>(*state);
   {
+    const CallSite site({});
     const std::lock_guard lock(buffer.mutex);
     --open_views(buffer, writable);
   }

@@ -21,7 +21,7 @@ std::vector<detail::backend_note> detail::backend_notes() {
 device device::best(std::source_location where) {
   const detail::CallSite site(where);
   const std::vector<std::string> words = detail::environment_words("LAMBENT_DEVICE");
-  if (words.empty()) return {detail::default_device(), false};
+  if (words.empty() || words == std::vector<std::string>{"auto"}) return {detail::default_device(), false};
   return {detail::first_present(words, "LAMBENT_DEVICE"), true};
 }
 

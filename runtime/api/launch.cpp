@@ -1,20 +1,33 @@
 // Checks a launch, binds its arguments, and gives it to a recording, to several devices or to one.
 #include "binding/groups.hpp"
 #include "binding/request.hpp"
+#include "choice/choice.hpp"
 #include "launch/run.hpp"
 #include "multi_device/multi_device.hpp"
 #include "queue/handles.hpp"
 #include "replay/recording.hpp"
+#include "residency/host_code.hpp"
+#include "residency/table.hpp"
 #include "support/failure.hpp"
 
 #include <optional>
 
 namespace lambent::detail {
+namespace {
 
-event launch(const queue& handle, const launch_request& given) {
-  launch_request request = given;
-  const CallSite site(request.where);
-  Queue& queue = access::state(handle);
+// Empty if the queue's GPU is the better choice.
+std::optional<event> run_on_cpu_if_sooner(Queue& queue, launch_request request, const Extents& extents,
+                                          const void* caller) {
+  Scratch scratch;
+  KernelCall call{.request = request, .extents = extents, .scratch = scratch};
+  const Arguments arguments(request, extents, nullptr, access::state(*queue.alternative).device, scratch);
+  arguments.fill_in(call);
+  Queue& chosen = choose_for(work_of(call, arguments), queue, caller);
+  return &chosen != &queue ? std::optional(run_launch(chosen, call, arguments)) : std::nullopt;
+}
+
+event check_and_run(Queue& queue, launch_request request, const void* caller) {
+  fetch_for_runtime(request.extents, request.dimensions * sizeof(extent), "it holds the range of a launch");
   const Extents extents = check_range(request);
   std::optional<GroupLayout> layout;
   GroupLayout* groups =
@@ -30,10 +43,25 @@ event launch(const queue& handle, const launch_request& given) {
   Scratch scratch;
   KernelCall call{.request = request, .extents = extents, .scratch = scratch, .groups = groups};
   if (request.descriptor == nullptr) return run_without_descriptor(queue, call);
+  if (request.hand_written == nullptr && may_choose_for(*request.descriptor, queue)) {
+    if (std::optional<event> done = run_on_cpu_if_sooner(queue, request, extents, caller)) return std::move(*done);
+  }
   const Arguments arguments(request, extents, groups, queue.device, scratch);
   arguments.fill_in(call);
-  return queue.multi_device != nullptr ? queue.multi_device->run(queue, call, arguments)
-                                       : run_launch(queue, call, arguments);
+  if (queue.multi_device != nullptr) {
+    release_own_table("several devices share a launch");
+    return queue.multi_device->run(queue, call, arguments);
+  }
+  call.return_address = caller;
+  return run_launch(queue, call, arguments);
+}
+
+}  // namespace
+
+event launch(const queue& handle, const launch_request& request) {
+  const void* caller = outermost_caller(__builtin_return_address(0));
+  const CallSite site(request.where);
+  return salvaging([&] { return check_and_run(access::state(handle), request, caller); });
 }
 
 }  // namespace lambent::detail

@@ -1,9 +1,12 @@
 // The members of lambent::queue and lambent::event.
 #include "queue/queue.hpp"
+#include "backends/registry.hpp"
+#include "backends/targets.hpp"
 #include "multi_device/multi_device.hpp"
 #include "queue/exit.hpp"
 #include "queue/handles.hpp"
 #include "replay/recording.hpp"
+#include "residency/table.hpp"
 #include "support/failure.hpp"
 
 #include <algorithm>
@@ -33,6 +36,19 @@ std::shared_ptr<detail::Queue> open_queue(std::span<const device> devices, bool 
   return first;
 }
 
+// Never destroyed, so usable after main.
+queue& open_default_queue(std::source_location where) {
+  const detail::CallSite site(where);
+  const device best = device::best(where);
+  auto opened = std::make_unique<queue>(best, where);
+  if (!detail::access::is_named(best) && best.info().is_gpu && detail::every_file_targets(backend::cpu)) {
+    detail::Device& cpu = *detail::discovered(backend::cpu).devices.front();
+    detail::access::state(*opened).alternative =
+        std::make_unique<queue>(detail::access::make_device(cpu, false), where);
+  }
+  return *opened.release();
+}
+
 }  // namespace
 
 queue::queue(const lambent::device& device, std::source_location where) : state_(open_queue(device, false, where)) {}
@@ -48,6 +64,19 @@ queue::queue(const std::vector<lambent::device>& devices, profiling_t, std::sour
 
 queue::queue(std::initializer_list<lambent::device> devices, std::source_location where)
     : state_(open_queue(std::span(devices), false, where)) {}
+
+queue::queue(const queue& other) noexcept = default;
+
+queue& queue::operator=(const queue& other) noexcept {
+  const detail::CallSite site({});
+  if (this != &other) state_ = other.state_;
+  return *this;
+}
+
+queue::~queue() {
+  const detail::CallSite site({});
+  state_.reset();
+}
 
 std::vector<device> queue::devices() const {
   std::vector<lambent::device> all{device()};
@@ -66,8 +95,10 @@ device queue::device() const { return detail::access::make_device(state_->device
 void queue::wait(std::source_location where) const {
   const detail::CallSite site(where);
   detail::refuse_while_recording("queue::wait");
-  state_->await_host_side();
-  state_->finish();
+  detail::salvaging([&] {
+    state_->await_host_side();
+    state_->finish();
+  });
 }
 
 void queue::wait_for(const event& earlier, std::source_location where) const {
@@ -76,21 +107,49 @@ void queue::wait_for(const event& earlier, std::source_location where) const {
 }
 
 queue_stats queue::stats() const {
-  const queue_stats own = state_->accounting.stats();
+  const detail::CallSite site({});
+  queue_stats own = state_->accounting.stats();
+  if (state_->alternative != nullptr) {
+    const queue_stats on_cpu = state_->alternative->stats();
+    own.launches += on_cpu.launches;
+    own.kernel_time += on_cpu.kernel_time;
+  }
   return state_->multi_device != nullptr ? state_->multi_device->add_stats_to(own) : own;
 }
 
 void* queue::native() const { return state_->expose_stream(); }
 
 queue& default_queue(std::source_location where) {
-  static queue& shared = *new queue(device::best(where), where);  // never destroyed, so usable after main
+  static queue& shared = open_default_queue(where);
   return shared;
+}
+
+event::event() noexcept = default;
+event::event(const event& other) noexcept = default;
+event::event(event&& other) noexcept = default;
+
+event& event::operator=(const event& other) noexcept { return *this = event(other); }
+
+event& event::operator=(event&& other) noexcept {
+  const detail::CallSite site({});
+  queue_ = std::move(other.queue_);
+  ticket_ = other.ticket_;
+  task_ = std::move(other.task_);
+  timing_ = std::move(other.timing_);
+  return *this;
+}
+
+event::~event() {
+  const detail::CallSite site({});
+  timing_.reset();
+  task_.reset();
+  queue_.reset();
 }
 
 void event::wait(std::source_location where) const {
   const detail::CallSite site(where);
   detail::refuse_while_recording("waiting for an event");
-  detail::access::mark(*this).wait();
+  detail::salvaging([&] { detail::access::mark(*this).wait(); });
 }
 
 bool event::ready(std::source_location where) const {

@@ -60,6 +60,7 @@ struct KernelCall {
   const char* manner = "";                          // for the log
   bool shares_cores = false;                        // with the copies of a GPU that runs other items
   std::span<const std::uint64_t> table_bytes = {};  // for the combining code, the size of each table's array
+  const void* return_address = nullptr;             // into the user's code, if host arrays may stay on the device
 
   bool combines() const { return variant != nullptr && (variant->guard & if_updates_can_wait) != 0; }
   ItemSlice items() const { return slice.value_or(ItemSlice{0, extents.sizes[0]}); }
@@ -251,6 +252,7 @@ class InlineDevice : public Device {
   InlineDevice(std::string id, lambent::backend backend, device_info info)
       : Device(std::move(id), backend, std::move(info), true) {}
 
+  virtual bool has_code(const kernel_variant& /*variant*/) const { return true; }
   virtual void run(const KernelCall& call) = 0;
 };
 

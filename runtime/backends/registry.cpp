@@ -55,8 +55,8 @@ Choice parse_choice(const std::string& word, const char* source) {
     if (backend.has_driver) return {&backend, fmt::format("{}:{}", backend.name, *number)};
     if (*number == 0) return {&backend, std::string(backend.name)};
   }
-  fail<usage_error>("{} names the unknown device '{}'; the choices are cuda, cuda:N, opencl, opencl:N, cpu and host",
-                    source, word);
+  fail<usage_error>("{} names the unknown device '{}'; the choices are cuda, cuda:N, opencl, opencl:N, cpu and host{}",
+                    source, word, source == std::string_view("LAMBENT_DEVICE") ? ", or auto alone" : "");
 }
 
 std::string explain_absence(const Choice& choice) {

@@ -4,6 +4,7 @@
 #include "binding/groups.hpp"
 #include "binding/listed_arrays.hpp"
 #include "binding/pattern_checks.hpp"
+#include "residency/table.hpp"
 #include "support/arithmetic.hpp"
 #include "support/failure.hpp"
 
@@ -179,6 +180,8 @@ std::uint64_t Arguments::value_of(const value_path& path, const std::byte* objec
   switch (path.kind) {
     case value_kind::bytes:
       check_not_written(path.name, object + path.offset, path.size);
+      fetch_for_runtime(object + path.offset, path.size,
+                        "a kernel takes a value from it; a kernel could index it instead");
       std::memcpy(&value, object + path.offset, path.size);
       return value;
     case value_kind::distance:

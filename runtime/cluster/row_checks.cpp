@@ -15,7 +15,7 @@ class RowProbe {
   RowProbe(const KernelCall& call, const BoundArray& array, const Distribution& distribution, std::int64_t row,
            Scratch& scratch)
       : row(row),
-        offsets_(run_footprint(*array.path, call.values, ItemBox::of(call.extents, {row, row + 1}), scratch)),
+        offsets_(run_footprint(array.path->footprint, call.values, ItemBox::of(call.extents, {row, row + 1}), scratch)),
         start_(distribution.offset_of(row) - static_cast<std::int64_t>(array.offset_in_buffer())) {}
 
   const std::int64_t row;

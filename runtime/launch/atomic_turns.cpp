@@ -1,5 +1,7 @@
 #include "launch/atomic_turns.hpp"
 
+#include "residency/table.hpp"
+
 #include <condition_variable>
 #include <mutex>
 
@@ -48,9 +50,16 @@ AtomicTurn::AtomicTurn(const kernel_descriptor& descriptor, const Arguments& arg
     return std::ranges::none_of(turns.taken, [&](const AtomicTurn* other) { return excludes(*other); });
   });
   turns.taken.push_back(this);
+  lock.unlock();
+  try {
+    release_from_other_threads(ranges_, "another thread's launch updates it atomically");
+  } catch (...) {
+    end();
+    throw;
+  }
 }
 
-AtomicTurn::~AtomicTurn() {
+void AtomicTurn::end() {
   if (ranges_.empty()) return;
   Turns& turns = Turns::all();
   const std::lock_guard lock(turns.mutex);

@@ -6,15 +6,17 @@
 
 namespace lambent::detail {
 
-// Waits until no other launch has a turn at any of the host arrays that this one updates atomically.
+// Waits until no other launch has a turn at any of the host arrays that this one updates atomically, and brings
+// those back from where other threads have left them.
 class AtomicTurn {
  public:
   AtomicTurn(const kernel_descriptor& descriptor, const Arguments& arguments, bool works_on_a_copy, Scratch& scratch);
   AtomicTurn(const AtomicTurn&) = delete;
   AtomicTurn& operator=(const AtomicTurn&) = delete;
-  ~AtomicTurn();
+  ~AtomicTurn() { end(); }
 
  private:
+  void end();
   bool excludes(const AtomicTurn& other) const;
 
   ScratchVector<HostRange> ranges_;

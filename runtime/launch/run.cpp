@@ -51,9 +51,10 @@ event run_launch(Queue& queue, KernelCall& call, const Arguments& arguments,
   ScratchVector<DeviceAddress> addresses = first_addresses(queue, arguments, call.scratch);
   call.arrays = addresses;
   std::optional<AtomicTurn> turn;
+  if (!held_at) turn.emplace(descriptor, arguments, has_own_memory, call.scratch);
+  ResidentArrays resident(queue, call, arguments);
   std::optional<HeldBuffers> buffers;
   if (!held_at) {
-    turn.emplace(descriptor, arguments, has_own_memory, call.scratch);
     buffers.emplace(arguments.arrays, queue.device, call.scratch).prepare(queue, addresses);
   } else if (has_own_memory) {
     std::ranges::copy(*held_at, addresses.begin());
@@ -64,7 +65,7 @@ event run_launch(Queue& queue, KernelCall& call, const Arguments& arguments,
     Report report(descriptor);
     std::optional<Placement> placement;
     if (has_own_memory && !returns_early(queue, descriptor, arguments))
-      placement.emplace(queue, call, arguments, addresses);
+      placement.emplace(queue, call, arguments, addresses, resident);
     if (descriptor.has_record())
       call.fault = placement ? placement->place_report(report) : DeviceAddress{&report.record()};
     Parts* parts = placement ? placement->place_arrays() : nullptr;
@@ -76,18 +77,21 @@ event run_launch(Queue& queue, KernelCall& call, const Arguments& arguments,
     Mark launched = queue.mark();
     if (buffers && has_own_memory) buffers->record(launched);
     buffers.reset();
+    resident.record(launched);
 
-    // Copy out, and report.
+    // Copy out what does not stay, and report.
     if (placement) placement->copy_out();
     if (descriptor.has_record()) report.deliver(queue.device);
     return access::make_event(std::move(launched), std::move(timing));
   } catch (const error&) {
     if (buffers && has_own_memory) buffers->record_failure(queue.mark());
+    resident.record_failure(queue.mark());
     throw;
   }
 }
 
 event run_without_descriptor(Queue& queue, const KernelCall& call) {
+  release_own_table("a kernel on host may use any array");
   queue.finish();
   std::shared_ptr<Timing> timing = dispatch(queue, nullptr, call);
   event done = access::make_event(queue.mark(), std::move(timing));

@@ -78,13 +78,19 @@ void Buffer::check_views(Use use, const char* name, const Device& device) const 
                     name, use == Use::read ? "read" : "written", device.id, open_write_views != 0 ? "write" : "read");
 }
 
-void Buffer::prepare_on_host(Use use, CopyReason reason) {
+void Buffer::prepare_on_host(Use use, CopyReason reason, HostRange part) {
   await_tasks(use);
   forbid_inline_access();
-  if (use != Use::overwrite) update_host(reason);
+  if (use != Use::overwrite) update_host(reason, part);
   if (use == Use::read) return;
   wait_for_uploads();
-  note_written(RangeDirectory::host);
+  note_written(RangeDirectory::host, part);
+}
+
+void Buffer::wait_for_writes() const {
+  for (const Replica& replica : replicas_) {
+    if (!is_current(~replica.copy)) replica.written.wait();
+  }
 }
 
 void Buffer::allow_inline_access() { std::atomic_ref(writable_elements).store(host.data(), std::memory_order_release); }
@@ -112,8 +118,8 @@ Buffer::Prepared Buffer::prepare_on_device(Queue& queue, Use use, CopyReason rea
   if (contents_ == initial_contents::zeros) {
     queue.stream().zero(prepared.address, round_up(host.size(), 4));
   } else if (contents_ == initial_contents::copied) {
-    update_host({reason.subject, "another device needs it"});
     directory_.refresh(replica.copy, range(), [&](HostRange part, RangeDirectory::Copies) {
+      update_host({reason.subject, "another device needs it"}, part);
       const DeviceAddress address = prepared.address + (part.begin - range().begin);
       prepared.upload_timing = Copier(queue, part.size()).upload({part, address, reason}, wants_timing);
     });
@@ -126,7 +132,7 @@ Buffer::Prepared Buffer::prepare_on_device(Queue& queue, Use use, CopyReason rea
 void Buffer::record_use(const Mark& work, Use use) {
   Replica& replica = *find_replica(work.queue->accelerator);
   if (use != Use::read) {
-    note_written(replica.copy);
+    note_written(replica.copy, range());
     replica.written = work;
     replica.reads.clear();
     return;
@@ -182,10 +188,10 @@ const Buffer::Replica& Buffer::newest_replica() const {
   return *std::ranges::find_if(replicas_, [&](const Replica& replica) { return is_current(replica.copy); });
 }
 
-void Buffer::update_host(CopyReason reason) {
-  if (is_current(RangeDirectory::host)) return;
+void Buffer::update_host(CopyReason reason, HostRange some) {
+  if (is_ready_on_host(Use::read, some)) return;
   wait_for_uploads();
-  directory_.refresh(RangeDirectory::host, range(), [&](HostRange part, RangeDirectory::Copies sources) {
+  directory_.refresh(RangeDirectory::host, some, [&](HostRange part, RangeDirectory::Copies sources) {
     const Replica& source = replica_among(sources);
     Queue& writer = *source.written.queue;
     Copier copier(writer, part.size());
@@ -199,10 +205,10 @@ void Buffer::wait_for_uploads() {
   for (Replica& replica : replicas_) std::exchange(replica.uploaded, {}).wait();
 }
 
-void Buffer::note_written(RangeDirectory::Copies copy) {
+void Buffer::note_written(RangeDirectory::Copies copy, HostRange part) {
   ++version_;
   contents_ = initial_contents::copied;
-  directory_.note_written(copy, range());
+  directory_.note_written(copy, part);
 }
 
 }  // namespace lambent::detail

@@ -52,7 +52,15 @@ class Buffer : public buffer_state {
            open_read_views + open_write_views == 0;
   }
   // On return the host's elements may be used.
-  void prepare_on_host(Use use, CopyReason reason);
+  void prepare_on_host(Use use, CopyReason reason) { prepare_on_host(use, reason, range()); }
+  void prepare_on_host(Use use, CopyReason reason, HostRange part);
+  // Whether that would neither copy nor outdate anything.
+  bool is_ready_on_host(Use use, HostRange part) const {
+    return use == Use::read ? directory_.is_current(RangeDirectory::host, part)
+                            : directory_.is_stale(~RangeDirectory::host, part);
+  }
+  // For the work on devices that has written it.
+  void wait_for_writes() const;
   // Lets element access skip the lock until other work uses the buffer.
   void allow_inline_access();
   void forbid_inline_access();
@@ -117,9 +125,10 @@ class Buffer : public buffer_state {
   bool is_current(RangeDirectory::Copies copies) const { return directory_.is_current(copies, range()); }
   Started upload_on_thread(Queue& queue, CopyReason reason);
   static void give_back(Replica& replica);
-  void update_host(CopyReason reason);
+  void update_host(CopyReason reason) { update_host(reason, range()); }
+  void update_host(CopyReason reason, HostRange part);
   void wait_for_uploads();
-  void note_written(RangeDirectory::Copies copy);
+  void note_written(RangeDirectory::Copies copy, HostRange part);
 
   initial_contents contents_;  // `copied` once anything has been written
   std::uint64_t version_ = 0;

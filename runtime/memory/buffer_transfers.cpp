@@ -46,6 +46,8 @@ Buffer::Started Buffer::upload_on_thread(Queue& queue, CopyReason reason) {
 
 std::shared_ptr<PinnedMemory> Buffer::snapshot(Queue& asked, std::size_t offset, std::size_t bytes, CopyReason reason) {
   await_tasks(Use::read);
+  if (std::ranges::none_of(replicas_, [&](const Replica& replica) { return is_current(replica.copy); }))
+    update_host(reason);
   if (is_current(RangeDirectory::host)) {
     auto pinned = std::make_shared<PinnedMemory>(nullptr, bytes);
     std::memcpy(pinned->data(), host.data() + offset, bytes);

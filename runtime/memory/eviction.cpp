@@ -4,7 +4,6 @@
 
 #include <pthread.h>
 
-#include <map>
 #include <unordered_set>
 
 namespace lambent::detail {
@@ -38,26 +37,38 @@ std::unique_lock<std::mutex> lock_if_idle(Buffer& buffer) {
   return {buffer.mutex, std::adopt_lock};
 }
 
-// Those that were used longest ago go first. The caller may hold the locks of some, which then stay.
-bool evict_buffers(const Accelerator& device, std::size_t bytes) {
+constinit std::atomic<void (*)(const Accelerator&, EvictionOrder&)> list_idle_arrays = nullptr;
+
+// What was used longest ago goes first. The caller may hold the locks of some buffers, which then stay.
+bool evict_idle(const Accelerator& device, std::size_t bytes) {
   const std::vector<std::shared_ptr<Buffer>> living = ListedBuffers::all().share_the_living();
-  std::multimap<std::uint64_t, Buffer*> by_last_use;
+  EvictionOrder order;
   for (const std::shared_ptr<Buffer>& buffer : living) {
     const std::unique_lock lock = lock_if_idle(*buffer);
-    if (const auto used = lock ? buffer->last_use_on(device) : std::nullopt) by_last_use.emplace(*used, buffer.get());
+    if (const auto used = lock ? buffer->last_use_on(device) : std::nullopt) {
+      order.emplace(*used, [&] {
+        const std::unique_lock again = lock_if_idle(*buffer);
+        return again ? buffer->evict_from(device) : 0;
+      });
+    }
   }
+  if (const auto list = list_idle_arrays.load()) list(device, order);
   std::size_t freed = 0;
-  for (const auto& [used, buffer] : by_last_use) {
-    if (const std::unique_lock lock = lock_if_idle(*buffer)) freed += buffer->evict_from(device);
-    if (freed >= bytes) break;
+  for (const auto& [used, evict] : order) {
+    if ((freed += evict()) >= bytes) break;
   }
   return freed != 0;
 }
 
 }  // namespace
 
+void evict_also(void (*list_idle)(const Accelerator&, EvictionOrder&)) {
+  list_idle_arrays = list_idle;
+  MemoryPool::evictor = evict_idle;
+}
+
 void list_for_eviction(Buffer& buffer) {
-  MemoryPool::evictor = evict_buffers;
+  MemoryPool::evictor = evict_idle;
   const std::lock_guard lock(ListedBuffers::all().mutex);
   ListedBuffers::all().buffers.insert(&buffer);
 }

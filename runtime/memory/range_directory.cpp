@@ -2,7 +2,7 @@
 
 #include <boost/icl/interval_map.hpp>
 
-#include <vector>
+#include <ranges>
 
 namespace lambent::detail {
 namespace {
@@ -19,13 +19,9 @@ std::pair<AddressInterval, RangeDirectory::Copies> entry(HostRange range, RangeD
 // It joins neighbours that are alike, and keeps those that are current nowhere.
 struct RangeDirectory::Parts : icl::interval_map<std::uintptr_t, Copies, icl::partial_enricher, std::less,
                                                  icl::inplace_bit_add, icl::inter_section, AddressInterval> {
-  std::vector<std::pair<HostRange, Copies>> lacking(Copies copies, HostRange range) const {
-    std::vector<std::pair<HostRange, Copies>> found;
-    for (auto [part, last] = equal_range({range.begin, range.end}); part != last; ++part) {
-      if ((part->second & copies) == 0)
-        found.emplace_back(range.intersection({part->first.lower(), part->first.upper()}), part->second);
-    }
-    return found;
+  auto within(HostRange range) const {
+    const auto [first, last] = range.empty() ? std::pair(end(), end()) : equal_range({range.begin, range.end});
+    return std::ranges::subrange(first, last);
   }
 };
 
@@ -45,18 +41,29 @@ void RangeDirectory::change_parts(auto&& change) {
 }
 
 bool RangeDirectory::is_current_in_parts(Copies copies, HostRange range) const {
-  return parts_->lacking(copies, range).empty();
+  return std::ranges::all_of(parts_->within(range), [&](const auto& part) { return (part.second & copies) != 0; });
+}
+
+bool RangeDirectory::is_stale_in_parts(Copies copies, HostRange range) const {
+  return std::ranges::all_of(parts_->within(range), [&](const auto& part) { return (part.second & copies) == 0; });
+}
+
+boost::container::small_vector<RangeDirectory::Part, 4> RangeDirectory::parts_of(HostRange range) const {
+  boost::container::small_vector<Part, 4> found;
+  if (parts_ != nullptr) {
+    for (const auto& [part, copies] : parts_->within(range))
+      found.push_back({range.intersection({part.lower(), part.upper()}), copies});
+  } else if (!range.empty()) {
+    found.push_back({range, everywhere_});
+  }
+  return found;
 }
 
 void RangeDirectory::refresh(Copies copy, HostRange range, const std::function<void(HostRange, Copies)>& fetch) {
-  const auto refresh_part = [&](HostRange part, Copies sources) {
+  for (const auto& [part, sources] : parts_of(range)) {
+    if ((sources & copy) != 0) continue;
     fetch(part, sources);
     note_current(copy, part);
-  };
-  if (parts_ != nullptr) {
-    for (const auto& [part, sources] : parts_->lacking(copy, range)) refresh_part(part, sources);
-  } else if ((everywhere_ & copy) == 0) {
-    refresh_part(range, everywhere_);
   }
 }
 
@@ -72,9 +79,12 @@ void RangeDirectory::note_current(Copies copy, HostRange range) {
   }
 }
 
-void RangeDirectory::forget(Copies copy) {
-  everywhere_ &= ~copy;
-  if (parts_ != nullptr) change_parts([&](Parts& parts) { parts.subtract(entry(whole_, copy)); });
+void RangeDirectory::forget(Copies copy, HostRange range) {
+  if (parts_ == nullptr && range.size() == whole_.size()) {
+    everywhere_ &= ~copy;
+  } else if (!is_stale(copy, range)) {
+    change_parts([&](Parts& parts) { parts.subtract(entry(range, copy)); });
+  }
 }
 
 }  // namespace lambent::detail

@@ -4,6 +4,8 @@
 
 #include "support/host_range.hpp"
 
+#include <boost/container/small_vector.hpp>
+
 #include <functional>
 #include <memory>
 
@@ -26,6 +28,18 @@ class RangeDirectory {
   bool is_current(Copies copies, HostRange range) const {
     return parts_ == nullptr ? (everywhere_ & copies) != 0 : is_current_in_parts(copies, range);
   }
+  // Whether no byte is current in any of them.
+  bool is_stale(Copies copies, HostRange range) const {
+    return parts_ == nullptr ? (everywhere_ & copies) == 0 : is_stale_in_parts(copies, range);
+  }
+
+  struct Part {
+    HostRange range;
+    Copies copies;
+  };
+  // In order, and each alike throughout.
+  boost::container::small_vector<Part, 4> parts_of(HostRange range) const;
+
   // Calls fetch(part, sources) for each part that is stale in `copy`, in order, and notes it as current on return.
   void refresh(Copies copy, HostRange range, const std::function<void(HostRange, Copies)>& fetch);
   // The others become stale.
@@ -37,12 +51,14 @@ class RangeDirectory {
     }
   }
   void note_current(Copies copy, HostRange range);
-  void forget(Copies copy);
+  void forget(Copies copy, HostRange range);
+  void forget(Copies copy) { forget(copy, whole_); }
 
  private:
   struct Parts;
 
   bool is_current_in_parts(Copies copies, HostRange range) const;
+  bool is_stale_in_parts(Copies copies, HostRange range) const;
   void note_written_in_parts(Copies copy, HostRange range);
   void change_parts(auto&& change);
 

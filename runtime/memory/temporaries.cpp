@@ -1,6 +1,7 @@
 // The algorithms' temporary buffers. An accelerator's memory has a pool already. In the host's memory, fresh pages
 // would cost more than most passes over them, so large buffers are kept for the next call.
 #include "memory/buffer.hpp"
+#include "support/failure.hpp"
 
 #include <lambent/detail/algorithms/runtime.hpp>
 
@@ -54,6 +55,7 @@ class KeptTemporaries {
 
 buffer_handle take_scratch(const queue& queue, std::size_t count, std::size_t element_size,
                            std::source_location where) {
+  const CallSite site(where);
   static KeptTemporaries& pool = *new KeptTemporaries;
   const device target = queue.device();
   std::size_t bytes = 0;

@@ -1,97 +1,262 @@
 #include "placement/arena.hpp"
 
-#include "binding/related_arrays.hpp"
-#include "support/arithmetic.hpp"
+#include "backends/unloading.hpp"
+#include "residency/private_memory.hpp"
+#include "support/failure.hpp"
+#include "support/parallel_copy.hpp"
+#include "transfer/selection.hpp"
 #include "transfer/store_changes.hpp"
-
-#include <bit>
 
 namespace lambent::detail {
 namespace {
 
-// The arrays that a kernel takes as parameters keep as much of their host alignment as they do outside an arena.
-constexpr std::size_t outer_alignment = 256;
+// Each takes a copy of its own at every launch.
+constexpr std::size_t most_passing_pieces = 16;
+constexpr std::size_t bytes_worth_threads = std::size_t{512} << 10;
+constexpr const char* packed_anew = "a launch packs it with other containers";
 
-// Code may rely on more than the elements' type says, as Eigen does on its allocator's 16 bytes.
-std::size_t alignment_of(const NestedArray& array) {
-  const std::size_t actual = std::size_t{1} << std::countr_zero(array.range.begin | outer_alignment);
-  return std::max<std::size_t>(actual, array.path->alignment);
+HostRange staying_hull(const ArenaLayout& layout) {
+  HostRange hull;
+  for (const ArenaLayout::Piece& piece : layout.pieces) {
+    if (piece.is_on_heap) hull = hull.hull(piece.range);
+  }
+  return hull;
+}
+
+// Containers that follow each other usually lie so too, which saves most searches.
+template <class Item>
+Item* find_around(std::vector<Item>& items, HostRange range, Item*& last) {
+  if (last != nullptr && last + 1 != items.data() + items.size() && last[1].range.contains(range)) return ++last;
+  const std::span<Item> found = overlapping(items, range);
+  return last = !found.empty() && found[0].range.contains(range) ? found.data() : nullptr;
 }
 
 }  // namespace
 
-Arena::Arena(const Arguments& arguments) : arguments_(arguments) {
-  for (const BoundArray& array : arguments.arrays) {
-    if (array.buffer == nullptr && array.used()) pieces_.push_back({array.range, outer_alignment});
-  }
-  for (const NestedArray& array : arguments.nested) {
-    if (!array.range.empty()) pieces_.push_back({array.range, alignment_of(array)});
-  }
-  const auto merge = [&] {
-    merge_overlapping(
-        pieces_, [](Piece& kept, const Piece& other) { kept.alignment = std::max(kept.alignment, other.alignment); });
-  };
-  merge();
-  const std::vector<Piece> copied = pieces_;
-  for (const HostRange span : spans_of_related_arrays(arguments)) pieces_.push_back({span, 1});
-  if (pieces_.size() != copied.size()) merge();
-  lay_out();
-  for (const Piece& piece : copied)
-    std::memcpy(&image[offset_of(piece.range.begin)], piece.range.data(), piece.range.size());
-  write_pointers();
+// The pointers in the image do not change, so the host's stay as they are.
+class Arena::Unpacker final : public Selection {
+ public:
+  explicit Unpacker(const Arena& arena) : arena_(arena) {}
 
-  arguments.for_each_written_host_part([&](HostRange part, const char*) { written_.push_back({part, 1}); });
-  merge_overlapping(written_);
-  for (Piece& piece : written_) piece.offset = offset_of(piece.range.begin);
+  void deliver(HostRange part, const std::byte* arrived) const override {
+    const HostRange offsets{part.begin - arena_.places_.begin, part.end - arena_.places_.begin};
+    for (const Piece& piece : overlapping(arena_.layout_.pieces, offsets, &Piece::offsets)) {
+      if (!piece.is_written) continue;
+      const HostRange common = piece.offsets().intersection(offsets);
+      const std::uintptr_t first = piece.range.begin + (common.begin - piece.offset);
+      std::byte* before = arena_.image_->data() + common.begin;
+      const std::byte* after = arrived + (common.begin - offsets.begin);
+      if (piece.is_alive) store_changes({first, first + common.size()}, before, after, /*in_words=*/false);
+      std::memcpy(before, after, common.size());
+    }
+  }
+
+ private:
+  const Arena& arena_;
+};
+
+std::shared_ptr<Arena> Arena::prepare_for(const HostRegions& regions, Queue& queue, ResidentArrays& resident,
+                                          bool may_stay) {
+  const char* name = regions.arguments.nested.front().path->name;
+  std::shared_ptr<Arena> arena;
+  if (may_stay && resident.table) {
+    for (const std::shared_ptr<Entry>& entry : std::vector(resident.table->entries())) {
+      arena = std::dynamic_pointer_cast<Arena>(entry);
+      if (arena != nullptr && arena->is_on(*queue.accelerator) && arena->adapt_to(regions, resident)) break;
+      arena = nullptr;
+    }
+  }
+
+  if (arena == nullptr) {
+    ArenaLayout layout(regions);
+    std::size_t bytes = 0, passing = 0;
+    for (const Piece& piece : layout.pieces) piece.is_on_heap ? bytes += piece.range.size() : ++passing;
+    const bool stays =
+        may_stay && bytes >= smallest_resident_bytes && passing <= most_passing_pieces && resident.may_add();
+    if (resident.table) {
+      std::vector<std::shared_ptr<Entry>> in_the_way;
+      std::ranges::copy_if(resident.table->entries(), std::back_inserter(in_the_way), [&](const auto& entry) {
+        return entry->has_data() &&
+               std::ranges::any_of(overlapping(layout.pieces, entry->range),
+                                   [&](const Piece& piece) { return entry->overlaps(piece.range); });
+      });
+      for (const std::shared_ptr<Entry>& entry : in_the_way) {
+        if (const auto* earlier = dynamic_cast<Arena*>(entry.get()); earlier != nullptr && stays)
+          layout.join(earlier->layout_);
+        resident.table->release_if([&](Entry& each) { return &each == entry.get(); }, packed_anew);
+      }
+    }
+    for (Piece& piece : layout.pieces) piece.is_on_heap &= stays;
+    layout.assign_offsets();
+    auto image = std::make_unique<HostMemory>(layout.bytes);
+    arena = std::make_shared<Arena>(std::move(layout), std::move(image), name, queue);
+    if (stays) resident.table.open().add(arena);
+    resident.use(arena);
+  }
+
+  arena->send(arena->places_, {name, "it is packed with the kernel's other nested containers"});
+  HostRange written;
+  ArenaLayout::for_each_need(regions, [&](const Piece& need) {
+    if (need.is_written) written = written.hull(need.range);
+  });
+  if (!written.empty()) resident.will_write(*arena, written, Stores::any);
+  return arena;
 }
 
-void Arena::lay_out() {
-  std::size_t size = outer_alignment;
-  for (Piece& piece : pieces_) {
-    piece.offset = size + (piece.range.begin - size) % piece.alignment;
-    size = piece.offset + piece.range.size();
-  }
-  image.resize(round_up(size, outer_alignment));
-}
-
-std::size_t Arena::offset_of(std::uintptr_t host_address) const {
-  const auto after =
-      std::upper_bound(pieces_.begin(), pieces_.end(), host_address,
-                       [](std::uintptr_t address, const Piece& piece) { return address < piece.range.begin; });
-  // An empty array need not lie in any piece.
-  if (after == pieces_.begin() || host_address > after[-1].range.end) return outer_alignment;
-  return after[-1].offset + (host_address - after[-1].range.begin);
-}
-
-void Arena::write_pointers() {
-  for (const NestedArray& array : arguments_.nested) {
-    const std::uintptr_t shift = array.range.begin != 0 ? offset_of(array.range.begin) - array.range.begin : 0;
-    std::byte* slot = &image[offset_of(reinterpret_cast<std::uintptr_t>(array.slot))];
-    for (std::int64_t word = 0; word < array.path->pointers; ++word) {
-      const std::uintptr_t pointer = load<std::uintptr_t>(array.slot + word * sizeof(void*)) + shift;
-      std::memcpy(slot + word * sizeof(void*), &pointer, sizeof pointer);
+Arena::Arena(ArenaLayout layout, std::unique_ptr<HostMemory> image, const char* name, Queue& queue)
+    : DeviceCopy(staying_hull(layout), name, range_at(image->data(), image->size()), queue),
+      layout_(std::move(layout)),
+      image_(std::move(image)) {
+  for (Piece& piece : layout_.pieces) {
+    if (piece.is_on_heap) {
+      ++staying_pieces_;
+    } else {
+      passing_.push_back(&piece);
     }
   }
 }
 
-HostRange Arena::written_part() const {
-  if (written_.empty()) return {};
-  return {written_.front().offset, written_.back().offset + written_.back().range.size()};
+Arena::~Arena() {
+  if (!drivers_unloading()) ignoring_errors([&] { wait_for_uploads(); });
 }
 
-// The pointers in the image do not change, so the host's stay as they are.
-void Arena::deliver(HostRange part, const std::byte* arrived) const {
-  const auto start = reinterpret_cast<std::uintptr_t>(image.data());
-  const HostRange offsets{part.begin - start, part.end - start};
-  const auto offsets_of = [](const Piece& piece) { return HostRange{piece.offset, piece.offset + piece.range.size()}; };
-  for (auto piece = std::ranges::partition_point(
-           written_, [&](const Piece& each) { return offsets_of(each).end <= offsets.begin; });
-       piece != written_.end() && piece->offset < offsets.end; ++piece) {
-    const HostRange common = offsets_of(*piece).intersection(offsets);
-    const std::uintptr_t first = piece->range.begin + (common.begin - piece->offset);
-    store_changes({first, first + common.size()}, &image[common.begin], arrived + (common.begin - offsets.begin),
-                  /*in_words=*/false);
+bool Arena::adapt_to(const HostRegions& regions, ResidentArrays& resident) {
+  bool fits = true;
+  std::vector<std::pair<Piece*, bool>> revived;  // and whether it may still stay
+  std::vector<Piece*> newly_written;
+  Piece* piece = nullptr;
+  ArenaLayout::for_each_need(regions, [&](const Piece& need) {
+    fits = fits && find_around(layout_.pieces, need.range, piece) != nullptr &&
+           (piece->range.begin - piece->offset) % need.alignment == 0 &&
+           (piece->is_alive || (need.range.contains(piece->range) && revived.size() < most_passing_pieces));
+    if (fits && !piece->is_alive) revived.emplace_back(piece, need.is_on_heap);
+    if (fits && need.is_written && !piece->is_written) newly_written.push_back(piece);
+  });
+  for (const Region& region : regions.all) {
+    fits = fits &&
+           (!region.is_packed || region.range.empty() || find_around(layout_.stretches, region.range, piece = nullptr));
   }
+  std::vector<std::pair<ArenaLayout::Slot*, std::uintptr_t>> redirected;
+  ArenaLayout::Slot* slot = nullptr;
+  for (const NestedArray& array : regions.arguments.nested) {
+    fits = fits && find_around(layout_.slots, ArenaLayout::slot_of(array).range, slot) != nullptr;
+    if (!fits) return false;
+    if (slot->first_element != array.range.begin) redirected.emplace_back(slot, array.range.begin);
+  }
+
+  for (const auto& [dead, is_on_heap] : revived) resident.release(dead->range, packed_anew, this);
+  resident.use(std::static_pointer_cast<DeviceCopy>(shared_from_this()));
+  for (const auto& [dead, is_on_heap] : revived) {
+    if (dead->is_alive) continue;
+    wait_for_uploads();
+    directory_.note_written(on_host, places_of(*dead));
+    dead->is_alive = true;
+    if (dead->is_on_heap &= is_on_heap) {
+      ++staying_pieces_;
+    } else {
+      passing_.push_back(dead);
+    }
+  }
+  for (const auto& [changed, first_element] : redirected) {
+    if (!is_ready(changed->range, Use::write)) make_ready(changed->range, Use::write, packed_anew);
+    changed->first_element = first_element;
+  }
+  for (Piece* written : newly_written) written->is_written = true;
+  return true;
+}
+
+void Arena::copy_out() {
+  HostRange written;
+  for (const Piece* piece : passing_) {
+    if (piece->is_written) written = written.hull(places_of(*piece));
+  }
+  if (!written.empty()) fetch(written, "it is packed with the containers that the kernel writes");
+}
+
+void Arena::end_launch() {
+  for (Piece* piece : std::exchange(passing_, {})) piece->is_alive = false;
+}
+
+bool Arena::holds(HostRange some) const {
+  return std::ranges::any_of(overlapping(layout_.pieces, some), [&](const Piece& piece) {
+    return piece.is_alive && piece.is_on_heap && piece.range.contains(some);
+  });
+}
+
+bool Arena::has_bytes_in(HostRange some) const {
+  return std::ranges::any_of(overlapping(layout_.pieces, some), &Piece::is_alive);
+}
+
+HostRange Arena::places_of(HostRange some) const {
+  const auto ends = std::ranges::equal_range(
+      layout_.pieces, some, [](HostRange left, HostRange right) { return left.end <= right.begin; }, &Piece::range);
+  if (ends.empty()) return {places_.begin, places_.begin};
+  const auto place_in = [&](const Piece& piece, std::uintptr_t address) {
+    return places_of(piece).begin + (std::clamp(address, piece.range.begin, piece.range.end) - piece.range.begin);
+  };
+  return {place_in(ends.front(), some.begin), place_in(ends.back(), some.end)};
+}
+
+void Arena::prepare(HostRange some, Use use, CopyReason reason) {
+  for (Piece& piece : overlapping(layout_.pieces, some)) piece.is_written |= use != Use::read;
+  send(places_of(some), reason);
+}
+
+bool Arena::is_ready(HostRange some, Use use) {
+  return (use == Use::read && std::ranges::none_of(overlapping(layout_.pieces, some), &Piece::is_written)) ||
+         DeviceCopy::is_ready(some, use);
+}
+
+// Other pieces lie between those that are overwritten.
+void Arena::make_ready(HostRange some, Use use, const char* cause) {
+  DeviceCopy::make_ready(some, use == Use::overwrite ? Use::write : use, cause);
+}
+
+Entry::Remains Arena::forget(HostRange freed) {
+  for (Piece& piece : overlapping(layout_.pieces, freed)) {
+    if (!piece.is_alive) continue;
+    if (!freed.contains(piece.range)) return Remains::unknown;
+    piece.is_alive = false;
+    --staying_pieces_;
+  }
+  return staying_pieces_ == 0 ? Remains::nothing : Remains::the_rest;
+}
+
+void Arena::send(HostRange places, CopyReason reason) {
+  directory_.refresh(on_device, places, [&](HostRange part, Copies) {
+    const std::size_t first = part.begin - places_.begin;
+    const auto pack_some = [&](std::size_t offset, std::size_t length) {
+      pack({first + offset, first + offset + length});
+    };
+    part.size() >= bytes_worth_threads ? for_bytes_in_parallel(part.size(), pack_some) : pack_some(0, part.size());
+    upload({part, at(part.begin), reason});
+  });
+}
+
+void Arena::pack(HostRange offsets) {
+  for (const Piece& piece : overlapping(layout_.pieces, offsets, &Piece::offsets)) {
+    if (!piece.is_alive) continue;
+    const HostRange common = piece.offsets().intersection(offsets);
+    const std::uintptr_t first = piece.range.begin + (common.begin - piece.offset);
+    const HostRange source{first, first + common.size()};
+    std::byte* to = image_->data() + common.begin;
+    std::memcpy(to, source.data(), source.size());
+    for (const ArenaLayout::Slot& slot : overlapping(layout_.slots, source)) {
+      if (slot.first_element == 0 || !piece.range.contains(slot.range)) continue;
+      std::uintptr_t pointers[3];
+      std::memcpy(pointers, slot.range.data(), slot.range.size());
+      const std::uintptr_t shift = layout_.offset_of(slot.first_element) - slot.first_element;
+      for (std::uintptr_t& pointer : std::span(pointers, slot.range.size() / sizeof(void*))) pointer += shift;
+      const HostRange part = slot.range.intersection(source);
+      std::memcpy(to + (part.begin - first), reinterpret_cast<std::byte*>(pointers) + (part.begin - slot.range.begin),
+                  part.size());
+    }
+  }
+}
+
+void Arena::fetch_part(HostRange places, Copies, CopyReason reason) {
+  download({places, at(places.begin), reason, std::make_shared<Unpacker>(*this)});
+  directory_.note_current(on_host, places);
 }
 
 }  // namespace lambent::detail

@@ -1,41 +1,56 @@
-// For a launch with nested containers: packs all of its host arrays into one image, which travels in one copy. In the
-// image, the pointers of the nested containers are offsets from its start.
+// The copy on a device of a launch's nested containers. The host keeps the image that it sent, and so can tell which
+// bytes kernels have changed. Vectors' elements may stay after the launch. Other pieces travel at each.
 #pragma once
 
-#include "binding/arguments.hpp"
-#include "transfer/selection.hpp"
-
-#include <vector>
+#include "placement/arena_layout.hpp"
+#include "placement/resident_arrays.hpp"
 
 namespace lambent::detail {
 
-class Arena final : public Selection {
+class Arena final : public DeviceCopy {
  public:
-  explicit Arena(const Arguments& arguments);
+  // Finds or makes one, and has it ready on the device. Throws out_of_memory.
+  static std::shared_ptr<Arena> prepare_for(const HostRegions& regions, Queue& queue, ResidentArrays& resident,
+                                            bool may_stay);
 
-  std::vector<std::byte> image;
+  Arena(ArenaLayout layout, std::unique_ptr<HostMemory> image, const char* name, Queue& queue);
+  ~Arena() override;
 
-  // Never 0, which stands for null.
-  std::size_t offset_of(std::uintptr_t host_address) const;
+  DeviceAddress start() const { return at(places_.begin); }
+  // After the launch, brings back the pieces that do not stay.
+  void copy_out();
 
-  // The part of the image that the kernel may change, as offsets.
-  HostRange written_part() const;
-  // For a part of the image. Stores the bytes that have changed where they came from.
-  void deliver(HostRange part, const std::byte* arrived) const override;
+  void end_launch() override;
+  bool holds(HostRange some) const override;
+  bool tracks_changes(HostRange) const override { return true; }
+  void prepare(HostRange some, Use use, CopyReason reason) override;
+  bool is_ready(HostRange some, Use use) override;
+  void make_ready(HostRange some, Use use, const char* cause) override;
+  Remains forget(HostRange freed) override;
 
  private:
-  struct Piece {
-    HostRange range;
-    std::size_t alignment;
-    std::size_t offset = 0;
-  };
+  using Piece = ArenaLayout::Piece;
+  class Unpacker;
 
-  void lay_out();
-  void write_pointers();
+  // Returns false, having changed nothing, unless it has a place for all that the launch needs.
+  bool adapt_to(const HostRegions& regions, ResidentArrays& resident);
+  void send(HostRange places, CopyReason reason);
+  void pack(HostRange offsets);
+  HostRange places_of(const Piece& piece) const {
+    return {places_.begin + piece.offset, places_.begin + piece.offsets().end};
+  }
 
-  const Arguments& arguments_;
-  std::vector<Piece> pieces_;
-  std::vector<Piece> written_;  // in order, in the image too
+  bool has_bytes_in(HostRange some) const override;
+  std::uintptr_t place_of(std::uintptr_t host_address) const override {
+    return places_.begin + layout_.offset_of(host_address);
+  }
+  HostRange places_of(HostRange some) const override;
+  void fetch_part(HostRange places, Copies copies, CopyReason reason) override;
+
+  ArenaLayout layout_;
+  const std::unique_ptr<HostMemory> image_;
+  std::size_t staying_pieces_ = 0;
+  std::vector<Piece*> passing_;  // through this launch alone
 };
 
 }  // namespace lambent::detail

@@ -27,6 +27,16 @@ HostRegions::HostRegions(const KernelCall& call, const Arguments& arguments)
   for (const HostRange span : spans_of_related_arrays(arguments))
     all.push_back({span, "arrays whose addresses are compared"});
   merge_overlapping(all);
+  for (const NestedArray& array : arguments.nested) {
+    for (const HostRange part : {array.range, range_at(array.slot, 1)}) {
+      for (Region& region : overlapping(all, part)) region.is_packed = true;
+    }
+  }
+}
+
+bool HostRegions::is_packed(const BoundArray& array) const {
+  return array.buffer == nullptr && array.used() &&
+         std::ranges::any_of(overlapping(all, array.range), &Region::is_packed);
 }
 
 const char* HostRegions::obstacle() const {
@@ -76,7 +86,7 @@ void HostRegions::add_array(const BoundArray& array, ItemSlice items, RegionUse&
 
 void HostRegions::add_box(const BoundArray& array, const ItemBox& items, RegionUse& use) const {
   Scratch scratch;
-  const ScratchVector<Offsets> offsets = run_footprint(*array.path, call.values, items, scratch);
+  const ScratchVector<Offsets> offsets = run_footprint(array.path->footprint, call.values, items, scratch);
   for (const access_site& site : sites_of(*call.request.descriptor, *array.path)) {
     const ArrayPart part{offsets[site.step].within(array.range), array.path->name};
     if (part.range.empty()) continue;

@@ -17,6 +17,7 @@ using ArrayParts = ScratchVector<ArrayPart>;
 struct Region {
   HostRange range;
   const char* name;
+  bool is_packed = false;  // in the arena, since it holds or overlaps nested containers
 };
 
 // Each list is in order, without overlaps. All that is written counts as touched.
@@ -43,6 +44,18 @@ class HostRegions {
   bool lies_in(const BoundArray& array, const Region& region) const {
     return array.buffer == nullptr && array.used() && array.range.overlaps(region.range);
   }
+  bool is_packed(const BoundArray& array) const;
+  // Gives each of the region's arrays address_of(its first byte). One that is empty or only measured still gets its
+  // place among the others, if it has one.
+  void set_addresses(const Region& region, std::span<DeviceAddress> addresses, auto&& address_of) const {
+    for (std::size_t index = 0; index < addresses.size(); ++index) {
+      const BoundArray& array = arguments.arrays[index];
+      const std::uintptr_t first = array.range.begin;
+      const bool follows = first == region.range.end && !array.used() && addresses[index].memory == nullptr;
+      if (array.buffer == nullptr && first >= region.range.begin && (first < region.range.end || follows))
+        addresses[index] = address_of(first);
+    }
+  }
   // A checked kernel must stay inside its memory even when its arithmetic overflows.
   bool trusts_footprints() const;
 
@@ -52,6 +65,15 @@ class HostRegions {
   void add_around_gaps(const BoundArray& array, const ItemBox& items, int halvings, RegionUse& use) const;
   std::size_t touched_bytes(const BoundArray& array, std::initializer_list<ItemBox> boxes) const;
 };
+
+// The items of a sorted list whose `key` overlaps `range`.
+template <class Items, class Key = decltype(&std::ranges::range_value_t<Items>::range)>
+auto overlapping(Items& items, HostRange range, Key key = &std::ranges::range_value_t<Items>::range) {
+  const auto first =
+      std::ranges::partition_point(items, [&](const auto& item) { return std::invoke(key, item).end <= range.begin; });
+  return std::span(first, std::find_if(first, items.end(),
+                                       [&](const auto& item) { return std::invoke(key, item).begin >= range.end; }));
+}
 
 bool any_overlap(std::span<const ArrayPart> some, std::span<const ArrayPart> others);
 

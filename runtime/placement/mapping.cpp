@@ -52,6 +52,43 @@ bool Mapping::writes_whole_words() const {
          });
 }
 
+bool Mapping::is_overwritten() const {
+  return every_array([](const BoundArray& array, std::uint32_t) { return array.overwritten_bytes != 0; });
+}
+
+bool Mapping::is_read() const {
+  return !every_array([](const BoundArray& array, std::uint32_t) { return (array.access & access_read) == 0; });
+}
+
+bool Mapping::is_filled() const {
+  return regions_.arguments.fills_written_arrays && !regions_.arguments.may_leave_footprints &&
+         items_.size() == regions_.call.extents.sizes[0];
+}
+
+CopyReason Mapping::reason_to_upload(const char* name) const {
+  return {name, is_read() ? "the kernel reads it" : "the kernel may leave some of it unwritten"};
+}
+
+void Mapping::place(DeviceCopy& copy, ResidentArrays& resident, std::span<DeviceAddress> addresses) const {
+  regions_.set_addresses(region, addresses, [&](std::uintptr_t first) { return copy.address_of(first); });
+  // After a fault, items stop early.
+  const bool needs_old_bytes = !is_overwritten() && (is_read() || regions_.call.request.descriptor->has_record());
+  const bool is_dense = is_overwritten() || is_filled();
+  const auto is_tracked = [&](const ArrayPart& part) { return copy.tracks_changes(part.range); };
+  const std::shared_ptr<WrittenBytes> known =
+      is_dense || std::ranges::all_of(use.written, is_tracked) ? nullptr : find_written_bytes();
+  for (const auto& [range, name] : use.written) {
+    const HostRange part = known != nullptr ? known->narrow(range) : range;
+    if (part.empty()) continue;
+    const bool is_exact = is_dense || (known != nullptr && known->covers(part));
+    const bool is_in_runs = !is_exact && known != nullptr && !needs_old_bytes && copy.prepare_for_runs(part, known);
+    if (!is_in_runs) copy.prepare(part, is_exact ? Use::overwrite : Use::write, reason_to_upload(name));
+    resident.will_write(copy, part, is_exact ? Stores::all : is_in_runs ? Stores::runs : Stores::any);
+  }
+  if (!needs_old_bytes) return;
+  for (const auto& [range, name] : use.touched) copy.prepare(range, Use::read, reason_to_upload(name));
+}
+
 void Mapping::place(Queue& queue, DeviceAddress memory, const SpareMemory& spare, std::span<DeviceAddress> addresses,
                     HostCopies& copies) const {
   // An array that starts before the mapping gets a negative offset, modulo 2^64.
@@ -59,29 +96,18 @@ void Mapping::place(Queue& queue, DeviceAddress memory, const SpareMemory& spare
     return memory + (padding_ + host_address - range_.begin);
   };
 
-  for (std::size_t index = 0; index < addresses.size(); ++index) {
-    // An array that is empty or only measured still gets its place among the others, if it has one.
-    const BoundArray& array = regions_.arguments.arrays[index];
-    const std::uintptr_t first = array.range.begin;
-    const bool follows = first == region.range.end && !array.used() && addresses[index].memory == nullptr;
-    if (array.buffer == nullptr && first >= region.range.begin && (first < region.range.end || follows)) {
-      addresses[index] = address_of(first);
-    }
-  }
+  regions_.set_addresses(region, addresses, address_of);
 
   const auto add_download = [&](HostRange range, const char* name, std::shared_ptr<Selection> selection) {
     if (!range.empty())
       copies.downloads.push_back(
           {range, address_of(range.begin), {name, "the kernel writes it"}, std::move(selection)});
   };
-  if (every_array([](const BoundArray& array, std::uint32_t) { return array.overwritten_bytes != 0; })) {
+  if (is_overwritten()) {
     for (const auto& [range, name] : use.written) add_download(range, name, nullptr);
     return;
   }
-  const bool is_read =
-      !every_array([](const BoundArray& array, std::uint32_t) { return (array.access & access_read) == 0; });
-  const bool is_filled = regions_.arguments.fills_written_arrays && !regions_.arguments.may_leave_footprints &&
-                         items_.size() == regions_.call.extents.sizes[0];
+  const bool is_filled = this->is_filled();
   const std::shared_ptr<WrittenBytes> known = is_filled || use.written.empty() ? nullptr : find_written_bytes();
   const bool is_known = is_filled || known != nullptr;
   if (is_known) {
@@ -89,12 +115,10 @@ void Mapping::place(Queue& queue, DeviceAddress memory, const SpareMemory& spare
       const HostRange part = is_filled ? range : known->narrow(range);
       add_download(part, name, is_filled || known->covers(part) ? nullptr : known);
     }
-    if (!is_read && !regions_.call.request.descriptor->has_record()) return;
+    if (!is_read() && !regions_.call.request.descriptor->has_record()) return;
   }
   for (const auto& [range, name] : use.touched) {
-    HostCopy upload{range,
-                    address_of(range.begin),
-                    {name, is_read ? "the kernel reads it" : "the kernel may leave some of it unwritten"}};
+    HostCopy upload{range, address_of(range.begin), reason_to_upload(name)};
     for (const ArrayPart& written : use.written) {
       if (is_known || !written.range.overlaps(range)) continue;
       if (upload.selection == nullptr)

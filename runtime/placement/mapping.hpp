@@ -2,6 +2,7 @@
 #pragma once
 
 #include "placement/host_regions.hpp"
+#include "placement/resident_arrays.hpp"
 #include "transfer/changed_bytes.hpp"
 #include "transfer/written_bytes.hpp"
 
@@ -36,8 +37,16 @@ class Mapping {
   // Sets the addresses of the region's arrays, and adds the copies that the items need.
   void place(Queue& queue, DeviceAddress memory, const SpareMemory& spare, std::span<DeviceAddress> addresses,
              HostCopies& copies) const;
+  // The same in a copy that stays on the device. It makes the uploads at once, and no downloads.
+  void place(DeviceCopy& copy, ResidentArrays& resident, std::span<DeviceAddress> addresses) const;
+  // Whether the kernel does nothing with the region but replace the start of its arrays.
+  bool is_overwritten() const;
 
  private:
+  bool is_read() const;
+  // Whether the items write every byte of `use.written`.
+  bool is_filled() const;
+  CopyReason reason_to_upload(const char* name) const;
   // Whether that holds for each of the region's arrays that the kernel uses.
   bool every_array(auto&& holds) const;
   // Null if only the run can tell.

@@ -20,7 +20,7 @@ std::vector<SiteRange> range_of_each_site(const HostRegions& regions, const Chun
   for (const BoundArray& array : regions.arguments.arrays) {
     if (!regions.lies_in(array, *need.region)) continue;
     Scratch scratch;
-    const ScratchVector<Offsets> offsets = run_footprint(*array.path, regions.call.values, row, scratch);
+    const ScratchVector<Offsets> offsets = run_footprint(array.path->footprint, regions.call.values, row, scratch);
     for (const access_site& site : sites_of(*regions.call.request.descriptor, *array.path)) {
       found.push_back({&array, &site, site.step >= 0 ? offsets[site.step].within(array.range) : array.range});
     }

@@ -2,19 +2,19 @@
 
 #include "placement/chunks.hpp"
 #include "placement/overlap.hpp"
+#include "placement/staying.hpp"
 #include "support/failure.hpp"
 
 namespace lambent::detail {
 
 Placement::Placement(Queue& queue, const KernelCall& call, const Arguments& arguments,
-                     std::span<DeviceAddress> addresses)
+                     std::span<DeviceAddress> addresses, ResidentArrays& resident)
     : addresses(addresses),
       queue_(queue),
+      resident_(resident),
       regions_(call, arguments),
       copies_(call.scratch),
-      blocks_(call.scratch.vector<Block>(regions_.all.size())) {
-  if (!arguments.nested.empty()) arena_ = std::make_shared<Arena>(arguments);
-}
+      blocks_(call.scratch.vector<Block>(regions_.all.size())) {}
 
 Placement::~Placement() {
   parts_.reset();
@@ -33,27 +33,58 @@ DeviceAddress Placement::place_report(Report& report) {
 }
 
 Parts* Placement::place_arrays() {
-  parts_ =
-      try_to_place_all() ? cut_to_overlap_copies(queue_, regions_, copies_) : cut_into_chunks(queue_, regions_, *this);
+  // To stay takes more room than to pass through.
+  const bool fits = try_to_place_all(/*may_stay=*/true) || (has_tried_to_stay_ && try_to_place_all(/*may_stay=*/false));
+  parts_ = fits ? cut_to_overlap_copies(queue_, regions_, copies_) : cut_into_chunks(queue_, regions_, *this);
   return parts_.get();
 }
 
-bool Placement::try_to_place_all() {
-  if (arena_) return place_arena(), true;
+bool Placement::try_to_place_all(bool may_stay) {
+  const bool is_nested = !regions_.arguments.nested.empty();
   Scratch& scratch = regions_.call.scratch;
-  auto mappings = scratch.vector<Mapping>(regions_.all.size());
+  auto mappings = scratch.vector<Mapping>(0);
   std::size_t bytes = 0;
-  for (const Region& region : regions_.all)
-    bytes += mappings.emplace_back(regions_, region, regions_.call.items(), scratch).bytes();
-  if (bytes > queue_.device.info.global_memory_bytes) return false;  // without evicting anything
+  for (const Region& region : regions_.all) {
+    if (!region.is_packed) bytes += mappings.emplace_back(regions_, region, regions_.call.items(), scratch).bytes();
+  }
+  const bool is_too_large = bytes > queue_.device.info.global_memory_bytes && !is_nested;
+  if (is_too_large || !may_stay) {
+    for (const Mapping& mapping : mappings) resident_.release(mapping.region.range, "the device needs the room");
+  }
+  if (is_too_large) return false;  // without evicting anything else
   try {
-    auto memory = scratch.vector<DeviceAddress>(mappings.size());
-    for (const Mapping& mapping : mappings) memory.push_back(take(mapping.bytes(), mapping.region.name));
-    for (std::size_t index = 0; index < mappings.size(); ++index) place(mappings[index], memory[index]);
+    place_all(mappings, may_stay);
     return true;
   } catch (const out_of_memory&) {
+    has_tried_to_stay_ |= may_stay && (is_nested || resident_.uses_any());
     clear();
+    if (is_nested && !may_stay) throw;
     return false;
+  }
+}
+
+void Placement::place_all(std::span<const Mapping> mappings, bool may_stay) {
+  Scratch& scratch = regions_.call.scratch;
+  const ScratchVector<NewCopy> wanted =
+      may_stay ? plan_new_copies(queue_, regions_, mappings, resident_) : scratch.vector<NewCopy>(0);
+  has_tried_to_stay_ |= !wanted.empty();
+  if (!regions_.arguments.nested.empty()) place_arena(may_stay);
+  // What is there already is held before anything else takes room.
+  auto copies = scratch.vector<std::shared_ptr<DeviceCopy>>(mappings.size());
+  for (const Mapping& mapping : mappings) {
+    if (const auto& copy = copies.emplace_back(resident_.find(mapping.region.range))) resident_.use(copy);
+  }
+  make_copies(wanted, queue_, resident_);
+
+  auto memory = scratch.vector<DeviceAddress>(mappings.size());
+  for (std::size_t index = 0; index < mappings.size(); ++index) {
+    const Mapping& mapping = mappings[index];
+    if (copies[index] == nullptr && !wanted.empty()) copies[index] = resident_.find(mapping.region.range);
+    memory.push_back(copies[index] == nullptr ? take(mapping.bytes(), mapping.region.name) : DeviceAddress{});
+  }
+  for (std::size_t index = 0; index < mappings.size(); ++index) {
+    copies[index] != nullptr ? mappings[index].place(*copies[index], resident_, addresses)
+                             : place(mappings[index], memory[index]);
   }
 }
 
@@ -74,6 +105,11 @@ DeviceAddress Placement::take(std::size_t bytes, const char* name) {
 void Placement::clear() {
   queue_.finish();  // the blocks were free only in its order
   give_back_blocks();
+  arena_.reset();
+  resident_.start_again();
+  for (std::size_t index = 0; index < addresses.size(); ++index) {
+    if (regions_.arguments.arrays[index].buffer == nullptr) addresses[index] = {};
+  }
   copies_.uploads.clear();
   copies_.downloads.clear();
 }
@@ -83,26 +119,14 @@ void Placement::give_back_blocks() {
   blocks_.clear();
 }
 
-void Placement::place_arena() {
-  const Arguments& arguments = regions_.arguments;
-  const char* name = arguments.nested.front().path->name;
-  const DeviceAddress memory = take(arena_->image.size(), name);
-  const auto image = reinterpret_cast<std::uintptr_t>(arena_->image.data());
-  copies_.uploads.push_back(
-      {{image, image + arena_->image.size()}, memory, {name, "it is packed with the kernel's other arrays"}});
-  if (const HostRange part = arena_->written_part(); !part.empty()) {
-    copies_.downloads.push_back({{image + part.begin, image + part.end},
-                                 memory + part.begin,
-                                 {name, "it is packed with the arrays that the kernel writes"},
-                                 arena_});
+void Placement::place_arena(bool may_stay) {
+  arena_ = Arena::prepare_for(regions_, queue_, resident_, may_stay);
+  for (const Region& region : regions_.all) {
+    if (region.is_packed)
+      regions_.set_addresses(region, addresses, [&](std::uintptr_t first) { return arena_->address_of(first); });
   }
   for (std::size_t index = 0; index < addresses.size(); ++index) {
-    const BoundArray& array = arguments.arrays[index];
-    if (array.path->kind == array_kind::arena) {
-      addresses[index] = memory;
-    } else if (array.buffer == nullptr && array.range.begin != 0) {
-      addresses[index] = memory + arena_->offset_of(array.range.begin);
-    }
+    if (regions_.arguments.arrays[index].path->kind == array_kind::arena) addresses[index] = arena_->start();
   }
 }
 
@@ -114,6 +138,7 @@ void Placement::copy_in() {
 
 void Placement::copy_out() {
   parts_.reset();
+  if (arena_ != nullptr) arena_->copy_out();
   if (!in_flight_) return;
   {
     Copier copier(queue_, HostCopies::bytes_of(copies_.downloads));

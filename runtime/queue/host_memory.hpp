@@ -8,7 +8,10 @@ namespace lambent::detail {
 
 class HostMemory {
  public:
-  explicit HostMemory(std::size_t bytes);
+  // Huge pages would defeat one of which only a few places are used.
+  enum Density { dense, sparse };
+
+  explicit HostMemory(std::size_t bytes, Density density = dense);
   HostMemory(const HostMemory&) = delete;
   HostMemory& operator=(const HostMemory&) = delete;
   ~HostMemory();

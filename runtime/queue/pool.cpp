@@ -39,7 +39,6 @@ Block MemoryPool::take(std::size_t bytes, Queue& queue, const char* purpose) {
                         purpose, bytes, device_.id, info.max_allocation_bytes, limit_note());
   }
 
-  ++blocks_taken_;
   do {
     if (const std::optional<Block> block = try_to_take(size, queue)) return *block;
   } while (make_room(size));

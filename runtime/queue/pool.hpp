@@ -39,8 +39,8 @@ class MemoryPool {
   // For a message that gives the device's size.
   const char* limit_note() const;
   std::size_t taken_bytes() const { return taken_bytes_; }
-  // Grows with every block taken, and so tells which buffers were used longest ago.
-  std::uint64_t clock() const { return blocks_taken_.load(std::memory_order_relaxed); }
+  // Grows with every call, and so tells what was used longest ago.
+  std::uint64_t clock() { return ticks_.fetch_add(1, std::memory_order_relaxed); }
 
  private:
   struct IdleBlock {
@@ -57,7 +57,7 @@ class MemoryPool {
   std::vector<IdleBlock> idle_;  // the oldest first
   std::size_t idle_bytes_ = 0;
   std::atomic<std::size_t> taken_bytes_ = 0;
-  std::atomic<std::uint64_t> blocks_taken_ = 0;
+  std::atomic<std::uint64_t> ticks_ = 0;
 };
 
 }  // namespace lambent::detail

@@ -43,6 +43,7 @@ class Queue : public std::enable_shared_from_this<Queue> {
   const bool timed;  // for `profiling`, LAMBENT_LOG or LAMBENT_TRACE
   const bool stages_copies;
   Accounting accounting;
+  std::unique_ptr<const queue> alternative;   // on `cpu`, for a default queue that chooses between that and a GPU
   std::shared_ptr<MultiDevice> multi_device;  // null unless the user listed more devices
 
   Stream& stream() { return *stream_; }

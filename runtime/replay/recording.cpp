@@ -59,6 +59,7 @@ int handle_watchers = 0;
 
 void note_handle_event(handle_event event, buffer_handle* handle, const buffer_handle* other,
                        std::size_t dimensions) noexcept {
+  const CallSite site(CallSite::where());
   if (Recording* recording = Recording::active()) recording->tracker.note(event, handle, other, dimensions);
   if (event == handle_event::destroyed) Rotation::forget(handle);
 }

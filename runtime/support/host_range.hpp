@@ -20,6 +20,7 @@ struct HostRange {
     if (empty() || other.empty()) return other.empty() ? *this : other;
     return {std::min(begin, other.begin), std::max(end, other.end)};
   }
+  bool contains(HostRange other) const { return begin <= other.begin && other.end <= end; }
   bool overlaps(HostRange other) const { return !intersection(other).empty(); }
 };
 

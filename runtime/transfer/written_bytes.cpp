@@ -96,6 +96,14 @@ bool WrittenBytes::covers(HostRange range) const {
       grids_, [&](const ByteGrid& grid) { return grid.first <= range.begin && range.end <= grid.first + grid.run; });
 }
 
+void WrittenBytes::clear(HostRange part) const {
+  for (const ByteGrid& grid : grids_) {
+    for_each_run(grid, grid.levels.size(), grid.first, part, [&](HostRange run) {
+      if (!run.empty()) std::memset(run.data(), 0, run.size());
+    });
+  }
+}
+
 void WrittenBytes::deliver(HostRange part, const std::byte* arrived) const {
   for (const ByteGrid& grid : grids_) {
     for_each_run(grid, grid.levels.size(), grid.first, part, [&](HostRange run) {

@@ -22,6 +22,7 @@ struct ByteGrid {
   std::size_t run = 0;
   std::vector<Level> levels = {};
 
+  bool operator==(const ByteGrid&) const = default;
   // Of one run and the first `depth` levels.
   std::size_t extent(std::size_t depth) const;
   HostRange hull() const { return {first, first + extent(levels.size())}; }
@@ -39,7 +40,11 @@ class WrittenBytes final : public Selection {
   HostRange narrow(HostRange range) const;
   bool covers(HostRange range) const;
 
+  bool operator==(const WrittenBytes& other) const { return grids_ == other.grids_; }
+
   void deliver(HostRange part, const std::byte* arrived) const override;
+  // Stores zeros to them.
+  void clear(HostRange part) const;
 
  private:
   std::vector<ByteGrid> grids_;

@@ -15,7 +15,7 @@ add_library(kernel_library MODULE kernel_library.cpp)
 set_target_properties(kernel_library PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 lambent_enable(kernel_library)
 
-add_executable(driver_tests failures.cpp resources.cpp)
+add_executable(driver_tests failures.cpp residency.cpp resources.cpp)
 target_compile_options(driver_tests PRIVATE -O1)
 target_compile_definitions(driver_tests PRIVATE KERNEL_LIBRARY="$<TARGET_FILE:kernel_library>")
 target_include_directories(driver_tests PRIVATE ..)

@@ -110,7 +110,12 @@ void require(bool holds, const char* rule, std::source_location where) {
   std::abort();
 }
 
-Call::Call(const char* function) : lock_(device().mutex), fails_(device().state.calls++ == settings().failing_call) {
+static bool is_failing(long call) {
+  const long first = settings().failing_call;
+  return call == first || (settings().keeps_failing && call > first);
+}
+
+Call::Call(const char* function) : lock_(device().mutex), fails_(is_failing(device().state.calls++)) {
   if (fails_) device().state.failed_function = function;
 }
 

@@ -68,7 +68,7 @@ const std::vector<int> many_numbers = counting(1 << 21);
 void use_large_arrays(const lm::device& device) {
   const lm::queue queue = persist([&] { return lm::queue(device); });
   std::vector<int> out(many_numbers.size());
-  copy_plus_one(queue, many_numbers, out);  // in slices
+  copy_plus_one(queue, many_numbers, out);  // in slices, unless they stay on the device
 
   const lm::buffer<int> cells(counting(1 << 18));
   try {
@@ -151,5 +151,11 @@ void fail_each_call(void (*program)(const lm::device&), bool for_lack_of_memory)
 TEST(EachFailingCall, LosesNothingOfSmallArrays) { fail_each_call(use_small_arrays, false); }
 TEST(EachFailingCall, ForLackOfMemoryLosesNothing) { fail_each_call(use_small_arrays, true); }
 TEST(EachFailingCall, LosesNothingOfLargeArrays) { fail_each_call(use_large_arrays, false); }
+
+TEST(EachFailingCall, LosesNothingOfTravellingLargeArrays) {
+  setenv("LAMBENT_RESIDENT", "off", 1);
+  fail_each_call(use_large_arrays, false);
+  unsetenv("LAMBENT_RESIDENT");
+}
 
 }  // namespace

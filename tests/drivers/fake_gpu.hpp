@@ -11,12 +11,14 @@ namespace fake {
 struct Settings {
   std::size_t memory_bytes = std::size_t{1} << 30;
   std::size_t bytes_for_a_launch = 0;  // that must be free
+  int compute_units = 2;
   bool has_double = true;
   unsigned address_bits = 64;
   bool is_too_old = false;  // for the PTX
   int builds_to_fail = 0;   // of OpenCL programs, without a reason
 
-  long failing_call = -1;  // counted from 0
+  long failing_call = -1;      // counted from 0
+  bool keeps_failing = false;  // from then on
   bool fails_for_lack_of_memory = false;
 };
 

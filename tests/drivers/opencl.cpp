@@ -111,6 +111,8 @@ cl_int clGetDeviceInfo(cl_device_id, cl_device_info which, std::size_t room, voi
     case CL_DEVICE_SINGLE_FP_CONFIG: return answer(cl_device_fp_config{CL_FP_INF_NAN});
     case CL_DEVICE_DOUBLE_FP_CONFIG: return answer(cl_device_fp_config{settings().has_double});
     case CL_DEVICE_MEM_BASE_ADDR_ALIGN: return answer(cl_uint{2048});
+    case CL_DEVICE_MAX_COMPUTE_UNITS: return answer(static_cast<cl_uint>(settings().compute_units));
+    case CL_DEVICE_MAX_CLOCK_FREQUENCY: return answer(cl_uint{1000});
     case CL_DEVICE_ADDRESS_BITS: return answer(cl_uint{settings().address_bits});
     case CL_DEVICE_MAX_PARAMETER_SIZE: return answer(most_parameter_bytes);
     default: return answer(cl_uint{1});

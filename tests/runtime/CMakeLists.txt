@@ -16,7 +16,15 @@ foreach(name launch_test buffer_test slices_test lifetime_test streaming_test wr
   lambent_register_on_fake_devices(${name})
 endforeach()
 lambent_register_on_fake_devices(replay_test GTEST_FILTER=SwappingSteps.*)
-set(sliced LAMBENT_COPY_THREADS=2)
+# Arrays that travel at every launch take other ways than those that stay.
+foreach(name slices_test write_back_test)
+  foreach(device opencl cuda)
+    lambent_register_device_test(${name} travelling-${device} LAMBENT_DEVICE=${device} LAMBENT_RESIDENT=off)
+  endforeach()
+  lambent_register_device_test(${name} travelling-fake LAMBENT_DEVICE=opencl LAMBENT_RESIDENT=off
+    LD_LIBRARY_PATH=${LAMBENT_FAKE_DRIVERS})
+endforeach()
+set(sliced LAMBENT_COPY_THREADS=2 LAMBENT_RESIDENT=off)
 set(streamed LAMBENT_MEMORY_LIMIT=8M GTEST_FILTER=WriteBack.LeavesThe*:-*Strided*)
 foreach(way sliced streamed)
   lambent_register_device_test(write_back_test ${way}-opencl LAMBENT_DEVICE=opencl ${${way}})

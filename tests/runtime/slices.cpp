@@ -107,6 +107,7 @@ TEST_F(Slices, CountAsOneLaunchAndMoveEachByteOnce) {
 }
 
 [[noreturn]] void update_forwards_and_backwards() {
+  setenv("LAMBENT_RESIDENT", "off", 1);
   const int size = large_size();
   std::vector<int> values(size);
   lm::parallel_for(size, [&](int i) { ++values[i]; });

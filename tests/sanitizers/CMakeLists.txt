@@ -28,7 +28,17 @@ function(add_sanitized name)
   target_compile_definitions(drivers_${name} PRIVATE KERNEL_LIBRARY="$<TARGET_FILE:kernel_library>")
   target_link_libraries(drivers_${name} PRIVATE fake_gpu GTest::gmock_main)
   add_dependencies(drivers_${name} kernel_library)
-  foreach(program runtime_${name} drivers_${name})
+  # Only optimised code keeps arrays on a device.
+  add_executable(residency_${name} ../residency/host_programs.cpp ../residency/staying.cpp ${name}_programs.cpp
+    ../support/main.cpp)
+  add_custom_command(OUTPUT ${name}_programs.cpp DEPENDS ../residency/generate.py VERBATIM
+    COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/tests/residency/generate.py ${name}_programs.cpp --count 20)
+  set_source_files_properties(${name}_programs.cpp PROPERTIES COMPILE_FLAGS -w)
+  # This check of UBSan's makes a kernel measure the distance between any two spans.
+  set_source_files_properties(../residency/host_programs.cpp ../residency/staying.cpp ${name}_programs.cpp ../support/main.cpp
+    PROPERTIES COMPILE_OPTIONS "-O1;-fno-sanitize=pointer-overflow" SKIP_UNITY_BUILD_INCLUSION ON)
+  lambent_link_foreign_code(residency_${name})
+  foreach(program runtime_${name} drivers_${name} residency_${name})
     target_include_directories(${program} PRIVATE ..)
     target_link_libraries(${program} PRIVATE lambent_${name} GTest::gmock)
     set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${folder})
@@ -57,6 +67,13 @@ function(add_sanitized name)
   lambent_register_device_test(runtime_${name} small-device LAMBENT_DEVICE=opencl LD_LIBRARY_PATH=${LAMBENT_FAKE_DRIVERS}
     LAMBENT_MEMORY_LIMIT=256K GTEST_FILTER=Streaming.*-*Rows:*Tables* ${settings})
   lambent_register_on_fake_devices(drivers_${name} GTEST_FILTER=-*LargeArrays:*ForLackOfMemory* ${settings})
+  # A sanitizer ends a program whose allocation fails, and makes no tail calls. TSan puts off signals, and objects when an
+  # upload reads bytes that another thread is writing and no kernel uses.
+  set(left_out "*FailedAllocation*:HostCode.*")
+  if(name STREQUAL tsan)
+    string(APPEND left_out ":*SignalHandlers*:*AnotherThreadKeeps*")
+  endif()
+  lambent_register_on_fake_devices(residency_${name} GTEST_FILTER=-${left_out} ${settings})
 endfunction()
 
 add_sanitized(asan -fsanitize=address,undefined)

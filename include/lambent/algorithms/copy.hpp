@@ -42,12 +42,14 @@ event copy(In&& in, Out&& out, std::source_location where = std::source_location
 
 // Keeps the order, and returns how many elements it kept. The output needs room only for those.
 template <detail::sequence In, detail::sequence Out, class Predicate>
-std::size_t copy_if(const queue& queue, In&& in, Out&& out, const Predicate& predicate,
+std::size_t copy_if(const queue& asked, In&& in, Out&& out, const Predicate& predicate,
                     std::source_location where = std::source_location::current()) {
   using namespace detail::algorithms;
   const std::int64_t count = count_of(in), capacity = smaller(count_of(out), count);
   check_overlap("copy_if", "input and output", footprint_of(in, count), footprint_of(out, capacity), sharing::none,
                 where);
+  const queue& queue = choose_queue(asked, {count, 30, 2, /*has_result=*/true},
+                                    {read_operand(in), written_operand(out, capacity, true)}, where);
   const auto kept = static_cast<std::size_t>(
       compact(queue, elements_of(in), count, elements_of(out), capacity, hold_predicate<In>(predicate), where));
   detail::check_output_length("copy_if", detail::length_of(out), kept, where);

@@ -11,6 +11,10 @@
 
 namespace lambent {
 namespace detail::algorithms {
+
+// A processor moves the keys one by one.
+constexpr effort effort_to_sort(std::int64_t count) { return {count, 600, 10}; }
+
 inline namespace LAMBENT_LAUNCH_NAMESPACE {
 
 // A sort has many passes, so anything but a buffer is copied into one first.
@@ -67,10 +71,11 @@ event sort_rows(const queue& queue, const sort_table<Key, Value>& data, const Le
 inline namespace LAMBENT_LAUNCH_NAMESPACE {
 
 template <detail::sequence Keys, class Less = std::less<>>
-event sort(const queue& queue, Keys&& keys, const Less& less = {},
+event sort(const queue& asked, Keys&& keys, const Less& less = {},
            std::source_location where = std::source_location::current()) {
   using namespace detail::algorithms;
   const std::int64_t count = count_of(keys);
+  const queue& queue = choose_queue(asked, effort_to_sort(count), {written_operand(keys, count, true)}, where);
   const sort_table<value_of<Keys>, no_value> table{stage(queue, keys, count, where), {}};
   return unstage(queue, table.keys, keys, sort_rows(queue, table, hold_order<Keys>(less), where), where);
 }
@@ -82,13 +87,15 @@ event sort(Keys&& keys, const Less& less = {}, std::source_location where = std:
 
 // Moves each value with its key. Values beyond the keys stay where they are.
 template <detail::sequence Keys, detail::sequence Values, class Less = std::less<>>
-event sort_by_key(const queue& queue, Keys&& keys, Values&& values, const Less& less = {},
+event sort_by_key(const queue& asked, Keys&& keys, Values&& values, const Less& less = {},
                   std::source_location where = std::source_location::current()) {
   using namespace detail::algorithms;
   const std::int64_t count = count_of(keys);
   check_value_count(detail::length_of(values), detail::length_of(keys), where);
   check_overlap("sort_by_key", "keys and values", footprint_of(keys, count), footprint_of(values, count), sharing::none,
                 where);
+  const queue& queue = choose_queue(asked, effort_to_sort(count),
+                                    {written_operand(keys, count, true), written_operand(values, count, true)}, where);
   const sort_table<value_of<Keys>, value_of<Values>> table{stage(queue, keys, count, where),
                                                            stage(queue, values, count, where)};
   const event sorted = sort_rows(queue, table, hold_order<Keys>(less), where);

@@ -44,11 +44,15 @@ enum class array_kind : std::uint32_t {
   listed,       // a pointer at `offset`, into an array that `finder` knows
 };
 
-using array_visitor = void (*)(void* state, const void* first, std::uint64_t bytes);
+struct listed_array {
+  const void* first;
+  std::uint64_t bytes;
+};
 
 // For one pointer in a container that has lambent::array_traits.
 struct array_finder {
-  void (*list)(const void* container, array_visitor visit, void* state);
+  // Returns how many arrays there are, and fills in as many as fit.
+  std::uint64_t (*list)(const void* container, listed_array* arrays, std::uint64_t capacity);
   std::int64_t pointer_offset;  // in the container
   std::int64_t points_inside;   // 0 if the pointer is its array's start
 };
@@ -64,6 +68,7 @@ enum access_flags : std::uint32_t {
   access_updates_alone = 32,  // an update's load and store have a write to another array between them
   access_is_compared = 64,    // its address, with null or with another array's
   access_is_measured = 128,   // beside that: their order or their distance matters
+  access_is_on_heap = 256,    // it is an allocation of its own, from operator new
 };
 
 // Memory that the kernel reaches through a pointer parameter, which is the address of its first byte.
@@ -293,6 +298,8 @@ struct kernel_descriptor {
   // The same kernel with all its updates shared, or null. It is no variant, since it may use other captures.
   const kernel_descriptor* fallback;
   combining_plan combining;
+  // For a plain range. The last step gives about how many operations an item makes, counted as additions of floats.
+  table<footprint_step> work;
 
   const kernel_variant& first_variant_for(std::uint32_t facts) const {
     const kernel_variant* variant = variants.begin();

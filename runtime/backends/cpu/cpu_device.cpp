@@ -81,6 +81,10 @@ class CpuDevice final : public InlineDevice {
   CpuDevice(device_info description, cpu_isa isa)
       : InlineDevice("cpu", backend::cpu, std::move(description)), isa_(isa), workers_(info.compute_units) {}
 
+  bool has_code(const kernel_variant& variant) const override {
+    return std::any_of(variant.cpu, variant.cpu + isa_ + 1, std::identity{});
+  }
+
   void run(const KernelCall& call) override {
     auto& kernel = static_cast<CpuKernel&>(CodeCache::find_or_load(*call.request.descriptor, *call.variant, *this));
     const ScratchVector<std::uint64_t> slots = call.slots();

@@ -153,6 +153,16 @@ footprint footprint_of(Sequence& items, std::int64_t count) {
   }
 }
 
+template <class Sequence>
+operand read_operand(Sequence& items) {
+  return {footprint_of(items, count_of(items)), true, false};
+}
+
+template <class Sequence>
+operand written_operand(Sequence& items, std::int64_t count, bool is_read = false) {
+  return {footprint_of(items, count), is_read, true};
+}
+
 // For an algorithm that writes one result for each of `count` inputs.
 template <class In, class Out>
 void check_one_to_one(const char* algorithm, In& in, Out& out, std::int64_t count, std::source_location where) {

@@ -145,6 +145,38 @@ buffer<T> reduce_parts(const queue& queue, const Source& source, std::int64_t co
       queue, source, cut_into_blocks(device, count, to_one ? 0 : tuning::blocks_per_unit), init, op, where);
 }
 
+// A body for a plain range, whose item sums `length` elements from the start of its block.
+template <class Source, class Op, class T>
+auto block_summer(std::vector<registers<T, 1>>& sums, const Source& source, std::int64_t first_part,
+                  std::int64_t length, const Op& op) {
+  return [&sums, source, first_part, length, op](std::int64_t index) {
+    lambent_compile_only(for_gpus);
+    // The loop counts from 0, so that the footprint of one block does not depend on the others.
+    const std::int64_t part = first_part + index, first = part * tuning::streamed_block;
+    running<T> runs;
+    T sum = source[first];
+    LAMBENT_ROLLED for (std::int64_t i = 1; i < length; ++i) {
+      const T next = source[first + i];
+      const bool starts_run = may_round<T, Op> && i % tuning::serial_run == 0;
+      if (starts_run) runs.append(sum, op);
+      sum = starts_run ? next : static_cast<T>(op(sum, next));
+    }
+    sums[part][0] = runs.after(sum, op);
+  };
+}
+
+// That body also tells the runtime all that a reduction reaches and computes, the user's functions included.
+template <class T, class Source, class Op>
+const queue& choose_queue_to_reduce(const queue& asked, const Source& source, std::int64_t count, const Op& op,
+                                    std::source_location where) {
+  if (!chooses_device(asked)) return asked;
+  std::vector<registers<T, 1>> sums(1);
+  const auto body = block_summer(sums, source, 0, count, op);
+  const extent one{1, /*is_unsigned=*/false};
+  const kernel_descriptor* descriptor = descriptor_for_range<decltype(body), std::int64_t>();
+  return choose_queue(asked, {descriptor, &body, nullptr, &one, nullptr, 1, where}, count);
+}
+
 // For host arrays that do not fit the device. Over a plain range, the runtime streams them through it.
 template <class Source, class Op, class T>
 T reduce_streamed(const queue& queue, const Source& source, std::int64_t count, const running<T>& init, const Op& op,
@@ -153,21 +185,8 @@ T reduce_streamed(const queue& queue, const Source& source, std::int64_t count, 
   std::vector<registers<T, 1>> sums(static_cast<std::size_t>(pieces(count, block)));
   // The short last block has its own launch, so that footprints are exact and checked mode can prove them in bounds.
   const auto sum_blocks = [&](std::int64_t first_part, std::int64_t parts, std::int64_t length) {
-    const auto kernel = [&sums, source, first_part, length, op](std::int64_t index) {
-      lambent_compile_only(for_gpus);
-      // The loop counts from 0, so that the footprint of one block does not depend on the others.
-      const std::int64_t part = first_part + index, first = part * block;
-      running<T> runs;
-      T sum = source[first];
-      LAMBENT_ROLLED for (std::int64_t i = 1; i < length; ++i) {
-        const T next = source[first + i];
-        const bool starts_run = may_round<T, Op> && i % tuning::serial_run == 0;
-        if (starts_run) runs.append(sum, op);
-        sum = starts_run ? next : static_cast<T>(op(sum, next));
-      }
-      sums[part][0] = runs.after(sum, op);
-    };
-    lambent::parallel_for(queue, parts, kernel, where);
+    const auto body = block_summer(sums, source, first_part, length, op);
+    lambent::parallel_for(queue, parts, body, where);
   };
   sum_blocks(0, count / block, block);
   if (count % block != 0) sum_blocks(count / block, 1, count % block);
@@ -181,8 +200,11 @@ T reduce_streamed(const queue& queue, const Source& source, std::int64_t count, 
 
 // There must be an element.
 template <class Source, class Op, class T>
-T reduce_all(const queue& queue, const Source& source, std::int64_t count, const running<T>& init, const Op& op,
+T reduce_all(const queue& asked, const Source& source, std::int64_t count, const running<T>& init, const Op& op,
              std::source_location where) {
+  const queue* chosen = &asked;
+  if constexpr (Source::may_be_on_host) chosen = &choose_queue_to_reduce<T>(asked, source, count, op, where);
+  const queue& queue = *chosen;
   buffer<T> sums;
 #ifdef __cpp_exceptions
   try {

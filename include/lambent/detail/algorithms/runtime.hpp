@@ -2,11 +2,13 @@
 #pragma once
 
 #include <lambent/buffer.hpp>
+#include <lambent/detail/launch.hpp>
 #include <lambent/detail/linkage.hpp>
 #include <lambent/queue.hpp>
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <source_location>
 
 namespace lambent::detail::algorithms {
@@ -43,6 +45,28 @@ struct footprint {
   std::size_t bytes;
   std::size_t element_size;
 };
+
+struct operand {
+  footprint place;
+  bool is_read;
+  bool is_written;
+};
+
+struct effort {
+  std::int64_t elements;
+  int operations;  // for each
+  int passes;
+  bool has_result = false;  // for which the caller waits
+};
+
+// Whether it may give work to `cpu`, as the default queue does.
+LAMBENT_API bool chooses_device(const queue& asked);
+// Where all of an algorithm's launches should run.
+LAMBENT_API const queue& choose_queue(const queue& asked, const effort& needed, std::initializer_list<operand> operands,
+                                      std::source_location where);
+// The same, measured on a launch of one item that would do all the work. It is not run. The queue must be one that
+// chooses.
+LAMBENT_API const queue& choose_queue(const queue& asked, const launch_request& as_one_item, std::int64_t elements);
 
 enum class sharing { none, same_elements };
 

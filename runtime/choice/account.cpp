@@ -1,0 +1,59 @@
+#include "choice/account.hpp"
+
+#include "choice/work.hpp"
+
+namespace lambent::detail {
+namespace {
+
+// Each thread has its own, so that no other's timing changes its choices.
+float& last_gain_of(std::uint64_t identity) {
+  constexpr std::size_t count = 16;
+  static constinit thread_local struct {
+    std::uint64_t identities[count];
+    float gains[count];
+    std::size_t next;
+  } recent{};
+  std::size_t place = std::ranges::find(recent.identities, identity) - recent.identities;
+  if (place == count) {
+    place = recent.next++ % count;
+    recent.identities[place] = identity;
+    recent.gains[place] = 0;
+  }
+  return recent.gains[place];
+}
+
+}  // namespace
+
+Account::Account(HostRange range, std::uint64_t identity)
+    : Entry(range, ""), expected_seconds(last_gain_of(identity)), identity_(identity) {}
+
+Account* Account::find(const OwnTable& table, HostRange range) {
+  if (!table) return nullptr;
+  const auto found = std::ranges::find_if(table->entries(), [&](const std::shared_ptr<Entry>& entry) {
+    return !entry->has_data() && entry->overlaps(range);
+  });
+  return found != table->entries().end() ? static_cast<Account*>(found->get()) : nullptr;
+}
+
+void Account::add(double gain, bool runs_on_cpu, bool writes) {
+  lost_seconds = runs_on_cpu ? std::max(lost_seconds + gain, 0.0) : 0;
+  gained_seconds_ += gain;
+  last_gain_of(identity_) = static_cast<float>(gained_seconds_);
+  is_written_ = writes || (is_written_ && fetched_bytes_ < double(range.size()));
+  fetched_bytes_ = outdated_bytes_ = 0;
+  visits = 0;
+}
+
+double Account::seconds_of_host_uses() const {
+  const auto whole = double(range.size());
+  return seconds_to_copy(std::min(fetched_bytes_, whole)) + seconds_to_copy(std::min(outdated_bytes_, whole));
+}
+
+bool Account::is_ready(HostRange some, Use use) {
+  const auto bytes = double(some.intersection(range).size());
+  if (is_written_ && use != Use::overwrite) fetched_bytes_ += bytes;
+  if (use != Use::read) outdated_bytes_ += bytes;
+  return true;
+}
+
+}  // namespace lambent::detail

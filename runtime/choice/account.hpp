@@ -1,0 +1,42 @@
+// What a GPU would gain on one host array. It lasts as long as the array could have stayed there, wherever its launches
+// really run.
+#pragma once
+
+#include "residency/table.hpp"
+
+namespace lambent::detail {
+
+class Account final : public Entry {
+ public:
+  // `identity` is the same where the same code starts on an array of the same size.
+  Account(HostRange range, std::uint64_t identity);
+
+  // Null if the array has none.
+  static Account* find(const OwnTable& table, HostRange range);
+
+  // The whole gain on the last array of its identity. Programs tend to do as they did.
+  const double expected_seconds;
+  // By running on `cpu`, since the array last went to the GPU.
+  double lost_seconds = 0;
+
+  // For a launch on the array. A gain may be negative.
+  void add(double gain, bool runs_on_cpu, bool writes);
+  // Since the last launch. What the host has done with the array would have cost so much in copies.
+  double seconds_of_host_uses() const;
+
+  bool has_data() const override { return false; }
+  bool is_ahead_of_host() const override { return is_written_; }
+  bool is_ready(HostRange some, Use use) override;
+  void make_ready(HostRange, Use, const char*) override {}
+  void hand_back(const char*) override {}
+  // It saves no copies itself, so it gives way soon.
+  std::size_t weight() const override { return range.size() / 64; }
+
+ private:
+  const std::uint64_t identity_;
+  double gained_seconds_ = 0;
+  double fetched_bytes_ = 0, outdated_bytes_ = 0;
+  bool is_written_ = false;
+};
+
+}  // namespace lambent::detail

@@ -1,0 +1,133 @@
+#include "placement/resident_arrays.hpp"
+
+#include "residency/host_code.hpp"
+#include "residency/open_buffer.hpp"
+
+namespace lambent::detail {
+namespace {
+
+// On `cpu`, a kernel may reach a little beyond a span or a reference, within one object.
+HostRange reach_of(const BoundArray& array, const KernelCall& call) {
+  Scratch scratch;
+  const Offsets offsets =
+      run_footprint(array.path->footprint, call.values, ItemBox::of(call.extents, call.items()), scratch).back();
+  const auto margin = static_cast<std::int64_t>(array.range.size() + small_object_bytes);
+  if ((array.access & access_is_on_heap) != 0 || offsets.low < -margin || offsets.high > 2 * margin)
+    return offsets.within(array.range);
+  return {array.range.begin + offsets.low, array.range.begin + offsets.high + 1};
+}
+
+}  // namespace
+
+ResidentArrays::ResidentArrays(Queue& queue, const KernelCall& call, const Arguments& arguments)
+    : queue_(queue),
+      call_(call),
+      arguments_(arguments),
+      used_(call.scratch.vector<std::shared_ptr<DeviceCopy>>(0)),
+      writes_(call.scratch.vector<Write>(0)) {
+  if (!table) return;
+  if (queue.device.backend == backend::host) {
+    table->release_all("a kernel on host may use any array");
+    return;
+  }
+  keep_apart_from_buffers();
+  if (queue.accelerator == nullptr) bring_to_host();
+}
+
+// A span may lie in a buffer's elements on the host.
+void ResidentArrays::keep_apart_from_buffers() {
+  table->release_if(
+      [&](Entry& entry) {
+        const bool is_buffer = buffer_opened_by(entry) != nullptr;
+        const auto meets = [&](const BoundArray& array) {
+          return array.buffer != nullptr ? !is_buffer && entry.overlaps(array.buffer->range())
+                                         : is_buffer && entry.overlaps(array.range);
+        };
+        const auto meets_nested = [&](const NestedArray& array) { return entry.overlaps(array.range); };
+        return entry.has_data() && (std::ranges::any_of(arguments_.arrays, meets) ||
+                                    (is_buffer && std::ranges::any_of(arguments_.nested, meets_nested)));
+      },
+      "a kernel uses a buffer's elements both as the buffer and through a span");
+}
+
+void ResidentArrays::bring_to_host() {
+  if (std::ranges::none_of(table->entries(), &Entry::has_data)) return;
+  const char* cause = "a launch on cpu uses it";
+  const auto use_of = [](std::uint32_t access) { return (access & access_write) != 0 ? Use::write : Use::read; };
+  for (const NestedArray& array : arguments_.nested) table->make_ready(array.range, use_of(array.path->access), cause);
+  const bool has_footprints = call_.groups == nullptr && !arguments_.may_leave_footprints;
+  for (const BoundArray& array : arguments_.arrays) {
+    if (array.buffer != nullptr || !array.used()) continue;
+    if (array.overwritten_bytes != 0 && !call_.request.descriptor->has_record()) {
+      table->make_ready({array.range.begin, array.range.begin + array.overwritten_bytes}, Use::overwrite, cause);
+    } else {
+      const bool is_bounded = has_footprints && array.path->footprint.count != 0;
+      table->make_ready(is_bounded ? reach_of(array, call_) : array.range, use_of(array.access), cause);
+    }
+  }
+}
+
+bool ResidentArrays::may_add() { return !(table && table->is_full()) && may_keep_arrays_for(call_.return_address); }
+
+std::shared_ptr<DeviceCopy> ResidentArrays::find(HostRange range) const {
+  if (!table) return nullptr;
+  for (const std::shared_ptr<Entry>& entry : table->entries()) {
+    auto copy = entry->range.contains(range) ? std::dynamic_pointer_cast<DeviceCopy>(entry) : nullptr;
+    if (copy != nullptr && copy->is_on(*queue_.accelerator) && copy->holds(range)) return copy;
+  }
+  return nullptr;
+}
+
+HostRange ResidentArrays::release(HostRange range, const char* cause, const Entry* except) {
+  HostRange hull = range;
+  if (!table) return hull;
+  table->release_if(
+      [&](Entry& entry) {
+        if (&entry == except || !entry.has_data() || !entry.overlaps(range)) return false;
+        if (entry.is_one_array()) hull = hull.hull(entry.range);
+        return true;
+      },
+      cause);
+  return hull;
+}
+
+void ResidentArrays::use(const std::shared_ptr<DeviceCopy>& copy) {
+  ++used_.emplace_back(copy)->pins;
+  copy->begin_launch(queue_);
+}
+
+void ResidentArrays::start_again() {
+  for (const std::shared_ptr<DeviceCopy>& copy : used_) {
+    copy->end_launch();
+    --copy->pins;
+  }
+  writes_.clear();
+  used_.clear();
+}
+
+void ResidentArrays::record(const Mark& launch) {
+  for (const std::shared_ptr<DeviceCopy>& copy : used_) copy->record_use(launch);
+  for (const auto& [copy, range, stores] : writes_) copy->record_write(range, stores);
+  writes_.clear();
+  if (!table) return;
+  table->discard_if([&](Entry& entry) {
+    const Buffer* open = buffer_opened_by(entry);
+    bool is_used = false, is_written = false;
+    for (const BoundArray& array : arguments_.arrays) {
+      is_used |= open != nullptr && array.buffer == open && array.used();
+      is_written |= array.buffer == open && array.written();
+    }
+    return is_used && !keep_open_after_launch(entry, is_written);
+  });
+  table.note_use();
+  if (used_.empty()) return;
+  const Mark earlier = std::exchange(table->unfinished, launch);
+  if (earlier.queue != launch.queue) earlier.wait();
+}
+
+void ResidentArrays::record_failure(const Mark& launch) {
+  for (const std::shared_ptr<DeviceCopy>& copy : used_) copy->record_use(launch);
+  for (const Write& write : writes_) write.copy->record_failed_write(write.range);
+}
+
+}  // namespace lambent::detail

@@ -1,0 +1,54 @@
+// One launch's dealings with the host arrays that its thread has on devices.
+#pragma once
+
+#include "placement/host_regions.hpp"
+#include "residency/device_copy.hpp"
+#include "residency/table.hpp"
+
+namespace lambent::detail {
+
+class ResidentArrays {
+ public:
+  // For a device that works in the host's memory, brings back what the launch uses. Comes before buffers are locked.
+  ResidentArrays(Queue& queue, const KernelCall& call, const Arguments& arguments);
+  ResidentArrays(const ResidentArrays&) = delete;
+  ResidentArrays& operator=(const ResidentArrays&) = delete;
+  ~ResidentArrays() { start_again(); }
+
+  OwnTable table;
+
+  // Whether the caller's code would notice the host's uses of an array, and the table has room for another.
+  bool may_add();
+  // Null unless the queue's device has all of it in one piece.
+  std::shared_ptr<DeviceCopy> find(HostRange range) const;
+  // Hands back whatever has bytes in the range. Returns the hull of that and of the single arrays among them.
+  HostRange release(HostRange range, const char* cause, const Entry* except = nullptr);
+
+  // It stays on the device until the launch's end at least.
+  void use(const std::shared_ptr<DeviceCopy>& copy);
+  bool uses_any() const { return !used_.empty(); }
+  void will_write(DeviceCopy& copy, HostRange range, Stores stores) { writes_.push_back({&copy, range, stores}); }
+  // Forgets those two.
+  void start_again();
+
+  void record(const Mark& launch);
+  void record_failure(const Mark& launch);
+
+ private:
+  struct Write {
+    DeviceCopy* copy;
+    HostRange range;
+    Stores stores;
+  };
+
+  void keep_apart_from_buffers();
+  void bring_to_host();
+
+  Queue& queue_;
+  const KernelCall& call_;
+  const Arguments& arguments_;
+  ScratchVector<std::shared_ptr<DeviceCopy>> used_;
+  ScratchVector<Write> writes_;
+};
+
+}  // namespace lambent::detail

@@ -1,0 +1,20 @@
+// Which host memory may stay on a device: that which the checks see every use of, and the end of.
+#pragma once
+
+#include "support/host_range.hpp"
+
+#include <optional>
+
+namespace lambent::detail {
+
+// Below this, the checks would cost more than the copies.
+inline constexpr std::size_t smallest_resident_bytes = std::size_t{16} << 10;
+
+// Also true of all memory while the thread runs on a stack of the program's own making.
+bool may_be_on_stack(HostRange range);
+
+// For memory of unknown origin. Empty if it may be a local or a small global, or be seen at another address or in a
+// file. Otherwise the start of its mapping, below which its object cannot start.
+std::optional<std::uintptr_t> find_private_mapping(HostRange range);
+
+}  // namespace lambent::detail
