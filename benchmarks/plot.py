@@ -3,6 +3,7 @@
 
 import argparse
 import re
+import sys
 from collections.abc import Iterator
 from html import escape
 from pathlib import Path
@@ -21,7 +22,7 @@ def read_rows(text: str) -> Iterator[Row]:
     lines = text.splitlines()
     for title, line in zip(["", *lines], lines, strict=False):
         if "Lambent ms" in line:
-            yield Row(title, None)
+            yield Row(title.strip(), None)
         elif figures := re.match(r"(.*?) +(\d+\.\d+) +(\d+\.\d+) +\d+\.\d+(?:  (\D.*))?", line):
             name, ours, theirs, peer = figures.groups()
             yield Row(f"{name}, beside {peer}" if peer else name, float(theirs) / float(ours))
@@ -47,7 +48,7 @@ def draw(rows: list[Row]) -> Iterator[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("outputs", nargs="+", type=Path, help="of versus_libraries, versus_nvcc or shared_updates")
+    parser.add_argument("outputs", nargs="+", type=Path, help="of versus_libraries, versus_nvcc, shared_updates or resident_arrays")
     rows: list[Row] = []
     for path in parser.parse_args().outputs:
         try:
@@ -57,7 +58,7 @@ def main() -> None:
         if not any(row.speed for row in found):
             parser.error(f"{path} has no table of Lambent's and a peer's times")
         rows += found
-    print(*draw(rows), sep="\n")
+    sys.stdout.buffer.write("".join(f"{line}\n" for line in draw(rows)).encode())
 
 
 if __name__ == "__main__":

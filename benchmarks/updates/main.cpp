@@ -9,6 +9,7 @@
 #include <random>
 #include <stdexcept>
 #include <string>
+#include <thread>
 
 namespace benchmarks {
 namespace {
@@ -150,8 +151,13 @@ class Contest {
     theirs();
     if (!agree()) throw std::runtime_error("the results of " + name + " differ");
     const auto wait = [&] { queue_.wait(); };
+    // Idle threads spin for a while, and would take cores from the next turn.
+    const auto rest = [&] {
+      std::this_thread::sleep_for(std::chrono::milliseconds(backend_ == lm::backend::cpu ? 30 : 0));
+    };
     const std::vector<double> times =
-        race({{ours, wait}, {theirs, wait}}, queue_.device().info().is_gpu ? gpu_batch : std::min(gpu_batch, 3));
+        race({{ours, wait, rest}, {theirs, wait, rest}},
+             queue_.device().info().is_gpu ? gpu_batch : std::min(gpu_batch, 5), gpu_batch == 1 ? 3 : 9);
     std::printf("%-48s %10.3f %10.3f %6.2f  %s\n", name.c_str(), times[0] * 1e3, times[1] * 1e3, times[1] / times[0],
                 peer);
     std::fflush(stdout);

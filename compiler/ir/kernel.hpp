@@ -47,6 +47,7 @@ struct ArrayParameter {
   bool read = false;
   bool written = false;
   bool is_distributed = false;
+  bool holds_totals = false;  // for the lanes of a thread, which stay in its first cache
 };
 
 struct ValueParameter {

@@ -36,12 +36,13 @@ Account* Account::find(const OwnTable& table, HostRange range) {
 }
 
 void Account::add(double gain, bool runs_on_cpu, bool writes) {
-  lost_seconds = runs_on_cpu ? std::max(lost_seconds + gain, 0.0) : 0;
+  if (runs_on_cpu) lost_seconds = std::max(lost_seconds + gain, 0.0);
   gained_seconds_ += gain;
   last_gain_of(identity_) = static_cast<float>(gained_seconds_);
   is_written_ = writes || (is_written_ && fetched_bytes_ < double(range.size()));
   fetched_bytes_ = outdated_bytes_ = 0;
   visits = 0;
+  idle_launches = 0;
 }
 
 double Account::seconds_of_host_uses() const {

@@ -14,10 +14,17 @@ class Account final : public Entry {
   // Null if the array has none.
   static Account* find(const OwnTable& table, HostRange range);
 
+  // Null if it is another kind of entry.
+  static Account* from(Entry& entry) { return entry.has_data() ? nullptr : static_cast<Account*>(&entry); }
+
   // The whole gain on the last array of its identity. Programs tend to do as they did.
   const double expected_seconds;
-  // By running on `cpu`, since the array last went to the GPU.
+  // By running on `cpu`, less what has been spent on moving to the GPU.
   double lost_seconds = 0;
+  // Of the copies that would take it there, as of its last launch.
+  double price_seconds = 0;
+  // Since that.
+  int idle_launches = 0;
 
   // For a launch on the array. A gain may be negative.
   void add(double gain, bool runs_on_cpu, bool writes);

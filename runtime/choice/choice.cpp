@@ -16,15 +16,21 @@ struct Costs {
   double on_cpu = 0;
   double on_gpu = 0;     // with the copies of arrays that cannot stay
   double to_gpu = 0;     // of the others, with the return of what the work writes
-  double to_host = 0;    // of what only the GPU has
-  double lost = 0;       // so far, by running on `cpu`
+  double to_host = 0;    // of what only the GPU has, and back again for what the work writes
   double expected = 0;   // what the GPU gained last time, over all the arrays' life
   double recurring = 0;  // copies that would be needed even if all work ran on the GPU
+  // The launches of one loop move together, since one that moved alone would have the next fetch its results.
+  double lost = 0;  // so far, on all arrays in use
+  double others_to_gpu = 0;
 
   bool favour_cpu() const {
-    return on_gpu + to_gpu > on_cpu + to_host + lost && (on_gpu > on_cpu || to_gpu > expected);
+    const double gain = on_cpu + to_host - on_gpu;
+    return gain < 0 || (to_gpu > std::max(gain, expected) && to_gpu + others_to_gpu > gain + lost);
   }
 };
+
+// Arrays that so many launches have not used are no part of the present loop.
+constexpr int longest_loop = 32;
 
 // Of its bytes, on the device and on the host.
 std::pair<double, double> missing_shares(const OwnTable& table, const Queue& queue, HostRange range) {
@@ -62,11 +68,20 @@ class Chooser {
     return may_keep_ && operand.bytes >= smallest_resident_bytes && !may_be_on_stack(operand.range);
   }
 
+  void for_each_account_in_use(auto&& visit) const {
+    if (!table_) return;
+    for (const std::shared_ptr<Entry>& entry : table_->entries()) {
+      if (Account* account = Account::from(*entry); account != nullptr && account->idle_launches < longest_loop)
+        visit(*account);
+    }
+  }
+
   void add_copies() {
     double of_new_arrays = 0;
     bool has_old_arrays = false;
     for (const Operand& operand : work_.operands) {
       const auto [on_device, on_host] = missing_shares(table_, queue_, operand.range);
+      prices_.push_back(0);
       // An array that the work uses only in part is never all on one side.
       const double unused = 1 - std::min(operand.bytes / double(operand.range.size()), 1.0);
       const auto seconds_for = [&](double share) {
@@ -75,15 +90,19 @@ class Chooser {
       const double copies =
           (operand.is_read ? seconds_for(on_device) : 0) + (operand.is_written ? seconds_for(1 - on_host) : 0);
       if (operand.is_read) costs_.to_host += seconds_to_copy(std::min(on_host / (1 - unused), 1.0) * operand.bytes);
+      if (operand.is_written)
+        costs_.to_host += seconds_to_copy(std::min((1 - on_device) / (1 - unused), 1.0) * operand.bytes);
       if (!may_stay(operand)) {
         costs_.on_gpu += on_device < 1 ? 0 : copies;
         continue;
       }
       staying_bytes_ += operand.bytes;
       costs_.to_gpu += copies;
-      if (const Account* account = Account::find(table_, operand.range)) {
+      prices_.back() = copies;
+      if (Account* account = Account::find(table_, operand.range)) {
         has_old_arrays = true;
-        costs_.lost += account->lost_seconds;
+        account->price_seconds = 0;
+        account->idle_launches = 0;
         costs_.expected += account->expected_seconds;
         costs_.recurring += account->seconds_of_host_uses();
       } else {
@@ -91,6 +110,11 @@ class Chooser {
         costs_.expected += Account(operand.range, identity_of(operand)).expected_seconds;
       }
     }
+    for_each_account_in_use([&](Account& account) {
+      costs_.lost += account.lost_seconds;
+      costs_.others_to_gpu += account.price_seconds;
+      ++account.idle_launches;
+    });
     if (has_old_arrays) costs_.recurring += of_new_arrays;
     // The last time tells nothing once this one has gone differently.
     if (costs_.recurring > costs_.on_cpu - costs_.on_gpu) costs_.expected = 0;
@@ -105,6 +129,10 @@ class Chooser {
 
   void settle_accounts(bool is_cpu) {
     const double gain = costs_.on_cpu - costs_.on_gpu - costs_.recurring + (is_cpu ? costs_.to_host : 0);
+    if (!is_cpu && costs_.lost > 0) {
+      const double left = costs_.others_to_gpu > 0 ? costs_.others_to_gpu / (costs_.others_to_gpu + costs_.to_gpu) : 0;
+      for_each_account_in_use([&](Account& account) { account.lost_seconds *= left; });
+    }
     for (const Operand& operand : work_.operands) {
       if (!may_stay(operand)) continue;
       Account* account = Account::find(table_, operand.range);
@@ -113,7 +141,9 @@ class Chooser {
         table_->add(opened);
         account = opened.get();
       }
-      if (account != nullptr) account->add(gain * operand.bytes / staying_bytes_, is_cpu, operand.is_written);
+      if (account == nullptr) continue;
+      account->add(gain * operand.bytes / staying_bytes_, is_cpu, operand.is_written);
+      account->price_seconds = is_cpu ? prices_[&operand - work_.operands.data()] : 0;
     }
     if (table_) table_.note_use();
   }
@@ -127,7 +157,9 @@ class Chooser {
     std::string text =
         fmt::format("choose {}: expect {}, and {}", is_cpu ? "cpu" : queue_.device.id,
                     on("cpu", costs_.on_cpu, costs_.to_host), on(queue_.device.id, costs_.on_gpu, costs_.to_gpu));
-    if (costs_.lost > 0) text += fmt::format("; cpu has lost {:.1f} us on these arrays so far", costs_.lost * 1e6);
+    if (costs_.lost > 0)
+      text += fmt::format("; cpu has lost {:.1f} us so far, and the other arrays in use need {:.1f} us of copies",
+                          costs_.lost * 1e6, costs_.others_to_gpu * 1e6);
     if (costs_.expected > 0 && costs_.to_gpu > 0)
       text += fmt::format("; last time, {} stood to gain {:.1f} us on such arrays", queue_.device.id,
                           costs_.expected * 1e6);
@@ -140,6 +172,8 @@ class Chooser {
   OwnTable table_;
   bool may_keep_ = false;
   Costs costs_;
+  Scratch scratch_;
+  ScratchVector<double> prices_ = scratch_.vector<double>(work_.operands.size());  // for each operand
   double staying_bytes_ = 0;
 };
 

@@ -71,8 +71,8 @@ std::shared_ptr<Arena> Arena::prepare_for(const HostRegions& regions, Queue& que
     ArenaLayout layout(regions);
     std::size_t bytes = 0, passing = 0;
     for (const Piece& piece : layout.pieces) piece.is_on_heap ? bytes += piece.range.size() : ++passing;
-    const bool stays =
-        may_stay && bytes >= smallest_resident_bytes && passing <= most_passing_pieces && resident.may_add();
+    const bool stays = may_stay && bytes >= smallest_resident_bytes && passing <= most_passing_pieces &&
+                       resident.obstacle() == nullptr;
     if (resident.table) {
       std::vector<std::shared_ptr<Entry>> in_the_way;
       std::ranges::copy_if(resident.table->entries(), std::back_inserter(in_the_way), [&](const auto& entry) {
@@ -136,13 +136,11 @@ bool Arena::adapt_to(const HostRegions& regions, ResidentArrays& resident) {
     fits = fits &&
            (!region.is_packed || region.range.empty() || find_around(layout_.stretches, region.range, piece = nullptr));
   }
-  std::vector<std::pair<ArenaLayout::Slot*, std::uintptr_t>> redirected;
   ArenaLayout::Slot* slot = nullptr;
-  for (const NestedArray& array : regions.arguments.nested) {
-    fits = fits && find_around(layout_.slots, ArenaLayout::slot_of(array).range, slot) != nullptr;
-    if (!fits) return false;
-    if (slot->first_element != array.range.begin) redirected.emplace_back(slot, array.range.begin);
-  }
+  const auto find_slot = [&](const NestedArray& array) {
+    return find_around(layout_.slots, ArenaLayout::slot_of(array).range, slot);
+  };
+  if (!fits || !std::ranges::all_of(regions.arguments.nested, find_slot)) return false;
 
   for (const auto& [dead, is_on_heap] : revived) resident.release(dead->range, packed_anew, this);
   resident.use(std::static_pointer_cast<DeviceCopy>(shared_from_this()));
@@ -151,15 +149,18 @@ bool Arena::adapt_to(const HostRegions& regions, ResidentArrays& resident) {
     wait_for_uploads();
     directory_.note_written(on_host, places_of(*dead));
     dead->is_alive = true;
+    // The object there now may be of another type.
+    for (ArenaLayout::Slot& old : overlapping(layout_.slots, dead->range)) old.first_element = 0;
     if (dead->is_on_heap &= is_on_heap) {
       ++staying_pieces_;
     } else {
       passing_.push_back(dead);
     }
   }
-  for (const auto& [changed, first_element] : redirected) {
-    if (!is_ready(changed->range, Use::write)) make_ready(changed->range, Use::write, packed_anew);
-    changed->first_element = first_element;
+  for (const NestedArray& array : regions.arguments.nested) {
+    if (find_slot(array)->first_element == array.range.begin) continue;
+    if (!is_ready(slot->range, Use::write)) make_ready(slot->range, Use::write, packed_anew);
+    slot->first_element = array.range.begin;
   }
   for (Piece* written : newly_written) written->is_written = true;
   return true;

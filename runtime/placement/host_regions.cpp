@@ -7,8 +7,6 @@
 namespace lambent::detail {
 namespace {
 
-// A smaller one is copied in less time than it takes to start another copy.
-constexpr std::size_t smallest_gap = std::size_t{256} << 10;
 constexpr int most_halvings = 10;
 
 RegionUse no_use(Scratch& scratch) { return {scratch.vector<ArrayPart>(0), scratch.vector<ArrayPart>(0)}; }
@@ -48,10 +46,10 @@ const char* HostRegions::obstacle() const {
 
 bool HostRegions::trusts_footprints() const { return obstacle() == nullptr && !arguments.may_leave_footprints; }
 
-RegionUse HostRegions::use_of(const Region& region, ItemSlice items, Scratch& scratch) const {
+RegionUse HostRegions::use_of(const Region& region, ItemSlice items, Scratch& scratch, bool seeks_gaps) const {
   RegionUse use = no_use(scratch);
   for (const BoundArray& array : arguments.arrays) {
-    if (lies_in(array, region)) add_array(array, items, use);
+    if (lies_in(array, region)) add_array(array, items, seeks_gaps ? most_halvings : 0, use);
   }
   // What lies between two arrays may be no memory at all.
   merge_overlapping(use.touched);
@@ -59,7 +57,7 @@ RegionUse HostRegions::use_of(const Region& region, ItemSlice items, Scratch& sc
   return use;
 }
 
-void HostRegions::add_array(const BoundArray& array, ItemSlice items, RegionUse& use) const {
+void HostRegions::add_array(const BoundArray& array, ItemSlice items, int halvings, RegionUse& use) const {
   Scratch scratch;
   RegionUse own = no_use(scratch);
   if (array.overwritten_bytes != 0) {
@@ -69,7 +67,7 @@ void HostRegions::add_array(const BoundArray& array, ItemSlice items, RegionUse&
     own.touched.push_back({{start_of(items.begin), start_of(items.end)}, array.path->name});
     own.written.push_back(own.touched[0]);
   } else if (array.path->footprint.count != 0 && trusts_footprints()) {
-    add_around_gaps(array, ItemBox::of(call.extents, items), most_halvings, own);
+    add_around_gaps(array, ItemBox::of(call.extents, items), halvings, own);
     merge_close(own.touched, smallest_gap);
     merge_close(own.written, smallest_gap);
   } else {

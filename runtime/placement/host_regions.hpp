@@ -6,6 +6,9 @@
 
 namespace lambent::detail {
 
+// A smaller one is copied in less time than it takes to start another copy.
+inline constexpr std::size_t smallest_gap = std::size_t{256} << 10;
+
 struct ArrayPart {
   HostRange range;
   const char* name;
@@ -39,7 +42,7 @@ class HostRegions {
   // Null if the items can run in slices. Otherwise the reason, for the user.
   const char* obstacle() const;
   // Whatever is unproven counts as used.
-  RegionUse use_of(const Region& region, ItemSlice items, Scratch& scratch) const;
+  RegionUse use_of(const Region& region, ItemSlice items, Scratch& scratch, bool seeks_gaps = true) const;
 
   bool lies_in(const BoundArray& array, const Region& region) const {
     return array.buffer == nullptr && array.used() && array.range.overlaps(region.range);
@@ -60,7 +63,7 @@ class HostRegions {
   bool trusts_footprints() const;
 
  private:
-  void add_array(const BoundArray& array, ItemSlice items, RegionUse& use) const;
+  void add_array(const BoundArray& array, ItemSlice items, int halvings, RegionUse& use) const;
   void add_box(const BoundArray& array, const ItemBox& items, RegionUse& use) const;
   void add_around_gaps(const BoundArray& array, const ItemBox& items, int halvings, RegionUse& use) const;
   std::size_t touched_bytes(const BoundArray& array, std::initializer_list<ItemBox> boxes) const;

@@ -8,13 +8,28 @@ namespace {
 // Fewer are compared in less time than it takes to examine the patterns.
 constexpr std::size_t bytes_worth_examining = 16 << 10;
 
+RegionUse find_use(const HostRegions& regions, const Region& region, ItemSlice items, Scratch& scratch,
+                   const DeviceCopy* copy) {
+  if (copy != nullptr) {
+    RegionUse rough = regions.use_of(region, items, scratch, /*seeks_gaps=*/false);
+    double at_stake = 0;  // bytes that it would copy, now or later
+    for (const auto& [range, name] : rough.touched)
+      at_stake += double(range.size()) * copy->missing_shares(range).first;
+    for (const auto& [range, name] : rough.written)
+      at_stake += double(range.size()) * (1 - copy->missing_shares(range).second);
+    if (at_stake < double(smallest_gap)) return rough;
+  }
+  return regions.use_of(region, items, scratch);
+}
+
 }  // namespace
 
 // A mapping starts as far past a multiple of the alignment as it does on the host. For a hand-written kernel it starts
 // its memory, as it would in hand-written host code.
-Mapping::Mapping(const HostRegions& regions, const Region& region, ItemSlice items, Scratch& scratch)
+Mapping::Mapping(const HostRegions& regions, const Region& region, ItemSlice items, Scratch& scratch,
+                 const DeviceCopy* copy)
     : region(region),
-      use(regions.use_of(region, items, scratch)),
+      use(find_use(regions, region, items, scratch, copy)),
       regions_(regions),
       items_(items),
       range_(use.touched.empty() ? HostRange{region.range.begin, region.range.begin} : use.hull()),

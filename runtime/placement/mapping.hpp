@@ -28,7 +28,9 @@ class Mapping {
   // Of the memory that a mapping is given.
   static constexpr std::size_t alignment = 256;
 
-  Mapping(const HostRegions& regions, const Region& region, ItemSlice items, Scratch& scratch);
+  // `copy` has the region already, and may make a close look at the footprints needless.
+  Mapping(const HostRegions& regions, const Region& region, ItemSlice items, Scratch& scratch,
+          const DeviceCopy* copy = nullptr);
 
   const Region& region;
   RegionUse use;

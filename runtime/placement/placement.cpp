@@ -45,7 +45,9 @@ bool Placement::try_to_place_all(bool may_stay) {
   auto mappings = scratch.vector<Mapping>(0);
   std::size_t bytes = 0;
   for (const Region& region : regions_.all) {
-    if (!region.is_packed) bytes += mappings.emplace_back(regions_, region, regions_.call.items(), scratch).bytes();
+    if (region.is_packed) continue;
+    const std::shared_ptr<DeviceCopy> copy = may_stay ? resident_.find(region.range) : nullptr;
+    bytes += mappings.emplace_back(regions_, region, regions_.call.items(), scratch, copy.get()).bytes();
   }
   const bool is_too_large = bytes > queue_.device.info.global_memory_bytes && !is_nested;
   if (is_too_large || !may_stay) {

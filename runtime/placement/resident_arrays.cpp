@@ -67,7 +67,12 @@ void ResidentArrays::bring_to_host() {
   }
 }
 
-bool ResidentArrays::may_add() { return !(table && table->is_full()) && may_keep_arrays_for(call_.return_address); }
+const char* ResidentArrays::obstacle() const {
+  if (!keeps_arrays() || call_.return_address == nullptr) return "";
+  if (table && table->is_full()) return "this thread has too many arrays there; join some";
+  return returns_to_checks(call_.return_address) ? nullptr
+                                                 : "this call was not optimised by lambent-c++; compile it with -O2";
+}
 
 std::shared_ptr<DeviceCopy> ResidentArrays::find(HostRange range) const {
   if (!table) return nullptr;

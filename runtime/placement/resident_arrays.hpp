@@ -17,8 +17,8 @@ class ResidentArrays {
 
   OwnTable table;
 
-  // Whether the caller's code would notice the host's uses of an array, and the table has room for another.
-  bool may_add();
+  // Null if another array may stay. Otherwise the reason, for the log; it is empty where the user can guess it.
+  const char* obstacle() const;
   // Null unless the queue's device has all of it in one piece.
   std::shared_ptr<DeviceCopy> find(HostRange range) const;
   // Hands back whatever has bytes in the range. Returns the hull of that and of the single arrays among them.

@@ -1,7 +1,9 @@
 #include "placement/staying.hpp"
 
+#include "observe/log.hpp"
 #include "residency/array_copy.hpp"
 #include "residency/private_memory.hpp"
+#include "support/failure.hpp"
 
 namespace lambent::detail {
 namespace {
@@ -28,6 +30,11 @@ std::size_t room_for(const HostRegions& regions, const Mapping& mapping) {
   return mapping.region.range.size() * (is_exact ? 1 : 2);
 }
 
+void explain(const Region& region, const Queue& queue, const char* obstacle) {
+  if (logs(Topic::copies) && *obstacle != '\0')
+    print_message(CallSite::lead(fmt::format("{} cannot stay on {}: {}", region.name, queue.device.id, obstacle)));
+}
+
 }  // namespace
 
 ScratchVector<NewCopy> plan_new_copies(const Queue& queue, const HostRegions& regions,
@@ -43,14 +50,20 @@ ScratchVector<NewCopy> plan_new_copies(const Queue& queue, const HostRegions& re
     if (may_stay && resident.find(region.range) != nullptr) continue;
     // Spans that take turns on one array then settle in one copy.
     const HostRange joined = resident.release(region.range, "a launch uses it with other bounds, or on another device");
-    if (!may_stay || mapping.bytes() < smallest_resident_bytes || room > device.global_memory_bytes ||
-        joined.size() + 2 * Mapping::alignment > device.max_allocation_bytes || !resident.may_add()) {
-      continue;
-    }
-    if (is_whole_vector(regions, region)) {
+    if (mapping.bytes() < smallest_resident_bytes) continue;
+    const bool fits =
+        room <= device.global_memory_bytes && joined.size() + 2 * Mapping::alignment <= device.max_allocation_bytes;
+    const char* obstacle = !may_stay ? "the kernel reads it atomically, so another thread may be setting it"
+                           : !fits   ? "the device is too small"
+                                     : resident.obstacle();
+    if (obstacle != nullptr) {
+      explain(region, queue, obstacle);
+    } else if (is_whole_vector(regions, region)) {
       copies.push_back({region.range, region.name, region.range.begin});
     } else if (const std::optional<std::uintptr_t> start = find_private_mapping(joined)) {
       copies.push_back({joined, region.name, *start});
+    } else {
+      explain(region, queue, "it is small, on a stack or in a shared mapping; keep it in a std::vector");
     }
   }
   merge_overlapping(copies, [](NewCopy& kept, const NewCopy& other) {

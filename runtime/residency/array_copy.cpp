@@ -13,22 +13,6 @@ namespace {
 
 constexpr std::size_t small_part_bytes = std::size_t{128} << 10;
 
-// The arriving bytes become the old ones.
-class ComparedWithOld final : public Selection {
- public:
-  ComparedWithOld(HostRange whole, std::byte* old) : first_(whole.begin), old_(old) {}
-
-  void deliver(HostRange part, const std::byte* arrived) const override {
-    std::byte* old = old_ + (part.begin - first_);
-    store_changes(part, old, arrived, /*in_words=*/false);
-    std::memcpy(old, arrived, part.size());
-  }
-
- private:
-  std::uintptr_t first_;
-  std::byte* old_;
-};
-
 // A part must not be flipped twice, so a copy that fails halfway has to know which are done.
 class Flips final : public Selection {
  public:
@@ -154,7 +138,10 @@ void ArrayCopy::fetch_part(HostRange part, Copies copies, CopyReason reason) {
       download({range_at(old, part.size()), old_address(part), reason});
       directory_.note_written(on_device | old_on_host, part);
     }
-    download({part, at(part.begin), reason, std::make_shared<ComparedWithOld>(part, old)});
+    const auto arrived = std::make_unique_for_overwrite<std::byte[]>(part.size());
+    download({range_at(arrived.get(), part.size()), at(part.begin), reason});
+    store_changes(part, old, arrived.get(), /*in_words=*/false);
+    std::memcpy(old, arrived.get(), part.size());
   }
   directory_.note_written(on_host | on_device | old_on_host, part);
 }

@@ -7,16 +7,12 @@
 #include <unwind.h>
 
 namespace lambent::detail {
-namespace {
-
 bool keeps_arrays() {
   static constexpr std::string_view choices[] = {"off", "on"};
   static const bool is_on =
       choose("LAMBENT_RESIDENT", environment_word("LAMBENT_RESIDENT").value_or("on"), choices) == 1;
   return is_on;
 }
-
-}  // namespace
 
 __attribute__((no_sanitize("address", "thread"))) bool has_checks(const void* function) {
   constexpr std::uintptr_t page_bytes = 4096;

@@ -6,7 +6,9 @@ namespace lambent::detail {
 bool has_checks(const void* function);
 bool returns_to_checks(const void* return_address);
 
-// The same, unless LAMBENT_RESIDENT is off or the address is null. A misspelt value throws usage_error.
+// From LAMBENT_RESIDENT, which throws usage_error if it is misspelt.
+bool keeps_arrays();
+// Both of those, for an address that may be null.
 bool may_keep_arrays_for(const void* return_address);
 
 // For an exported function, before it makes its CallSite. Null within another call of the runtime, whose locks the

@@ -116,9 +116,12 @@ TEST(ResidentArrays, TheLogNamesTheLineThatForcedACopyAndWhatWouldAvoidIt) {
     cells.resize(std::size_t{2} * length);
     add_to(lm::default_queue(), cells, 1);
     getppid();
+    int local[length] = {};
+    lm::parallel_for(length, [&](int i) { ++local[i]; });
     const auto at = [](int number) { return "residency.cpp:" + std::to_string(number) + ": copy "; };
-    EXPECT_THAT(GetCapturedStderr(), mentions(at(line) + "262144 bytes of cells from", at(line + 2) + "524288 bytes",
-                                              "compile that with lambent-c++"));
+    EXPECT_THAT(GetCapturedStderr(),
+                mentions(at(line) + "262144 bytes of cells from", at(line + 2) + "524288 bytes",
+                         "compile that with lambent-c++", "local cannot stay", "keep it in a std::vector"));
   });
 }
 
@@ -182,6 +185,18 @@ TEST(TheChoice, MovesALoopOnceItHasPaidAndThenAtOnce) {
   expect_choices("c{1,4}g{16,19}", [] { add_often(large, 20, [](std::vector<int>& cells) { cells[0] = cells[99]; }); });
   expect_choices("c{1,4}g{36,39}", [] {
     for (int round = 0; round < 2; ++round) add_often(large, 20, nothing);
+  });
+}
+
+TEST(TheChoice, MovesAllTheLaunchesOfALoopTogether) {
+  expect_choices("c+g+", [] {
+    std::vector<int> cells(large), rates(std::size_t{4} * large, 1);
+    int sum = 0;
+    for (int step = 0; step < 12; ++step) {
+      lm::parallel_for(large, [&](int i) { cells[i] += rates[4 * i]; });
+      for (int pass = 0; pass < 3; ++pass) lm::parallel_for(large, [&](int i) { sum += cells[i]; });
+    }
+    EXPECT_EQ(sum, 3 * 78 * large);
   });
 }
 

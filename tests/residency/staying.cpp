@@ -9,6 +9,7 @@
 #include <chrono>
 #include <cmath>
 #include <complex>
+#include <coroutine>
 #include <csignal>
 #include <cstring>
 #include <fstream>
@@ -223,6 +224,22 @@ TEST_F(Staying, NestedContainersStayBesideFlatOnes) {
   EXPECT_EQ(few[1][3], steps);
 }
 
+TEST_F(Staying, AnotherTypeInThePlaceOfNestedContainersIsNotTakenForPointers) {
+  struct Numbered {
+    std::span<int> numbers;
+    std::array<long, 2> amounts;
+  };
+  using Pair = std::array<std::span<int>, 2>;
+  std::vector<std::vector<int>> rows(2, cells);
+  alignas(16) std::byte place[2 * sizeof(Pair)];
+  const std::span<Pair> pairs(new (place) Pair[]{{rows[0], rows[1]}, {rows[0], rows[1]}}, 2);
+  lm::parallel_for(queue, count, [&](int i) { rows[0][i] += pairs[i % 2][i / 2 % 2].empty() ? 0 : 1; });
+  const std::span<Numbered> others(new (place) Numbered[]{{rows[1], {5, 6}}, {rows[1], {5, 6}}}, 2);
+  lm::parallel_for(queue, count,
+                   [&](int i) { rows[0][i] += others[i % 2].numbers[i] + others[i % 2].amounts[i / 2 % 2]; });
+  EXPECT_THAT(std::span(rows[0]).first(4), testing::ElementsAre(6, 6, 7, 7));
+}
+
 TEST_F(Staying, ABufferMovesOnlyTheBlocksThatTheHostUses) {
   const lm::buffer<int> numbers(count);
   int probed = 0;
@@ -286,6 +303,41 @@ TEST_F(Staying, AFailedAllocationMayBeCaughtByForeignCode) {
   };
   EXPECT_EQ(
       foreign::sum_after(numbers, [](void* state) { (*static_cast<decltype(work)*>(state))(); }, &work), count + 1);
+}
+
+struct Generator {
+  struct promise_type {
+    Generator get_return_object() { return {std::coroutine_handle<promise_type>::from_promise(*this)}; }
+    std::suspend_always initial_suspend() { return {}; }
+    std::suspend_always final_suspend() noexcept { return {}; }
+    std::suspend_always yield_value(int next) { return value = next, std::suspend_always(); }
+    void return_void() {}
+    void unhandled_exception() {}
+
+    int value = 0;
+  };
+
+  std::coroutine_handle<promise_type> handle;
+};
+
+[[gnu::noinline]] int sum_of_four(std::array<int, 100> by_value, const int* more) {
+  return by_value[more[0] % 8] + more[1000] + more[2000] + more[more[3000] % 16];
+}
+
+TEST_F(Staying, CoroutinesAndArgumentsByValueSeeTheNewestElements) {
+  const auto generate = [&]() -> Generator {
+    for (;;) {
+      add_one(cells);
+      co_yield cells[count / 2];
+    }
+  };
+  const Generator generator = generate();
+  generator.handle.resume();
+  generator.handle.resume();
+  const int yielded = generator.handle.promise().value;
+  const int sum = sum_of_four(*reinterpret_cast<const std::array<int, 100>*>(&cells[20'000]), cells.data());
+  generator.handle.destroy();
+  EXPECT_EQ(std::pair(yielded, sum), std::pair(2, 8));
 }
 
 using Hop = long (*)(long);

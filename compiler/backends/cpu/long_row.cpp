@@ -6,15 +6,22 @@
 #include "backends/cpu/vector/tuning.hpp"
 #include "backends/cpu/vector/widen.hpp"
 
+#include <llvm/Analysis/ValueTracking.h>
+
 namespace lambent::compiler::cpu {
 
 using namespace llvm;
 
 LongRow::LongRow(const Divergence& item, const Interface& interface, PassRunner& passes)
-    : item_(item),
+    : has_totals(any_of(interface.arrays, std::mem_fn(&ArrayParameter::holds_totals))),
+      item_(item),
       interior_(item, passes),
       leading_store_(find_leading_store(item)),
       input_streams_(find_input_streams(usual_shapes())) {
+  erase_if(input_streams_, [&](const Value* pointer) {
+    const auto* array = dyn_cast<Argument>(getUnderlyingObject(pointer));
+    return array && array->getArgNo() < interface.arrays.size() && interface.arrays[array->getArgNo()].holds_totals;
+  });
   mark_streamable_stores(usual_shapes(), interface);
 }
 

@@ -15,6 +15,8 @@ class LongRow {
 
   LongRow(const Divergence& item, const Interface& interface, PassRunner& passes);
 
+  const bool has_totals;  // of shared updates
+
   // Of the code that unmasked vectors run.
   const Divergence& usual_shapes() const { return interior_.shapes() ? *interior_.shapes() : item_; }
 

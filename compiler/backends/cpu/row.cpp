@@ -85,9 +85,9 @@ bool Row::emit(FunctionBuilder& builder, const InstructionSet& set, FunctionBuil
     reasons_.push_back(*plan.why_not);
     return one_by_one();
   }
-  // More items share each test of the borders.
+  // More items share each test of the borders, and the loop's own steps, which cost as much as a sum's.
   bool has_interior = long_row_ && &long_row_->usual_shapes() != &*shapes_;
-  if (has_interior &&
+  if ((has_interior || (long_row_ && long_row_->has_totals)) &&
       long_row_->usual_shapes().function().getInstructionCount() <= tuning::max_interleaved_instructions / 8 &&
       private_bytes_ == 0)
     plan.width.parts = std::max(plan.width.parts, std::min(tuning::max_parts, 64 / plan.width.lanes));

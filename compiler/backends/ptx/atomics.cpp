@@ -119,7 +119,15 @@ void lower_atomics(Function& function, bool fast_math) {
   }
   widen_small_atomics(function);
   back_off_retries(function, [](IRBuilderBase& builder, Value* nanoseconds) {
-    builder.CreateIntrinsic(Intrinsic::nvvm_nanosleep, {}, {nanoseconds});
+    // Warps must not come back together, as they do from nanosleep, so each spins for a time of its own: one to three
+    // cycles for each nanosecond.
+    constexpr StringLiteral spin =
+        "{ .reg .u32 %start, %time, %wait; .reg .pred %early; mov.u32 %start, %clock; "
+        "mul.lo.u32 %wait, %start, 2654435761; mul.hi.u32 %wait, %wait, $0; mad.lo.u32 %wait, %wait, 2, $0; "
+        "pause: mov.u32 %time, %clock; sub.u32 %time, %time, %start; setp.lt.u32 %early, %time, %wait; "
+        "@%early bra pause; }";
+    auto* type = FunctionType::get(builder.getVoidTy(), {builder.getInt32Ty()}, false);
+    builder.CreateCall(InlineAsm::get(type, spin, "r", /*hasSideEffects=*/true), {nanoseconds});
   });
 }
 

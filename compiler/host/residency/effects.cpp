@@ -166,7 +166,9 @@ void Effects::add_call(CallBase& call, SmallVectorImpl<Check>& checks) {
   bool enters_library = body && is_in_library(body->getSubprogram()) && users_place(call.getDebugLoc());
   if (body && body->isDefinitionExact() && body->isDSOLocal() && !enters_library) return;
   if (CallKind kind = kind_of(call); kind != CallKind::unknown) return add_checks_for(call, kind, checks);
-  checks.push_back({Action::call, call.getCalledOperand()});
+  // A function with versions is reached through a stub, and to take its address crashes LLVM's link-time optimiser.
+  bool has_versions = isa<GlobalIFunc>(call.getCalledOperand()->stripPointerCastsAndAliases());
+  checks.push_back({Action::call, has_versions ? nullptr : call.getCalledOperand()});
 }
 
 SmallVector<Check, 2> Effects::checks_for(Instruction& instruction) {

@@ -41,6 +41,9 @@ Kernel combine_in_threads(const Kernel& kernel, PassRunner& passes) {
   auto added_array = [&](std::size_t number) { return item.getArg(given.arrays.size() + number); };
   for (std::size_t number = 0; number < arrays.size(); ++number) added_array(number)->addAttr(Attribute::NoAlias);
 
+  for (std::size_t number = 0; number < variables; ++number)
+    copy.interface.arrays[given.arrays.size() + number].holds_totals = true;
+
   SmallVector<Update> updates = updates_of(item);
   // The lanes of a vector may meet at one element, which an atomic for one thread allows for.
   AddressModel addresses(copy);

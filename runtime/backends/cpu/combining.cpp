@@ -82,7 +82,9 @@ CombiningRun::CombiningRun(const KernelCall& call, cpu_function function, std::i
       threads_(std::min<std::int64_t>(threads, chunks)),
       lane_count_(lanes_that_fit(plan_.variables)),
       totals_(call.scratch.vector<std::uint64_t>(chunks * plan_.variables.count)),
-      tables_(call.scratch.vector<std::unique_ptr<PrivateTable>>(threads_ * plan_.tables.count)) {
+      tables_(call.scratch.vector<std::unique_ptr<PrivateTable>>(threads_ * plan_.tables.count)),
+      times_(call.scratch.vector<Times>(threads_)) {
+  times_.resize(threads_);
   for (const update_target& variable : plan_.variables) {
     totals_.push_back(with_arithmetic(variable, []<class Operation>(Operation) {
       return bits_of(typename Operation::Total{Operation::identity()});
@@ -113,8 +115,27 @@ std::span<std::unique_ptr<PrivateTable>> CombiningRun::tables_of(int thread) {
   return own;
 }
 
-void CombiningRun::run_chunk(int thread, std::int64_t chunk, const Box& box, const cpu_group& group) {
+void CombiningRun::run_chunk(int thread, std::int64_t chunk, const Box& box, const cpu_group& group,
+                             const std::function<void()>& run_with_atomics) {
   const std::span<std::unique_ptr<PrivateTable>> tables = tables_of(thread);
+  const auto has_copy = [](const std::unique_ptr<PrivateTable>& table) { return !table->copy.empty(); };
+  if (plan_.variables.count != 0 || std::ranges::any_of(tables, has_copy))
+    return combine_chunk(tables, chunk, box, group);
+
+  // The cache then only fetches ahead, which helps on some processors and hinders on others.
+  const bool is_scattered = std::ranges::all_of(tables, [](const std::unique_ptr<PrivateTable>& table) {
+    return table->far_updates > few_elements && table->absorbed_updates < table->far_updates / 16;
+  });
+  Times& times = times_[thread];
+  const bool takes_atomics = is_scattered && times.with_atomics < times.combined;
+  const auto start = std::chrono::steady_clock::now();
+  takes_atomics ? run_with_atomics() : combine_chunk(tables, chunk, box, group);
+  (takes_atomics ? times.with_atomics : times.combined) =
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+void CombiningRun::combine_chunk(std::span<std::unique_ptr<PrivateTable>> tables, std::int64_t chunk, const Box& box,
+                                 const cpu_group& group) {
   Scratch scratch;
   auto slots = scratch.vector<std::uint64_t>(call_.arrays.size() + call_.values.size() + plan_.variables.count +
                                              3 * tables.size() + 1);

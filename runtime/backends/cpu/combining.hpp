@@ -13,10 +13,20 @@ class CombiningRun {
  public:
   CombiningRun(const KernelCall& call, cpu_function function, std::int64_t chunks, int threads);
 
-  void run_chunk(int thread, std::int64_t chunk, const Box& box, const cpu_group& group);
+  // Where it has nothing to combine, a thread may find that `run_with_atomics` is faster.
+  void run_chunk(int thread, std::int64_t chunk, const Box& box, const cpu_group& group,
+                 const std::function<void()>& run_with_atomics);
   void apply(Workers& workers);
 
  private:
+  // Of a thread's last chunk in each way; 0 before the first.
+  struct Times {
+    double combined = 0;
+    double with_atomics = 0;
+  };
+
+  void combine_chunk(std::span<std::unique_ptr<PrivateTable>> tables, std::int64_t chunk, const Box& box,
+                     const cpu_group& group);
   std::span<std::unique_ptr<PrivateTable>> tables_of(int thread);
   void apply_table(std::size_t table, Workers& workers);
 
@@ -28,6 +38,7 @@ class CombiningRun {
   std::int64_t lane_count_;
   ScratchVector<std::uint64_t> totals_;                  // the bits of each chunk's, for each variable
   ScratchVector<std::unique_ptr<PrivateTable>> tables_;  // each thread's
+  ScratchVector<Times> times_;
 };
 
 }  // namespace lambent::detail

@@ -86,7 +86,8 @@ class CpuDevice final : public InlineDevice {
   }
 
   void run(const KernelCall& call) override {
-    auto& kernel = static_cast<CpuKernel&>(CodeCache::find_or_load(*call.request.descriptor, *call.variant, *this));
+    const kernel_descriptor& descriptor = *call.request.descriptor;
+    CpuKernel& kernel = loaded(descriptor, *call.variant);
     const ScratchVector<std::uint64_t> slots = call.slots();
     auto* fault = static_cast<fault_record*>(call.fault.memory);
     Extents own = call.extents;
@@ -96,7 +97,10 @@ class CpuDevice final : public InlineDevice {
                               ? Chunks(call.groups->count, info.compute_units, /*keep_vectors_whole=*/false)
                               : Chunks(own, info.compute_units);
 
-    const cpu_group plain{{}, nullptr, cache_bytes_ / std::max<std::uint64_t>(own.items, 1)};
+    // To fetch a sum's terms ahead gains a tenth on Intel's processors, and loses as much on AMD's.
+    const bool relies_on_caches = call.combines() && descriptor.combining.tables.count == 0 && __builtin_cpu_is("amd");
+    const cpu_group plain{
+        {}, nullptr, relies_on_caches ? UINT64_MAX : cache_bytes_ / std::max<std::uint64_t>(own.items, 1)};
     const std::int64_t first_row = call.items().begin;
     std::optional<CombiningRun> combining;
     if (call.combines()) combining.emplace(call, kernel.function, chunks.count(), info.compute_units);
@@ -106,8 +110,12 @@ class CpuDevice final : public InlineDevice {
       box.begin[0] += first_row;
       box.end[0] += first_row;
       const cpu_group group = call.groups != nullptr ? prepare_group(call) : plain;
-      if (combining) return combining->run_chunk(thread, chunk, box, group);
-      kernel.function(slots.data(), box.begin.data(), box.end.data(), &group);
+      const auto run_with = [&](const CpuKernel& code) {
+        code.function(slots.data(), box.begin.data(), box.end.data(), &group);
+      };
+      if (!combining) return run_with(kernel);
+      combining->run_chunk(thread, chunk, box, group,
+                           [&] { run_with(loaded(descriptor, descriptor.first_variant_for(0))); });
     };
     workers_.run(chunks.count(), own.items, kernel.pace, run_chunk, call.shares_cores ? info.compute_units / 2 : 0);
     if (combining) combining->apply(workers_);
@@ -132,6 +140,10 @@ class CpuDevice final : public InlineDevice {
   }
 
  private:
+  CpuKernel& loaded(const kernel_descriptor& descriptor, const kernel_variant& variant) {
+    return static_cast<CpuKernel&>(CodeCache::find_or_load(descriptor, variant, *this));
+  }
+
   cpu_isa isa_;
   Workers workers_;
   std::uint64_t cache_bytes_ = likely_cache_bytes(info.compute_units);

@@ -26,6 +26,7 @@ class TypedTable final : public PrivateTable {
     if (far_updates++ == 0) cache_.fill({});
     Entry& entry = cache_[reinterpret_cast<std::uintptr_t>(place) * golden_ratio >> (64 - cache_bits)];
     if (entry.place == place) {
+      ++absorbed_updates;
       entry.number = Operation::combine(entry.number, from_bits<Number>(bits));
       return;
     }

@@ -27,6 +27,7 @@ class PrivateTable : public far_table {
   std::span<std::byte> copy;
   std::size_t elements = 0;
   std::size_t far_updates = 0;
+  std::size_t absorbed_updates = 0;  // of those, by the cache
 
   virtual void make_copy() = 0;
   virtual void flush_cache() = 0;

@@ -31,9 +31,12 @@ std::string Helpers::access(const CType& pointer, bool stores, bool is_volatile)
   return name;
 }
 
+// Drivers remove a loop that has no effect, even over a volatile counter.
 void Helpers::define_pause() {
   pause_ = R"cl(static void atomic_pause(uint nanoseconds) {
-  for (volatile uint spent = 0; spent < nanoseconds; spent += 64) {}
+  uint noise = nanoseconds;
+  for (uint spent = 0; spent < nanoseconds; spent += 16) noise = (noise ^ noise >> 15) * 2654435761u + 1;
+  if (noise == 0) mem_fence(CLK_GLOBAL_MEM_FENCE);
 }
 )cl";
 }

@@ -4,7 +4,7 @@
 
 void retries(double& sum, std::vector<int>& slots) {
   // CHECK: back_off.cpp:[[@LINE+3]]
-  // CHECK: nanosleep
+  // CHECK: bra pause
   // CHECK: atomic_pause
   lambent::parallel_for(9, [&](int i) {
     const lambent::atomic_ref place(sum);
@@ -14,7 +14,7 @@ void retries(double& sum, std::vector<int>& slots) {
 
   // Each try is at another place.
   // CHECK: back_off.cpp:[[@LINE+3]]
-  // CHECK-NOT: nanosleep
+  // CHECK-NOT: bra pause
   // CHECK-NOT: atomic_pause
   lambent::parallel_for(9, [&](int i) {
     for (int slot = i, empty = 0; !lambent::atomic_ref(slots[slot]).compare_exchange_strong(empty, 1); ++slot)
