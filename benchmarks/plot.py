@@ -48,7 +48,9 @@ def draw(rows: list[Row]) -> Iterator[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("outputs", nargs="+", type=Path, help="of versus_libraries, versus_nvcc, shared_updates or resident_arrays")
+    parser.add_argument(
+        "outputs", nargs="+", type=Path, help="of versus_libraries, versus_nvcc, shared_updates or resident_arrays"
+    )
     rows: list[Row] = []
     for path in parser.parse_args().outputs:
         try:

@@ -11,7 +11,7 @@
 namespace lambent::detail::algorithms {
 namespace {
 
-const queue& handle_of(const Queue& chosen, const queue& asked) {
+queue handle_of(const Queue& chosen, const queue& asked) {
   const Queue& own = access::state(asked);
   return &chosen == &own ? asked : *own.alternative;
 }
@@ -22,8 +22,8 @@ bool chooses_device(const queue& asked) {
   return access::state(asked).alternative != nullptr && Recording::active() == nullptr;
 }
 
-const queue& choose_queue(const queue& asked, const effort& needed, std::initializer_list<operand> operands,
-                          std::source_location where) {
+queue choose_queue(const queue& asked, const effort& needed, std::initializer_list<operand> operands,
+                   std::source_location where) {
   const void* caller = outermost_caller(__builtin_return_address(0));
   const CallSite site(where);
   const auto is_buffer = [](const operand& each) { return each.place.buffer != nullptr; };
@@ -42,7 +42,7 @@ const queue& choose_queue(const queue& asked, const effort& needed, std::initial
   return handle_of(salvaging([&]() -> Queue& { return choose_for(work, access::state(asked), caller); }), asked);
 }
 
-const queue& choose_queue(const queue& asked, const launch_request& as_one_item, std::int64_t elements) {
+queue choose_queue(const queue& asked, const launch_request& as_one_item, std::int64_t elements) {
   const void* caller = outermost_caller(__builtin_return_address(0));
   launch_request request = as_one_item;
   const CallSite site(request.where);

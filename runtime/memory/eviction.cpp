@@ -55,7 +55,8 @@ bool evict_idle(const Accelerator& device, std::size_t bytes) {
   if (const auto list = list_idle_arrays.load()) list(device, order);
   std::size_t freed = 0;
   for (const auto& [used, evict] : order) {
-    if ((freed += evict()) >= bytes) break;
+    freed += evict();
+    if (freed >= bytes) break;
   }
   return freed != 0;
 }

@@ -151,7 +151,8 @@ bool Arena::adapt_to(const HostRegions& regions, ResidentArrays& resident) {
     dead->is_alive = true;
     // The object there now may be of another type.
     for (ArenaLayout::Slot& old : overlapping(layout_.slots, dead->range)) old.first_element = 0;
-    if (dead->is_on_heap &= is_on_heap) {
+    dead->is_on_heap &= is_on_heap;
+    if (dead->is_on_heap) {
       ++staying_pieces_;
     } else {
       passing_.push_back(dead);

@@ -23,8 +23,8 @@ add_library(host_program_support STATIC host_programs.cpp)
 target_compile_options(host_program_support PRIVATE -O1)
 target_link_libraries(host_program_support PRIVATE GTest::gtest)
 lambent_enable(host_program_support)
-add_custom_command(OUTPUT generated.cpp DEPENDS generate.py VERBATIM
-  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py generated.cpp --count 100)
+add_custom_command(OUTPUT generated.cpp DEPENDS write_programs.py VERBATIM
+  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/write_programs.py generated.cpp --count 100)
 add_residency_test(host_programs ${CMAKE_CURRENT_BINARY_DIR}/generated.cpp OPTIONS -O2 -w)
 target_link_libraries(host_programs PRIVATE host_program_support)
 set_target_properties(host_programs PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

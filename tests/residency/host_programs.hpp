@@ -1,5 +1,5 @@
-// What the random host programs of generate.py work on. Each observes values as it goes, and must observe the same
-// with its launches on any device as on `host`.
+// What the random host programs of write_programs.py work on. Each observes values as it goes, and must observe the
+// same with its launches on any device as on `host`.
 #pragma once
 
 #include "foreign.hpp"

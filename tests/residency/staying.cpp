@@ -92,7 +92,7 @@ TEST_F(Staying, PrintingAndTimingMoveNothing) {
   expect_to_stay_across([&](int step) {
     const double now = std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
     std::printf("%.0s", name.c_str());
-    std::fprintf(file, "%d %g %s\n", step, std::erf(now), std::to_string(step).c_str());
+    std::fprintf(file, "%d %g %s\n", step, std::erf(now), (std::to_string(step) + std::to_string(now)).c_str());
     std::fflush(file);
     std::cout << "" << std::flush;
     log << "step " << step << ' ' << now << name << std::endl;  // NOLINT(performance-avoid-endl)

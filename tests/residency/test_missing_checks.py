@@ -15,7 +15,9 @@ def run_without(number):
     variables = {"LD_PRELOAD": SWALLOWER, "LAMBENT_TEST_MISSING_CHECK": str(number)}
     try:
         command = [PROGRAM, "--gtest_fail_fast"]
-        return subprocess.run(command, env=os.environ | variables, capture_output=True, timeout=60, check=False).returncode
+        return subprocess.run(
+            command, env=os.environ | variables, capture_output=True, timeout=60, check=False
+        ).returncode
     except subprocess.TimeoutExpired:  # as a damaged heap may cause
         return 1
 

@@ -31,8 +31,8 @@ function(add_sanitized name)
   # Only optimised code keeps arrays on a device.
   add_executable(residency_${name} ../residency/host_programs.cpp ../residency/staying.cpp ${name}_programs.cpp
     ../support/main.cpp)
-  add_custom_command(OUTPUT ${name}_programs.cpp DEPENDS ../residency/generate.py VERBATIM
-    COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/tests/residency/generate.py ${name}_programs.cpp --count 20)
+  add_custom_command(OUTPUT ${name}_programs.cpp DEPENDS ../residency/write_programs.py VERBATIM
+    COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/tests/residency/write_programs.py ${name}_programs.cpp --count 20)
   set_source_files_properties(${name}_programs.cpp PROPERTIES COMPILE_FLAGS -w)
   # This check of UBSan's makes a kernel measure the distance between any two spans.
   set_source_files_properties(../residency/host_programs.cpp ../residency/staying.cpp ${name}_programs.cpp ../support/main.cpp

@@ -22,7 +22,9 @@ class Plot(CommandTest):
         for text in (OUTPUT, "\ufeff" + OUTPUT.replace("\n", "\r\n")):
             picture = ElementTree.fromstring(self.succeeds(self.plot(text)))
             labels = [label.text for label in picture.iterfind("{*}text")]
-            self.assertEqual(labels[:5], [OUTPUT.splitlines()[0], "sum += x[i], beside lm::reduce", "0.50", "200 bins", "4.00"])
+            self.assertEqual(
+                labels[:5], [OUTPUT.splitlines()[0], "sum += x[i], beside lm::reduce", "0.50", "200 bins", "4.00"]
+            )
             _, short, long = (float(bar.get("width")) for bar in picture.iterfind("{*}rect"))
             self.assertEqual(long / short, 8)
 

@@ -28,11 +28,15 @@ bool is_virtual_table(const Value* value) {
   return type && type->isTBAAVtableAccess();
 }
 
+// Wherever that has been inlined.
+bool is_part_of(const Instruction& instruction, StringRef function) {
+  const DILocation* place = instruction.getDebugLoc();
+  return place && place->getScope()->getSubprogram()->getName().split('<').first == function;
+}
+
 // The first waits for the initialiser of a local static, and the second for a buffer's own elements.
 bool orders_nothing_else(const LoadInst& load) {
-  const DILocation* place = load.getDebugLoc();
-  return load.getPointerOperand()->getName().starts_with("_ZGV") ||
-         (place && place->getScope()->getSubprogram()->getName() == "lambent_buffer_elements");
+  return load.getPointerOperand()->getName().starts_with("_ZGV") || is_part_of(load, "lambent_buffer_elements");
 }
 
 bool synchronizes(const Instruction& instruction) {
@@ -66,6 +70,8 @@ const Function* Effects::body_of(const CallBase& call) const {
 CallKind Effects::kind_of(const CallBase& call) {
   const Function* callee = call.getCalledFunction();
   if (call.isInlineAsm() || call.doesNotAccessMemory() || (callee && callee->isIntrinsic())) return CallKind::harmless;
+  // std::to_string gives a number to vsnprintf.
+  if ((!callee || callee->getName() == "vsnprintf") && is_part_of(call, "__to_xstring")) return CallKind::harmless;
   return callee && callee->isDeclarationForLinker() ? known_.kind_of(*callee) : CallKind::unknown;
 }
 

@@ -33,7 +33,8 @@ constexpr NamedCalls c_functions[] = {
     {CallKind::allocates, " malloc calloc aligned_alloc "},
     {CallKind::waits, " clock clock_gettime gettimeofday time timespec_get omp_get_wtime MPI_Wtime "},
     {CallKind::uses_objects,
-     " strlen strnlen strcmp strncmp strchr strrchr strstr strcpy strncpy strtod strtof strtol strtoll strtoul "
+     " strlen strnlen strcmp strncmp strchr strrchr strstr memcpy memmove memset strcpy strncpy strtod strtof strtol "
+     "strtoll strtoul "
      "strtoull sprintf snprintf __sprintf_chk"
      " __snprintf_chk __memcpy_chk __memmove_chk __memset_chk posix_memalign sincos sincosf frexp frexpf modf modff "},
     {CallKind::reads_bytes, " memcmp bcmp memchr "},
@@ -56,6 +57,8 @@ constexpr PrefixedCall cpp_functions[] = {
     {CallKind::deletes, "operator delete[]("},
     {CallKind::waits, "std::chrono::_V2::steady_clock::now("},
     {CallKind::waits, "std::chrono::_V2::system_clock::now("},
+    {CallKind::uses_objects, "std::to_chars("},
+    {CallKind::uses_objects, "std::from_chars("},
     {CallKind::reads_bytes, "std::_Hash_bytes("},
     // These touch only links and counts, which no kernel uses.
     {CallKind::harmless, "std::__throw_"},

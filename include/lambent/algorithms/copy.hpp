@@ -48,8 +48,8 @@ std::size_t copy_if(const queue& asked, In&& in, Out&& out, const Predicate& pre
   const std::int64_t count = count_of(in), capacity = smaller(count_of(out), count);
   check_overlap("copy_if", "input and output", footprint_of(in, count), footprint_of(out, capacity), sharing::none,
                 where);
-  const queue& queue = choose_queue(asked, {count, 30, 2, /*has_result=*/true},
-                                    {read_operand(in), written_operand(out, capacity, true)}, where);
+  const queue queue = choose_queue(asked, {count, 30, 2, /*has_result=*/true},
+                                   {read_operand(in), written_operand(out, capacity, true)}, where);
   const auto kept = static_cast<std::size_t>(
       compact(queue, elements_of(in), count, elements_of(out), capacity, hold_predicate<In>(predicate), where));
   detail::check_output_length("copy_if", detail::length_of(out), kept, where);

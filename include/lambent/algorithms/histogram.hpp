@@ -19,7 +19,7 @@ event histogram(const queue& asked, In&& in, Bins&& bins, const BinOf& bin_of,
   using index = std::remove_cvref_t<decltype(bin_of(std::begin(in)[0]))>;
   static_assert((std::is_integral_v<index> || std::is_enum_v<index>) && sizeof(index) <= 8,
                 "lambent::histogram: the function must return the bin's index as an integer");
-  const queue& queue =
+  const queue queue =
       choose_queue(asked, {count_of(in), 30, 1}, {read_operand(in), written_operand(bins, count_of(bins))}, where);
   const count_tables counts =
       count_bins(queue, map_to<index>(elements_of(in), hold(bin_of)), count_of(in), count_of(bins), where);

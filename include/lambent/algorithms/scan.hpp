@@ -18,7 +18,7 @@ event inclusive_scan(const queue& asked, In&& in, Out&& out, const Op& op = {},
   using namespace detail::algorithms;
   using Sum = widened<result_of<value_of<In>, value_of<Out>, Op>>;
   check_one_to_one("inclusive_scan", in, out, count_of(in), where);
-  const queue& queue =
+  const queue queue =
       choose_queue(asked, {count_of(in), 8, 2}, {read_operand(in), written_operand(out, count_of(in))}, where);
   return scan<scan_kind::inclusive>(queue, convert_to<Sum>(elements_of(in)), elements_of(out), count_of(in),
                                     running<Sum>(), hold_operator<Sum>(op), where);
@@ -37,7 +37,7 @@ event exclusive_scan(const queue& asked, In&& in, Out&& out, T init, const Op& o
   using namespace detail::algorithms;
   using Sum = widened<result_of<T, common_or_first<value_of<In>, value_of<Out>>, Op>>;
   check_one_to_one("exclusive_scan", in, out, count_of(in), where);
-  const queue& queue =
+  const queue queue =
       choose_queue(asked, {count_of(in), 8, 2}, {read_operand(in), written_operand(out, count_of(in))}, where);
   return scan<scan_kind::exclusive>(queue, convert_to<Sum>(elements_of(in)), elements_of(out), count_of(in),
                                     running<Sum>(static_cast<Sum>(init)), hold_operator<Sum>(op), where);

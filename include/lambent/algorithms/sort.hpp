@@ -75,7 +75,7 @@ event sort(const queue& asked, Keys&& keys, const Less& less = {},
            std::source_location where = std::source_location::current()) {
   using namespace detail::algorithms;
   const std::int64_t count = count_of(keys);
-  const queue& queue = choose_queue(asked, effort_to_sort(count), {written_operand(keys, count, true)}, where);
+  const queue queue = choose_queue(asked, effort_to_sort(count), {written_operand(keys, count, true)}, where);
   const sort_table<value_of<Keys>, no_value> table{stage(queue, keys, count, where), {}};
   return unstage(queue, table.keys, keys, sort_rows(queue, table, hold_order<Keys>(less), where), where);
 }
@@ -94,8 +94,8 @@ event sort_by_key(const queue& asked, Keys&& keys, Values&& values, const Less& 
   check_value_count(detail::length_of(values), detail::length_of(keys), where);
   check_overlap("sort_by_key", "keys and values", footprint_of(keys, count), footprint_of(values, count), sharing::none,
                 where);
-  const queue& queue = choose_queue(asked, effort_to_sort(count),
-                                    {written_operand(keys, count, true), written_operand(values, count, true)}, where);
+  const queue queue = choose_queue(asked, effort_to_sort(count),
+                                   {written_operand(keys, count, true), written_operand(values, count, true)}, where);
   const sort_table<value_of<Keys>, value_of<Values>> table{stage(queue, keys, count, where),
                                                            stage(queue, values, count, where)};
   const event sorted = sort_rows(queue, table, hold_order<Keys>(less), where);

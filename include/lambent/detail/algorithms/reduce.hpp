@@ -167,9 +167,8 @@ auto block_summer(std::vector<registers<T, 1>>& sums, const Source& source, std:
 
 // That body also tells the runtime all that a reduction reaches and computes, the user's functions included.
 template <class T, class Source, class Op>
-const queue& choose_queue_to_reduce(const queue& asked, const Source& source, std::int64_t count, const Op& op,
-                                    std::source_location where) {
-  if (!chooses_device(asked)) return asked;
+queue choose_queue_to_reduce(const queue& asked, const Source& source, std::int64_t count, const Op& op,
+                             std::source_location where) {
   std::vector<registers<T, 1>> sums(1);
   const auto body = block_summer(sums, source, 0, count, op);
   const extent one{1, /*is_unsigned=*/false};
@@ -202,9 +201,10 @@ T reduce_streamed(const queue& queue, const Source& source, std::int64_t count, 
 template <class Source, class Op, class T>
 T reduce_all(const queue& asked, const Source& source, std::int64_t count, const running<T>& init, const Op& op,
              std::source_location where) {
-  const queue* chosen = &asked;
-  if constexpr (Source::may_be_on_host) chosen = &choose_queue_to_reduce<T>(asked, source, count, op, where);
-  const queue& queue = *chosen;
+  queue queue = asked;
+  if constexpr (Source::may_be_on_host) {
+    if (chooses_device(asked)) queue = choose_queue_to_reduce<T>(asked, source, count, op, where);
+  }
   buffer<T> sums;
 #ifdef __cpp_exceptions
   try {

@@ -62,11 +62,11 @@ struct effort {
 // Whether it may give work to `cpu`, as the default queue does.
 LAMBENT_API bool chooses_device(const queue& asked);
 // Where all of an algorithm's launches should run.
-LAMBENT_API const queue& choose_queue(const queue& asked, const effort& needed, std::initializer_list<operand> operands,
-                                      std::source_location where);
+LAMBENT_API queue choose_queue(const queue& asked, const effort& needed, std::initializer_list<operand> operands,
+                               std::source_location where);
 // The same, measured on a launch of one item that would do all the work. It is not run. The queue must be one that
 // chooses.
-LAMBENT_API const queue& choose_queue(const queue& asked, const launch_request& as_one_item, std::int64_t elements);
+LAMBENT_API queue choose_queue(const queue& asked, const launch_request& as_one_item, std::int64_t elements);
 
 enum class sharing { none, same_elements };
 
