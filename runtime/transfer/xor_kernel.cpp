@@ -52,8 +52,8 @@ constexpr const char* xor_ptx = R"ptx(.version 6.3
 
 constexpr const char* xor_opencl = R"cl(
 kernel void lambent_xor(global char* to, ulong to_offset, global const char* from, ulong from_offset, ulong head,
-                         ulong tail, ulong clears, ulong last, ulong extent) {
-  const ulong i = get_global_id(0);
+                         ulong tail, ulong clears, ulong last, ulong extent, ulong first) {
+  const ulong i = first + get_global_id(0);
   if (i > last) return;
   global ulong* place = (global ulong*)(to + to_offset) + i;
   const ulong word = ((global const ulong*)(from + from_offset))[i];

@@ -13,7 +13,6 @@ struct Settings {
   std::size_t bytes_for_a_launch = 0;  // that must be free
   int compute_units = 2;
   bool has_double = true;
-  unsigned address_bits = 64;
   bool is_too_old = false;  // for the PTX
   int builds_to_fail = 0;   // of OpenCL programs, without a reason
 

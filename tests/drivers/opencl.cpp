@@ -113,7 +113,6 @@ cl_int clGetDeviceInfo(cl_device_id, cl_device_info which, std::size_t room, voi
     case CL_DEVICE_MEM_BASE_ADDR_ALIGN: return answer(cl_uint{2048});
     case CL_DEVICE_MAX_COMPUTE_UNITS: return answer(static_cast<cl_uint>(settings().compute_units));
     case CL_DEVICE_MAX_CLOCK_FREQUENCY: return answer(cl_uint{1000});
-    case CL_DEVICE_ADDRESS_BITS: return answer(cl_uint{settings().address_bits});
     case CL_DEVICE_MAX_PARAMETER_SIZE: return answer(most_parameter_bytes);
     default: return answer(cl_uint{1});
   }
@@ -190,15 +189,18 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel handle, cl_uint 
   if (kernel->code->variant->opencl.constants.count != 0) next_memory();
 
   const bool is_plain = kernel->code->is_plain();
+  require(offset == nullptr, "no global offset, which NVIDIA's driver cuts to 32 bits");
   Triple begin{}, end{}, group{1, 1, 1};
+  for (cl_uint axis = dimensions; is_plain && axis-- > 0;) end[axis] = next();
+  const std::uint64_t local_bytes = is_plain ? 0 : next();
   for (cl_uint axis = dimensions; axis-- > 0;) {
     require(global[axis] != 0 && global[axis] % local[axis] == 0, "groups divide the range");
     group[axis] = local[axis];
-    begin[axis] = is_plain ? offset[axis] : offset[axis] / local[axis];
-    end[axis] = is_plain ? std::min(offset[axis] + global[axis], next()) : begin[axis] + global[axis] / local[axis];
+    begin[axis] = next();
+    end[axis] = is_plain ? std::min<std::int64_t>(begin[axis] + global[axis], end[axis])
+                         : begin[axis] + global[axis] / local[axis];
   }
-  return submit(queue, event,
-                [used, run = kernel->code->launch(slots, begin, end, group, is_plain ? 0 : next())] { run(); });
+  return submit(queue, event, [used, run = kernel->code->launch(slots, begin, end, group, local_bytes)] { run(); });
 }
 
 cl_mem clCreateBuffer(cl_context, cl_mem_flags flags, std::size_t bytes, void* contents, cl_int* status) {

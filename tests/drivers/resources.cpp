@@ -69,10 +69,6 @@ TEST(AStrictDriver, IsGivenALongRangeInPartsOrItsLimitIsNamed) {
     return last[0];
   };
   expect_in_child([&] { EXPECT_EQ(find_last(), (std::int64_t{1} << 32) + 4); });
-  expect_in_child([&] {
-    fake::settings().address_bits = 32;
-    EXPECT_THAT(thrown<lm::unsupported_error>(find_last), mentions("counts in 32 bits"));
-  });
   expect_in_child([] {
     std::array<std::vector<int>, 70> arrays;
     arrays.fill({0});

@@ -73,7 +73,6 @@ Candidate describe_device(cl_platform_id platform, Properties& properties) {
     candidate.capabilities.quirks = Quirks::nvidia;
   }
   candidate.capabilities.parameter_bytes = properties.number<std::size_t>(CL_DEVICE_MAX_PARAMETER_SIZE);
-  candidate.capabilities.address_bits = properties.number<cl_uint>(CL_DEVICE_ADDRESS_BITS);
   candidate.capabilities.sub_buffer_alignment =
       saturated(properties.number<cl_uint>(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / CHAR_BIT);
   return candidate;

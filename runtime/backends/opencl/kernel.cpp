@@ -22,10 +22,10 @@ std::int64_t group_size_on_processor(const kernel_variant& variant) {
   return static_cast<std::int64_t>(std::bit_floor(std::min<std::uint64_t>(fitting, processor_group_size)));
 }
 
-// An array is a memory object and an offset, and no value needs more than a word.
+// An array is a memory object and an offset, a dimension is a start and an end, and no value needs more than a word.
 std::size_t bytes_of_parameters(const kernel_descriptor& descriptor, const kernel_variant& variant) {
   std::size_t bytes =
-      (2 * (descriptor.arrays.count + variant.added_arrays) + variant.added_values + descriptor.dimensions) *
+      (2 * (descriptor.arrays.count + variant.added_arrays + descriptor.dimensions) + variant.added_values) *
       sizeof(cl_ulong);
   for (const value_path& value : descriptor.values) bytes += value.size;
   return bytes;
@@ -124,7 +124,6 @@ Kernel::Kernel(const Context& context, const device_info& device, Capabilities c
       variant_(variant),
       preamble_(preamble_for(capabilities.quirks, variant.opencl)),
       options_(build_options(capabilities, descriptor)),
-      has_long_ids_(capabilities.address_bits >= 64),
       most_parameter_bytes_(capabilities.parameter_bytes) {
   const opencl_code& code = variant.opencl;
   if (code.text == nullptr) fail_for_target(context.device, "opencl");
@@ -229,21 +228,18 @@ void Kernel::launch(const KernelCall& call, cl_command_queue queue, std::vector<
 void Kernel::enqueue(const KernelCall& call, const Triple& threads, const Triple& group, cl_command_queue queue,
                      std::vector<Owned<cl_event>>* events) {
   const Triple first = call.origin();
-  for (int axis = 0; !has_long_ids_ && axis < 3; ++axis) {
-    if (first[axis] + round_up(threads[axis], group[axis]) <= most_items_in_a_dimension) continue;
-    fail<unsupported_error>(
-        "an extent of {} is too large for {}, which counts in 32 bits; give the range one more dimension",
-        call.extents.text(), context_.device);
-  }
+  const cl_uint origin_position = argument_count_;
   for_each_grid(threads, group, most_items_in_a_dimension, [&](const Triple& origin, const Triple& groups) {
-    std::size_t offset[3], global[3], local[3];
-    for (int axis = 0; axis < 3; ++axis) {
-      offset[axis] = first[axis] + origin[axis];
+    std::size_t global[3], local[3];
+    argument_count_ = origin_position;
+    for (std::size_t axis = call.extents.dimensions; axis-- > 0;) {
+      const std::int64_t start = (first[axis] + origin[axis]) / (call.groups != nullptr ? group[axis] : 1);
+      add_argument(&start, sizeof start);
       global[axis] = groups[axis] * group[axis];
       local[axis] = group[axis];
     }
     cl_event event = nullptr;
-    const cl_int status = driver().enqueue_kernel(queue, kernel_.get(), call.extents.dimensions, offset, global, local,
+    const cl_int status = driver().enqueue_kernel(queue, kernel_.get(), call.extents.dimensions, nullptr, global, local,
                                                   0, nullptr, events != nullptr ? &event : nullptr);
     if (status == CL_OUT_OF_RESOURCES || status == CL_INVALID_KERNEL_ARGS) blame_parameters();
     check_launch(status, call, context_);

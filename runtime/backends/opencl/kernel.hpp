@@ -19,7 +19,6 @@ struct Capabilities {
   Quirks quirks = Quirks::none;
   std::size_t sub_buffer_alignment = 1;
   std::size_t parameter_bytes = 0;
-  unsigned address_bits = 0;
 };
 
 struct Build {
@@ -61,6 +60,7 @@ class Kernel : public Launchable {
   void set_own_arguments(const KernelCall& call);
   void add_argument(const void* value, std::size_t size);
   void add_local_array(const GroupLayout& groups);
+  // Adds the last arguments, which say where each part of the range starts.
   void enqueue(const KernelCall& call, const Triple& threads, const Triple& group, cl_command_queue queue,
                std::vector<Owned<cl_event>>* events);
 
@@ -75,7 +75,6 @@ class Kernel : public Launchable {
   const kernel_variant& variant_;
   const char* preamble_;
   std::string options_;
-  bool has_long_ids_;
   std::size_t most_parameter_bytes_;
   Owned<cl_program> program_;
   Owned<cl_kernel> kernel_;

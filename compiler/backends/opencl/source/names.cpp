@@ -13,7 +13,7 @@ constexpr StringLiteral reserved_words =
     "asm auto break case const constant continue default defined do else enum extern false for generic global goto if "
     "inline kernel local main pipe private read_only read_write register restrict return signed sizeof static struct "
     "switch true typedef typeof uniform union unsigned vec_step void volatile while write_only complex imaginary "
-    "linux unix i386 kernel_exec printf barrier mem_fence get_global_id "
+    "linux unix i386 kernel_exec printf barrier mem_fence get_global_id get_group_id get_local_id "
     "abs add_sat clz max min mul_hi popcount rotate sub_sat isinf isnan islessgreater isordered isunordered "
     "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp10 exp2 expm1 fabs floor fma "
     "fmax fmin fmod hypot ilogb ldexp lgamma log log10 log1p log2 logb nextafter pow pown remainder rint round sin "

@@ -137,6 +137,7 @@ class EntryWriter {
       for (unsigned dimension = 0; dimension < interface_.dimensions; ++dimension) pass_value();
     for (std::uint64_t offset : tables.offsets) pass_pointer(formatv("({0} + {1})", constants, offset));
     if (interface_.groups) pass_locals(locals);
+    append_range(parameters_, origin_);
     return attributes_ + write_list("kernel void " + interface_.name, parameters_) + " {\n" + prologue_ + "  " +
            write_list(item_name, arguments_, 2) + ";\n}\n";
   }
@@ -166,21 +167,28 @@ class EntryWriter {
     while (next_->getArgNo() < interface_.parameter_count()) pass_value();
   }
 
+  // A launch may be one part of a range. Its start is a parameter, since NVIDIA's driver cuts OpenCL's own offset to a
+  // signed 32 bits.
+  void pass_counted_from_origin(const char* id_function, unsigned dimension) {
+    std::string first = names_.claim(values_.variable(next_) + "_first");
+    origin_.push_back("ulong " + first);
+    pass(formatv("{0} + {1}({2})", first, id_function, axis_of(dimension)));
+  }
+
   void pass_indices() {
     Texts excess;
     for (unsigned dimension = 0; dimension < interface_.dimensions; ++dimension) {
       std::string extent = names_.claim(values_.variable(next_) + "_extent");
       parameters_.push_back("ulong " + extent);
-      pass(formatv("get_global_id({0})", axis_of(dimension)));
+      pass_counted_from_origin("get_global_id", dimension);
       excess.push_back(arguments_.back() + " >= " + extent);
     }
     prologue_ = "  if (" + join(excess, " || ") + ") return;\n";
   }
 
-  // A large range takes several launches, and get_group_id knows nothing of their offsets.
   void pass_group_ids() {
     for (unsigned dimension = 0; dimension < interface_.dimensions; ++dimension)
-      pass(formatv("get_group_id({0}) + get_global_offset({0}) / get_local_size({0})", axis_of(dimension)));
+      pass_counted_from_origin("get_group_id", dimension);
     Texts required(3, "1");
     for (unsigned dimension = 0; dimension < interface_.dimensions; ++dimension) {
       pass(formatv("get_local_id({0})", axis_of(dimension)));
@@ -221,6 +229,7 @@ class EntryWriter {
   std::string restrict_;
   bool exposes_locals_;
   Texts parameters_;
+  Texts origin_;  // the last parameters
   Texts arguments_;
   std::string attributes_;
   std::string prologue_;
