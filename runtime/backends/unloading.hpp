@@ -5,7 +5,7 @@
 namespace lambent::detail {
 
 // Set as the library is loaded, to what finishes the work in flight.
-inline constinit void (*before_drivers_unload)() = nullptr;
+inline void (*before_drivers_unload)() = nullptr;
 
 // To be called just after a driver has been started.
 void stop_before_driver_unloads();

@@ -3,7 +3,8 @@
 #include "queue/driver_room.hpp"
 #include "support/arithmetic.hpp"
 
-extern "C" void* __dso_handle;  // NOLINT(bugprone-reserved-identifier)
+// Under another name, since g++ may have declared it already, with a linkage of its own.
+extern void* this_library asm("__dso_handle");
 
 namespace lambent::detail {
 namespace {
@@ -85,7 +86,7 @@ constexpr kernel_descriptor xor_descriptor = [] {
   descriptor.arrays = {xor_arrays, std::size(xor_arrays)};
   descriptor.values = {xor_values, std::size(xor_values)};
   descriptor.variants = {&xor_variant, 1};
-  descriptor.owner = static_cast<void*>(&__dso_handle);
+  descriptor.owner = static_cast<void*>(&this_library);
   return descriptor;
 }();
 
