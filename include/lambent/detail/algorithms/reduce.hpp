@@ -201,7 +201,7 @@ T reduce_streamed(const queue& queue, const Source& source, std::int64_t count, 
 template <class Source, class Op, class T>
 T reduce_all(const queue& asked, const Source& source, std::int64_t count, const running<T>& init, const Op& op,
              std::source_location where) {
-  queue queue = asked;
+  queue queue = asked;  // NOLINT(performance-unnecessary-copy-initialization): some sources assign to it
   if constexpr (Source::may_be_on_host) {
     if (chooses_device(asked)) queue = choose_queue_to_reduce<T>(asked, source, count, op, where);
   }
