@@ -7,7 +7,7 @@
 namespace lambent::detail {
 namespace {
 
-// All are fitted to benchmarks/device_choice.cpp, on the GPU machine of docs/performance.md.
+// All are fitted to benchmarks/residency/choice.cpp, on the H200 of docs/performance.md.
 constexpr double cpu_start_seconds = 0.2e-6, cpu_wake_seconds = 5e-6;
 constexpr double cpu_operations_per_second = 2.5e9;  // in each lane of each thread
 constexpr double cpu_cache_bytes = 1 << 20, cpu_cache_bytes_per_second = 40e9,
