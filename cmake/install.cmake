@@ -15,6 +15,8 @@ write_basic_package_version_file(lambent-config-version.cmake COMPATIBILITY AnyN
 install(TARGETS lambent_plugin DESTINATION lib COMPONENT dev)
 install(DIRECTORY include/lambent DESTINATION include COMPONENT dev)
 install(TARGETS lambent_driver DESTINATION bin COMPONENT dev)
+install(TARGETS lambent_linker DESTINATION lib/lambent COMPONENT dev)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/lambent DESTINATION lib COMPONENT dev FILES_MATCHING PATTERN "ld.*")
 install(FILES ${PROJECT_BINARY_DIR}/lambent.pc DESTINATION lib/pkgconfig COMPONENT dev)
 install(EXPORT lambent-targets NAMESPACE lambent:: DESTINATION lib/cmake/lambent COMPONENT dev)
 install(FILES cmake/lambent-config.cmake cmake/lambent_enable.cmake ${PROJECT_BINARY_DIR}/lambent-config-version.cmake

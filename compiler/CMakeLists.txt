@@ -37,6 +37,7 @@ add_library(lambent_kernel STATIC
   analysis/uniformity.cpp
   analysis/update_targets.cpp
   analysis/work.cpp
+  extract/bit_vectors.cpp
   extract/extractor.cpp
   extract/faults.cpp
   extract/host_code.cpp
@@ -48,12 +49,14 @@ add_library(lambent_kernel STATIC
   extract/stack_arrays.cpp
   extract/standard_library.cpp
   extract/subscripts.cpp
+  extract/unsized_globals.cpp
   extract/x86.cpp
   captures/array_tags.cpp
   captures/captures.cpp
   captures/flatten.cpp
   captures/nesting.cpp
   captures/parameters.cpp
+  captures/pointer_uses.cpp
   captures/points_to.cpp
   captures/regions.cpp
   captures/usage.cpp
@@ -83,6 +86,9 @@ add_library(lambent_kernel STATIC
   checked/instrumentation.cpp
   checked/origins.cpp
   checked/variants.cpp
+  dry_run/dry_run.cpp
+  dry_run/reaches.cpp
+  dry_run/slice.cpp
   backends/back_off.cpp
   backends/barrier_regions.cpp
   backends/guarded_divisions.cpp
@@ -111,12 +117,14 @@ set(frontend frontend/action.cpp frontend/algorithms.cpp frontend/shapes.cpp fro
   frontend/used_declarations.cpp)
 set(driver generate/code_generator.cpp host/cpu_code.cpp host/descriptor.cpp host/entries.cpp host/summary.cpp pipeline.cpp
   plugin.cpp)
+set(link link/kept_code.cpp link/link_inputs.cpp link/program.cpp)
 set(residency effects.cpp emit.cpp instrument.cpp known_calls.cpp loops.cpp plan.cpp unwinding.cpp)
 list(TRANSFORM residency PREPEND host/residency/)
-add_library(lambent_plugin MODULE ${frontend} ${driver} ${residency})
+add_library(lambent_plugin MODULE ${frontend} ${driver} ${link} ${residency})
 # Clang's names and LLVM's would clash in one batch.
 set_source_files_properties(${frontend} PROPERTIES UNITY_GROUP frontend)
 set_source_files_properties(${driver} PROPERTIES UNITY_GROUP driver)
+set_source_files_properties(${link} PROPERTIES UNITY_GROUP link)
 set_source_files_properties(${residency} PROPERTIES UNITY_GROUP residency)
 set_target_properties(lambent_plugin PROPERTIES PREFIX "" OUTPUT_NAME lambent-plugin UNITY_BUILD_MODE GROUP)
 # A cache that starts lambent-c++ knows the compiler by that file's time.

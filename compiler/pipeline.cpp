@@ -6,12 +6,14 @@
 #include "analysis/work.hpp"
 #include "captures/captures.hpp"
 #include "checked/variants.hpp"
+#include "dry_run/dry_run.hpp"
 #include "extract/extractor.hpp"
 #include "extract/launch_facts.hpp"
 #include "generate/code_generator.hpp"
 #include "host/descriptor.hpp"
 #include "host/entries.hpp"
 #include "ir/dump.hpp"
+#include "link/program.hpp"
 #include "optimize/variants.hpp"
 #include "updates/sharing.hpp"
 #include "validate/captures.hpp"
@@ -19,6 +21,7 @@
 #include "validate/code.hpp"
 #include "validate/limits.hpp"
 
+#include <llvm/Linker/Linker.h>
 #include <llvm/Support/TimeProfiler.h>
 
 namespace lambent::compiler {
@@ -28,26 +31,35 @@ using namespace llvm;
 
 class Pipeline {
  public:
-  Pipeline(Module& host, OptimizationLevel level, bool is_checked)
-      : extractor_(host, passes_, is_checked, level == OptimizationLevel::O1), generator_(host, passes_) {}
+  Pipeline(Module& host, const Entry& first)
+      : extractor_(host, passes_, first.is_checked, first.is_at_o1), generator_(host, passes_) {}
 
   std::vector<PendingCode> pending;
 
-  // Null if there were errors.
-  GlobalVariable* compile(Function& entry, Layout& layout, Diagnostics& diagnostics) {
+  // Null if there were errors, or if the kernel must wait for the link. At the link, `inputs` are its files.
+  GlobalVariable* compile(const Entry& described, const LinkInputs* inputs, Diagnostics& diagnostics) {
     TimeTraceScope timer("Lambent kernel");
+    Function& entry = *described.function;
     std::optional<Kernel> kernel = extractor_.extract(entry, diagnostics);
     if (!kernel) return nullptr;
-    describe_launch(*kernel, entry, layout.tree(), diagnostics);
+    describe_launch(*kernel, entry, described.counts, described.tree, diagnostics);
     dump("extraction", *kernel->module);
 
-    Captures captures(*kernel, layout);
+    auto missing = [&](StringRef symbol) -> std::optional<Complaint> {
+      return inputs ? std::optional(explain_missing(symbol, described.tree, *inputs)) : std::nullopt;
+    };
+    if (calls_other_files(*kernel->item, extractor_))
+      return validate_code(*kernel->item, extractor_, missing, diagnostics), nullptr;
+
+    Layout layout(described.tree);
+    Captures captures(*kernel, layout, diagnostics);
     validate_captures(*kernel->item, captures.points_to, diagnostics);
-    validate_code(*kernel->item, extractor_, diagnostics);
+    validate_code(*kernel->item, extractor_, missing, diagnostics);
     validate_origins(*kernel->item, captures.points_to, diagnostics);
     captures.find_uses(diagnostics);
     if (diagnostics.has_errors()) return nullptr;
     captures.flatten(diagnostics);
+    std::optional<Kernel> dry_run = split_off_dry_run(*kernel, captures.tags, passes_, diagnostics);
     dump("flattening", *kernel->module);
 
     std::optional<Kernel> all_shared =
@@ -55,15 +67,16 @@ class Pipeline {
     if (diagnostics.has_errors()) return nullptr;
     dump("sharing updates", *kernel->module);
 
-    KernelForms forms = optimize(std::move(*kernel), captures, diagnostics);
+    KernelForms forms = optimize(std::move(*kernel), dry_run, captures, diagnostics);
     if (all_shared && neighbours_share_updates(forms.general.interface))
-      forms = optimize(*std::exchange(all_shared, std::nullopt), captures, diagnostics);
+      forms = optimize(*std::exchange(all_shared, std::nullopt), dry_run, captures, diagnostics);
     report_certain_conflicts(forms.general.interface, diagnostics);
     check_limits(forms.general, diagnostics);
     if (diagnostics.has_errors()) return nullptr;
+    if (described.is_checked) name_unchecked_arrays(forms.general.interface, diagnostics);
     std::optional<KernelForms> fallback;
     if (all_shared && needs_proof_at_launch(forms.general))
-      fallback = optimize(std::move(*all_shared), captures, diagnostics);
+      fallback = optimize(std::move(*all_shared), dry_run, captures, diagnostics);
 
     std::optional<CompiledKernel> compiled =
         generator_.generate(std::move(forms), std::move(fallback), entry.getName(), diagnostics);
@@ -76,11 +89,14 @@ class Pipeline {
   }
 
  private:
-  KernelForms optimize(Kernel kernel, const Captures& captures, const Diagnostics& diagnostics) {
+  KernelForms optimize(Kernel kernel, const std::optional<Kernel>& dry_run, const Captures& captures,
+                       const Diagnostics& diagnostics) {
     TimeTraceScope timer("Lambent optimisation");
     bool is_checked = kernel.interface.checks.has_value();
-    KernelForms forms = is_checked ? optimize_checked(std::move(kernel), captures.tags, passes_, diagnostics)
-                                   : optimize_plain(std::move(kernel), passes_);
+    std::optional<Kernel> own_dry_run = dry_run ? std::optional(dry_run->clone()) : std::nullopt;
+    KernelForms forms =
+        is_checked ? optimize_checked(std::move(kernel), std::move(own_dry_run), captures.tags, passes_, diagnostics)
+                   : optimize_plain(std::move(kernel), std::move(own_dry_run), passes_);
     find_access_patterns(forms.general);
     estimate_work(forms.general);
     measure_memory(forms);
@@ -95,23 +111,57 @@ class Pipeline {
   CodeGenerator generator_;
 };
 
+struct CompiledFile {
+  SmallVector<std::pair<Function*, Constant*>> descriptors;
+  std::vector<Entry> unfinished;
+  std::vector<PendingCode> pending;
+};
+
+CompiledFile compile_file(Module& host, std::vector<Entry> entries, const LinkInputs* inputs, PrintedErrors& printed) {
+  if (entries.empty()) return {};
+  Pipeline pipeline(host, entries.front());
+  CompiledFile file;
+  for (Entry& entry : entries) {
+    Diagnostics diagnostics(host, entry.tree);
+    if (GlobalVariable* descriptor = pipeline.compile(entry, inputs, diagnostics))
+      file.descriptors.emplace_back(entry.function, descriptor);
+    else
+      file.unfinished.push_back(std::move(entry));
+    diagnostics.print(printed);
+  }
+  file.pending = std::move(pipeline.pending);
+  return file;
+}
+
 }  // namespace
 
 std::vector<PendingCode> compile_kernels(Module& host, OptimizationLevel level) {
-  std::vector<Entry> entries = take_entries(host);
-  if (entries.empty()) return {};
-  Pipeline pipeline(host, level, entries.front().is_checked);
   PrintedErrors printed;
-  SmallVector<std::pair<Function*, Constant*>> descriptors;
-  for (Entry& entry : entries) {
-    Diagnostics diagnostics(host, entry.tree);
-    Layout layout(std::move(entry.tree));
-    descriptors.emplace_back(entry.function, pipeline.compile(*entry.function, layout, diagnostics));
-    diagnostics.print(printed);
-  }
+  CompiledFile file = compile_file(host, take_entries(host, level == OptimizationLevel::O1), nullptr, printed);
   if (!printed.empty()) return abandon(host), std::vector<PendingCode>();
-  for (auto [entry, descriptor] : descriptors) resolve_descriptor(*entry, *descriptor);
-  return std::move(pipeline.pending);
+  for (auto [entry, descriptor] : zip(file.unfinished, keep_code(host, file.unfinished)))
+    resolve_descriptor(*entry.function, *descriptor);
+  for (auto [entry, descriptor] : file.descriptors) resolve_descriptor(*entry, *descriptor);
+  return std::move(file.pending);
+}
+
+void finish_kernels(Module& request) {
+  std::optional<LinkInputs> inputs = LinkInputs::named_by(request);
+  if (!inputs) return;
+  PrintedErrors printed;
+  for (const KeptCode& code : inputs->code_with_kernels()) {
+    std::unique_ptr<Module> kept;
+    if (Error error = load_program(code, *inputs, request.getContext()).moveInto(kept))
+      return request.getContext().emitError(toString(std::move(error)));
+    std::vector<Entry> entries = unfinished_entries(*kept);
+    // An inline function's kernel is in each file that calls it.
+    erase_if(entries, [&](const Entry& entry) { return request.getNamedValue(entry.function->getName()); });
+    CompiledFile file = compile_file(*kept, std::move(entries), &*inputs, printed);
+    if (!printed.empty()) continue;
+    link_cpu_code(*kept, std::move(file.pending));
+    keep_only_descriptors(*kept, file.descriptors);
+    Linker::linkModules(request, std::move(kept));
+  }
 }
 
 }  // namespace lambent::compiler

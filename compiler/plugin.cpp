@@ -1,4 +1,4 @@
-// The LLVM half of the plugin: two hooks in the host's pass pipeline. frontend/action.cpp is the Clang half.
+// The LLVM half of the plugin: the hooks in the host's pass pipeline. frontend/action.cpp is the Clang half.
 #include "host/residency/instrument.hpp"
 #include "pipeline.hpp"
 
@@ -31,6 +31,7 @@ void register_hooks(PassBuilder& builder) {
   builder.registerOptimizerLastEPCallback([pending](ModulePassManager& passes, OptimizationLevel level) {
     if (level != OptimizationLevel::O0) passes.addPass(Hook(instrument_for_residency));
     passes.addPass(Hook([pending](Module& host) { link_cpu_code(host, std::exchange(*pending, {})); }));
+    passes.addPass(Hook(finish_kernels));
   });
 }
 

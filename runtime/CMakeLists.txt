@@ -62,9 +62,14 @@ add_library(lambent SHARED
   checked/messages.cpp
   binding/arguments.cpp
   binding/checked_launch.cpp
+  binding/dry_run.cpp
   binding/groups.cpp
+  binding/host_objects.cpp
+  binding/kept_dry_run.cpp
   binding/listed_arrays.cpp
   binding/pattern_checks.cpp
+  binding/pattern_reach.cpp
+  binding/reach.cpp
   binding/related_arrays.cpp
   binding/request.cpp
   placement/arena.cpp
@@ -81,6 +86,7 @@ add_library(lambent SHARED
   placement/staying.cpp
   choice/account.cpp
   choice/choice.cpp
+  choice/stand_in.cpp
   choice/work.cpp
   launch/atomic_turns.cpp
   launch/combining_groups.cpp

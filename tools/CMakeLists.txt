@@ -14,6 +14,26 @@ target_link_options(lambent_driver PRIVATE LINKER:--gc-sections)
 set_target_properties(lambent_driver PROPERTIES OUTPUT_NAME lambent-c++ UNITY_BUILD ON
   RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/bin>)
 add_dependencies(lambent_plugin lambent_driver)
+
+# A compiler that gets -B with this folder starts it under the name of the linker that it wants.
+add_executable(lambent_linker ld/main.cpp lambent-c++/programs.cpp)
+target_include_directories(lambent_linker PRIVATE ${PROJECT_SOURCE_DIR})
+target_include_directories(lambent_linker SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_compile_definitions(lambent_linker PRIVATE LAMBENT_BUILT_WITH="${LAMBENT_CLANG}")
+target_compile_options(lambent_linker PRIVATE -O1)
+target_link_libraries(lambent_linker PRIVATE ${LLVM_LIBRARY_DIR}/libLLVMSupport.a ${LLVM_LIBRARY_DIR}/libLLVMDemangle.a)
+# It adds to the time of every link, and a shared libstdc++ would take most of that to load.
+target_link_options(lambent_linker PRIVATE LINKER:--gc-sections LINKER:--as-needed -static-libstdc++ -static-libgcc)
+set(linkers ${PROJECT_BINARY_DIR}/lib/lambent)
+set_target_properties(lambent_linker PROPERTIES OUTPUT_NAME ld UNITY_BUILD ON RUNTIME_OUTPUT_DIRECTORY $<1:${linkers}>)
+file(MAKE_DIRECTORY ${linkers})
+foreach(kind bfd gold lld mold)
+  file(CREATE_LINK ld ${linkers}/ld.${kind} SYMBOLIC)
+endforeach()
+add_dependencies(lambent lambent_linker)
+target_link_options(lambent INTERFACE $<BUILD_INTERFACE:$<HOST_LINK:-B${linkers}>>
+  $<INSTALL_INTERFACE:$<HOST_LINK:-B$<INSTALL_PREFIX>/lib/lambent>>)
+
 # The build folder has the shape of an installation, so that lambent-c++ finds everything beside itself.
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
 

@@ -1,4 +1,4 @@
-add_executable(resident_arrays choice.cpp heat.cpp host_code.cpp main.cpp solver.cpp solvers.cpp sparse_matrix.cpp)
+add_executable(resident_arrays choice.cpp heat.cpp host_code.cpp main.cpp pointers.cpp solver.cpp solvers.cpp sparse_matrix.cpp)
 set_target_properties(resident_arrays PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/benchmarks)
 lambent_enable(resident_arrays)
 

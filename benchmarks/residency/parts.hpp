@@ -8,6 +8,7 @@ inline void require(bool holds, const char* work) {
 }
 
 void compare_heat();
+void compare_pointers();
 void compare_solvers(bool with_managed_memory);
 void compare_choices(double most_items);
 void compare_host_code();

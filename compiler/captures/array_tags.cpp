@@ -37,15 +37,16 @@ std::string variable_name(const Value& variable) {
 
 }  // namespace
 
-Value* ArrayTags::tag(IRBuilderBase& builder, Value* first, Value* count, KnownArray array) {
+Value* ArrayTags::tag(IRBuilderBase& builder, Value* first, Value* count, KnownArray array, Value* slot) {
   FunctionCallee callee = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
-      array_tag_function, first->getType(), first->getType(), count->getType(), builder.getInt32Ty());
+      array_tag_function, first->getType(), first->getType(), count->getType(), builder.getInt32Ty(), first->getType());
   auto* function = cast<Function>(callee.getCallee());
   function->setDoesNotAccessMemory();
   function->setDoesNotThrow();
   function->setWillReturn();
   arrays_.push_back(std::move(array));
-  return builder.CreateCall(callee, {first, count, builder.getInt32(arrays_.size() - 1)});
+  return builder.CreateCall(callee, {first, count, builder.getInt32(arrays_.size() - 1),
+                                     slot ? slot : Constant::getNullValue(first->getType())});
 }
 
 std::optional<ArrayTags::Tag> ArrayTags::find(Value& start) {

@@ -1,5 +1,5 @@
-// Flattening knows which address starts which array, and how long that is. For a checked kernel it leaves this in tags:
-// calls that return their pointer.
+// Flattening knows which address starts which array, and how long that is. For checks and for the dry run it
+// leaves this in tags: calls that return their pointer.
 #pragma once
 
 #include "captures/regions.hpp"
@@ -15,6 +15,10 @@ struct KnownArray {
   bool is_read_only = false;
   bool is_parameter = false;
   bool is_nested = false;  // its tag is where the kernel reads its address, and not at the start
+  bool has_size = true;
+  unsigned mark = 0;                                  // as in the descriptor
+  llvm::SmallVector<unsigned, 1> candidates = {};     // the nested arrays that it may be
+  Span slot = {};                                     // the bytes of a nested container, counted from its pointer
   std::function<std::string(Span)> name_member = {};  // for the device copy of an object
 };
 
@@ -25,7 +29,10 @@ class ArrayTags {
     llvm::Value* count;  // of elements
   };
 
-  llvm::Value* tag(llvm::IRBuilderBase& builder, llvm::Value* first, llvm::Value* count, KnownArray array);
+  // `slot` is where a nested array's pointer was read.
+  llvm::Value* tag(llvm::IRBuilderBase& builder, llvm::Value* first, llvm::Value* count, KnownArray array,
+                   llvm::Value* slot = nullptr);
+  static llvm::Value* slot_of(const llvm::CallInst& tag) { return tag.getArgOperand(3); }
   // Also for the kernel's own variables and constants, which need no call.
   std::optional<Tag> find(llvm::Value& start);
   const KnownArray& operator[](unsigned array) const { return arrays_[array]; }

@@ -33,15 +33,16 @@ void Captures::find_uses(Diagnostics& diagnostics) {
 
 void Captures::flatten(Diagnostics& diagnostics) {
   Function& entry = *kernel_.item;
-  ParameterPlan plan = plan_parameters(points_to.regions(), usage_, kernel_.interface, entry.getContext());
+  ParameterPlan plan = plan_parameters(points_to, usage_, kernel_.interface, entry.getContext());
   if (plan.interface.parameter_bytes() > opencl_parameter_bytes) {
     usage_ = find_usage(entry, points_to, /*pass_values=*/false, diagnostics);
-    plan = plan_parameters(points_to.regions(), usage_, kernel_.interface, entry.getContext());
+    plan = plan_parameters(points_to, usage_, kernel_.interface, entry.getContext());
   }
   plans_ = plan.regions;
   name_member_subscripts(entry, points_to);
-  compiler::flatten(kernel_, points_to, usage_, nested_reads_, std::move(plan),
-                    kernel_.interface.checks ? &tags : nullptr, diagnostics);
+  bool needs_tags = plan.interface.checks || plan.interface.dry_run;
+  compiler::flatten(kernel_, points_to, usage_, nested_reads_, std::move(plan), needs_tags ? &tags : nullptr,
+                    diagnostics);
   diagnostics.line_tags.replace_locations(*kernel_.item);
 }
 

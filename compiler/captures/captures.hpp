@@ -2,15 +2,17 @@
 #pragma once
 
 #include "captures/flatten.hpp"
+#include "captures/pointer_uses.hpp"
 
 namespace lambent::compiler {
 
 class Captures {
  public:
-  Captures(Kernel& kernel, Layout& layout) : points_to(*kernel.item, layout), kernel_(kernel) {}
+  Captures(Kernel& kernel, Layout& layout, const Diagnostics& diagnostics)
+      : points_to(follow_pointers(*kernel.item, layout, diagnostics)), kernel_(kernel) {}
 
   PointsTo points_to;
-  // Filled in by `flatten` for a checked kernel.
+  // Filled in by `flatten` for a kernel with checks or a dry run.
   ArrayTags tags;
 
   // Reports the uses that no parameter could serve.

@@ -38,6 +38,12 @@ class Flattener {
         builder_.CreateAlignedStore(content(entry), at(private_copies_[id], entry.offset),
                                     commonAlignment(alignment(id), entry.offset));
     for (const auto& [access, footprints] : usage_.redirected) redirect(access, footprints);
+    for (auto [test, id] : points_to_.null_tests) {
+      Value* is_set = value(*plan_.regions[id].is_set);
+      test->replaceAllUsesWith(
+          builder_.CreateICmp(cast<ICmpInst>(test)->getPredicate(), is_set, Constant::getNullValue(is_set->getType())));
+    }
+    for (auto [load, id] : usage_.hidden_loads) load->replaceAllUsesWith(bases_[id]);
     for (RegionId id = 0; id < regions_.count(); ++id)
       if (auto* global = dyn_cast_or_null<GlobalVariable>(regions_[id].root); global && regions_[id].is_host()) {
         convertUsersOfConstantsToInstructions(global);
@@ -59,7 +65,7 @@ class Flattener {
         for (Location location : points_to_.targets(address))
           if (const Region& region = regions_[location.region];
               region.kind == Region::Kind::object &&
-              usage_.regions[location.region].device_copy != Span{0, region.size})
+              (region.may_grow || usage_.regions[location.region].device_copy != Span{0, region.size}))
             address->setNoWrapFlags(GEPNoWrapFlags::none());
   }
 
@@ -89,6 +95,13 @@ class Flattener {
     const RegionPlan& plan = plan_.regions[id];
     const ArrayParameter* array = plan.array ? &kernel_.interface.arrays[*plan.array] : nullptr;
     KnownArray known{array ? array->name : region.name(), 1, array && !array->written, array != nullptr};
+    known.mark = array ? array->mark : 0;
+    if (!kernel_.interface.checks || region.is_unsized) {
+      known.has_size = false;
+      known.element_size = std::max<std::int64_t>(region.size, 1);
+      return tags_->tag(builder_, first, builder_.getInt64(0), known);
+    }
+    if (region.table_bytes != 0) return tags_->tag(builder_, first, builder_.getInt64(region.table_bytes), known);
     if (region.kind == Region::Kind::object) {
       std::int64_t number_size = array->element ? std::int64_t(array->element->getPrimitiveSizeInBits() / 8) : 1;
       if (array->extent % number_size == 0) known.element_size = number_size;
@@ -101,7 +114,9 @@ class Flattener {
     const Shape& container = regions_.layout()[region.slot.shape];
     known.element_size = std::max<std::int64_t>(regions_.layout()[container.target].size, 1);
     Value* count = plan.size ? value(*plan.size) : builder_.getInt64(container.extent);
-    if (plan.size && container.container != detail::array_kind::begin_count)
+    if (container.container == detail::array_kind::string)
+      count = builder_.CreateAdd(count, builder_.getInt64(1));
+    else if (plan.size && container.container != detail::array_kind::begin_count)
       count = builder_.CreateUDiv(count, builder_.getInt64(known.element_size));
     return tags_->tag(builder_, first, count, known);
   }
@@ -238,7 +253,8 @@ void flatten(Kernel& kernel, const PointsTo& points_to, const Usage& usage, Arra
   if (record) record->setName("fault");
 
   Value* body = Flattener(kernel, points_to, usage, plan, tags).run();
-  if (plan.arena) rebase_nested_reads(nested_reads, kernel.item->getArg(*plan.arena), usage.tests_data_for_null, tags);
+  if (plan.arena) rebase_nested_reads(nested_reads, kernel, plan, usage.tests_data_for_null, tags);
+  for (Instruction* load : make_first_range(usage.hidden_loads)) load->eraseFromParent();
   entry->getArg(0)->replaceAllUsesWith(body);
   for (Argument& index : drop_begin(entry->args())) index.replaceAllUsesWith(argument++);
   entry->eraseFromParent();

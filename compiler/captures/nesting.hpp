@@ -3,7 +3,7 @@
 #pragma once
 
 #include "captures/array_tags.hpp"
-#include "captures/usage.hpp"
+#include "captures/parameters.hpp"
 #include "ir/diagnostics.hpp"
 
 namespace lambent::compiler {
@@ -11,10 +11,11 @@ namespace lambent::compiler {
 struct NestedPointer {
   std::int64_t offset;  // within what is read
 
-  // For checks. `container` is null if it may be one of several kinds.
+  // For tags. `container` is null if it may be one of several kinds.
   const Shape* container = nullptr;
   std::int64_t position = 0;  // of this pointer in the container
   KnownArray array = {};
+  llvm::SmallVector<RegionId, 1> targets = {};
 };
 
 struct NestedRead {
@@ -26,6 +27,8 @@ struct NestedRead {
 std::vector<NestedRead> find_nested_reads(llvm::Function& entry, const PointsTo& points_to, const Usage& usage,
                                           Diagnostics& diagnostics);
 
-void rebase_nested_reads(llvm::ArrayRef<NestedRead> reads, llvm::Value* arena, bool keeps_null, ArrayTags* tags);
+// Nested arrays that one read may yield get one mark.
+void rebase_nested_reads(llvm::ArrayRef<NestedRead> reads, Kernel& kernel, const ParameterPlan& plan, bool keeps_null,
+                         ArrayTags* tags);
 
 }  // namespace lambent::compiler

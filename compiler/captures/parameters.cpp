@@ -18,10 +18,13 @@ class ParameterPlanner {
     plan_.regions.resize(regions.count());
   }
 
-  ParameterPlan plan(const Interface& launch) {
+  ParameterPlan plan(const Interface& launch, const PointsTo& points_to) {
     plan_.interface = launch;
     for (RegionId id = 0; id < regions_.count(); ++id) {
-      if (regions_[id].kind == Region::Kind::elements && !is_nested(id)) add_elements(id);
+      if (regions_[id].table_bytes != 0)
+        add_table(id);
+      else if (regions_[id].kind == Region::Kind::elements && !is_nested(id))
+        add_elements(id);
       if (regions_[id].kind == Region::Kind::stack && regions_[id].parent >= 0) add_local_array(id);
       if (regions_[id].kind != Region::Kind::object) continue;
       add_object(id);
@@ -30,16 +33,19 @@ class ParameterPlanner {
     }
     for (RegionId id = 0; id < regions_.count(); ++id)
       if (is_nested(id) && usage_.regions[id].is_used()) add_nested(id);
+    for (RegionId id : make_second_range(points_to.null_tests)) add_null_test(id);
     if (!launch.checks) return std::move(plan_);
     for (RegionId id = 0; id < regions_.count(); ++id)
-      if (plan_.regions[id].local_offset || (regions_[id].kind == Region::Kind::elements && !is_nested(id)))
+      if (plan_.regions[id].local_offset || (regions_[id].kind == Region::Kind::elements && !is_nested(id) &&
+                                             !regions_[id].is_unsized && regions_[id].table_bytes == 0))
         add_size(id);
     return std::move(plan_);
   }
 
  private:
-  bool is_nested(RegionId id) const {
-    return regions_[id].kind == Region::Kind::elements && regions_[regions_[id].parent].kind == Region::Kind::elements;
+  bool is_nested(RegionId id) const { return regions_.is_nested(id); }
+  DryRunPlan& dry_run() {
+    return plan_.interface.dry_run ? *plan_.interface.dry_run : plan_.interface.dry_run.emplace();
   }
 
   // The runtime counts from where the reference points, which need not be the region's start.
@@ -60,6 +66,7 @@ class ParameterPlanner {
     HostObject object;
     if (region.parent >= 0) object = {"", objects_[region.parent], host_offset(region.parent, region.slot.offset)};
     if (isa_and_nonnull<GlobalVariable>(region.root)) object.global = region.root->getName();
+    object.may_dangle = region.may_dangle;
     objects_[id] = std::int64_t(plan_.interface.objects.size());
     plan_.interface.objects.push_back(std::move(object));
   }
@@ -70,11 +77,20 @@ class ParameterPlanner {
     array.type = layout_[part.named].type;
     array.read = usage_.regions[id].read;
     array.written = usage_.regions[id].written;
-    array.further_access = usage_.regions[id].comparisons;
+    array.further_access =
+        usage_.regions[id].comparisons | (usage_.regions[id].copies_addresses ? detail::access_copies_addresses : 0);
     return array;
   }
 
   ArrayParameter& add_array(RegionId id, ArrayParameter array) {
+    const Region& region = regions_[id];
+    if (usage_.regions[id].is_used()) {
+      // These two say their sizes through code that trusts them.
+      bool may_dangle = region.may_dangle && array.kind != array_kind::buffer && array.kind != array_kind::listed;
+      array.further_access |=
+          (may_dangle ? detail::access_may_dangle : 0) | (region.may_stray ? detail::access_may_stray : 0);
+      if (region.is_unsized || may_dangle || region.may_stray) array.mark = dry_run().array_marks++;
+    }
     plan_.regions[id].array = plan_.interface.arrays.size();
     return plan_.interface.arrays.emplace_back(std::move(array));
   }
@@ -86,10 +102,10 @@ class ParameterPlanner {
     bool is_reference = container.kind == Shape::Kind::reference;
     std::int64_t slot = host_offset(region.parent, region.slot.offset);
     ArrayParameter array = describe_array(id, region.slot);
-    array.element = number_type(container.target);
-    array.kind = is_reference ? array_kind::begin_fixed : container.container;
+    array.element = number_type(region.whole.shape);
+    array.kind = region.is_unsized ? array_kind::pointer : is_reference ? array_kind::begin_fixed : container.container;
     array.object = objects_[region.parent];
-    array.offset = slot + container.offset;
+    array.offset = slot + (is_reference ? 0 : container.offset);
     array.extent = is_reference ? 1 : container.extent + (array.kind == array_kind::begin_fixed ? 0 : slot);
     array.element_size = region.size;
     array.finder = container.finder;
@@ -103,6 +119,22 @@ class ParameterPlanner {
     add_array(id, describe_elements(id));
   }
 
+  void add_table(RegionId id) {
+    add_object(id);
+    ArrayParameter array = describe_array(id, regions_[id].whole);
+    array.object = std::exchange(objects_[id], std::int64_t(plan_.interface.arrays.size()));
+    array.extent = regions_[id].table_bytes;
+    add_array(id, std::move(array));
+  }
+
+  void add_null_test(RegionId id) {
+    const Region& region = regions_[id];
+    if (plan_.regions[id].is_set) return;
+    plan_.regions[id].is_set =
+        add_value(region.parent, region.slot.path + ".is_set", "", region.slot.offset, Type::getInt32Ty(context_));
+    plan_.interface.values.back().kind = detail::value_kind::is_set;
+  }
+
   // These come after all other arrays, so the arena is the last, and the numbers of nested parents are final.
   void add_nested(RegionId id) {
     Interface& interface = plan_.interface;
@@ -113,10 +145,15 @@ class ParameterPlanner {
     }
     objects_[id] = std::int64_t(interface.arrays.size() + interface.nested.size());
     const Shape& slot = layout_[regions_[id].slot.shape];
-    const ArrayParameter& array =
-        interface.nested
-            .emplace_back(NestedArray{describe_elements(id), pointers_in(slot), layout_[slot.target].alignment})
-            .array;
+    // Bytes of unknown type may hold any number.
+    std::int64_t alignment = std::max<std::int64_t>(layout_[slot.target].alignment, regions_[id].is_unsized ? 16 : 1);
+    plan_.regions[id].nested = interface.nested.size();
+    ArrayParameter& array =
+        interface.nested.emplace_back(NestedArray{describe_elements(id), slot.pointer_words, alignment}).array;
+    if (regions_.is_found_by_dry_run(id)) {
+      array.further_access |= detail::access_is_found_by_dry_run;
+      array.mark = dry_run().nested_marks++;
+    }
     interface.arrays.back().read |= array.read;
     interface.arrays.back().written |= array.written;
   }
@@ -145,7 +182,7 @@ class ParameterPlanner {
         if (end > span.begin) array.written_ranges.push_back({span.begin - usage.device_copy.begin, end - span.begin});
       };
       layout_.for_each_leaf(regions_[id].whole, span, Layout::Leaves::addresses, [&](const Part& leaf) {
-        if (!layout_.has_slots(leaf.shape)) return;
+        if (!regions_.is_slot(id, leaf)) return;
         add_range(leaf.offset);
         span.begin = layout_.span_of(leaf).end;
       });
@@ -174,6 +211,10 @@ class ParameterPlanner {
     }
   }
 
+  static bool is_address_word(const Shape& slot, std::int64_t from_pointer) {
+    return from_pointer >= 0 && (slot.pointer_words >> from_pointer / word & 1) != 0;
+  }
+
   // The parameter for the word at `at`, which says how large a container is. None for other words.
   std::optional<unsigned> add_size_word(RegionId id, const Part& slot, std::int64_t at) {
     const Shape& shape = layout_[slot.shape];
@@ -183,8 +224,8 @@ class ParameterPlanner {
     auto [known, is_new] = size_words_.try_emplace({id, at});
     if (!is_new) return known->second;
 
-    bool is_end = shape.container == array_kind::begin_end;
-    StringRef part = is_end && at != pointer + word                            ? ".reserved"
+    bool is_end = is_address_word(shape, at - pointer);
+    StringRef part = is_end && at != slot.offset + shape.extent                ? ".reserved"
                      : is_end || is_buffer || shape.kind == Shape::Kind::local ? ".bytes"
                                                                                : ".size";
     known->second = add_value(id, slot.path + part.str(), "", at, Type::getInt64Ty(context_));
@@ -225,9 +266,8 @@ class ParameterPlanner {
     std::int64_t pointer = slot.offset + (shape.kind == Shape::Kind::container ? shape.offset : 0);
     for (std::int64_t at = slot.offset; at < slot.offset + shape.size; at += word) {
       if (!wanted.overlaps({at, at + word})) continue;
-      bool is_address = at == pointer || shape.container == array_kind::begin_end;
-      plan_.regions[id].private_copy.push_back(
-          {at, is_address ? target : std::nullopt, at == pointer ? std::nullopt : add_size_word(id, slot, at)});
+      plan_.regions[id].private_copy.push_back({at, is_address_word(shape, at - pointer) ? target : std::nullopt,
+                                                at == pointer ? std::nullopt : add_size_word(id, slot, at)});
     }
   }
 
@@ -235,7 +275,7 @@ class ParameterPlanner {
     std::int64_t done = span.begin;
     layout_.for_each_leaf(regions_[id].whole, span, Layout::Leaves::all, [&](const Part& leaf) {
       Span bytes = layout_.span_of(leaf);
-      bool is_slot = layout_.has_slots(leaf.shape);
+      bool is_slot = regions_.is_slot(id, leaf);
       Type* number = number_type(leaf.shape);
       if (!is_slot && (!number || !Span{done, span.end}.contains(bytes))) return;
       add_bytes(id, {done, bytes.begin});
@@ -288,11 +328,23 @@ void prune_objects(Interface& interface) {
   for (ValueParameter& value : interface.values) value.object = renumbered[value.object];
 }
 
+void keep_arguments(Kernel& kernel, ArrayRef<unsigned> kept) {
+  Function* old = change_signature(
+      kernel, map_to_vector(kept, [&](unsigned each) { return kernel.item->getArg(each)->getType(); }));
+  for (auto [number, to] : zip(kept, kernel.item->args())) {
+    AttrBuilder attributes(to.getContext(), old->getAttributes().getParamAttrs(number));
+    to.addAttrs(attributes);
+    to.takeName(old->getArg(number));
+    old->getArg(number)->replaceAllUsesWith(&to);
+  }
+  old->eraseFromParent();
+}
+
 }  // namespace
 
-ParameterPlan plan_parameters(const Regions& regions, const Usage& usage, const Interface& launch,
+ParameterPlan plan_parameters(const PointsTo& points_to, const Usage& usage, const Interface& launch,
                               LLVMContext& context) {
-  return ParameterPlanner(regions, usage, context).plan(launch);
+  return ParameterPlanner(points_to.regions(), usage, context).plan(launch, points_to);
 }
 
 Function* change_signature(Kernel& kernel, ArrayRef<Type*> parameters) {
@@ -305,13 +357,15 @@ Function* change_signature(Kernel& kernel, ArrayRef<Type*> parameters) {
   return old;
 }
 
-void prune_parameters(Kernel& kernel) {
+void prune_parameters(Kernel& kernel, std::optional<Kernel>& dry_run) {
   Interface& interface = kernel.interface;
-  SmallVector<Argument*> kept;
-  Argument* argument = kernel.item->arg_begin();
+  SmallVector<unsigned> kept;
+  unsigned next = 0;
   auto keep_next = [&](bool always = false) {
-    if (always || !argument->use_empty()) kept.push_back(argument);
-    return !(argument++)->use_empty();
+    bool is_used = !kernel.item->getArg(next)->use_empty() || (dry_run && !dry_run->item->getArg(next)->use_empty());
+    if (always || is_used) kept.push_back(next);
+    ++next;
+    return is_used;
   };
   auto prune = [&](auto& parameters) {
     std::vector<std::int64_t> numbers;
@@ -324,17 +378,18 @@ void prune_parameters(Kernel& kernel) {
   prune_nested(interface, prune(interface.arrays));
   prune(interface.values);
   if (!interface.checks && interface.has_record() && !keep_next()) interface.faults = {}, interface.prints = {};
-  while (argument != kernel.item->arg_end()) keep_next(/*always=*/true);
+  while (next < kernel.item->arg_size()) keep_next(/*always=*/true);
   prune_objects(interface);
-
-  Function* old = change_signature(kernel, map_to_vector(kept, [](Argument* each) { return each->getType(); }));
-  for (auto [from, to] : zip(kept, kernel.item->args())) {
-    AttrBuilder attributes(to.getContext(), old->getAttributes().getParamAttrs(from->getArgNo()));
-    to.addAttrs(attributes);
-    to.takeName(from);
-    from->replaceAllUsesWith(&to);
+  if (none_of(interface.arrays, std::mem_fn(&ArrayParameter::mark)) &&
+      none_of(interface.nested, [](const NestedArray& each) { return each.array.mark != 0; })) {
+    interface.dry_run.reset();
+    dry_run.reset();
   }
-  old->eraseFromParent();
+
+  keep_arguments(kernel, kept);
+  if (!dry_run) return;
+  keep_arguments(*dry_run, kept);
+  dry_run->interface = interface;
 }
 
 }  // namespace lambent::compiler

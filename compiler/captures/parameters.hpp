@@ -16,6 +16,8 @@ struct PrivateCopyEntry {
 
 struct RegionPlan {
   std::optional<unsigned> array;         // the parameter with its elements or its device copy
+  std::optional<unsigned> nested;        // or its number among the nested arrays
+  std::optional<unsigned> is_set;        // the value parameter that says whether the pointer to it is not null
   std::optional<unsigned> local_offset;  // for a local array, the value parameter that places it
   std::optional<unsigned> size;          // for checks, the value parameter with its bytes, or with a span's count
   std::vector<PrivateCopyEntry> private_copy;
@@ -29,11 +31,12 @@ struct ParameterPlan {
 };
 
 // `launch` has all of the interface but its parameters.
-ParameterPlan plan_parameters(const Regions& regions, const Usage& usage, const Interface& launch,
+ParameterPlan plan_parameters(const PointsTo& points_to, const Usage& usage, const Interface& launch,
                               llvm::LLVMContext& context);
 
 // Removes the parameters that optimisation left unused, so that a launch neither reads nor moves them.
-void prune_parameters(Kernel& kernel);
+// Its dry run, if it has one, keeps the same.
+void prune_parameters(Kernel& kernel, std::optional<Kernel>& dry_run);
 
 // Moves the body of the kernel's item into a new function with these parameter types, which becomes the item. Returns
 // the old function, whose arguments the body still uses; the caller replaces them and erases it.

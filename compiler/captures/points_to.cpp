@@ -35,12 +35,13 @@ bool feeds_itself(const GEPOperator& address) {
 // Whether the word at `offset` of a slot or a raw pointer can be an address.
 bool is_pointer_word(const Shape& leaf, std::int64_t offset) {
   if (leaf.kind != Shape::Kind::container && leaf.kind != Shape::Kind::local) return true;
-  return offset >= leaf.offset && offset < leaf.offset + word * pointers_in(leaf);
+  return offset >= leaf.offset && (leaf.pointer_words >> (offset - leaf.offset) / word & 1) != 0;
 }
 
 }  // namespace
 
-PointsTo::PointsTo(Function& entry, Layout& layout) : data_layout_(entry.getDataLayout()), regions_(layout) {
+PointsTo::PointsTo(Function& entry, Layout& layout, const Readings& readings)
+    : data_layout_(entry.getDataLayout()), regions_(layout, readings) {
   targets_[entry.getArg(0)] = {regions_.start_of(*entry.getArg(0))};
   ReversePostOrderTraversal<Function*> order(&entry);
   do {
@@ -121,17 +122,13 @@ PointsTo::Targets PointsTo::load(const AccessedBytes& from, Type* type) {
     for (const auto& [place, addresses] : stack_contents_[id])
       if (place.overlaps(from)) add(found, addresses);
 
+  if (type && type->isPointerTy() && regions_.hides_pointer(from)) return {regions_.hidden_target_of(from)};
   regions_.for_each_address(from, [&](const Part& leaf) {
     const Shape& shape = regions_.layout()[leaf.shape];
     for (std::int64_t offset = 0; offset < shape.size; offset += word)
       if (is_pointer_word(shape, offset) && from.overlaps(Span{leaf.offset + offset, leaf.offset + offset + word}))
         add(found, {regions_.target_of(id, leaf)});
   });
-  // A pointer where the type has none: the user has hidden one in bytes or in an integer.
-  if (found.empty() && region.is_host() && type && type->isPointerTy()) {
-    Part hiding_place = regions_.layout().part_around(region.whole, from.bounds());
-    if (!regions_.layout().has_addresses(hiding_place.shape)) found = {regions_.target_of(id, hiding_place)};
-  }
   return found;
 }
 

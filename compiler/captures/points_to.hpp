@@ -5,6 +5,7 @@
 #include "captures/regions.hpp"
 #include "ir/access.hpp"
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/IR/Operator.h>
 
 namespace lambent::compiler {
@@ -13,8 +14,12 @@ class PointsTo {
  public:
   using Targets = llvm::SmallVector<Location, 2>;
 
-  PointsTo(llvm::Function& entry, Layout& layout);
+  PointsTo(llvm::Function& entry, Layout& layout, const Readings& readings);
 
+  // Of pointers straight from host objects. The host can answer these, so they are no comparisons of device addresses.
+  llvm::MapVector<llvm::Instruction*, RegionId> null_tests;
+
+  Regions& regions() { return regions_; }
   const Regions& regions() const { return regions_; }
   Targets targets(const llvm::Value* value) const { return targets_.lookup(value); }
   llvm::SmallVector<AccessedBytes, 2> bytes_of(const Access& access) const;

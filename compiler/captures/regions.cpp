@@ -16,10 +16,13 @@ using Kind = Region::Kind;
 
 constexpr std::int64_t unknown_size = std::numeric_limits<int>::max();
 constexpr int max_depth = 32;
+// How often one kind of pointer may lead to another of its kind. Each link of a tree multiplies the regions.
+constexpr int most_links = 8, most_links_among_many = 2;
+constexpr std::size_t many_regions = 256;
 constexpr std::size_t max_regions_behind_references = 4096;
 
 std::string unqualified_name(const GlobalVariable& variable) {
-  std::string name = demangle(variable.getName());
+  std::string name = demangle(variable.getName().split(exposed_infix).first);
   return name.substr(name.find_last_of(":.") + 1);
 }
 
@@ -76,40 +79,123 @@ Location Regions::start_of(Value& root) {
     region.size = layout_[body].size;
   }
   region.root = &root;
+  region.route = std::to_string(reinterpret_cast<std::uintptr_t>(&root));
+  apply_reading(region);
   return roots_[&root] = add(std::move(region));
 }
 
-Location Regions::target_of(RegionId parent, const Part& leaf) {
-  if (auto known = targets_.find({parent, leaf.offset}); known != targets_.end()) return known->second;
-  const Shape& shape = layout_[leaf.shape];
-  int depth = 0;
-  for (RegionId above = parent; above >= 0; above = regions_[above].parent) ++depth;
+void Regions::apply_reading(Region& region) const {
+  auto found = readings_.find(region.route);
+  if (found == readings_.end() || !region.is_host()) return;
+  const Reading& reading = found->second;
+  bool was_object = std::exchange(region.kind, Kind::elements) == Kind::object;
+  region.is_unsized |= reading.is_array;
+  if (was_object && !region.is_unsized) region.table_bytes = region.size;
+  if (!reading.is_untyped && region.origin == 0) return;
+  region.whole.shape = layout_[layout_.untyped_pointer()].target;
+  region.size = 1;
+  region.origin = 0;
+}
 
-  Region region;
-  region.parent = parent;
-  region.slot = region.whole = leaf;
+bool Regions::is_too_deep(const Region& region) const {
+  int depth = 0, links = 0;
+  for (RegionId above = region.parent; above >= 0; above = regions_[above].parent) {
+    ++depth;
+    if (region.is_behind_pointer && regions_[above].is_behind_pointer &&
+        regions_[above].slot.shape == region.slot.shape)
+      ++links;
+  }
+  return depth > max_depth || links >= (regions_.size() > many_regions ? most_links_among_many : most_links) ||
+         (targets_.size() > max_regions_behind_references && depth > max_depth / 4);
+}
+
+// It has its parent, slot and route.
+Location Regions::add_target(Region region) {
+  const Shape& shape = layout_[region.slot.shape];
+  region.whole = region.slot;
+  region.is_behind_pointer = shape.kind == Shape::Kind::pointer;
   bool is_reference = shape.kind == Shape::Kind::reference;
-  bool is_in_array = regions_[parent].kind == Kind::elements;
+  bool is_in_array = regions_[region.parent].kind == Kind::elements;
   bool is_handle = shape.kind == Shape::Kind::local || (!is_reference && shape.container == detail::array_kind::buffer);
-  if (!is_reference && shape.kind != Shape::Kind::container && shape.kind != Shape::Kind::local) {
+  if (shape.target < 0) {
     region.kind = Kind::raw;
   } else if (is_in_array && (is_handle || (is_reference && shape.offset != 0))) {
     region.kind = Kind::nested;
   } else if (shape.kind == Shape::Kind::local) {
     region.kind = Kind::stack;
     region.size = unknown_size;
-  } else if (depth > max_depth) {
+  } else if (is_too_deep(region)) {
     region.kind = Kind::too_deep;
   } else if (targets_.size() > max_regions_behind_references) {
-    // Each link of a tree doubles their number.
-    region.kind = depth > max_depth / 4 ? Kind::too_deep : Kind::too_many;
+    region.kind = Kind::too_many;
   } else {
-    region.kind = is_reference && !is_in_array ? Kind::object : Kind::elements;
-    region.whole = {shape.target, 0, leaf.path + (is_reference ? "" : "[]"), shape.target};
+    region.kind = shape.kind != Shape::Kind::container && !is_in_array ? Kind::object : Kind::elements;
+    region.whole = {shape.target, 0, region.slot.path, shape.target};
     region.size = layout_[shape.target].size;
     region.origin = is_reference ? shape.offset : 0;
+    region.is_unsized = is_in_array && region.is_behind_pointer;
+    region.may_grow = layout_[shape.target].is_untyped;
+    apply_reading(region);
+    if (region.kind == Kind::elements && (!is_reference || region.is_unsized)) region.whole.path += "[]";
   }
-  return targets_[{parent, leaf.offset}] = add(std::move(region));
+  return add(std::move(region));
+}
+
+Location Regions::target_of(RegionId parent, const Part& leaf) {
+  if (auto known = targets_.find({parent, leaf.offset}); known != targets_.end()) return known->second;
+  Region region;
+  region.parent = parent;
+  region.slot = leaf;
+  region.route = regions_[parent].route + "/" + std::to_string(leaf.offset);
+  return targets_[{parent, leaf.offset}] = add_target(std::move(region));
+}
+
+bool Regions::hides_pointer(const AccessedBytes& loaded) const {
+  bool is_hidden = regions_[loaded.at.region].is_host();
+  for_each_address(loaded, [&](const Part& leaf) { is_hidden &= layout_[leaf.shape].kind == Shape::Kind::mixed; });
+  return is_hidden;
+}
+
+// All that hide in one array's elements count as one, since only the dry run can tell where they are.
+std::pair<RegionId, std::int64_t> Regions::hiding_place(const AccessedBytes& loaded) const {
+  return {loaded.at.region, regions_[loaded.at.region].kind == Kind::object ? loaded.bounds().begin : 0};
+}
+
+Location Regions::hidden_target_of(const AccessedBytes& loaded) {
+  auto [parent, offset] = hiding_place(loaded);
+  if (auto known = hidden_targets_.find({parent, offset}); known != hidden_targets_.end()) return known->second;
+  Region region;
+  region.parent = parent;
+  region.slot = layout_.part_around(regions_[parent].whole, loaded.bounds());
+  region.slot.shape = layout_.untyped_pointer();
+  region.slot.offset = offset;
+  region.route = regions_[parent].route + "/hidden" + std::to_string(offset);
+  region.is_hidden = true;
+  return hidden_targets_[{parent, offset}] = add_target(std::move(region));
+}
+
+std::optional<RegionId> Regions::find_hidden_target(const Access& access, const AccessedBytes& accessed) const {
+  if (hidden_targets_.empty() || !access.reads || !access.type || !access.type->isPointerTy() ||
+      !hides_pointer(accessed))
+    return std::nullopt;
+  RegionId target = hidden_targets_.at(hiding_place(accessed)).region;
+  return regions_[target].is_mappable() ? std::optional(target) : std::nullopt;
+}
+
+bool Regions::is_slot(RegionId parent, const Part& leaf) const {
+  return layout_.has_slots(leaf.shape) ||
+         (layout_[leaf.shape].kind == Shape::Kind::pointer && find_target(parent, leaf));
+}
+
+bool Regions::is_nested(RegionId id) const {
+  const Region& region = regions_[id];
+  return region.kind == Kind::elements && region.parent >= 0 && regions_[region.parent].kind == Kind::elements;
+}
+
+bool Regions::is_found_by_dry_run(RegionId id) const {
+  const Region& region = regions_[id];
+  return is_nested(id) &&
+         (region.is_unsized || regions_[region.parent].is_unsized || is_found_by_dry_run(region.parent));
 }
 
 std::optional<RegionId> Regions::find_target(RegionId parent, const Part& slot) const {

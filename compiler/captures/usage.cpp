@@ -41,10 +41,13 @@ class Planner {
 
   Usage plan(Function& entry) {
     std::vector<Access> accesses = accesses_of(entry);
+    erase_if(accesses, [&](const Access& access) { return take_hidden_load(access); });
     for (const Access& access : accesses) note_direction(access);
     for (const Access& access : accesses) extend_device_copies(access);
     for (Instruction& instruction : instructions(entry))
-      if (isa<ICmpInst>(instruction) || instruction.getOpcode() == Instruction::Sub) note_comparison(instruction);
+      if ((isa<ICmpInst>(instruction) || instruction.getOpcode() == Instruction::Sub) &&
+          !points_to_.null_tests.contains(&instruction))
+        note_comparison(instruction);
     for (const Access& access : accesses) choose_source(access);
     for (RegionUsage& region : usage_.regions) region.private_copy = merged(std::move(region.private_copy));
     return std::move(usage_);
@@ -57,7 +60,8 @@ class Planner {
   bool reads_slot(const Access& access, const AccessedBytes& accessed) const {
     bool found = false;
     if (!access.writes && (accessed.at.is_exact() || access.may_move_address()))
-      regions_.for_each_address(accessed, [&](const Part& leaf) { found |= regions_.layout().has_slots(leaf.shape); });
+      regions_.for_each_address(accessed,
+                                [&](const Part& leaf) { found |= regions_.is_slot(accessed.at.region, leaf); });
     return found;
   }
 
@@ -66,10 +70,26 @@ class Planner {
            !usage_.is_written(accessed);
   }
 
+  bool take_hidden_load(const Access& access) {
+    for (const AccessedBytes& accessed : points_to_.bytes_of(access))
+      if (std::optional<RegionId> target = regions_.find_hidden_target(access, accessed); target && is_object(accessed))
+        return usage_.hidden_loads.emplace_back(&access.instruction(), *target), true;
+    return false;
+  }
+
+  bool copies_host_address(const Access& access, const AccessedBytes& accessed) const {
+    if (!access.may_move_address() || !regions_[accessed.at.region].is_host()) return false;
+    bool found = false;
+    regions_.for_each_address(accessed,
+                              [&](const Part& leaf) { found |= !regions_.is_slot(accessed.at.region, leaf); });
+    return found;
+  }
+
   void note_direction(const Access& access) {
     for (const AccessedBytes& accessed : points_to_.bytes_of(access)) {
       RegionUsage& region = usage_of(accessed);
       region.read |= access.reads;
+      region.copies_addresses |= copies_host_address(access, accessed);
       region.written |= access.writes;
       if (access.writes && !is_contained(region.writes, accessed)) region.writes.push_back(accessed);
     }
@@ -110,7 +130,7 @@ class Planner {
 
   bool is_one_of_many_views(RegionId id) const {
     const Region& region = regions_[id];
-    if (region.kind != Kind::elements || regions_[region.parent].kind != Kind::elements) return false;
+    if (!regions_.is_nested(id)) return false;
     const Shape& slot = regions_.layout()[region.slot.shape];
     return slot.kind == Shape::Kind::reference || slot.container != detail::array_kind::begin_end;
   }
@@ -155,7 +175,7 @@ class Planner {
     layout.for_each_leaf(regions_[accessed.at.region].whole, accessed.bounds(), Layout::Leaves::all,
                          [&](const Part& leaf) {
                            Span span = layout.span_of(leaf);
-                           found |= !layout.has_slots(leaf.shape) && accessed.overlaps(span) &&
+                           found |= !regions_.is_slot(accessed.at.region, leaf) && accessed.overlaps(span) &&
                                     usage_.is_written({{accessed.at.region, span.begin, 0, {}}, span.size()});
                          });
     return found;

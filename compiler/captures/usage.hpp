@@ -14,6 +14,7 @@ struct RegionUsage {
   bool read = false;
   bool written = false;
   std::uint32_t comparisons = 0;  // detail::access_is_compared and access_is_measured
+  bool copies_addresses = false;  // that keep the host's values
   // For objects:
   std::vector<AccessedBytes> writes;
   Span device_copy;
@@ -26,6 +27,9 @@ struct Usage {
   std::vector<RegionUsage> regions;
   // Reads from objects with a device copy that must, or had better, go to the private copy.
   std::vector<std::pair<Access, llvm::SmallVector<AccessedBytes, 2>>> redirected;
+
+  // Of pointers that hide in objects, with their targets. No private copy has them, as it may have other uses there.
+  std::vector<std::pair<llvm::Instruction*, RegionId>> hidden_loads;
 
   bool tests_data_for_null = false;
 

@@ -51,7 +51,6 @@ class BoundsChecker {
     }
     branch_at_guards();
     for (CallInst* subscript : calls_of(Builtin::subscript, item)) subscript->eraseFromParent();
-    ArrayTags::remove_from(item);
     return std::move(shared_);
   }
 
@@ -125,7 +124,8 @@ class BoundsChecker {
       guard.size = origin.bytes;
       guard.is_inside = fits(builder, access, origin);
     }
-    if (follows_from_subscripts(access)) guard.is_inside = builder.getTrue();
+    auto has_size = [&](Value* start) { return tags_[tags_.find(*start)->array].has_size; };
+    if (follows_from_subscripts(access) || !all_of(starts, has_size)) guard.is_inside = builder.getTrue();
     bool is_shared = !is_private(access);
     if (guard.is_inside == builder.getTrue() && !is_shared) return;
 

@@ -13,7 +13,7 @@ struct CheckedAccess {
 };
 
 // Makes the item stop before each access outside its array, and each subscript outside its size. It takes a flattened
-// kernel with tags, and leaves it without tags and marks. Returns the accesses that other items may see.
+// kernel with tags, and leaves it without marks of subscripts. Returns the accesses that other items may see.
 std::vector<CheckedAccess> check_bounds(Kernel& kernel, ArrayTags& tags, CheckedSites& sites);
 
 // Removes the checks that a launch can make once for all items, from the arrays' footprints.

@@ -47,7 +47,7 @@ Origins::Origins(Function& item, ArrayTags& tags) : item_(item), tags_(tags) {
   for (Instruction& instruction : instructions(item)) {
     bool is_tag = is_array_tag(instruction);
     if ((!is_tag && !isa<AllocaInst>(instruction)) || !is_hidden(instruction)) continue;
-    if (is_tag && tags[tags.find(instruction)->array].is_nested) return;
+    if (is_tag && is_unplaced(instruction)) return;
     hidden.push_back(&instruction);
   }
   for (GlobalVariable& global : item.getParent()->globals()) {
@@ -56,6 +56,11 @@ Origins::Origins(Function& item, ArrayTags& tags) : item_(item), tags_(tags) {
     hidden.push_back(&global);
   }
   kept_in_memory_ = std::move(hidden);
+}
+
+bool Origins::is_unplaced(Value& start) const {
+  const KnownArray& array = tags_[tags_.find(start)->array];
+  return array.is_nested || !array.has_size;
 }
 
 Origins::Trace Origins::trace(Value& pointer) const {
@@ -78,8 +83,7 @@ Origins::Trace Origins::trace(Value& pointer) const {
       found.is_lost |= !isa<ConstantData>(value);
   }
   if (!found.is_lost) return found;
-  auto is_nested = [&](Value* start) { return tags_[tags_.find(*start)->array].is_nested; };
-  if (!kept_in_memory_ || any_of(found.starts, is_nested)) return {};
+  if (!kept_in_memory_ || any_of(found.starts, [&](Value* start) { return is_unplaced(*start); })) return {};
   for (Value* start : *kept_in_memory_)
     if (!is_contained(found.starts, start)) found.starts.push_back(start);
   return found;

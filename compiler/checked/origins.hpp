@@ -38,13 +38,15 @@ class Origins {
     bool is_lost = false;
   };
 
+  // Whether an address alone cannot show that it is this array's.
+  bool is_unplaced(llvm::Value& start) const;
   Trace trace(llvm::Value& pointer) const;
   Origin follow(llvm::Value& pointer);
   Origin follow_phi(llvm::PHINode& phi);
 
   llvm::Function& item_;
   ArrayTags& tags_;
-  std::optional<llvm::SmallVector<llvm::Value*>> kept_in_memory_;  // none if one of those is in another's element
+  std::optional<llvm::SmallVector<llvm::Value*>> kept_in_memory_;  // none if one of those is unplaced
   llvm::DenseMap<llvm::Value*, Origin> origins_;
 };
 

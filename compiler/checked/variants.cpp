@@ -8,6 +8,9 @@
 
 #include <lambent/detail/builtins.hpp>
 
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringExtras.h>
+
 namespace lambent::compiler {
 namespace {
 
@@ -49,8 +52,9 @@ std::optional<Kernel> specialize_for_arrays_in_bounds(Kernel& kernel, PassRunner
   if (!interface.groups) interface.checks->items = find_independence(proven);
   // Back ends take more care over the barriers of a kernel that can fault.
   if (proven.record()->use_empty()) proven.interface.faults.clear();
-  if (any_of(interface.arrays,
-             [](const ArrayParameter& each) { return (each.read || each.written) && each.footprint.empty(); }))
+  if (any_of(interface.arrays, [](const ArrayParameter& each) {
+        return (each.read || each.written) && each.footprint.empty() && each.kind != detail::array_kind::pointer;
+      }))
     return std::nullopt;
   if (std::optional<Kernel> disjoint = specialize_for_disjoint_arrays(proven, passes)) return disjoint;
   return proven;
@@ -61,15 +65,30 @@ void add_checks(Kernel& kernel, ArrayTags& tags, PassRunner& passes, const Diagn
   removeUnreachableBlocks(*kernel.item);
   CheckedSites sites(kernel.interface, diagnostics);
   add_instrumentation(*kernel.item, check_bounds(kernel, tags, sites), sites);
+  ArrayTags::remove_from(*kernel.item);
   passes.run(*kernel.item, "early-cse,adce");
 }
 
 }  // namespace
 
-KernelForms optimize_checked(Kernel kernel, ArrayTags tags, PassRunner& passes, const Diagnostics& diagnostics) {
+void name_unchecked_arrays(const Interface& interface, const Diagnostics& diagnostics) {
+  SetVector<StringRef> names;
+  auto add = [&](const ArrayParameter& array) {
+    if (array.kind == detail::array_kind::pointer && (array.read || array.written)) names.insert(array.name);
+  };
+  for_each(interface.arrays, add);
+  for (const NestedArray& nested : interface.nested) add(nested.array);
+  if (!names.empty())
+    diagnostics.inform(
+        "--check cannot test the indices into '" + join(names, "', '") +
+        "', since a pointer has no size; a std::span has one, and so has a class with lambent::array_traits");
+}
+
+KernelForms optimize_checked(Kernel kernel, std::optional<Kernel> dry_run, ArrayTags tags, PassRunner& passes,
+                             const Diagnostics& diagnostics) {
   add_checks(kernel, tags, passes, diagnostics);
-  prune_parameters(kernel);
-  KernelForms forms{std::move(kernel)};
+  prune_parameters(kernel, dry_run);
+  KernelForms forms{.general = std::move(kernel), .dry_run = std::move(dry_run)};
   Kernel& general = forms.general;
   if (general.interface.has_target(detail::for_cpu)) optimize(forms.instrumented.emplace(general.clone()), passes);
   remove_instrumentation(*general.item);

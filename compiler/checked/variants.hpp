@@ -9,6 +9,10 @@
 namespace lambent::compiler {
 
 // Adds the checks, and optimises. The general form has them all.
-KernelForms optimize_checked(Kernel kernel, ArrayTags tags, PassRunner& passes, const Diagnostics& diagnostics);
+KernelForms optimize_checked(Kernel kernel, std::optional<Kernel> dry_run, ArrayTags tags, PassRunner& passes,
+                             const Diagnostics& diagnostics);
+
+// Tells the user of those whose bounds no check knows.
+void name_unchecked_arrays(const Interface& interface, const Diagnostics& diagnostics);
 
 }  // namespace lambent::compiler

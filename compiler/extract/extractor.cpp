@@ -1,5 +1,6 @@
 #include "extract/extractor.hpp"
 
+#include "extract/bit_vectors.hpp"
 #include "extract/faults.hpp"
 #include "extract/host_code.hpp"
 #include "extract/indirect_calls.hpp"
@@ -8,6 +9,7 @@
 #include "extract/stack_arrays.hpp"
 #include "extract/standard_library.hpp"
 #include "extract/subscripts.hpp"
+#include "extract/unsized_globals.hpp"
 #include "extract/x86.hpp"
 #include "ir/builtins.hpp"
 #include "ir/math_functions.hpp"
@@ -84,6 +86,7 @@ void Extractor::import(Function& function) {
   cantFail(source.materialize());
   importer_.define(function, source);
   strip_host_code(function);
+  substitute_bit_access(function);
   mark_faults(function, [&](const Function& callee) { return has_definition(callee); });
   cut_before_faults(function);
   substitute_standard_library(function);
@@ -174,6 +177,8 @@ std::optional<Kernel> Extractor::extract(const Function& entry, Diagnostics& dia
   Importer importer(*kernel.module);
   kernel.item = &importer.declare(prepared);
   importer.define(*kernel.item, prepared);
+  point_to_unsized_globals(*kernel.item, host_);
+  settle_bit_accesses(*kernel.item);
   number_function_addresses(*kernel.module);
   if (is_at_o1_) allow_unrolling(*kernel.item);
   if (is_checked_) kernel.interface.checks.emplace();

@@ -21,11 +21,7 @@ std::string kernel_name(const CaptureTree& tree) {
   return name;
 }
 
-// Of the user's launches of a kernel. One whose count is not written as a constant stands as the largest number.
-struct LiteralCounts {
-  std::uint64_t least = UINT64_MAX;
-  std::uint64_t most = UINT64_MAX;
-};
+}  // namespace
 
 LiteralCounts find_literal_counts(const Function& entry) {
   SmallSetVector<const Function*, 8> library;
@@ -44,12 +40,12 @@ LiteralCounts find_literal_counts(const Function& entry) {
       if (const Use* count = find_if(call->args(), IsaPred<ConstantInt>); count != call->arg_end())
         counts.back() = cast<ConstantInt>(count)->getZExtValue();
     }
+  if (!entry.hasLocalLinkage()) counts.push_back(UINT64_MAX);  // other files may launch it
   return counts.empty() ? LiteralCounts{} : LiteralCounts{*min_element(counts), *max_element(counts)};
 }
 
-}  // namespace
-
-void describe_launch(Kernel& kernel, const Function& entry, const CaptureTree& tree, Diagnostics& diagnostics) {
+void describe_launch(Kernel& kernel, const Function& entry, LiteralCounts counts, const CaptureTree& tree,
+                     Diagnostics& diagnostics) {
   Interface& interface = kernel.interface;
   interface.place = tree.place;
   interface.name = kernel_name(tree);
@@ -63,9 +59,8 @@ void describe_launch(Kernel& kernel, const Function& entry, const CaptureTree& t
     interface.groups = detail::group_needs{{}, 0, exchange_bytes};
     copy(tree.group_extent, interface.groups->extent);
   }
-  LiteralCounts counts = find_literal_counts(entry);
   interface.has_tiny_launch = counts.least <= 2;
-  interface.has_one_item = counts.most <= 1 && entry.hasLocalLinkage();  // else other files may launch it
+  interface.has_one_item = counts.most <= 1;
 }
 
 }  // namespace lambent::compiler

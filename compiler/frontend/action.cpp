@@ -101,6 +101,11 @@ class Consumer : public ASTConsumer {
       // Code generation numbers unnamed types in its own order, so such a symbol might be another variable's.
       if (std::string symbol = symbols.getName(global); !StringRef(symbol).contains("$_"))
         tree.globals[symbol] = {global->getNameAsString(), 0, shapes.describe(global->getType())};
+    shapes.describe_pointees();
+    for (const FunctionDecl* function : used.undefined)
+      if (SourceLocation place = function->getFirstDecl()->getLocation();
+          !context.getSourceManager().isInSystemHeader(place) && !context.getSourceManager().isInMainFile(place))
+        tree.headers[symbols.getName(function)] = place_of(context.getSourceManager(), place).file;
     if (entry.getName() == "group_entry")
       describe_group_ids(entry, tree);
     else

@@ -13,6 +13,8 @@ using namespace clang;
 using Kind = Shape::Kind;
 
 constexpr std::int64_t pointer_size = 8;
+// What lies behind more pointers works too, but has no names and no sizes. One pointer may lead to a whole program.
+constexpr int deepest_described_pointer = 4;
 
 bool has_layout(QualType type) {
   if (type->isIncompleteType() || type->isFunctionType() || type->isVariablyModifiedType()) return false;
@@ -97,6 +99,20 @@ ShapeId ShapeBuilder::describe(QualType type) {
   return id;
 }
 
+void ShapeBuilder::describe_pointees() {
+  ShapeId untyped = pointees_.empty() ? -1 : add(untyped_bytes());
+  std::size_t next = 0;
+  for (int depth = 0; next < pointees_.size(); ++depth)
+    for (std::size_t end = pointees_.size(); next < end; ++next) {
+      auto [pointer, pointee] = pointees_.begin()[std::ptrdiff_t(next)];
+      if (pointee->isFunctionType()) continue;
+      bool is_described = has_layout(pointee) && !context_.getTypeSizeInChars(pointee).isZero() &&
+                          (depth < deepest_described_pointer || !holds_address(pointee));
+      ShapeId target = is_described ? describe(pointee) : untyped;
+      tree_.shapes[pointer].target = target;
+    }
+}
+
 ShapeId ShapeBuilder::add(Shape shape) {
   tree_.shapes.push_back(std::move(shape));
   return ShapeId(tree_.shapes.size() - 1);
@@ -118,7 +134,12 @@ Shape ShapeBuilder::blank(QualType type, Kind kind) const {
 
 Shape ShapeBuilder::reference_to(QualType target) {
   Shape shape = blank(context_.getPointerType(target), Kind::pointer);
-  if (!has_layout(target)) return shape;
+  if (target->isFunctionType()) return shape;
+  if (!has_layout(target)) {
+    shape.target =
+        target->isIncompleteArrayType() ? describe(context_.getBaseElementType(target)) : add(untyped_bytes());
+    return shape;
+  }
   shape.kind = Kind::reference;
   std::tie(target, shape.offset) = most_derived(context_, target);
   shape.target = describe(target);
@@ -142,7 +163,7 @@ Shape ShapeBuilder::build(QualType type) {
     return shape;
   }
 
-  if (holds_address(type)) return blank(type, Kind::pointer);
+  if (holds_address(type)) return blank(type, type->isUnionType() ? Kind::mixed : Kind::pointer);
   if (type->isSpecificBuiltinType(BuiltinType::Float) || type->isSpecificBuiltinType(BuiltinType::Double))
     return blank(type, Kind::floating);
   bool is_integer = type->isIntegralOrEnumerationType() && context_.getTypeSize(type) <= 64;
@@ -215,6 +236,7 @@ Shape ShapeBuilder::record(const CXXRecordDecl& declaration, QualType type) {
     if (capture) ++capture;
   }
   if (is_standard(declaration) && recognize(declaration, shape)) shape.members.clear();
+  if (is_standard(declaration) && recognize_owner(declaration, shape)) return shape;
   apply_traits(type, shape);
   return shape;
 }
@@ -262,7 +284,7 @@ void ShapeBuilder::replace_members(Shape& record, std::int64_t base, const std::
 }
 
 // Turns `shape` into a container or a reference if it is a standard one. The name says what the type means; its members
-// say how this library lays it out, and a layout that is not expected leaves the type unmappable.
+// say how this library lays it out, and with a layout that is not expected its pointers stay raw ones.
 bool ShapeBuilder::recognize(const CXXRecordDecl& declaration, Shape& shape) {
   QualType element = element_type_of(&declaration);
   if (element.isNull() || !has_layout(element) || !isa<ClassTemplateSpecializationDecl>(declaration)) return false;
@@ -287,13 +309,8 @@ bool ShapeBuilder::recognize(const CXXRecordDecl& declaration, Shape& shape) {
     shape = reference_to(element);
     return true;
   }
-  if (name == "vector" && !element->isBooleanType() && laid_out_as({Kind::pointer, Kind::pointer, Kind::pointer})) {
-    const CXXRecordDecl* allocator =
-        cast<ClassTemplateSpecializationDecl>(declaration).getTemplateArgs()[1].getAsType()->getAsCXXRecordDecl();
-    shape.is_on_heap = is_standard(*allocator) && allocator->getName() == "allocator";
-    return container(detail::array_kind::begin_end, 0, pointer_size);
-  }
   if (name == "span" || name == "basic_string_view" || name == "initializer_list" || name == "valarray") {
+    shape.is_on_heap = name == "valarray";
     if (laid_out_as({Kind::pointer, Kind::integer})) return container(detail::array_kind::begin_count, 0, pointer_size);
     if (laid_out_as({Kind::integer, Kind::pointer})) return container(detail::array_kind::begin_count, pointer_size, 0);
   }
@@ -302,6 +319,46 @@ bool ShapeBuilder::recognize(const CXXRecordDecl& declaration, Shape& shape) {
     return container(detail::array_kind::begin_fixed, 0, count.getAsIntegral().getExtValue());
   }
   return false;
+}
+
+// The same for a vector or a string, whose allocator's members, if it has any, stay beside the container.
+bool ShapeBuilder::recognize_owner(const CXXRecordDecl& declaration, Shape& shape) {
+  const auto* specialization = dyn_cast<ClassTemplateSpecializationDecl>(&declaration);
+  bool is_string = declaration.getName() == "basic_string";
+  if (!specialization || (!is_string && declaration.getName() != "vector")) return false;
+  QualType element = element_type_of(&declaration);
+  if (!has_layout(element)) return false;
+  bool has_bits = !is_string && element->isBooleanType();
+  using Kinds = std::vector<Kind>;
+  Kinds kinds = is_string  ? Kinds{Kind::pointer, Kind::integer, Kind::bytes}
+                : has_bits ? Kinds{Kind::pointer, Kind::integer, Kind::pointer, Kind::integer, Kind::pointer}
+                           : Kinds(3, Kind::pointer);
+  std::vector<Member> scalars;
+  collect_scalars(tree_, shape, 0, scalars);
+  if (scalars.size() < kinds.size()) return false;
+  ArrayRef<Member> own = ArrayRef(scalars).take_back(kinds.size());
+  for (auto [position, scalar] : llvm::enumerate(own))
+    if (tree_[scalar.shape].kind != kinds[position] ||
+        scalar.offset != own[0].offset + std::int64_t(position) * pointer_size)
+      return false;
+
+  Shape container = blank(context_.VoidPtrTy, Kind::container);
+  container.type = shape.type;
+  container.size = std::int64_t(kinds.size() - (is_string ? 1 : 0)) * pointer_size;
+  container.container = is_string ? detail::array_kind::string : detail::array_kind::begin_end;
+  container.extent = has_bits ? 4 * pointer_size : pointer_size;
+  container.pointer_words = is_string ? 0b1 : has_bits ? 0b10101 : 0b111;
+  container.target = describe(has_bits ? pointees_.lookup(own[0].shape) : element);
+  const CXXRecordDecl* allocator = specialization->getTemplateArgs().asArray().back().getAsType()->getAsCXXRecordDecl();
+  container.is_on_heap = !is_string && is_standard(*allocator) && allocator->getName() == "allocator";
+  if (container.size == shape.size) {
+    shape = std::move(container);
+    return true;
+  }
+  shape.members.assign(scalars.begin(), scalars.end() - std::ptrdiff_t(kinds.size()));
+  shape.members.push_back({"", own[0].offset, add(std::move(container))});
+  if (is_string) shape.members.push_back(own.back());
+  return true;
 }
 
 }  // namespace lambent::compiler::frontend

@@ -51,10 +51,11 @@ class Walker {
   }
 
   void use(const Decl* declaration) {
-    if (const auto* function = dyn_cast_or_null<FunctionDecl>(declaration))
-      if (const FunctionDecl* definition = function->getDefinition();
-          definition && (!is_followed_ || is_followed_(*definition)))
-        used_.functions.insert(definition);
+    if (const auto* function = dyn_cast_or_null<FunctionDecl>(declaration)) {
+      const FunctionDecl* definition = function->getDefinition();
+      if (definition && (!is_followed_ || is_followed_(*definition))) used_.functions.insert(definition);
+      if (!definition && !function->isTemplated() && !function->isImplicit()) used_.undefined.insert(function);
+    }
     if (const auto* binding = dyn_cast_or_null<BindingDecl>(declaration)) statements_.push_back(binding->getBinding());
     const auto* variable = dyn_cast_or_null<VarDecl>(declaration);
     if (!variable || variable->isTemplated() || variable->getType()->isDependentType()) return;

@@ -9,7 +9,8 @@ namespace lambent::compiler::frontend {
 struct UsedDeclarations {
   llvm::SetVector<const clang::VarDecl*> globals;
   llvm::SetVector<const clang::FunctionDecl*> functions;
-  const clang::FunctionDecl* body = nullptr;  // the call operator
+  llvm::SetVector<const clang::FunctionDecl*> undefined;  // in this file
+  const clang::FunctionDecl* body = nullptr;              // the call operator
   // The first function of the user's that it calls: their lambda, even where an algorithm has wrapped it.
   const clang::FunctionDecl* first_user_function = nullptr;
 };

@@ -101,6 +101,14 @@ Error CodeGenerator::generate(KernelForms& forms, const std::string& prefix, con
       return error;
   }
 
+  if (forms.dry_run) {
+    TimeTraceScope timer("Lambent dry run");
+    compiled.dry_run_function = prefix + ".dry_run";
+    if (Error error = cpu_.generate_dry_run(std::move(*forms.dry_run), compiled.dry_run_function, *interface.dry_run)
+                          .moveInto(cpu_modules_.emplace_back()))
+      return error;
+  }
+
   auto place_of = [&](unsigned tag) { return diagnostics.user_place(diagnostics.line_tags.location(tag)); };
   for (ArrayParameter& array : interface.arrays)
     for (AccessSite& site : array.sites) site.place = place_of(site.line_tag);

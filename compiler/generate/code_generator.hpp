@@ -27,6 +27,7 @@ struct CompiledKernel {
   Interface interface;
   std::vector<CompiledVariant> variants;
   std::string instrumented_function;
+  std::string dry_run_function;
   std::unique_ptr<CompiledKernel> fallback;
 };
 

@@ -92,7 +92,8 @@ class Emitter {
          global(i64(0), /*is_constant=*/false),
          kernel.fallback ? describe(*kernel.fallback) : null(),
          record<detail::combining_plan>({table(interface.combined_variables), table(interface.combined_tables)}),
-         table(interface.work)}));
+         table(interface.work),
+         interface.dry_run ? dry_run(*interface.dry_run, kernel.dry_run_function) : null()}));
   }
 
   Constant* u32(std::uint32_t value) { return ConstantInt::get(Type::getInt32Ty(context_), value); }
@@ -134,7 +135,7 @@ class Emitter {
 
   Constant* row(const HostObject& object) {
     return record<detail::object_path>({object.global.empty() ? null() : module_.getNamedValue(object.global),
-                                        i64(object.parent), i64(object.offset)});
+                                        i64(object.parent), i64(object.offset), i64(object.may_dangle)});
   }
 
   Constant* row(const detail::byte_range& range) {
@@ -179,14 +180,15 @@ class Emitter {
     return record<detail::array_path>({text(array.name), i64(array.object), i64(array.offset), i64(array.extent),
                                        finder(array.finder), i64(array.element_size), i64(array.overwritten_per_item),
                                        table(array.written_ranges), table(array.footprint),
-                                       u32(std::uint32_t(array.kind)), access(array)});
+                                       u32(std::uint32_t(array.kind)), access(array), i64(array.mark)});
   }
 
   Constant* row(const NestedArray& nested) {
     const ArrayParameter& array = nested.array;
     return record<detail::nested_path>({text(array.name), i64(array.object), i64(array.offset), i64(array.extent),
                                         finder(array.finder), i64(array.element_size), i64(nested.pointers),
-                                        i64(nested.alignment), u32(std::uint32_t(array.kind)), access(array)});
+                                        i64(nested.alignment), u32(std::uint32_t(array.kind)), access(array),
+                                        i64(array.mark)});
   }
 
   Constant* access(const ArrayParameter& array) {
@@ -235,6 +237,12 @@ class Emitter {
         {table(sites), i64(std::int64_t(interface.checks->items)),
          instrumented_function.empty() ? null() : declare_cpu_function(instrumented_function, 3),
          i64(interface.checks->instrumented_local_bytes)}));
+  }
+
+  Constant* dry_run(const DryRunPlan& plan, const std::string& function) {
+    return global(record<detail::dry_run_plan>({declare_cpu_function(function, 4), u32(plan.array_marks),
+                                                u32(plan.nested_marks), i64(std::int64_t(plan.values)), i64(plan.flags),
+                                                global(i64(0), /*is_constant=*/false)}));
   }
 
   // The code is stored once, in the form that `lambent show` looks for.

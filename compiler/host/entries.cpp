@@ -10,7 +10,7 @@ namespace lambent::compiler {
 
 using namespace llvm;
 
-std::vector<Entry> take_entries(Module& host) {
+std::vector<Entry> take_entries(Module& host, bool is_at_o1) {
   GlobalVariable* annotations = host.getNamedGlobal("llvm.global.annotations");
   if (!annotations) return {};
   MapVector<Function*, Entry> found;
@@ -53,7 +53,7 @@ std::vector<Entry> take_entries(Module& host) {
     }
     for (Shape& shape : entry.tree.shapes)
       if (shape.finder) shape.finder->lister = listers.lookup(shape.finder->lister);
-    entries.emplace_back(std::move(entry)).function = function;
+    entries.push_back({function, std::move(entry.tree), entry.is_checked, is_at_o1, find_literal_counts(*function)});
   }
   return entries;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/capture_tree.hpp"
+#include "extract/launch_facts.hpp"
 
 #include <llvm/IR/Module.h>
 
@@ -14,11 +14,13 @@ struct Entry {
   llvm::Function* function = nullptr;
   CaptureTree tree;
   bool is_checked = false;
+  bool is_at_o1 = false;
+  LiteralCounts counts = {};
 };
 
 // Finds the entries, and removes their annotations, which would keep them alive in the host's code.
 // There are none, after an error, if no kernel could be compiled.
-std::vector<Entry> take_entries(llvm::Module& host);
+std::vector<Entry> take_entries(llvm::Module& host, bool is_at_o1);
 
 // After errors. Empties the module, so that Clang does not go on to optimise it.
 void abandon(llvm::Module& host);

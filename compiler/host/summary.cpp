@@ -33,6 +33,7 @@ std::string summarize(const Interface& interface) {
       row(value.name, "value", value.type);
   if (interface.groups)
     out << formatv("  in work-groups, with {0} bytes of fixed local memory\n", interface.groups->local_bytes);
+  if (interface.dry_run) out << "  finds its bounds in a dry run, where the indices do not tell\n";
   if (interface.checks) out << "  checked\n";
   for (const FaultSite& fault : interface.faults)
     if (!fault.check) out << formatv("  may stop at {0}:{1}: {2}\n", fault.place.file, fault.place.line, fault.what);

@@ -48,6 +48,8 @@ static json::Value toJSON(const Shape& shape) {
                       {"container", int(shape.container)},
                       {"extent", shape.extent},
                       {"finder", shape.finder},
+                      {"pointer_words", shape.pointer_words},
+                      {"is_untyped", shape.is_untyped},
                       {"is_on_heap", shape.is_on_heap},
                       {"is_distributed", shape.is_distributed}};
 }
@@ -61,6 +63,7 @@ static bool fromJSON(const json::Value& value, Shape& shape, json::Path path) {
                   object.map("members", shape.members) && object.map("target", shape.target) &&
                   object.map("offset", shape.offset) && object.map("container", container) &&
                   object.map("extent", shape.extent) && object.map("finder", shape.finder) &&
+                  object.map("pointer_words", shape.pointer_words) && object.map("is_untyped", shape.is_untyped) &&
                   object.map("is_on_heap", shape.is_on_heap) && object.map("is_distributed", shape.is_distributed);
   shape.kind = Shape::Kind(kind);
   shape.container = detail::array_kind(container);
@@ -76,22 +79,32 @@ static bool fromJSON(const json::Value& value, CaptureTree& tree, json::Path pat
                   object.map("group", tree.group_extent) && object.map("file", tree.place.file) &&
                   object.map("line", line) && object.map("column", column) &&
                   object.map("libraries", tree.library_folders) && object.map("targets", tree.targets) &&
-                  object.map("algorithm", tree.algorithm) && object.map("operands", tree.operands);
+                  object.map("algorithm", tree.algorithm) && object.map("operands", tree.operands) &&
+                  object.map("headers", tree.headers);
   tree.place.line = line;
   tree.place.column = column;
   return complete;
 }
 
 std::string to_json(const CaptureTree& tree) {
-  json::Object globals;
-  for (const auto& [symbol, global] : tree.globals) globals[symbol] = global;
-  json::Object operands;
-  for (const auto& [role, text] : tree.operands) operands[role] = text;
-  json::Value value =
-      json::Object{{"shapes", tree.shapes},   {"body", tree.body},           {"globals", std::move(globals)},
-                   {"indices", tree.indices}, {"group", tree.group_extent},  {"file", tree.place.file},
-                   {"line", tree.place.line}, {"column", tree.place.column}, {"libraries", tree.library_folders},
-                   {"targets", tree.targets}, {"algorithm", tree.algorithm}, {"operands", std::move(operands)}};
+  auto object_of = [](const auto& map) {
+    json::Object object;
+    for (const auto& [key, value] : map) object[key] = value;
+    return object;
+  };
+  json::Value value = json::Object{{"shapes", tree.shapes},
+                                   {"body", tree.body},
+                                   {"globals", object_of(tree.globals)},
+                                   {"indices", tree.indices},
+                                   {"group", tree.group_extent},
+                                   {"file", tree.place.file},
+                                   {"line", tree.place.line},
+                                   {"column", tree.place.column},
+                                   {"libraries", tree.library_folders},
+                                   {"targets", tree.targets},
+                                   {"algorithm", tree.algorithm},
+                                   {"operands", object_of(tree.operands)},
+                                   {"headers", object_of(tree.headers)}};
   return llvm::formatv("{0}", value);
 }
 

@@ -21,6 +21,9 @@ inline constexpr llvm::StringLiteral checked_entry_annotation = "lambent.checked
 inline constexpr llvm::StringLiteral tree_annotation_prefix = "lambent.tree:";
 inline constexpr llvm::StringLiteral lister_annotation_prefix = "lambent.lister:";
 
+// Between the name of a static variable and its file's identity, in the symbol that other files know it by.
+inline constexpr llvm::StringLiteral exposed_infix = ".lambent.";
+
 inline constexpr llvm::StringLiteral virtual_table_type = "virtual table";
 
 using ShapeId = int;
@@ -44,7 +47,8 @@ struct Shape {
     integer,
     floating,
     bytes,      // a union, a bit-field or the like, with no pointer in it
-    pointer,    // a raw pointer, or a union that may hold one: it can be copied but not followed
+    pointer,    // a raw pointer to `target`; without one, to a function or a virtual table
+    mixed,      // a union that may hold a pointer
     reference,  // to `target`
     container,  // of `target`
     local,      // a lambent::local_array's handle
@@ -65,13 +69,17 @@ struct Shape {
   detail::array_kind container = detail::array_kind::in_place;
   std::int64_t extent = 0;
   std::optional<ArrayFinder> finder;  // for a listed array
+  std::int64_t pointer_words = 1;     // a bit for each word from `offset` on that is an address
+  bool is_untyped = false;            // void, or what a pointer to an incomplete type leads to
   bool is_on_heap = false;            // for a vector with the usual allocator
   bool is_distributed = false;        // for the buffer inside an mpi::array
 };
 
-// How many of a slot's words, from its `offset` on, are addresses.
-inline std::int64_t pointers_in(const Shape& slot) {
-  return slot.kind == Shape::Kind::container && slot.container == detail::array_kind::begin_end ? 3 : 1;
+inline Shape untyped_bytes() {
+  Shape bytes;
+  bytes.size = 1;
+  bytes.is_untyped = true;
+  return bytes;
 }
 
 struct Index {
@@ -82,7 +90,8 @@ struct Index {
 struct CaptureTree {
   std::vector<Shape> shapes;
   ShapeId body = 0;
-  std::map<std::string, Member> globals;  // by symbol
+  std::map<std::string, Member> globals;       // by symbol
+  std::map<std::string, std::string> headers;  // likewise: where each function without a definition is declared
   std::vector<Index> indices;
   std::vector<int> group_extent;                // empty for a plain range; zeros where the item's type does not fix it
   SourcePlace place;                            // of the user's lambda, or of their call of an algorithm

@@ -107,6 +107,11 @@ SourcePlace Diagnostics::user_place(const DILocation* location) const {
   return kernel_place_;
 }
 
+bool Diagnostics::is_users_own(const Instruction& instruction) const {
+  std::vector<Frame> frames = frames_of(instruction.getDebugLoc().get());
+  return !frames.empty() && !frames.front().is_library;
+}
+
 void Diagnostics::report(const Instruction& at, const Twine& what, const Twine& advice, StringRef subject) {
   report(at.getDebugLoc().get(), what, advice, subject);
 }
@@ -145,6 +150,11 @@ void Diagnostics::report_bug(const Twine& what) {
   report("could not be compiled: " + what, "this is a bug in Lambent, so please report it with this file");
 }
 
+void Diagnostics::inform(const Twine& text) const {
+  if (installed_printer()) return installed_printer()(Severity::remark, kernel_place_, text.str());
+  errs() << with_place(kernel_place_, "remark: " + text.str()) << "\n";
+}
+
 void Diagnostics::remark(const SourcePlace& place, StringRef text) const {
   if (installed_printer() && host_.getContext().getDiagHandlerPtr()->isPassedOptRemarkEnabled("lambent"))
     installed_printer()(Severity::remark, place, text);
@@ -155,7 +165,9 @@ void Diagnostics::print(PrintedErrors& printed) const {
   sort(ordered, [](const Problem& a, const Problem& b) { return a.error.place < b.error.place; });
   for (const Problem& problem : ordered) {
     const SourcePlace& place = problem.error.place;
-    if (!printed.insert(with_place({place.file, place.line, 0}, problem.error.text)).second) continue;
+    // An algorithm's kernels may each put one mistake in other words.
+    if (!printed.insert(with_place({place.file, place.line, 0}, operands_.empty() ? problem.error.text : "")).second)
+      continue;
     if (const DiagnosticPrinter& printer = installed_printer()) {
       printer(Severity::error, problem.error.place, problem.error.text);
       for (const Line& note : problem.notes) printer(Severity::note, note.place, note.text);

@@ -52,6 +52,11 @@ class Diagnostics {
   SourcePlace user_place(const llvm::Instruction& instruction) const;
   SourcePlace user_place(const llvm::DILocation* location) const;
 
+  // Whether the user wrote it, and no library.
+  bool is_users_own(const llvm::Instruction& instruction) const;
+
+  // Of the whole kernel. It is no warning, which -Werror would make an error of.
+  void inform(const llvm::Twine& text) const;
   // Printed at once, if -Rpass=lambent asks for it.
   void remark(const SourcePlace& place, llvm::StringRef text) const;
 

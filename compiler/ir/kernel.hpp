@@ -20,6 +20,7 @@ struct HostObject {
   std::string global;  // its symbol, when it is a global variable
   std::int64_t parent = -1;
   std::int64_t offset = 0;
+  bool may_dangle = false;
 };
 
 struct AccessSite {
@@ -40,6 +41,7 @@ struct ArrayParameter {
   std::int64_t element_size = 1;
   std::int64_t overwritten_per_item = 0;
   std::uint32_t further_access = 0;  // of detail::access_flags
+  unsigned mark = 0;
   std::vector<detail::byte_range> written_ranges;
   std::vector<detail::footprint_step> footprint;
   std::vector<AccessSite> sites;
@@ -89,6 +91,13 @@ struct CheckPlan {
   std::uint64_t instrumented_local_bytes = 0;
 };
 
+struct DryRunPlan {
+  unsigned array_marks = 1;
+  unsigned nested_marks = 1;
+  std::uint64_t values = 0;
+  std::uint32_t flags = 0;
+};
+
 struct PatternSite {
   detail::access_pattern facts;  // without its file and line
   unsigned line_tag = 0;
@@ -121,6 +130,7 @@ struct Interface {
   std::vector<PrintSite> prints;
   std::optional<detail::group_needs> groups;
   std::optional<CheckPlan> checks;
+  std::optional<DryRunPlan> dry_run;
   AccessPatterns patterns;
   std::vector<detail::footprint_step> work;
   std::vector<detail::update_target> combined_variables;

@@ -14,6 +14,7 @@ struct KernelForms {
   Kernel general;
   std::vector<Guarded> faster = {};  // the fastest first
   std::optional<Kernel> instrumented = {};
+  std::optional<Kernel> dry_run = {};
 };
 
 }  // namespace lambent::compiler

@@ -19,14 +19,34 @@ std::vector<Span> merged(std::vector<Span> spans) {
   return result;
 }
 
+Layout::Layout(CaptureTree tree) : tree_(std::move(tree)), untyped_pointer_(ShapeId(tree_.shapes.size())) {
+  Shape& pointer = tree_.shapes.emplace_back();
+  pointer.kind = Kind::pointer;
+  pointer.size = pointer.alignment = word;
+  pointer.target = untyped_pointer_ + 1;
+  tree_.shapes.push_back(untyped_bytes());
+}
+
 ShapeId Layout::describe(Type* type, const DataLayout& data_layout) {
+  if (type->isPointerTy()) return untyped_pointer_;
   Shape shape;
-  shape.kind = type->isPointerTy() ? Kind::pointer : Kind::bytes;
+  if (type->isFloatTy() || type->isDoubleTy()) shape.kind = Kind::floating;
+  if (type->isIntegerTy() && type->getIntegerBitWidth() <= 64) shape.kind = Kind::integer;
   if (type->isSized()) {
     shape.size = std::int64_t(data_layout.getTypeAllocSize(type));
     shape.alignment = std::int64_t(data_layout.getABITypeAlign(type).value());
   }
-  if (auto* record = dyn_cast<StructType>(type); record && record->isSized()) {
+  // Of another file's vector, only the name and the size are left. One of bools, or with an allocator's data, is
+  // larger.
+  if (auto* record = dyn_cast<StructType>(type);
+      record && record->hasName() && shape.size == 3 * word &&
+      record->getName().split('.').second.split('.').first == "std::vector") {
+    shape.kind = Kind::container;
+    shape.container = detail::array_kind::begin_end;
+    shape.extent = word;
+    shape.pointer_words = 0b111;
+    shape.target = tree_[untyped_pointer_].target;
+  } else if (record && record->isSized()) {
     shape.kind = Kind::record;
     for (auto [index, member] : enumerate(record->elements()))
       shape.members.push_back({"", std::int64_t(data_layout.getStructLayout(record)->getElementOffset(index)),
@@ -42,7 +62,7 @@ ShapeId Layout::describe(Type* type, const DataLayout& data_layout) {
 bool Layout::holds(ShapeId id, bool raw_pointers_count) const {
   const Shape& shape = tree_[id];
   if (shape.kind == Kind::reference || shape.kind == Kind::container || shape.kind == Kind::local) return true;
-  if (shape.kind == Kind::pointer) return raw_pointers_count;
+  if (shape.kind == Kind::pointer || shape.kind == Kind::mixed) return raw_pointers_count;
   if (shape.kind == Kind::array) return holds(shape.target, raw_pointers_count);
   if (auto known = holds_.find({id, raw_pointers_count}); known != holds_.end()) return known->second;
   return holds_[{id, raw_pointers_count}] =
@@ -51,6 +71,14 @@ bool Layout::holds(ShapeId id, bool raw_pointers_count) const {
 
 bool Layout::has_slots(ShapeId shape) const { return holds(shape, false); }
 bool Layout::has_addresses(ShapeId shape) const { return holds(shape, true); }
+
+bool Layout::is_too_long_to_list(ShapeId array) const {
+  constexpr std::int64_t most_elements = 32;
+  std::int64_t elements = 1;
+  for (; tree_[array].kind == Kind::array; array = tree_[array].target)
+    elements *= tree_[array].size / std::max<std::int64_t>(tree_[tree_[array].target].size, 1);
+  return elements > most_elements;
+}
 
 Part Layout::member_of(const Part& record, const Member& member) const {
   if (member.name.empty()) return {member.shape, record.offset + member.offset, record.path, record.named};
@@ -81,7 +109,8 @@ void Layout::for_each_leaf(const Part& whole, Span span, Leaves which, function_
     std::int64_t first = std::max<std::int64_t>(span.begin - whole.offset, 0) / step;
     std::int64_t last = (std::min(span.end - whole.offset, shape.size) - 1) / step;
     // Two, since the span may start in the middle of the first.
-    if (which == Leaves::addresses && !has_slots(shape.target)) last = std::min(last, first + 1);
+    if (which == Leaves::addresses && !has_slots(shape.target) && is_too_long_to_list(whole.shape))
+      last = std::min(last, first + 1);
     for (std::int64_t index = first; index <= last; ++index)
       for_each_leaf(element_of(whole, index), span, which, visit);
   } else {
@@ -108,11 +137,17 @@ Part Layout::part_around(const Part& whole, Span span) const {
   return parts.empty() ? whole : parts.back();
 }
 
+std::optional<Part> Layout::array_around(ShapeId whole, std::int64_t offset) const {
+  for (const Part& part : parts_around({whole, 0, "", whole}, {offset, offset + 1}))
+    if (tree_[part.shape].kind == Kind::array) return part;
+  return std::nullopt;
+}
+
 Span Layout::reach(ShapeId whole, std::int64_t offset, std::int64_t stride, bool is_forward) const {
   auto is_array = [&](const Part& part) { return tree_[part.shape].kind == Kind::array; };
   std::vector<Part> here = parts_around({whole, 0, "", whole}, {offset, offset + 1});
   Span result;
-  if (auto array = find_if(here, is_array); array != here.end()) result = span_of(*array);
+  if (std::optional<Part> array = array_around(whole, offset)) result = span_of(*array);
   bool is_in_array = !result.empty();
 
   if (!is_forward) {

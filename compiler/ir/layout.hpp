@@ -39,12 +39,13 @@ struct Part {
 
 class Layout {
  public:
-  explicit Layout(CaptureTree tree) : tree_(std::move(tree)) {}
+  explicit Layout(CaptureTree tree);
 
   const CaptureTree& tree() const { return tree_; }
   const Shape& operator[](ShapeId id) const { return tree_[id]; }
   Span span_of(const Part& part) const { return {part.offset, part.offset + tree_[part.shape].size}; }
 
+  ShapeId untyped_pointer() const { return untyped_pointer_; }
   // A shape for a global that the front end did not describe. Its pointers are all raw.
   ShapeId describe(llvm::Type* type, const llvm::DataLayout& data_layout);
 
@@ -54,13 +55,18 @@ class Layout {
   // Whether there is a slot or a raw pointer in it.
   bool has_addresses(ShapeId shape) const;
 
-  // With `addresses`, one element stands for all in an array that has only raw pointers.
+  // For an array with raw pointers: whether they are too many to be parameters.
+  bool is_too_long_to_list(ShapeId array) const;
+  // With `addresses`, one element stands for all in a long array that has only raw pointers.
   enum class Leaves { all, addresses };
   // Visits, in order, the parts of `whole` that are neither records nor arrays and that overlap `span`.
   void for_each_leaf(const Part& whole, Span span, Leaves which, llvm::function_ref<void(const Part&)> visit) const;
 
   // The smallest part of `whole` that contains `span`.
   Part part_around(const Part& whole, Span span) const;
+
+  // The outermost array that has the byte at `offset`.
+  std::optional<Part> array_around(ShapeId whole, std::int64_t offset) const;
 
   // The bytes that a pointer at `offset` can reach in steps of `stride`. One array's end is the next member's start,
   // so unless it is known to go forward, it may belong to either.
@@ -74,6 +80,7 @@ class Layout {
   std::vector<Part> parts_around(const Part& whole, Span span) const;
 
   CaptureTree tree_;
+  ShapeId untyped_pointer_;
   mutable std::map<std::pair<ShapeId, bool>, bool> holds_;
 };
 

@@ -14,24 +14,9 @@ using namespace llvm;
 using Kind = Region::Kind;
 
 StringRef advice_for_type(StringRef type) {
-  static constexpr std::pair<StringLiteral, StringLiteral> by_prefix[] = {
-      {"std::vector<bool", "use std::vector<char> or std::vector<std::uint8_t>"},
-      {"std::vector<", "its allocator is not the standard one, so use a std::span of it instead"},
-      {"std::function<", "pass the lambda itself, through auto or a template parameter"},
-      {"std::basic_string<", "capture a std::string_view of it"},
-      {"std::unique_ptr<", "capture a reference to its object, or a std::span(p.get(), n) of its array"},
-      {"std::shared_ptr<", "capture a reference to its object, or a std::span(p.get(), n) of its array"},
-      {"std::optional<", "capture a reference to the value in it"},
-      {"std::variant<", "capture a reference to the value in it"},
-      {"__gnu_cxx::__normal_iterator<", "capture the container, or a std::span(first, last)"},
-      {"Eigen::", "include <lambent/eigen.hpp>, which covers the dense types"},
-      {"std::", "copy what the kernel needs into a std::vector, sorted if it must search"},
-  };
-  if (type.contains("(*)")) return "pass a lambda that calls the function instead";
-  if (type.ends_with("*")) return "say how many elements it points to with std::span(p, n), or capture a reference";
-  for (auto [prefix, advice] : by_prefix)
-    if (type.starts_with(prefix)) return advice;
-  return "capture its data as a std::span(p, n), or specialise lambent::array_traits for the type";
+  if (type.starts_with("std::function<")) return "pass the lambda itself, through auto or a template parameter";
+  if (type.contains("(*)") || type.contains("::*)")) return "pass a lambda that calls the function instead";
+  return "capture a reference to the value in it";
 }
 
 class Validator {
@@ -41,7 +26,10 @@ class Validator {
 
   void check(Instruction& instruction) {
     for (const Access& access : accesses_of(instruction))
-      for (const AccessedBytes& accessed : points_to_.bytes_of(access)) check(access, accessed);
+      for (const AccessedBytes& accessed : points_to_.bytes_of(access)) {
+        check(access, accessed);
+        check_hidden_pointers(access, accessed);
+      }
     if (auto* call = dyn_cast<CallInst>(&instruction); call && !isa<IntrinsicInst>(call)) check_call(*call);
     if (isa<ICmpInst>(instruction) || instruction.getOpcode() == Instruction::Sub) check_comparison(instruction);
   }
@@ -62,21 +50,47 @@ class Validator {
       diagnostics_.report(at, "uses " + described(part) + ", a handle inside an array's elements",
                           "capture it by itself, or keep a few in a std::array", part.path);
     else if (region.kind == Kind::too_deep)
-      diagnostics_.report(at, "follows references without end, to " + described(part),
-                          "keep the nodes in a std::vector, and link them by index", "references");
+      report_links(at, region);
     else if (region.kind == Kind::too_many)
       diagnostics_.report(
           at,
           "reaches thousands of separate arrays and objects, and a launch can pass " + Twine(most_arrays) + " at most",
           advice_for_many_arrays, "references");
-    else if (type.ends_with("*") || type.contains("(*)"))
-      diagnostics_.report(at,
-                          "follows the raw pointer " + described(part) + ", whose target cannot be copied to a device",
-                          advice_for_type(type), part.path);
     else
-      diagnostics_.report(
-          at, "uses " + described(part) + ", whose data lies behind pointers that cannot be copied to a device",
-          advice_for_type(type), part.path);
+      diagnostics_.report(at, "uses " + described(part) + ", which holds a pointer that a device cannot follow",
+                          advice_for_type(type), part.path);
+  }
+
+  void report_links(const Instruction& at, const Region& last) {
+    const Region* first = &last;
+    for (const Region* region = &last; region->parent >= 0; region = &regions_[region->parent])
+      if (region->slot.shape == last.slot.shape ||
+          StringRef(region->slot.path).rtrim("[]") == StringRef(first->slot.path).rtrim("[]"))
+        first = region;
+    bool is_standard = StringRef(layout_[first->slot.named].type).starts_with("std::");
+    diagnostics_.report(at, "follows links without end, from " + described(first->slot),
+                        is_standard ? "copy what the kernel needs into a std::vector, sorted if it must search"
+                                    : "keep the nodes in a std::vector, and link them by index",
+                        "references");
+  }
+
+  void check_hidden_pointers(const Access& access, const AccessedBytes& accessed) {
+    const Region& region = regions_[accessed.at.region];
+    const Instruction& at = access.instruction();
+    if (region.kind == Kind::object && regions_.find_hidden_target(access, accessed) &&
+        (!isa<LoadInst>(at) || !accessed.at.is_exact() || points_to_.bytes_of(access).size() != 1))
+      diagnostics_.report(at,
+                          "chooses at run time among pointers that the type of " + described(region.whole) + " hides",
+                          "copy them to variables of their own types before the launch", region.name());
+    if (!access.writes) return;
+    for (RegionId id = accessed.at.region + 1; id < regions_.count(); ++id) {
+      const Region& target = regions_[id];
+      if (target.parent != accessed.at.region || !target.is_hidden || !target.is_mappable()) continue;
+      if (region.kind == Kind::object ? accessed.overlaps(layout_.span_of(target.slot))
+                                      : access.type && access.type->isPointerTy())
+        diagnostics_.report(at, "changes a pointer in " + described(region.whole) + ", which it also follows",
+                            "use an index instead", region.name());
+    }
   }
 
   void check(const Access& access, const AccessedBytes& accessed) {
@@ -86,7 +100,7 @@ class Validator {
     if (region.kind == Kind::stack && region.parent >= 0 && layout_.tree().group_extent.empty())
       return diagnostics_.report(at, "uses the local array '" + region.name() + "', but a plain range has no groups",
                                  "launch it over a lambent::nd_range", region.name());
-    if (region.kind == Kind::object && !Span{0, region.size}.contains(accessed.bounds()))
+    if (region.kind == Kind::object && !region.may_grow && !Span{0, region.size}.contains(accessed.bounds()))
       return diagnostics_.report(at, "reaches outside " + described(region.whole),
                                  "check the index, or capture the object as its real type", region.name());
     if (!access.writes || !region.is_host()) return;
@@ -96,6 +110,9 @@ class Validator {
         if (layout_.has_slots(leaf.shape))
           diagnostics_.report(at, "resizes, swaps or reassigns " + described(leaf),
                               "size it before the launch; to append, take positions from an atomic counter", leaf.path);
+        else if (regions_.is_slot(accessed.at.region, leaf))
+          diagnostics_.report(at, "changes the pointer " + described(leaf) + ", which it also follows",
+                              "copy it to a variable of the kernel's own, or use an index", leaf.path);
       });
     if (any_of(points_to_.stored_by(access), [&](Location stored) { return regions_[stored.region].is_mappable(); }))
       diagnostics_.report(at, "stores an address in '" + region.name() + "', where it would mean nothing to the host",
@@ -110,13 +127,15 @@ class Validator {
     }
   }
 
-  // Raw pointers keep their host values, and other addresses do not.
+  // A pointer that cannot be followed keeps its host value, and other addresses do not.
   void check_comparison(const Instruction& comparison) {
     for (Location left : points_to_.targets(comparison.getOperand(0)))
       for (Location right : points_to_.targets(comparison.getOperand(1))) {
         const Region& a = regions_[left.region];
         const Region& b = regions_[right.region];
-        if (a.is_mappable() == b.is_mappable() || (!a.is_host() && !b.is_host())) continue;
+        if (a.is_mappable() == b.is_mappable() || (!a.is_host() && !b.is_host()) || a.kind == Kind::too_deep ||
+            b.kind == Kind::too_deep)
+          continue;
         const Part& pointer = (a.is_mappable() ? b : a).whole;
         diagnostics_.report(comparison, "compares the host address in " + described(pointer) + " with a device address",
                             "use an index instead", pointer.path);
@@ -147,7 +166,7 @@ void validate_origins(Function& entry, const PointsTo& points_to, Diagnostics& d
           return points_to.targets(source).empty() && !isa<ConstantPointerNull, UndefValue>(source);
         }))
       diagnostics.report(access.instruction(), "follows a pointer that was made from an integer",
-                         "reach the data through a std::span(p, n) or a container");
+                         "cast it to a pointer before the launch, and capture that");
   }
 }
 

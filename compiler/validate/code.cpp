@@ -7,6 +7,7 @@
 #include "ir/builtins.hpp"
 #include "ir/math_functions.hpp"
 
+#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -15,11 +16,6 @@ namespace lambent::compiler {
 namespace {
 
 using namespace llvm;
-
-struct Complaint {
-  std::string what;
-  std::string advice;
-};
 
 constexpr StringLiteral heap_advice = "a kernel has no heap, so use std::array, or a container made before the launch";
 
@@ -76,32 +72,38 @@ bool does_io(StringRef symbol) {
          is_one_of(symbol, {"_ZNSo", "_ZNSi"}, {"fputs", "fwrite", "fread", "fopen", "fflush"});
 }
 
-Complaint complain_of_undefined(StringRef symbol) {
-  std::string name = short_name(symbol);
-  if (symbol == catch_marker)
-    return {"is inside a try block that catches", "catch lambent::kernel_error around the launch instead"};
-  if (allocates(symbol)) return {"allocates memory", heap_advice.str()};
-  if (frees(symbol)) return {"frees memory", heap_advice.str()};
-  if (does_io(symbol))
-    return {"does input or output", "use std::printf, or store the values and write them after the launch"};
-  if (is_one_of(symbol, {"__cxa_guard"}, {"__cxa_atexit"}))
-    return {"uses a static variable that is initialised at run time", "make it constexpr, or capture it"};
-  if (symbol == "__dynamic_cast") return {"uses dynamic_cast", "use std::variant or a template instead"};
-  if (symbol == "__errno_location") return {"uses errno", "test the result instead, as with std::isfinite"};
-  if (is_one_of(symbol, {}, {"rand", "random", "drand48", "srand"}))
-    return {"calls '" + name + "', whose state is shared", "give each item its own generator from <random>"};
-  if (symbol.starts_with("__atomic_")) return {"uses an atomic of more than 8 bytes", "use 32- or 64-bit atomics"};
-  if (symbol.starts_with("_ZT") && symbol.size() > 3 && (symbol[3] == 'W' || symbol[3] == 'H'))
-    return {"uses a thread_local variable", "copy it to a local variable before the launch"};
-  if (name == "lambent::detail::launch" || name == "lambent::default_queue" || name == "lambent_descriptor_of")
-    return {"starts a launch of its own", "write a loop, or give the outer range another dimension"};
-  if (StringRef(name).starts_with("lambent") || StringRef(name).starts_with("std::"))
-    return {"calls '" + name + "', which works only on the host", "call it before or after the launch"};
-  return {"calls '" + name + "', whose definition is not visible in this file",
-          "define it in a header, as inline, or in this file"};
+bool is_in_c_library(StringRef symbol) {
+  static const TargetLibraryInfoImpl library;
+  LibFunc known{};
+  return library.getLibFunc(symbol, known) || symbol.starts_with("__");
 }
 
-std::optional<Complaint> check_call(const CallBase& call, Extractor& extractor) {
+std::optional<Complaint> complain_of_undefined(StringRef symbol, const MissingFunction& missing) {
+  std::string name = short_name(symbol);
+  if (symbol == catch_marker)
+    return Complaint{"is inside a try block that catches", "catch lambent::kernel_error around the launch instead"};
+  if (allocates(symbol)) return Complaint{"allocates memory", heap_advice.str()};
+  if (frees(symbol)) return Complaint{"frees memory", heap_advice.str()};
+  if (does_io(symbol))
+    return Complaint{"does input or output", "use std::printf, or store the values and write them after the launch"};
+  if (is_one_of(symbol, {"__cxa_guard"}, {"__cxa_atexit"}))
+    return Complaint{"uses a static variable that is initialised at run time", "make it constexpr, or capture it"};
+  if (symbol == "__dynamic_cast") return Complaint{"uses dynamic_cast", "use std::variant or a template instead"};
+  if (symbol == "__errno_location") return Complaint{"uses errno", "test the result instead, as with std::isfinite"};
+  if (is_one_of(symbol, {}, {"rand", "random", "drand48", "srand"}))
+    return Complaint{"calls '" + name + "', whose state is shared", "give each item its own generator from <random>"};
+  if (symbol.starts_with("__atomic_"))
+    return Complaint{"uses an atomic of more than 8 bytes", "use 32- or 64-bit atomics"};
+  if (symbol.starts_with("_ZT") && symbol.size() > 3 && (symbol[3] == 'W' || symbol[3] == 'H'))
+    return Complaint{"uses a thread_local variable", "copy it to a local variable before the launch"};
+  if (name == "lambent::detail::launch" || name == "lambent::default_queue" || name == "lambent_descriptor_of")
+    return Complaint{"starts a launch of its own", "write a loop, or give the outer range another dimension"};
+  if (StringRef(name).starts_with("lambent") || StringRef(name).starts_with("std::") || is_in_c_library(symbol))
+    return Complaint{"calls '" + name + "', which works only on the host", "call it before or after the launch"};
+  return missing(symbol);
+}
+
+std::optional<Complaint> check_call(const CallBase& call, Extractor& extractor, const MissingFunction& missing) {
   if (call.isInlineAsm()) return Complaint{"uses inline assembly", ("write it in C++; " + vector_advice).str()};
   const Function* callee = call.getCalledFunction();
   if (!callee)
@@ -121,7 +123,7 @@ std::optional<Complaint> check_call(const CallBase& call, Extractor& extractor) 
     return Complaint{("uses the processor-specific operation " + callee->getName()).str(),
                      ("write it in plain C++; " + vector_advice).str()};
   }
-  if (!extractor.has_definition(*callee)) return complain_of_undefined(callee->getName());
+  if (!extractor.has_definition(*callee)) return complain_of_undefined(callee->getName(), missing);
   if (callee->isVarArg())
     return Complaint{"calls '" + short_name(callee->getName()) + "', which takes a C-style ... list",
                      "use a variadic template"};
@@ -140,11 +142,11 @@ std::optional<Complaint> check_type(Type* type) {
   return std::nullopt;
 }
 
-std::optional<Complaint> check(Instruction& instruction, Extractor& extractor) {
+std::optional<Complaint> check(Instruction& instruction, Extractor& extractor, const MissingFunction& missing) {
   if (auto complaint = check_type(instruction.getType())) return complaint;
   for (const Value* operand : instruction.operands())
     if (auto complaint = check_type(operand->getType())) return complaint;
-  if (const auto* call = dyn_cast<CallBase>(&instruction)) return check_call(*call, extractor);
+  if (const auto* call = dyn_cast<CallBase>(&instruction)) return check_call(*call, extractor, missing);
   if (const auto* slot = dyn_cast<AllocaInst>(&instruction); slot && !slot->isStaticAlloca())
     return Complaint{"declares an array of run-time size", "give it a constant size"};
   if (isa<IndirectBrInst>(instruction)) return Complaint{"uses a computed goto", "use a switch"};
@@ -161,13 +163,21 @@ bool calls(const Instruction& instruction, bool (*matches)(StringRef)) {
 
 }  // namespace
 
-void validate_code(Function& entry, Extractor& extractor, Diagnostics& diagnostics) {
+void validate_code(Function& entry, Extractor& extractor, const MissingFunction& missing, Diagnostics& diagnostics) {
   // A destructor's `delete` is no second mistake.
   bool has_allocation = any_of(instructions(entry), [](const Instruction& each) { return calls(each, allocates); });
   for (Instruction& instruction : instructions(entry))
     if (!(has_allocation && calls(instruction, frees)))
-      if (std::optional<Complaint> complaint = check(instruction, extractor))
+      if (std::optional<Complaint> complaint = check(instruction, extractor, missing))
         diagnostics.report(instruction, complaint->what, complaint->advice);
+}
+
+bool calls_other_files(Function& entry, Extractor& extractor) {
+  bool found = false;
+  MissingFunction note = [&](StringRef) { return found = true, std::nullopt; };
+  for (Instruction& instruction : instructions(entry))
+    if (const auto* call = dyn_cast<CallBase>(&instruction)) check_call(*call, extractor, note);
+  return found;
 }
 
 }  // namespace lambent::compiler

@@ -76,9 +76,11 @@ Interval combine(const footprint_step& step, Interval left, Interval right) {
 
 }  // namespace
 
-HostRange Offsets::within(HostRange array) const {
-  const auto inside = [&](Wide offset) { return static_cast<std::size_t>(std::clamp<Wide>(offset, 0, array.size())); };
-  return {array.begin + inside(low), array.begin + inside(Wide{high} + 1)};
+HostRange Offsets::within(std::uintptr_t first, HostRange array) const {
+  const auto inside = [&](Wide offset) {
+    return static_cast<std::uintptr_t>(std::clamp<Wide>(first + offset, array.begin, std::max(array.begin, array.end)));
+  };
+  return {inside(low), inside(Wide{high} + 1)};
 }
 
 ScratchVector<Offsets> run_footprint(const table<footprint_step>& steps, std::span<const std::uint64_t> values,
@@ -134,10 +136,11 @@ bool stays_within(const array_path& path, std::size_t bytes, std::span<const std
   return offsets.low >= 0 && static_cast<std::size_t>(offsets.high) < bytes;
 }
 
-HostRange touched_part(const array_path& path, HostRange array, std::span<const std::uint64_t> values,
-                       const ItemBox& items) {
+HostRange touched_part(const array_path& path, std::uintptr_t first, HostRange array,
+                       std::span<const std::uint64_t> values, const ItemBox& items) {
   Scratch scratch;
-  return path.footprint.count != 0 ? run_footprint(path.footprint, values, items, scratch).back().within(array) : array;
+  return path.footprint.count != 0 ? run_footprint(path.footprint, values, items, scratch).back().within(first, array)
+                                   : array;
 }
 
 }  // namespace lambent::detail

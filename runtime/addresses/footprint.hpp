@@ -27,7 +27,8 @@ struct Offsets {
   std::int64_t low;
   std::int64_t high;
 
-  HostRange within(HostRange array) const;
+  // For an array whose offsets count from `first`.
+  HostRange within(std::uintptr_t first, HostRange array) const;
 };
 
 // What each step of the footprint gives. `values` are the kernel's.
@@ -41,8 +42,8 @@ std::int64_t value_of_step(const footprint_step* steps, std::int64_t number, std
 std::span<const access_site> sites_of(const kernel_descriptor& descriptor, const array_path& path);
 
 // A part of `array` outside which the items touch nothing of it.
-HostRange touched_part(const array_path& path, HostRange array, std::span<const std::uint64_t> values,
-                       const ItemBox& items);
+HostRange touched_part(const array_path& path, std::uintptr_t first, HostRange array,
+                       std::span<const std::uint64_t> values, const ItemBox& items);
 
 // Whether the items are sure to touch nothing outside an array of so many bytes.
 bool stays_within(const array_path& path, std::size_t bytes, std::span<const std::uint64_t> values,

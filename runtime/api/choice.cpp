@@ -1,6 +1,7 @@
 // Lets a whole algorithm choose its device, as a launch does.
 #include "choice/choice.hpp"
 #include "binding/request.hpp"
+#include "choice/stand_in.hpp"
 #include "queue/handles.hpp"
 #include "replay/recording.hpp"
 #include "residency/host_code.hpp"
@@ -42,6 +43,10 @@ queue choose_queue(const queue& asked, const effort& needed, std::initializer_li
   return handle_of(salvaging([&]() -> Queue& { return choose_for(work, access::state(asked), caller); }), asked);
 }
 
+queue stand_in_for(const queue& asked, const needs_host_memory& reason) {
+  return detail::stand_in_for(access::state(asked), reason);
+}
+
 queue choose_queue(const queue& asked, const launch_request& as_one_item, std::int64_t elements) {
   const void* caller = outermost_caller(__builtin_return_address(0));
   launch_request request = as_one_item;
@@ -53,7 +58,9 @@ queue choose_queue(const queue& asked, const launch_request& as_one_item, std::i
   const Extents extents = check_range(request);
   Scratch scratch;
   KernelCall call{.request = request, .extents = extents, .scratch = scratch};
-  const Arguments arguments(request, extents, nullptr, access::state(*own.alternative).device, scratch);
+  const Arguments arguments(request, extents, nullptr, access::state(*own.alternative).device, scratch,
+                            {.return_address = caller, .is_for_choice = true});
+  if (arguments.has_estimates()) return handle_of(choose_without_sizes(own), asked);
   arguments.fill_in(call);
   Work work = work_of(call, arguments);
   work.items = double(elements);

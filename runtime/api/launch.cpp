@@ -2,6 +2,7 @@
 #include "binding/groups.hpp"
 #include "binding/request.hpp"
 #include "choice/choice.hpp"
+#include "choice/stand_in.hpp"
 #include "launch/run.hpp"
 #include "multi_device/multi_device.hpp"
 #include "queue/handles.hpp"
@@ -20,9 +21,11 @@ std::optional<event> run_on_cpu_if_sooner(Queue& queue, launch_request request, 
                                           const void* caller) {
   Scratch scratch;
   KernelCall call{.request = request, .extents = extents, .scratch = scratch};
-  const Arguments arguments(request, extents, nullptr, access::state(*queue.alternative).device, scratch);
+  const Arguments arguments(request, extents, nullptr, access::state(*queue.alternative).device, scratch,
+                            {.return_address = caller, .is_for_choice = true});
   arguments.fill_in(call);
-  Queue& chosen = choose_for(work_of(call, arguments), queue, caller);
+  Queue& chosen =
+      arguments.has_estimates() ? choose_without_sizes(queue) : choose_for(work_of(call, arguments), queue, caller);
   return &chosen != &queue ? std::optional(run_launch(chosen, call, arguments)) : std::nullopt;
 }
 
@@ -43,10 +46,12 @@ event check_and_run(Queue& queue, launch_request request, const void* caller) {
   Scratch scratch;
   KernelCall call{.request = request, .extents = extents, .scratch = scratch, .groups = groups};
   if (request.descriptor == nullptr) return run_without_descriptor(queue, call);
-  if (request.hand_written == nullptr && may_choose_for(*request.descriptor, queue)) {
+  const bool chooses = request.hand_written == nullptr && may_choose_for(*request.descriptor, queue);
+  if (chooses) {
     if (std::optional<event> done = run_on_cpu_if_sooner(queue, request, extents, caller)) return std::move(*done);
   }
-  const Arguments arguments(request, extents, groups, queue.device, scratch);
+  const Arguments arguments(request, extents, groups, queue.device, scratch,
+                            {.return_address = caller, .has_been_chosen = chooses});
   arguments.fill_in(call);
   if (queue.multi_device != nullptr) {
     release_own_table("several devices share a launch");
@@ -56,12 +61,22 @@ event check_and_run(Queue& queue, launch_request request, const void* caller) {
   return run_launch(queue, call, arguments);
 }
 
+event run_anywhere(Queue& queue, const launch_request& request, const void* caller) {
+  try {
+    return check_and_run(queue, request, caller);
+  } catch (const needs_host_memory& reason) {
+    const auto& cpu = request.descriptor->first_variant_for(0).cpu;
+    if (std::ranges::none_of(cpu, std::identity{})) throw;
+    return check_and_run(access::state(stand_in_for(queue, reason)), request, caller);
+  }
+}
+
 }  // namespace
 
 event launch(const queue& handle, const launch_request& request) {
   const void* caller = outermost_caller(__builtin_return_address(0));
   const CallSite site(request.where);
-  return salvaging([&] { return check_and_run(access::state(handle), request, caller); });
+  return salvaging([&] { return run_anywhere(access::state(handle), request, caller); });
 }
 
 }  // namespace lambent::detail

@@ -11,8 +11,12 @@
 
 namespace lambent::detail {
 
+inline constexpr std::int64_t warp_size = 32;
+
 struct BoundArray {
   const array_path* path = nullptr;
+  std::uintptr_t first =
+      0;  // what the kernel takes for its address; a pointer need not point to the start of its range
   // A buffer's elements have host addresses too, wherever they are current, so one test finds every kind of overlap.
   HostRange range;
   Buffer* buffer = nullptr;
@@ -20,9 +24,15 @@ struct BoundArray {
   std::size_t overwritten_bytes = 0;
 
   std::uint32_t access = 0;  // the path's, less what no item of this launch does
+  // The range is a bound, and may be far larger than the array. Only on a device that works in the host's memory.
+  bool is_estimate = false;
 
   bool used() const { return (access & (access_read | access_write)) != 0 && !range.empty(); }
   bool written() const { return (access & access_write) != 0 && !range.empty(); }
+  bool is_view() const {
+    return (path->kind == array_kind::begin_count || path->kind == array_kind::begin_fixed) &&
+           (access & access_is_on_heap) == 0;
+  }
   std::size_t offset_in_buffer() const { return range.begin - reinterpret_cast<std::uintptr_t>(buffer->host.data()); }
 
   // Calls visit(HostRange) for each part that the kernel may change.
@@ -38,17 +48,28 @@ struct BoundArray {
 // One container in an element of another array.
 struct NestedArray {
   const nested_path* path;
+  std::uintptr_t first;  // as in BoundArray
   HostRange range;
   const std::byte* slot;  // where its pointers are
 };
 
+struct BindingOptions {
+  std::optional<ItemSlice> slice = {};   // one rank's rows of an MPI launch
+  const void* return_address = nullptr;  // as in KernelCall
+  bool is_for_choice = false;            // of a device, which needs sizes
+  bool has_been_chosen = false;          // after that
+};
+
+class HostObjects;
+class Reach;
+
 class Arguments {
  public:
   // Throws usage_error for arguments that would give different results on different devices.
-  // With an nd_range, it also lays out the groups' dynamic local memory. A slice is one rank's rows of an MPI launch.
+  // With an nd_range, it also lays out the groups' dynamic local memory.
   // If the kernel's code would be wrong for them, the request gets its fallback.
   Arguments(launch_request& request, const Extents& extents, GroupLayout* groups, const Device& device,
-            Scratch& scratch, std::optional<ItemSlice> slice = {});
+            Scratch& scratch, const BindingOptions& options = {});
 
   ScratchVector<BoundArray> arrays;
   std::vector<NestedArray> nested;
@@ -59,12 +80,15 @@ class Arguments {
   std::uint32_t facts = 0;            // the bits of a variant's guard that are about the launch, and hold
   bool are_disjoint = true;           // no written array overlaps another array
   bool fills_written_arrays = false;  // on a device with its own memory: see PatternFindings
+  bool lacks_nested = false;          // that a launch in the host's memory has not needed to find
   bool may_leave_footprints =
       false;  // a checked kernel, whose arithmetic may overflow, is not proved to stay in bounds
 
   const kernel_variant& variant_for(const kernel_descriptor& descriptor, const Device& device) const {
     return descriptor.first_variant_for(facts | device.traits());
   }
+
+  bool has_estimates() const { return lacks_nested || std::ranges::any_of(arrays, &BoundArray::is_estimate); }
 
   void fill_in(KernelCall& call) const {
     call.variant = variant;
@@ -84,13 +108,16 @@ class Arguments {
   }
 
  private:
-  void bind(const launch_request& request, std::int64_t items, bool is_slice, Scratch& scratch);
+  void bind(const launch_request& request, const Extents& extents, ItemSlice items, const BindingOptions& options,
+            bool leaves_views, Scratch& scratch);
   void choose_variant(const kernel_descriptor& descriptor, const Extents& extents, ItemSlice items);
-  void bind_array(const array_path& path, const std::byte* object, std::int64_t items);
-  void bind_nested(const kernel_descriptor& descriptor);
-  std::uint64_t value_of(const value_path& path, const std::byte* object);
+  void bind_array(const array_path& path, const HostObjects& objects);
+  void check_overwritten(BoundArray& array, std::int64_t items, bool is_slice) const;
+  void bind_nested(const kernel_descriptor& descriptor, const Reach* reach);
+  std::uint64_t value_of(const value_path& path, const HostObjects& objects);
   std::uint64_t place_local_array(const local_handle& array);
-  void check_not_written(const char* name, const std::byte* value, std::size_t size) const;
+  void check_not_written(const char* name, HostRange value, const kernel_descriptor& descriptor, const Extents& extents,
+                         ItemSlice items) const;
   void resolve_overlaps();
   bool may_combine() const;
 

@@ -18,8 +18,8 @@ bool rows_write_apart(const Arguments& arguments, const Extents& extents, ItemSl
   return std::ranges::all_of(arguments.arrays, [&](const BoundArray& array) {
     std::uintptr_t taken = 0;
     for (std::int64_t row = slice.begin; array.written() && row < slice.end; ++row) {
-      const HostRange part =
-          touched_part(*array.path, array.range, arguments.values, {{row, 0, 0}, {row + 1, extents.sizes[1], 1}});
+      const HostRange part = touched_part(*array.path, array.first, array.range, arguments.values,
+                                          {{row, 0, 0}, {row + 1, extents.sizes[1], 1}});
       if (part.empty()) continue;
       if (part.begin < taken) return false;
       taken = part.end;
@@ -36,7 +36,8 @@ bool footprints_lie_inside(const Arguments& arguments, const Extents& extents, I
   if (groups != nullptr)
     std::ranges::copy(groups->size.used(), std::ranges::copy(groups->count.used(), items.end.begin()).out);
   return std::ranges::all_of(arguments.arrays, [&](const BoundArray& array) {
-    return array.path->access == 0 || stays_within(*array.path, array.range.size(), arguments.values, items);
+    return array.path->access == 0 || array.path->kind == array_kind::pointer ||
+           stays_within(*array.path, array.range.size(), arguments.values, items);
   });
 }
 

@@ -9,8 +9,8 @@
 namespace lambent::detail {
 namespace {
 
-// They are stored in the three low bits of the arguments' hash.
-constexpr std::uint64_t fallback_bit = 1, idle_bit = 2, filling_bit = 4, finding_bits = 7;
+// They are stored in the four low bits of the arguments' hash.
+constexpr std::uint64_t fallback_bit = 1, idle_bit = 2, filling_bit = 4, leaving_bit = 8, finding_bits = 15;
 
 class Fingerprint {
  public:
@@ -60,14 +60,16 @@ bool check_conflicts(const AccessModel& model, std::span<const BoundArray> array
   }
   if (!are_own) return false;
   for_each_overlap(arrays, [&](std::uint32_t written, std::uint32_t other) {
-    const Wide lead = Wide{arrays[other].range.begin} - arrays[written].range.begin;
+    const Wide lead = Wide{arrays[other].first} - arrays[written].first;
     if (const std::optional<Conflict> conflict = find_conflict(model, {written, other, lead}))
       refuse(*conflict, arrays);
   });
   return true;
 }
 
-void check_within_arrays(const AccessModel& model, std::span<const BoundArray> arrays, const Device& device) {
+// Returns whether the kernel leaves a view, which may be a part of a larger array.
+bool check_within_arrays(const AccessModel& model, std::span<const BoundArray> arrays, const Device& device) {
+  bool leaves_views = false;
   for (const AccessShape& shape : model.shapes()) {
     const BoundArray& array = arrays[shape.pattern->array];
     const std::optional<std::vector<Axis>> axes =
@@ -77,17 +79,20 @@ void check_within_arrays(const AccessModel& model, std::span<const BoundArray> a
     for (const Axis& axis : *axes) bytes = bytes + axis.span();
     const auto covers = [&](const BoundArray& other) {
       return is_copied(other) && other.range.overlaps(array.range) &&
-             Bounds{other.range.begin, Wide{other.range.end} - 1}.contains(
-                 bytes + Bounds{array.range.begin, array.range.begin});
+             Bounds{other.range.begin, Wide{other.range.end} - 1}.contains(bytes + Bounds{array.first, array.first});
     };
     if (std::ranges::any_of(arrays, covers)) continue;
+    if (array.is_view() && array.first != 0) {
+      leaves_views = true;
+      continue;
+    }
     fail<usage_error>(
         "at {}:{} the kernel reaches from byte {} to byte {} of {}, which holds {} bytes, and only those go to {}; "
-        "keep "
-        "the index within it, or capture the whole array or object that it is a part of",
+        "keep the index within it",
         shape.pattern->file, shape.pattern->line, static_cast<std::int64_t>(bytes.low),
         static_cast<std::int64_t>(bytes.high), array.path->name, array.range.size(), device.id);
   }
+  return leaves_views;
 }
 
 // The kinds of access that only patterns make which no item comes to.
@@ -107,7 +112,7 @@ bool fills_written_arrays(const AccessModel& model, std::span<const BoundArray> 
     const BoundArray& array = arrays[number];
     if (WrittenBytes written;
         array.buffer == nullptr && array.written() &&
-        !(written.add(model, number, array.range.begin) && written.join_runs() && written.covers(array.range))) {
+        !(written.add(model, number, array.first) && written.join_runs() && written.covers(array.range))) {
       return false;
     }
   }
@@ -116,6 +121,7 @@ bool fills_written_arrays(const AccessModel& model, std::span<const BoundArray> 
 
 // Vectors own their elements, but two views may have the same.
 bool containers_may_overlap(const Arguments& arguments) {
+  if (arguments.lacks_nested) return true;
   const auto is_view = [](const NestedArray& each) { return each.path->kind != array_kind::begin_end; };
   if (std::ranges::none_of(arguments.nested, is_view)) return false;
   std::vector<HostRange> written;
@@ -160,11 +166,14 @@ PatternFindings check_patterns(const kernel_descriptor& descriptor, const Argume
   for (std::size_t value = 0; value < arguments.values.size(); ++value) {
     if ((descriptor.pattern_values >> std::min<std::size_t>(value, 63) & 1) != 0) key.add(arguments.values[value]);
   }
-  for (std::size_t array = 0; examines_copies && array < arguments.arrays.size(); ++array)
-    key.add(arguments.arrays[array].range.size());
+  for (std::size_t array = 0; examines_copies && array < arguments.arrays.size(); ++array) {
+    const BoundArray& bound = arguments.arrays[array];
+    key.add(bound.range.size());
+    if (bound.first != bound.range.begin) key.add(bound.first - bound.range.begin);
+  }
   for_each_overlap(arguments.arrays, [&](std::uint32_t written, std::uint32_t other) {
     key.add(std::uint64_t{written} << 32 | other);
-    key.add(arguments.arrays[other].range.begin - arguments.arrays[written].range.begin);
+    key.add(arguments.arrays[other].first - arguments.arrays[written].first);
   });
 
   const std::atomic_ref stored(*descriptor.findings);
@@ -174,7 +183,8 @@ PatternFindings check_patterns(const kernel_descriptor& descriptor, const Argume
     findings = key.value();
     if (seeks_conflicts && !check_conflicts(model, arguments.arrays)) findings |= fallback_bit;
     // A checked kernel names the item and the index.
-    if (examines_copies && !descriptor.is_checked()) check_within_arrays(model, arguments.arrays, device);
+    if (examines_copies && !descriptor.is_checked() && check_within_arrays(model, arguments.arrays, device))
+      findings |= leaving_bit;
     for (std::uint32_t number = 0; examines_copies && number < arguments.arrays.size(); ++number) {
       if (idle_access(model, arguments.arrays[number], number) != 0) findings |= idle_bit;
     }
@@ -182,7 +192,7 @@ PatternFindings check_patterns(const kernel_descriptor& descriptor, const Argume
     stored.store(findings, std::memory_order_relaxed);
   }
   return {(findings & fallback_bit) != 0 && descriptor.fallback != nullptr, (findings & idle_bit) != 0,
-          (findings & filling_bit) != 0};
+          (findings & filling_bit) != 0, (findings & leaving_bit) != 0};
 }
 
 }  // namespace lambent::detail

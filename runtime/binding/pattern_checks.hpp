@@ -11,9 +11,10 @@ struct PatternFindings {
   bool needs_fallback = false;        // items may share a place that the code takes for their own
   bool has_idle_access = false;       // a host array is not read or not written after all, with these values
   bool fills_written_arrays = false;  // the items together write every byte of each host array that they write
+  bool leaves_views = false;          // on a device with its own memory, they surely reach beyond a span or the like
 };
 
-// Throws usage_error if items surely conflict, or on a device with its own memory surely reach beyond a host array.
+// Throws usage_error if items surely conflict, or on a device with its own memory surely reach beyond a container.
 PatternFindings check_patterns(const kernel_descriptor& descriptor, const Arguments& arguments, const Extents& extents,
                                const GroupLayout* groups, const Device& device);
 

@@ -30,7 +30,7 @@ Account::Account(HostRange range, std::uint64_t identity)
 Account* Account::find(const OwnTable& table, HostRange range) {
   if (!table) return nullptr;
   const auto found = std::ranges::find_if(table->entries(), [&](const std::shared_ptr<Entry>& entry) {
-    return !entry->has_data() && entry->overlaps(range);
+    return entry->overlaps(range) && from(*entry) != nullptr;
   });
   return found != table->entries().end() ? static_cast<Account*>(found->get()) : nullptr;
 }

@@ -15,7 +15,7 @@ class Account final : public Entry {
   static Account* find(const OwnTable& table, HostRange range);
 
   // Null if it is another kind of entry.
-  static Account* from(Entry& entry) { return entry.has_data() ? nullptr : static_cast<Account*>(&entry); }
+  static Account* from(Entry& entry) { return entry.has_data() ? nullptr : dynamic_cast<Account*>(&entry); }
 
   // The whole gain on the last array of its identity. Programs tend to do as they did.
   const double expected_seconds;

@@ -177,6 +177,12 @@ class Chooser {
   double staying_bytes_ = 0;
 };
 
+Queue& switch_to_cpu(Queue& queue) {
+  queue.await_host_side();
+  queue.drain();
+  return access::state(*queue.alternative);
+}
+
 }  // namespace
 
 bool is_open_to_choice(const kernel_descriptor& descriptor) {
@@ -190,10 +196,15 @@ bool may_choose_for(const kernel_descriptor& descriptor, const Queue& queue) {
 }
 
 Queue& choose_for(const Work& work, Queue& queue, const void* return_address) {
-  if (!Chooser(work, queue, return_address).chooses_cpu()) return queue;
-  queue.await_host_side();
-  queue.drain();
-  return access::state(*queue.alternative);
+  return Chooser(work, queue, return_address).chooses_cpu() ? switch_to_cpu(queue) : queue;
+}
+
+Queue& choose_without_sizes(Queue& queue) {
+  if (logs(Topic::launches))
+    print_message(CallSite::lead(
+        fmt::format("choose cpu: {} needs the bounds of a pointer, which cost too much to find, or cannot be known",
+                    queue.device.id)));
+  return switch_to_cpu(queue);
 }
 
 }  // namespace lambent::detail

@@ -14,5 +14,7 @@ bool may_choose_for(const kernel_descriptor& descriptor, const Queue& queue);
 
 // The queue must have an alternative. If the result is that, the queue's earlier work is done.
 Queue& choose_for(const Work& work, Queue& queue, const void* return_address);
+// For arguments that have only estimates of their sizes.
+Queue& choose_without_sizes(Queue& queue);
 
 }  // namespace lambent::detail

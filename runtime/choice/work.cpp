@@ -45,7 +45,7 @@ Work work_of(const KernelCall& call, const Arguments& arguments) {
   for (const BoundArray& array : arguments.arrays) {
     if (!array.used()) continue;
     const HostRange part = array.range.size() > bytes_worth_measuring
-                               ? touched_part(*array.path, array.range, call.values, items)
+                               ? touched_part(*array.path, array.first, array.range, call.values, items)
                                : array.range;
     if (part.empty()) continue;
     Operand& operand = work.operands.emplace_back(

@@ -58,7 +58,8 @@ class DistributedLaunch {
     if (request_.descriptor == nullptr) return add_every_array();
 
     signature_.add(request_.descriptor->line);
-    const Arguments& arguments = arguments_.emplace(request_, extents_, nullptr, queue_.device, scratch_, own_);
+    const Arguments& arguments =
+        arguments_.emplace(request_, extents_, nullptr, queue_.device, scratch_, BindingOptions{.slice = own_});
     arguments.fill_in(call_);
     for (const BoundArray& array : arguments.arrays) {
       if (array.buffer != nullptr && array.buffer->distribution != nullptr) {

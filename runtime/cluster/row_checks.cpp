@@ -102,7 +102,7 @@ void check_rows_reached(const KernelCall& call, const BoundArray& array, const D
 bool may_read_halos(const KernelCall& call, const BoundArray& array, const Distribution& distribution) {
   if (distribution.own.empty() || (array.path->access & access_read) == 0) return false;
   const HostRange touched =
-      touched_part(*array.path, array.range, call.values, ItemBox::of(call.extents, distribution.own));
+      touched_part(*array.path, array.first, array.range, call.values, ItemBox::of(call.extents, distribution.own));
   const auto start = reinterpret_cast<std::uintptr_t>(array.buffer->host.data());
   return touched.begin < start + distribution.offset_of(distribution.own.begin) ||
          touched.end > start + distribution.offset_of(distribution.own.end);

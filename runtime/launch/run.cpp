@@ -15,7 +15,7 @@ namespace {
 ScratchVector<DeviceAddress> first_addresses(const Queue& queue, const Arguments& arguments, Scratch& scratch) {
   auto addresses = scratch.vector<DeviceAddress>(arguments.arrays.size());
   for (const BoundArray& array : arguments.arrays)
-    addresses.push_back({queue.accelerator == nullptr ? array.range.data() : nullptr});
+    addresses.push_back({queue.accelerator == nullptr ? reinterpret_cast<void*>(array.first) : nullptr});
   return addresses;
 }
 

@@ -23,6 +23,19 @@ HostRange staying_hull(const ArenaLayout& layout) {
   return hull;
 }
 
+// Those of unknown origin may stay too, if the checks see every use of them.
+void find_private_pieces(ArenaLayout& layout) {
+  std::size_t bytes = 0;
+  for (const ArenaLayout::Piece& piece : layout.pieces) bytes += piece.range.size();
+  PrivateMemory memory;
+  for (ArenaLayout::Piece& piece : layout.pieces) {
+    if (piece.is_on_heap || bytes < smallest_resident_bytes) continue;
+    const std::optional<std::uintptr_t> start = memory.find_mapping(piece.range);
+    piece.is_on_heap = start.has_value();
+    piece.earliest_start = start.value_or(piece.earliest_start);
+  }
+}
+
 // Containers that follow each other usually lie so too, which saves most searches.
 template <class Item>
 Item* find_around(std::vector<Item>& items, HostRange range, Item*& last) {
@@ -69,6 +82,7 @@ std::shared_ptr<Arena> Arena::prepare_for(const HostRegions& regions, Queue& que
 
   if (arena == nullptr) {
     ArenaLayout layout(regions);
+    if (may_stay && resident.obstacle() == nullptr) find_private_pieces(layout);
     std::size_t bytes = 0, passing = 0;
     for (const Piece& piece : layout.pieces) piece.is_on_heap ? bytes += piece.range.size() : ++passing;
     const bool stays = may_stay && bytes >= smallest_resident_bytes && passing <= most_passing_pieces &&
@@ -159,9 +173,9 @@ bool Arena::adapt_to(const HostRegions& regions, ResidentArrays& resident) {
     }
   }
   for (const NestedArray& array : regions.arguments.nested) {
-    if (find_slot(array)->first_element == array.range.begin) continue;
+    if (find_slot(array)->first_element == array.range.begin && slot->pointer == array.first) continue;
     if (!is_ready(slot->range, Use::write)) make_ready(slot->range, Use::write, packed_anew);
-    slot->first_element = array.range.begin;
+    *slot = ArenaLayout::slot_of(array);
   }
   for (Piece* written : newly_written) written->is_written = true;
   return true;
@@ -183,6 +197,14 @@ bool Arena::holds(HostRange some) const {
   return std::ranges::any_of(overlapping(layout_.pieces, some), [&](const Piece& piece) {
     return piece.is_alive && piece.is_on_heap && piece.range.contains(some);
   });
+}
+
+bool Arena::may_share_object_with(std::uintptr_t address) const {
+  const auto later = std::ranges::subrange(
+      std::ranges::partition_point(layout_.pieces, [&](const Piece& piece) { return piece.range.end <= address; }),
+      layout_.pieces.end());
+  const auto next = std::ranges::find_if(later, &Piece::is_alive);
+  return next != later.end() && next->earliest_start <= address;
 }
 
 bool Arena::has_bytes_in(HostRange some) const {
@@ -245,10 +267,11 @@ void Arena::pack(HostRange offsets) {
     std::memcpy(to, source.data(), source.size());
     for (const ArenaLayout::Slot& slot : overlapping(layout_.slots, source)) {
       if (slot.first_element == 0 || !piece.range.contains(slot.range)) continue;
-      std::uintptr_t pointers[3];
+      std::uintptr_t pointers[5];
       std::memcpy(pointers, slot.range.data(), slot.range.size());
       const std::uintptr_t shift = layout_.offset_of(slot.first_element) - slot.first_element;
-      for (std::uintptr_t& pointer : std::span(pointers, slot.range.size() / sizeof(void*))) pointer += shift;
+      for (std::size_t word = 0; word < slot.range.size() / sizeof(void*); ++word)
+        pointers[word] += (slot.pointers >> word & 1) * shift;
       const HostRange part = slot.range.intersection(source);
       std::memcpy(to + (part.begin - first), reinterpret_cast<std::byte*>(pointers) + (part.begin - slot.range.begin),
                   part.size());

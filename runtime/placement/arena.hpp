@@ -1,5 +1,5 @@
 // The copy on a device of a launch's nested containers. The host keeps the image that it sent, and so can tell which
-// bytes kernels have changed. Vectors' elements may stay after the launch. Other pieces travel at each.
+// bytes kernels have changed. What lies on the heap may stay after the launch. Other pieces travel at each.
 #pragma once
 
 #include "placement/arena_layout.hpp"
@@ -22,6 +22,8 @@ class Arena final : public DeviceCopy {
 
   void end_launch() override;
   bool holds(HostRange some) const override;
+  bool may_share_object_with(std::uintptr_t address) const override;
+  bool rewrites_raw_pointers() const override { return layout_.has_raw_pointers; }
   bool tracks_changes(HostRange) const override { return true; }
   void prepare(HostRange some, Use use, CopyReason reason) override;
   bool is_ready(HostRange some, Use use) override;

@@ -13,6 +13,7 @@ void merge(std::vector<ArenaLayout::Piece>& pieces) {
     kept.alignment = std::max(kept.alignment, other.alignment);
     kept.is_on_heap |= other.is_on_heap;
     kept.is_written |= other.is_written;
+    kept.earliest_start = std::min(kept.earliest_start, other.earliest_start);
   });
 }
 
@@ -32,9 +33,12 @@ ArenaLayout::ArenaLayout(const HostRegions& regions) {
   }
   std::ranges::transform(regions.arguments.nested, std::back_inserter(slots), slot_of);
   merge_overlapping(slots);
+  has_raw_pointers = std::ranges::any_of(regions.call.request.descriptor->nested,
+                                         [](const nested_path& path) { return path.kind == array_kind::pointer; });
 }
 
 void ArenaLayout::join(const ArenaLayout& earlier) {
+  has_raw_pointers |= earlier.has_raw_pointers;
   const auto stays = [](const Piece& piece) { return piece.is_on_heap && piece.is_alive; };
   std::ranges::copy_if(earlier.pieces, std::back_inserter(pieces), stays);
   merge(pieces);

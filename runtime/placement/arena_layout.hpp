@@ -4,6 +4,7 @@
 
 #include "placement/host_regions.hpp"
 
+#include <bit>
 #include <vector>
 
 namespace lambent::detail {
@@ -17,6 +18,7 @@ struct ArenaLayout {
     bool is_alive = true;
     bool is_written = false;
     std::size_t offset = 0;
+    std::uintptr_t earliest_start = range.begin;  // of the object that it lies in
 
     HostRange offsets() const { return {offset, offset + range.size()}; }
   };
@@ -24,13 +26,16 @@ struct ArenaLayout {
   // A nested container's pointers.
   struct Slot {
     HostRange range;
-    std::uintptr_t first_element;
+    std::uintptr_t first_element;  // that is copied
+    std::uintptr_t pointer;        // the first, which may lie outside those
+    std::uint64_t pointers;        // as in nested_path
   };
 
   std::vector<Piece> pieces;     // that are copied
   std::vector<Piece> stretches;  // of pieces and the gaps between those whose distance matters
   std::vector<Slot> slots;
   std::size_t bytes = 0;
+  bool has_raw_pointers = false;  // among the slots
 
   // Calls visit(Piece) for each array that the launch needs in its arena. They may overlap.
   static void for_each_need(const HostRegions& regions, auto&& visit) {
@@ -42,7 +47,8 @@ struct ArenaLayout {
     }
   }
   static Slot slot_of(const NestedArray& array) {
-    return {range_at(array.slot, array.path->pointers * sizeof(void*)), array.range.begin};
+    return {range_at(array.slot, std::bit_width(array.path->pointers) * sizeof(void*)), array.range.begin, array.first,
+            array.path->pointers};
   }
 
   // With the pieces in order, and no offsets yet.

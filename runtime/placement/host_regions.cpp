@@ -62,7 +62,7 @@ void HostRegions::add_array(const BoundArray& array, ItemSlice items, int halvin
   RegionUse own = no_use(scratch);
   if (array.overwritten_bytes != 0) {
     const auto start_of = [&](std::int64_t row) {
-      return array.range.begin + call.extents.items_in({0, row}) * array.path->overwritten_per_item;
+      return array.first + call.extents.items_in({0, row}) * array.path->overwritten_per_item;
     };
     own.touched.push_back({{start_of(items.begin), start_of(items.end)}, array.path->name});
     own.written.push_back(own.touched[0]);
@@ -86,7 +86,7 @@ void HostRegions::add_box(const BoundArray& array, const ItemBox& items, RegionU
   Scratch scratch;
   const ScratchVector<Offsets> offsets = run_footprint(array.path->footprint, call.values, items, scratch);
   for (const access_site& site : sites_of(*call.request.descriptor, *array.path)) {
-    const ArrayPart part{offsets[site.step].within(array.range), array.path->name};
+    const ArrayPart part{offsets[site.step].within(array.first, array.range), array.path->name};
     if (part.range.empty()) continue;
     use.touched.push_back(part);
     if ((site.facts & access_is_write) != 0) use.written.push_back(part);

@@ -56,7 +56,7 @@ class HostRegions {
       const std::uintptr_t first = array.range.begin;
       const bool follows = first == region.range.end && !array.used() && addresses[index].memory == nullptr;
       if (array.buffer == nullptr && first >= region.range.begin && (first < region.range.end || follows))
-        addresses[index] = address_of(first);
+        addresses[index] = address_of(first) + (array.first - first);
     }
   }
   // A checked kernel must stay inside its memory even when its arithmetic overflows.

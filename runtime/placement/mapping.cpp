@@ -53,7 +53,7 @@ std::shared_ptr<WrittenBytes> Mapping::find_written_bytes() const {
   const AccessModel model = model_of(descriptor, call.values, call.extents, call.groups, items_);
   auto written = std::make_shared<WrittenBytes>();
   const auto add = [&](const BoundArray& array, std::uint32_t number) {
-    return written->add(model, number, array.range.begin);
+    return written->add(model, number, array.first);
   };
   return every_array(add) && written->join_runs() ? written : nullptr;
 }
@@ -86,6 +86,7 @@ CopyReason Mapping::reason_to_upload(const char* name) const {
 
 void Mapping::place(DeviceCopy& copy, ResidentArrays& resident, std::span<DeviceAddress> addresses) const {
   regions_.set_addresses(region, addresses, [&](std::uintptr_t first) { return copy.address_of(first); });
+  every_array([&](const BoundArray& array, std::uint32_t) { return copy.note_array(array.range), true; });
   // After a fault, items stop early.
   const bool needs_old_bytes = !is_overwritten() && (is_read() || regions_.call.request.descriptor->has_record());
   const bool is_dense = is_overwritten() || is_filled();

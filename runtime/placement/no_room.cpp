@@ -22,7 +22,8 @@ std::vector<SiteRange> range_of_each_site(const HostRegions& regions, const Chun
     Scratch scratch;
     const ScratchVector<Offsets> offsets = run_footprint(array.path->footprint, regions.call.values, row, scratch);
     for (const access_site& site : sites_of(*regions.call.request.descriptor, *array.path)) {
-      found.push_back({&array, &site, site.step >= 0 ? offsets[site.step].within(array.range) : array.range});
+      found.push_back(
+          {&array, &site, site.step >= 0 ? offsets[site.step].within(array.first, array.range) : array.range});
     }
   }
   return found;

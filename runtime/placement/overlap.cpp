@@ -83,7 +83,8 @@ void OverlappedParts::find_touched_ranges() {
     const ItemBox items = ItemBox::of(call_.extents, slice(index));
     for (const BoundArray& array : arguments_.arrays) {
       const bool travels = array.buffer == nullptr && array.used();
-      touched_.push_back(travels ? touched_part(*array.path, array.range, call_.values, items) : HostRange{});
+      touched_.push_back(travels ? touched_part(*array.path, array.first, array.range, call_.values, items)
+                                 : HostRange{});
     }
   }
 }

@@ -12,8 +12,9 @@ HostRange reach_of(const BoundArray& array, const KernelCall& call) {
   const Offsets offsets =
       run_footprint(array.path->footprint, call.values, ItemBox::of(call.extents, call.items()), scratch).back();
   const auto margin = static_cast<std::int64_t>(array.range.size() + small_object_bytes);
-  if ((array.access & access_is_on_heap) != 0 || offsets.low < -margin || offsets.high > 2 * margin)
-    return offsets.within(array.range);
+  if ((array.access & access_is_on_heap) != 0 || array.path->kind == array_kind::pointer || offsets.low < -margin ||
+      offsets.high > 2 * margin)
+    return offsets.within(array.first, array.range);
   return {array.range.begin + offsets.low, array.range.begin + offsets.high + 1};
 }
 
@@ -30,7 +31,11 @@ ResidentArrays::ResidentArrays(Queue& queue, const KernelCall& call, const Argum
     table->release_all("a kernel on host may use any array");
     return;
   }
+  if (arguments.lacks_nested) table->release_all("a launch on cpu follows pointers that may lead to any array");
   keep_apart_from_buffers();
+  keep_pointers_as_they_are();
+  if (std::ranges::any_of(table->entries(), [](const auto& entry) { return !entry->has_data(); }))
+    arguments.for_each_written_host_part([&](HostRange part, const char*) { table->note_write(part); });
   if (queue.accelerator == nullptr) bring_to_host();
 }
 
@@ -50,6 +55,20 @@ void ResidentArrays::keep_apart_from_buffers() {
       "a kernel uses a buffer's elements both as the buffer and through a span");
 }
 
+// In an arena, the pointers that an earlier kernel has followed are offsets.
+void ResidentArrays::keep_pointers_as_they_are() {
+  table->release_if(
+      [&](Entry& entry) {
+        const auto copies_from_it = [&](const auto& array) {
+          return (array.path->access & access_copies_addresses) != 0 && entry.overlaps(array.range);
+        };
+        return queue_.accelerator != nullptr && entry.rewrites_raw_pointers() &&
+               (std::ranges::any_of(arguments_.arrays, copies_from_it) ||
+                std::ranges::any_of(arguments_.nested, copies_from_it));
+      },
+      "a kernel copies pointers from it that another has followed");
+}
+
 void ResidentArrays::bring_to_host() {
   if (std::ranges::none_of(table->entries(), &Entry::has_data)) return;
   const char* cause = "a launch on cpu uses it";
@@ -59,7 +78,7 @@ void ResidentArrays::bring_to_host() {
   for (const BoundArray& array : arguments_.arrays) {
     if (array.buffer != nullptr || !array.used()) continue;
     if (array.overwritten_bytes != 0 && !call_.request.descriptor->has_record()) {
-      table->make_ready({array.range.begin, array.range.begin + array.overwritten_bytes}, Use::overwrite, cause);
+      table->make_ready({array.first, array.first + array.overwritten_bytes}, Use::overwrite, cause);
     } else {
       const bool is_bounded = has_footprints && array.path->footprint.count != 0;
       table->make_ready(is_bounded ? reach_of(array, call_) : array.range, use_of(array.access), cause);

@@ -42,6 +42,7 @@ class ResidentArrays {
   };
 
   void keep_apart_from_buffers();
+  void keep_pointers_as_they_are();
   void bring_to_host();
 
   Queue& queue_;

@@ -43,6 +43,7 @@ ScratchVector<NewCopy> plan_new_copies(const Queue& queue, const HostRegions& re
   std::size_t room = 0;
   for (const Mapping& mapping : mappings) room += room_for(regions, mapping);
 
+  PrivateMemory memory;
   auto copies = regions.call.scratch.vector<NewCopy>(0);
   for (const Mapping& mapping : mappings) {
     const Region& region = mapping.region;
@@ -60,10 +61,10 @@ ScratchVector<NewCopy> plan_new_copies(const Queue& queue, const HostRegions& re
       explain(region, queue, obstacle);
     } else if (is_whole_vector(regions, region)) {
       copies.push_back({region.range, region.name, region.range.begin});
-    } else if (const std::optional<std::uintptr_t> start = find_private_mapping(joined)) {
+    } else if (const std::optional<std::uintptr_t> start = memory.find_mapping(joined)) {
       copies.push_back({joined, region.name, *start});
     } else {
-      explain(region, queue, "it is small, on a stack or in a shared mapping; keep it in a std::vector");
+      explain(region, queue, "it is on a stack, in a small global or in a shared mapping; keep it in a std::vector");
     }
   }
   merge_overlapping(copies, [](NewCopy& kept, const NewCopy& other) {

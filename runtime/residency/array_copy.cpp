@@ -49,6 +49,16 @@ DeviceAddress ArrayCopy::old_address(HostRange part) {
   return {old_block_.memory, offset_of(part.begin)};
 }
 
+bool ArrayCopy::vouches_for(HostRange some) const {
+  return std::ranges::any_of(arrays_, [&](Array array) { return array.range.contains(some); });
+}
+
+void ArrayCopy::note_array(HostRange array) {
+  if (vouches_for(array)) return;
+  arrays_.push_back({array});
+  merge_close(arrays_, 1);
+}
+
 bool ArrayCopy::tracks_changes(HostRange some) const {
   return std::ranges::all_of(directory_.parts_of(some), is_tracked, &RangeDirectory::Part::copies);
 }

@@ -22,6 +22,8 @@ class ArrayCopy final : public DeviceCopy {
     return address >= earliest_start_ && address < range.end;
   }
   bool is_one_array() const override { return true; }
+  bool vouches_for(HostRange some) const override;
+  void note_array(HostRange array) override;
   bool tracks_changes(HostRange some) const override;
   void prepare(HostRange some, Use use, CopyReason reason) override;
   bool prepare_for_runs(HostRange some, const std::shared_ptr<WrittenBytes>& runs) override;
@@ -41,7 +43,12 @@ class ArrayCopy final : public DeviceCopy {
   std::byte* old_bytes(HostRange part);
   DeviceAddress old_address(HostRange part);
 
+  struct Array {
+    HostRange range;
+  };
+
   std::uintptr_t earliest_start_;
+  std::vector<Array> arrays_;  // between which may lie no memory at all
   std::shared_ptr<WrittenBytes> runs_;
   bool is_zeroed_for_launch_ = false;
   std::optional<HostMemory> old_memory_;

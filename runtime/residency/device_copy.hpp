@@ -25,6 +25,7 @@ class DeviceCopy : public Entry {
 
   // A launch takes these steps.
   void begin_launch(Queue& queue);
+  virtual void note_array(HostRange /*array*/) {}
   // Whether the kernel's writes there can be told from other bytes, with no more work.
   virtual bool tracks_changes(HostRange some) const = 0;
   // With `write`, the kernel may leave any of the bytes alone.

@@ -38,6 +38,11 @@ class Entry : public Interface, public std::enable_shared_from_this<Entry> {
   // The bytes whose copying it may save.
   virtual std::size_t weight() const { return range.size(); }
   virtual bool is_one_array() const { return false; }
+  // Whether those bytes are sure to be memory that the program may use.
+  virtual bool vouches_for(HostRange /*some*/) const { return false; }
+  virtual bool rewrites_raw_pointers() const { return false; }
+  // By a kernel or by the runtime.
+  virtual void note_write() {}
   // False for one that only observes the host.
   virtual bool has_data() const { return true; }
 

@@ -92,12 +92,19 @@ void Table::discard_if(const Test& test) {
 }
 
 void Table::make_ready(HostRange range, Use use, const char* cause, const Entry* only) {
+  if (use != Use::read) note_write(range);
   const auto is_behind = [&](Entry& entry) {
     return (only == nullptr || only == &entry) && entry.has_data() && entry.overlaps(range) &&
            !entry.is_ready(range, use);
   };
   if (std::ranges::none_of(entries_, [&](const std::shared_ptr<Entry>& entry) { return is_behind(*entry); })) return;
   working_on(entries_, is_behind, [&](const std::shared_ptr<Entry>& entry) { entry->make_ready(range, use, cause); });
+}
+
+void Table::note_write(HostRange range) {
+  for (const std::shared_ptr<Entry>& entry : entries_) {
+    if (!entry->has_data() && entry->overlaps(range)) entry->note_write();
+  }
 }
 
 void Table::forget(HostRange freed) {

@@ -36,6 +36,7 @@ class Table {
 
   // For all entries that have data in the range, or only one.
   void make_ready(HostRange range, Use use, const char* cause, const Entry* only = nullptr);
+  void note_write(HostRange range);
   void forget(HostRange freed);
 
   // The last launch that returned before it had run. To the program, it has.

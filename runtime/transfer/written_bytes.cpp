@@ -96,6 +96,13 @@ bool WrittenBytes::covers(HostRange range) const {
       grids_, [&](const ByteGrid& grid) { return grid.first <= range.begin && range.end <= grid.first + grid.run; });
 }
 
+bool WrittenBytes::touches(HostRange range) const {
+  bool found = false;
+  for (const ByteGrid& grid : grids_)
+    for_each_run(grid, grid.levels.size(), grid.first, range, [&](HostRange run) { found |= !run.empty(); });
+  return found;
+}
+
 void WrittenBytes::clear(HostRange part) const {
   for (const ByteGrid& grid : grids_) {
     for_each_run(grid, grid.levels.size(), grid.first, part, [&](HostRange run) {

@@ -39,6 +39,7 @@ class WrittenBytes final : public Selection {
   // The part of `range` outside which nothing is written.
   HostRange narrow(HostRange range) const;
   bool covers(HostRange range) const;
+  bool touches(HostRange range) const;
 
   bool operator==(const WrittenBytes& other) const { return grids_ == other.grids_; }
 

@@ -2,6 +2,7 @@
 #include "support/helpers.hpp"
 
 #include <array>
+#include <memory_resource>
 #include <span>
 
 struct Numbers {
@@ -30,6 +31,18 @@ class Bounds : public OnDevice {
 };
 
 std::string at_line(int line) { return "bounds.cpp:" + std::to_string(line) + ":"; }
+
+TEST_F(Bounds, StringsAndVectorsOfAnyKindAreCheckedBesideRawPointers) {
+  const std::string text(39, 'a');
+  const std::pmr::vector<int> pooled(39);
+  const std::vector<int> order = counting(40);
+  int* raw = out.data() + 20;
+  run([&](int i) { raw[order[i] - 20] = text[i]; });
+  EXPECT_EQ(out[38], 'a');
+  EXPECT_THAT(failure([&](int i) { raw[i - 20] = text[i + 1]; }), mentions("item 39 ", "text"));
+  EXPECT_THAT(failure([&](int i) { raw[i - 20] = pooled[i]; }), mentions("item 39 ", "pooled"));
+  EXPECT_THAT(failure([&](int i) { raw[order[i * (i < 39 ? 1 : 100'000)] - 20] = 1; }), mentions("item 39 ", "order"));
+}
 
 TEST_F(Bounds, AnIntegerDivisionWithoutAResultIsNamed) {
   int zero_at = 17, dividend = 100;

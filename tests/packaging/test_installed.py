@@ -70,6 +70,15 @@ class Installed(ProjectTest):
         )
         self.succeeds(run("clangd-19", *check))
 
+    def test_a_kernel_follows_a_function_in_another_library(self):
+        self.configure(FIND, self.find_it, "-DCMAKE_BUILD_TYPE=Release")
+        self.make("split")
+        self.expect_on_cpu(self.binary / "split", "28 from g++")
+        function = self.source / "factor.cpp"
+        function.write_text(function.read_text().replace("7", "9"))
+        self.make("split")
+        self.expect_on_cpu(self.binary / "split", "36 from g++")
+
     def test_a_project_that_uses_clang(self):
         self.configure(FIND, self.find_it, "-DCMAKE_CXX_FLAGS=-w", compiler=os.environ["LAMBENT_TEST_CLANG"])
         self.make("solver")

@@ -1,7 +1,11 @@
 add_custom_command(OUTPUT generated.cpp DEPENDS generate.py captures.py expressions.py statements.py updates.py
   VERBATIM
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py generated.cpp --count 15 --kept)
-lambent_add_device_test(random_kernels ALWAYS_VECTORIZE SOURCES ${CMAKE_CURRENT_BINARY_DIR}/generated.cpp
+add_custom_command(OUTPUT pointers.cpp DEPENDS generate.py captures.py expressions.py statements.py updates.py
+  VERBATIM
+  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py pointers.cpp --first 1000000 --count 10)
+lambent_add_device_test(random_kernels ALWAYS_VECTORIZE
+  SOURCES ${CMAKE_CURRENT_BINARY_DIR}/generated.cpp ${CMAKE_CURRENT_BINARY_DIR}/pointers.cpp
   OPTIONS -O1 -w -ffp-contract=off)
 target_include_directories(random_kernels PRIVATE .)
 

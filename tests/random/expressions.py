@@ -77,7 +77,7 @@ class Expressions:
             f"i32(reals[{at}])",
             f"(i >= {step} ? words[{self.pick('i', 'u32(i)', 'u16(i)')} - {step}] : p)",
             f"(i + {step} < n ? bytes[{PLANES - 1} * n + i + {step}] : 1)",
-            f"({self.leaf(scope, 'u32')} & 1 ? words.data() : words.data() + n)[i]",
+            f"({self.leaf(scope, 'u32')} & 1 ? &words[0] : &words[0] + n)[i]",
         )
 
     def element(self, scope: Scope, name: str) -> str:

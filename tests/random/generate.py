@@ -5,11 +5,12 @@ import argparse
 from pathlib import Path
 from random import Random
 
-from captures import FORMS
+from captures import FORMS, POINTER_FORMS
 from statements import Statements
 
 RANGES = [(1, 1), (1, 13), (1, 64), (1, 333), (1, 2500), (1, 9001), (3, 70), (5, 128), (33, 300)]
 GROUPS = [(1, 7), (1, 16), (1, 48), (1, 64), (4, 8), (4, 16), (3, 20), (2, 32)]
+FIRST_SEED_WITH_POINTERS = 1_000_000
 
 
 def plain_launch(random: Random) -> tuple[int, str, str, str]:
@@ -40,7 +41,8 @@ def group_launch(random: Random, can_capture: bool) -> tuple[int, str, str, str]
 
 def kernel(seed: int) -> str:
     random = Random(seed)
-    form, in_groups = random.choice(FORMS), random.random() < 0.35
+    forms = POINTER_FORMS if seed >= FIRST_SEED_WITH_POINTERS else FORMS
+    form, in_groups = random.choice(forms), random.random() < 0.35
     count, shape, parameters, head = group_launch(random, form.has_default) if in_groups else plain_launch(random)
     body = "\n".join([head, *Statements(random, in_groups).body()])
     test = f"TEST(random, seed_{seed}) {{ expect_same_as_host(run, {count}, {seed}); }}"

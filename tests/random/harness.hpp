@@ -5,12 +5,15 @@
 
 #include <gtest/gtest.h>
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <random>
 #include <span>
 #include <vector>
@@ -88,6 +91,33 @@ inline Data make_data(int n, unsigned seed) {
           filled([&] { return i32(next()); }),
           filled([&] { return double(real()); })};
 }
+
+// Stands in for a vector while it lives, and begins or ends at a page that no one may touch.
+template <class T>
+class Fenced {
+ public:
+  Fenced(std::vector<T>& home, unsigned side) : home_(home), room_((home.size() * sizeof(T) / page + 1) * page) {
+    mapping_ = static_cast<char*>(mmap(nullptr, room_ + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    mprotect(mapping_ + page, room_, PROT_READ | PROT_WRITE);
+    first = reinterpret_cast<T*>(mapping_ + page + (side % 2 == 0 ? 0 : room_ - home.size() * sizeof(T)));
+    std::ranges::copy(home, first);
+  }
+  Fenced(const Fenced&) = delete;
+  Fenced& operator=(const Fenced&) = delete;
+  ~Fenced() {
+    std::copy_n(first, home_.size(), home_.begin());
+    munmap(mapping_, room_ + 2 * page);
+  }
+
+  T* first;
+
+ private:
+  static constexpr std::size_t page = 4096;
+
+  std::vector<T>& home_;
+  std::size_t room_;
+  char* mapping_;
+};
 
 template <class T>
 T quotient(T a, T b) {

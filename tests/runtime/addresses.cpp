@@ -55,7 +55,7 @@ TEST_F(Addresses, OfEmptyViewsAreNullOnlyIfTheyAreOnTheHost) {
   EXPECT_THAT(found, testing::ElementsAre(0, 1, 0));
 }
 
-TEST_F(Addresses, BeyondWhatWasCapturedAreRightOrRefused) {
+TEST_F(Addresses, BeyondWhatWasCapturedAreRightWithinOneObject) {
   std::vector<int> numbers(10, 7), sums(8);
   const std::span<int> interior(&numbers[1], 8);
   const auto add_neighbours = [&] {
@@ -69,16 +69,13 @@ TEST_F(Addresses, BeyondWhatWasCapturedAreRightOrRefused) {
   } whole;
   Base& base = whole;
   const auto fill_table = [&] { lm::parallel_for(queue, 4, [&](int i) { static_cast<Derived&>(base).table[i] = i; }); };
-  if (has_own_memory) {
-    EXPECT_THAT(thrown<lm::usage_error>(add_neighbours),
-                mentions("addresses.cpp:", "interior", "holds 32 bytes", "capture the whole"));
-    EXPECT_THAT(thrown<lm::usage_error>(fill_table), mentions("base", "holds 4 bytes"));
-    return;
-  }
   add_neighbours();
   fill_table();
   EXPECT_EQ(sums, std::vector<int>(8, 14));
   EXPECT_EQ(whole.table[3], 3);
+  if (!has_own_memory) return;
+  EXPECT_THAT(thrown<lm::usage_error>([&] { lm::parallel_for(queue, 8, [&](int i) { sums[i] = numbers[i + 3]; }); }),
+              mentions("addresses.cpp:", "numbers", "holds 40 bytes", "keep the index within it"));
 }
 
 TEST_F(Addresses, OfAViewThatNoItemFollowsMayBeStale) {

@@ -36,7 +36,7 @@ class Footprints : public testing::Test {
     }
     const auto first = reinterpret_cast<std::uintptr_t>(cells);
     const detail::HostRange part =
-        touched_part(descriptor.arrays[0], {first, first + sizeof cells}, values, {{100, 0, 0}, {200, 1, 1}});
+        touched_part(descriptor.arrays[0], first, {first, first + sizeof cells}, values, {{100, 0, 0}, {200, 1, 1}});
     const Elements said{(part.begin - first) / sizeof(int), (part.end - first) / sizeof(int)};
     std::ranges::fill(all, 0);
     for (int index = 100; index < 200; ++index) body(static_cast<Index>(index));

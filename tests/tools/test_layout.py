@@ -15,10 +15,12 @@ FLOORS = {
         ["captures"],
         ["optimize", "validate"],
         ["updates", "checked"],
+        ["dry_run"],
         ["backends"],
         ["backends/ptx", "backends/opencl", "backends/cpu"],
         ["generate"],
         ["host"],
+        ["link"],
         [""],
     ],
     "runtime": [

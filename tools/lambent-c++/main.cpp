@@ -120,7 +120,7 @@ struct Command {
   if (command.links()) {
     if (!is_in_system)
       words.insert(words.end(), {"-L" + prefix + "/lib", "-Xlinker", "-rpath", "-Xlinker", prefix + "/lib"});
-    words.emplace_back("-llambent");
+    words.insert(words.end(), {"-B" + prefix + "/lib/lambent", "-llambent"});
   }
   replace_process(words);
 }

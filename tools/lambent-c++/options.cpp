@@ -1,7 +1,5 @@
 #include "options.hpp"
 
-#include <llvm/Support/raw_ostream.h>
-
 namespace lambent::driver {
 
 std::vector<Flag> read_flags(llvm::ArrayRef<const char*> arguments) {
@@ -19,11 +17,6 @@ std::vector<Flag> read_flags(llvm::ArrayRef<const char*> arguments) {
   }
   std::ranges::reverse(flags);
   return flags;
-}
-
-void refuse(const llvm::Twine& why) {
-  llvm::errs() << "lambent-c++: error: " << why << "\n";
-  std::exit(1);
 }
 
 }  // namespace lambent::driver

@@ -1,6 +1,8 @@
 // A command line, read by Clang's own option table, so that an option's value is never taken for an option or a file.
 #pragma once
 
+#include "programs.hpp"
+
 #include <clang/Driver/Options.h>
 #include <llvm/Option/Arg.h>
 #include <llvm/Option/ArgList.h>
@@ -11,7 +13,6 @@
 namespace lambent::driver {
 
 namespace options = clang::driver::options;
-using Words = std::vector<std::string>;
 
 // One option with its values, or one file.
 struct Flag {
@@ -23,8 +24,5 @@ struct Flag {
 };
 
 std::vector<Flag> read_flags(llvm::ArrayRef<const char*> arguments);
-
-// Prints an error, and ends the program.
-[[noreturn]] void refuse(const llvm::Twine& why);
 
 }  // namespace lambent::driver

@@ -1,10 +1,11 @@
 #include "programs.hpp"
 
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/FileUtilities.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Process.h>
 #include <llvm/Support/Program.h>
+#include <llvm/Support/Signals.h>
+#include <llvm/Support/raw_ostream.h>
 
 #include <unistd.h>
 
@@ -13,6 +14,35 @@
 namespace lambent::driver {
 
 using namespace llvm;
+
+void refuse(const Twine& why) {
+  errs() << "lambent-c++: error: " << why << "\n";
+  std::exit(1);
+}
+
+TemporaryFile::TemporaryFile(StringRef extension) {
+  if (const std::error_code error = sys::fs::createTemporaryFile("lambent", extension, path_))
+    refuse("cannot make a temporary file: " + error.message());
+  sys::RemoveFileOnSignal(path_);
+}
+
+TemporaryFile::~TemporaryFile() { std::ignore = sys::fs::remove(path_); }
+
+std::string TemporaryFile::read() const {
+  const ErrorOr<std::unique_ptr<MemoryBuffer>> text = MemoryBuffer::getFile(path_);
+  return text ? (*text)->getBuffer().str() : "";
+}
+
+int run_program(const Words& command, std::optional<StringRef> output, std::optional<StringRef> errors) {
+  const ErrorOr<std::string> program = sys::findProgramByName(command.front());
+  if (!program) return 1;
+  const std::optional<StringRef> redirects[] = {std::nullopt, output, errors};
+  std::string failure;
+  const int status = sys::ExecuteAndWait(*program, SmallVector<StringRef>(command.begin(), command.end()), std::nullopt,
+                                         redirects, 0, 0, &failure);
+  if (status == -2) errs() << command.front() << " has ended with: " << failure << "\n";
+  return status < 0 ? 1 : status;
+}
 
 std::string find_clang() {
   const std::string named = sys::Process::GetEnv("LAMBENT_CLANG").value_or("");
@@ -27,16 +57,9 @@ std::string find_clang() {
 }
 
 std::optional<std::string> output_of(const Words& command) {
-  const ErrorOr<std::string> program = sys::findProgramByName(command.front());
-  SmallString<128> file;
-  if (const std::error_code error = sys::fs::createTemporaryFile("lambent", "txt", file))
-    refuse("cannot make a temporary file: " + error.message());
-  const FileRemover remover(file);
-  const std::optional<StringRef> redirects[] = {"", file.str(), std::nullopt};
-  const SmallVector<StringRef> words(command.begin(), command.end());
-  if (!program || sys::ExecuteAndWait(*program, words, std::nullopt, redirects) != 0) return std::nullopt;
-  const ErrorOr<std::unique_ptr<MemoryBuffer>> text = MemoryBuffer::getFile(file);
-  return text ? std::optional((*text)->getBuffer().rtrim('\n').str()) : std::nullopt;
+  const TemporaryFile file("txt");
+  return run_program(command, file.path()) == 0 ? std::optional(StringRef(file.read()).rtrim('\n').str())
+                                                : std::nullopt;
 }
 
 void replace_process(const Words& command) {

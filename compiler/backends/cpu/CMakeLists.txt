@@ -1,5 +1,6 @@
 lambent_add_backend(lambent_cpu
   backend.cpp
+  dry_run_loops.cpp
   function_builder.cpp
   group_loops.cpp
   group_regions.cpp

@@ -1,6 +1,7 @@
 #include "backends/cpu/backend.hpp"
 
 #include "analysis/item_memory.hpp"
+#include "backends/cpu/dry_run_loops.hpp"
 #include "backends/cpu/group_loops.hpp"
 #include "backends/cpu/indirect_loops.hpp"
 #include "backends/cpu/instrumented_item.hpp"
@@ -31,6 +32,9 @@ constexpr StringLiteral loop_vectorizer_passes = "loop-vectorize,early-cse,combi
 constexpr StringLiteral vector_passes =
     "sroa<modify-cfg>,early-cse<memssa>,adce,combine,simplifycfg,loop-mssa(licm<allowspeculation>),early-cse,"
     "simplifycfg";
+constexpr StringLiteral dry_run_passes =
+    "early-cse,sroa<modify-cfg>,combine,simplifycfg,loop-mssa(loop-rotate,licm<allowspeculation>),loop(indvars),"
+    "early-cse,combine,simplifycfg";
 
 // Every attribute is set, so that none comes from the host's -march.
 void target(Function& function, const InstructionSet& set) {
@@ -110,6 +114,21 @@ Expected<std::unique_ptr<Module>> Backend::generate_instrumented(Kernel kernel, 
   StripDebugInfo(module);
   checks.instrumented_local_bytes = make_instrumented_item(kernel, name);
   target(*module.getFunction(name), instruction_sets[detail::isa_baseline]);
+  passes_.run(module, "globaldce");
+  if (Error error = verify(module)) return error;
+  return std::move(kernel.module);
+}
+
+Expected<std::unique_ptr<Module>> Backend::generate_dry_run(Kernel kernel, StringRef name, DryRunPlan& plan) {
+  Module& module = *kernel.module;
+  module.setTargetTriple(machine_->getTargetTriple().str());
+  StripDebugInfo(module);
+  for (unsigned value = 0; value < kernel.interface.values.size(); ++value)
+    if (!kernel.item->getArg(kernel.interface.arrays.size() + value)->use_empty())
+      plan.values |= std::uint64_t(1) << std::min(value, 63U);
+  Function& function = make_dry_run_loops(kernel, name);
+  target(function, instruction_sets[detail::isa_baseline]);
+  passes_.run(function, dry_run_passes);
   passes_.run(module, "globaldce");
   if (Error error = verify(module)) return error;
   return std::move(kernel.module);

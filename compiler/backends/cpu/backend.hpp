@@ -26,6 +26,8 @@ class Backend {
   // From the instrumented variant of a checked kernel. Notes in `checks` what it needs.
   llvm::Expected<std::unique_ptr<llvm::Module>> generate_instrumented(Kernel kernel, llvm::StringRef name,
                                                                       CheckPlan& checks);
+  // Notes in `plan` which values it uses.
+  llvm::Expected<std::unique_ptr<llvm::Module>> generate_dry_run(Kernel kernel, llvm::StringRef name, DryRunPlan& plan);
 
  private:
   std::unique_ptr<llvm::TargetMachine> machine_;

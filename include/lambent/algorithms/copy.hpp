@@ -50,8 +50,9 @@ std::size_t copy_if(const queue& asked, In&& in, Out&& out, const Predicate& pre
                 where);
   const queue queue = choose_queue(asked, {count, 30, 2, /*has_result=*/true},
                                    {read_operand(in), written_operand(out, capacity, true)}, where);
-  const auto kept = static_cast<std::size_t>(
-      compact(queue, elements_of(in), count, elements_of(out), capacity, hold_predicate<In>(predicate), where));
+  const auto kept = static_cast<std::size_t>(run_anywhere(queue, [&](const lambent::queue& chosen) {
+    return compact(chosen, elements_of(in), count, elements_of(out), capacity, hold_predicate<In>(predicate), where);
+  }));
   detail::check_output_length("copy_if", detail::length_of(out), kept, where);
   return kept;
 }

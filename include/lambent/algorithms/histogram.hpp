@@ -21,8 +21,9 @@ event histogram(const queue& asked, In&& in, Bins&& bins, const BinOf& bin_of,
                 "lambent::histogram: the function must return the bin's index as an integer");
   const queue queue =
       choose_queue(asked, {count_of(in), 30, 1}, {read_operand(in), written_operand(bins, count_of(bins))}, where);
-  const count_tables counts =
-      count_bins(queue, map_to<index>(elements_of(in), hold(bin_of)), count_of(in), count_of(bins), where);
+  const count_tables counts = run_anywhere(queue, [&](const lambent::queue& chosen) {
+    return count_bins(chosen, map_to<index>(elements_of(in), hold(bin_of)), count_of(in), count_of(bins), where);
+  });
   return store_totals(queue, counts, elements_of(bins), where);
 }
 

@@ -20,8 +20,10 @@ event inclusive_scan(const queue& asked, In&& in, Out&& out, const Op& op = {},
   check_one_to_one("inclusive_scan", in, out, count_of(in), where);
   const queue queue =
       choose_queue(asked, {count_of(in), 8, 2}, {read_operand(in), written_operand(out, count_of(in))}, where);
-  return scan<scan_kind::inclusive>(queue, convert_to<Sum>(elements_of(in)), elements_of(out), count_of(in),
-                                    running<Sum>(), hold_operator<Sum>(op), where);
+  return run_anywhere(queue, [&](const lambent::queue& chosen) {
+    return scan<scan_kind::inclusive>(chosen, convert_to<Sum>(elements_of(in)), elements_of(out), count_of(in),
+                                      running<Sum>(), hold_operator<Sum>(op), where);
+  });
 }
 
 template <detail::sequence In, detail::sequence Out, class Op = std::plus<>>
@@ -39,8 +41,10 @@ event exclusive_scan(const queue& asked, In&& in, Out&& out, T init, const Op& o
   check_one_to_one("exclusive_scan", in, out, count_of(in), where);
   const queue queue =
       choose_queue(asked, {count_of(in), 8, 2}, {read_operand(in), written_operand(out, count_of(in))}, where);
-  return scan<scan_kind::exclusive>(queue, convert_to<Sum>(elements_of(in)), elements_of(out), count_of(in),
-                                    running<Sum>(static_cast<Sum>(init)), hold_operator<Sum>(op), where);
+  return run_anywhere(queue, [&](const lambent::queue& chosen) {
+    return scan<scan_kind::exclusive>(chosen, convert_to<Sum>(elements_of(in)), elements_of(out), count_of(in),
+                                      running<Sum>(static_cast<Sum>(init)), hold_operator<Sum>(op), where);
+  });
 }
 
 template <detail::sequence In, detail::sequence Out, class T, class Op = std::plus<>>

@@ -77,7 +77,9 @@ event sort(const queue& asked, Keys&& keys, const Less& less = {},
   const std::int64_t count = count_of(keys);
   const queue queue = choose_queue(asked, effort_to_sort(count), {written_operand(keys, count, true)}, where);
   const sort_table<value_of<Keys>, no_value> table{stage(queue, keys, count, where), {}};
-  return unstage(queue, table.keys, keys, sort_rows(queue, table, hold_order<Keys>(less), where), where);
+  const event sorted = run_anywhere(
+      queue, [&](const lambent::queue& chosen) { return sort_rows(chosen, table, hold_order<Keys>(less), where); });
+  return unstage(queue, table.keys, keys, sorted, where);
 }
 
 template <detail::sequence Keys, class Less = std::less<>>
@@ -98,7 +100,8 @@ event sort_by_key(const queue& asked, Keys&& keys, Values&& values, const Less& 
                                    {written_operand(keys, count, true), written_operand(values, count, true)}, where);
   const sort_table<value_of<Keys>, value_of<Values>> table{stage(queue, keys, count, where),
                                                            stage(queue, values, count, where)};
-  const event sorted = sort_rows(queue, table, hold_order<Keys>(less), where);
+  const event sorted = run_anywhere(
+      queue, [&](const lambent::queue& chosen) { return sort_rows(chosen, table, hold_order<Keys>(less), where); });
   return unstage(queue, table.values, values, unstage(queue, table.keys, keys, sorted, where), where);
 }
 

@@ -2,6 +2,7 @@
 // A change to the layout needs a new descriptor_version, so that the runtime refuses programs built for another.
 #pragma once
 
+#include <lambent/detail/dry_run.hpp>
 #include <lambent/detail/footprint.hpp>
 #include <lambent/detail/patterns.hpp>
 #include <lambent/detail/updates.hpp>
@@ -10,7 +11,7 @@
 
 namespace lambent::detail {
 
-inline constexpr std::uint32_t descriptor_version = 7;
+inline constexpr std::uint32_t descriptor_version = 8;
 
 template <class T>
 struct table {
@@ -24,9 +25,10 @@ struct table {
 
 // How a launch finds a host object. Object 0 is the body. Parents come before their children.
 struct object_path {
-  const void* global;   // the object itself, when it is a global variable
-  std::int64_t parent;  // else, when not negative, the object that refers to this one...
-  std::int64_t offset;  // ...with a pointer at this offset
+  const void* global;       // the object itself, when it is a global variable
+  std::int64_t parent;      // else, when not negative, the object that refers to this one...
+  std::int64_t offset;      // ...with a pointer at this offset
+  std::int64_t may_dangle;  // not 0 if it need not exist, since only some paths through the kernel use it
 };
 
 struct byte_range {
@@ -42,6 +44,8 @@ enum class array_kind : std::uint32_t {
   buffer,       // a buffer_handle at `offset`
   arena,        // the start of the block in which all nested arrays lie
   listed,       // a pointer at `offset`, into an array that `finder` knows
+  string,       // as begin_count, and one more element ends it
+  pointer,      // a pointer at `offset` to whatever the items reach through it: see dry_run.hpp
 };
 
 struct listed_array {
@@ -69,9 +73,14 @@ enum access_flags : std::uint32_t {
   access_is_compared = 64,    // its address, with null or with another array's
   access_is_measured = 128,   // beside that: their order or their distance matters
   access_is_on_heap = 256,    // it is an allocation of its own, from operator new
+  access_may_stray = 512,     // the user's own arithmetic on its pointers may lead outside the view or the reference
+  access_may_dangle = 1024,   // it need not exist, unless an item reaches it
+  access_gives_addresses = 2048,      // the dry run reads it
+  access_copies_addresses = 4096,     // the kernel reads or writes pointers in it that keep the host's values
+  access_is_found_by_dry_run = 8192,  // for a nested_path: only the slots that items read are known to hold one
 };
 
-// Memory that the kernel reaches through a pointer parameter, which is the address of its first byte.
+// Memory that the kernel reaches through a pointer parameter, which is the address of its first element.
 struct array_path {
   const char* name;
   std::int64_t object;
@@ -86,6 +95,7 @@ struct array_path {
   table<footprint_step> footprint;  // empty when any item may touch any byte
   array_kind kind;
   std::uint32_t access;
+  std::uint64_t mark;  // for the dry run; 0 if its size is sure
 };
 
 // The containers at one place in the elements of another array. On a device with its own memory they are packed into
@@ -98,15 +108,17 @@ struct nested_path {
   std::int64_t extent;
   const array_finder* finder;
   std::int64_t element_size;
-  std::int64_t pointers;  // how many words from `offset` on point into the container
+  std::uint64_t pointers;  // a bit for each word from `offset` on that points into the container
   std::int64_t alignment;
-  array_kind kind;  // begin_end, begin_count, begin_fixed or listed
+  array_kind kind;  // not in_place, buffer or arena
   std::uint32_t access;
+  std::uint64_t mark;  // for the dry run
 };
 
 enum class value_kind : std::uint32_t {
   bytes,         // the `size` bytes (1, 2, 4 or 8) at `offset`
   distance,      // the pointer at `offset` less the one at `origin`, in bytes, as 64 bits
+  is_set,        // 0 if the pointer at `offset` is null, and else 1
   local_offset,  // where in dynamic local memory the local_handle at `offset` has its elements
   // These four are facts of the launch, and of no object.
   group_size,    // in dimension `offset`
@@ -300,6 +312,7 @@ struct kernel_descriptor {
   combining_plan combining;
   // For a plain range. The last step gives about how many operations an item makes, counted as additions of floats.
   table<footprint_step> work;
+  const dry_run_plan* dry_run;  // null if every array's size is sure
 
   const kernel_variant& first_variant_for(std::uint32_t facts) const {
     const kernel_variant* variant = variants.begin();

@@ -18,7 +18,7 @@ namespace {
 static_assert(sizeof(ArraySlot) == sizeof(buffer_handle) &&
               offsetof(ArraySlot, bytes) == offsetof(buffer_handle, bytes));
 
-constexpr object_path only_the_body{nullptr, -1, 0};
+constexpr object_path only_the_body{nullptr, -1, 0, 0};
 constexpr group_needs no_needs{};
 constexpr kernel_variant the_source{};
 

@@ -20,3 +20,13 @@ target_sources(solver PRIVATE kernels.cpp)
 add_executable(whole main.cpp kernels.cpp)
 target_precompile_headers(whole PRIVATE precompiled.hpp)
 lambent_enable(whole TARGETS cpu)
+
+# The kernel and the function that it calls are in two libraries, and the program itself knows nothing of Lambent.
+add_library(factors STATIC factor.cpp)
+lambent_enable(factors)
+add_library(split_kernels STATIC kernels.cpp)
+target_compile_definitions(split_kernels PRIVATE FACTOR_IS_ELSEWHERE)
+target_link_libraries(split_kernels PRIVATE factors)
+lambent_enable(split_kernels TARGETS cpu)
+add_executable(split main.cpp)
+target_link_libraries(split PRIVATE split_kernels)

@@ -209,7 +209,11 @@ T reduce_all(const queue& asked, const Source& source, std::int64_t count, const
 #ifdef __cpp_exceptions
   try {
 #endif
-    sums = reduce_parts(queue, source, count, /*to_one=*/false, init, op, where);
+    sums = run_anywhere(queue, [&](const lambent::queue& chosen) {
+      buffer<T> parts = reduce_parts(chosen, source, count, /*to_one=*/false, init, op, where);
+      if (parts.size() == 1) return parts;
+      return reduce_parts(chosen, elements_of(parts), count_of(parts), /*to_one=*/true, running<T>(), op, where);
+    });
 #ifdef __cpp_exceptions
   } catch (const out_of_memory&) {
     if constexpr (Source::may_be_on_host) {
@@ -220,8 +224,6 @@ T reduce_all(const queue& asked, const Source& source, std::int64_t count, const
     throw;
   }
 #endif
-  if (sums.size() > 1)
-    sums = reduce_parts(queue, elements_of(sums), count_of(sums), /*to_one=*/true, running<T>(), op, where);
   return sums.read(where)[0];
 }
 

@@ -4,6 +4,7 @@
 #include <lambent/buffer.hpp>
 #include <lambent/detail/launch.hpp>
 #include <lambent/detail/linkage.hpp>
+#include <lambent/detail/needs_host_memory.hpp>
 #include <lambent/queue.hpp>
 
 #include <cstddef>
@@ -67,6 +68,23 @@ LAMBENT_API queue choose_queue(const queue& asked, const effort& needed, std::in
 // The same, measured on a launch of one item that would do all the work. It is not run. The queue must be one that
 // chooses.
 LAMBENT_API queue choose_queue(const queue& asked, const launch_request& as_one_item, std::int64_t elements);
+
+// A queue on `cpu`, for the rest of an algorithm that cannot go on where it was asked to.
+LAMBENT_API queue stand_in_for(const queue& asked, const needs_host_memory& reason);
+
+// A GPU's kernels have no code for `cpu`, so if the user's function must run there, work(queue) starts again.
+template <class Work>
+auto run_anywhere(const queue& queue, const Work& work) {
+#ifdef __cpp_exceptions
+  try {
+    return work(queue);
+  } catch (const needs_host_memory& reason) {
+    return work(stand_in_for(queue, reason));
+  }
+#else
+  return work(queue);
+#endif
+}
 
 enum class sharing { none, same_elements };
 

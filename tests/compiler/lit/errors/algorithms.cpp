@@ -1,28 +1,28 @@
 // RUN: %verify_errors
 #include <lambent/lambent.hpp>
 
-#include <memory_resource>
+#include <functional>
 
 namespace lm = lambent;
 
+struct Answer {
+  virtual int score() const;
+};
+
 struct Survey {
-  std::pmr::vector<int> answers;
+  std::vector<Answer> answers;
 };
 
 int refused_input(const Survey& survey) {
-  return lm::reduce(survey.answers, 0);  // expected-error {{uses 'survey.answers' (std::vector<int, std::pmr}}
+  // expected-error@+1 {{uses a virtual function or base of 'survey.answers[]' (Answer)}}
+  return lm::transform_reduce(survey.answers, 0, std::plus<>(), [](const Answer& answer) { return answer.score(); });
 }
 
-void refused_output(const lm::queue& queue, const std::vector<long>& steps, std::pmr::vector<long>& totals) {
-  lm::inclusive_scan(queue, steps, totals);  // expected-error {{uses 'totals' (std::vector<long, std::pmr}}
-}
-
-int refused_capture(const std::vector<int>& numbers, const int* weight) {
-  // expected-error@+1 {{follows the raw pointer 'weight'}}
-  return lm::reduce(numbers, 0, [=](int a, int b) { return a + b * *weight; });
+int refused_capture(const std::vector<int>& numbers, int (*weigh)(int)) {
+  // expected-error@+1 {{uses 'weigh' (int (*)(int)), which holds a pointer}}
+  return lm::reduce(numbers, 0, [=](int a, int b) { return a + weigh(b); });
 }
 
 void refused_elements(std::vector<int*>& pointers) {
-  lm::sort(pointers,
-           [](int* a, int* b) { return *a < *b; });  // expected-error {{follows the raw pointer 'pointers[]'}}
+  lm::sort(pointers, [](int* a, int* b) { return *a < *b; });  // expected-error {{'pointers[]'}}
 }

@@ -8,11 +8,9 @@
 namespace lm = lambent;
 using Ints = std::vector<int>;
 
-int elsewhere(int);
-
 int inner(int x) {
-  // expected-error@+1 {{'inner', called from a kernel, calls 'elsewhere', whose definition is not visible in this file; define it in a header}}
-  return elsewhere(x);
+  // expected-error@+1 {{'inner', called from a kernel, calls 'system', which works only on the host}}
+  return x + std::system(nullptr);
 }
 int outer(int x) {
   return inner(x) + 1;  // expected-note {{'outer' calls 'inner' here}}

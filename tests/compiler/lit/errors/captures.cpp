@@ -4,8 +4,6 @@
 #include <cstdint>
 #include <functional>
 #include <map>
-#include <memory>
-#include <string>
 
 namespace lm = lambent;
 using Ints = std::vector<int>;
@@ -20,30 +18,39 @@ struct Shape {
   virtual ~Shape() = default;
 };
 
-void pointers(Ints& out, const int* raw, Image image, int (*function)(int), std::uintptr_t number) {
+void pointers(Ints& out, const int* raw, std::array<void*, 2>& untyped, int (*function)(int), std::uintptr_t number) {
   lm::parallel_for(1, [&](int i) {
-    // expected-error@+1 {{follows the raw pointer 'raw' (const int *), whose target cannot be copied to a device; say how many elements it points to with std::span(p, n)}}
-    out[i] = raw[i];
-    image.pixels[i] = image.width;  // expected-error {{raw pointer 'image.pixels'}}
-    out[i] += function(i);          // expected-error {{'function' (int (*)(int))}}
+    out[i] = *raw++;  // expected-error {{changes the pointer 'raw' (const int *), which it also follows}}
+    out[i] +=
+        function(i);  // expected-error {{'function' (int (*)(int)), which holds a pointer that a device cannot follow}}
   });
   lm::parallel_for(1, [&](int i) {
-    out[i] = raw == &out[i];  // expected-error {{compares the host address in 'raw'}}
+    auto* image = static_cast<Image*>(untyped[0]);
+    out[i] = int(*image->pixels);
+    image->pixels = nullptr;  // expected-error {{changes a pointer in 'untyped[0][]'}}
   });
   lm::parallel_for(1, [&](int i) {
     out[i] = *reinterpret_cast<int*>(number);  // expected-error {{pointer that was made from an integer}}
   });
 }
 
-void containers(Ints& out, std::map<int, int>& prices, std::vector<bool>& flags, const std::string& text,
-                const std::function<int(int)>& callback, const std::unique_ptr<int[]>& owned, const Shape& shape) {
+void containers(Ints& out, std::map<int, int>& prices, const std::function<int(int)>& callback, const Shape& shape) {
   lm::parallel_for(1, [&](int i) {
-    out[i] = prices.at(i);   // expected-error {{'prices' (std::map<int, int>)}}
-    flags[i] = true;         // expected-error {{use std::vector<char>}}
-    out[i] += text[i];       // expected-error {{capture a std::string_view}}
+    out[i] =
+        prices.at(i);  // expected-error {{follows links without end, from 'prices' (std::map<int, int>); copy what}}
     out[i] += callback(i);   // expected-error {{pass the lambda itself}}
-    out[i] += owned[i];      // expected-error {{std::span(p.get(), n)}}
     out[i] += shape.area();  // expected-error {{uses a virtual function or base of 'shape'}}
+  });
+}
+
+union Slot {
+  int* numbers;
+  long count;
+};
+
+void hidden(Ints& out, const std::array<Slot, 4>& slots) {
+  lm::parallel_for(4, [&](int i) {
+    out[i] = *slots[i].numbers;  // expected-error {{chooses at run time among pointers that the type of 'slots'}}
   });
 }
 
@@ -60,9 +67,6 @@ void escaping(Ints& values, std::vector<int*>& addresses) {
   lm::parallel_for(1, [&](int i) {
     addresses[i] = &values[i];  // expected-error {{stores an address in 'addresses[]'}}
   });
-  lm::parallel_for(1, [&](int i) {
-    values[i] = *addresses[i];  // expected-error {{raw pointer 'addresses[]'}}
-  });
 }
 
 struct Link {
@@ -73,21 +77,27 @@ struct Link {
 void endless(Ints& out, const Link& head) {
   lm::parallel_for(1, [&](int i) {
     const Link* link = &head;
-    for (int k = 0; k < i; ++k) link = &link->next;  // expected-error {{follows references without end}}
+    for (int k = 0; k < i; ++k) link = &link->next;  // expected-error {{follows links without end}}
     out[i] = link->value;
   });
 }
 
-struct Base {
-  int a;
-};
-struct Derived : Base {
-  int b;
+struct Node {
+  Node* children[8];
+  int value;
 };
 
-void downcast(Ints& out, Base& base) {
+void tree(Ints& out, const Node* root) {
+  lm::parallel_for(9, [&](int i) {
+    for (const Node* node = root; node != nullptr;
+         node = node->children[i % 8])  // expected-error {{link them by index}}
+      out[i] += 1;
+  });
+}
+
+void overrun(Ints& out, const std::array<int, 2>& pair) {
   lm::parallel_for(1, [&](int i) {
-    out[i] = static_cast<Derived&>(base).b;  // expected-error {{reaches outside 'base' (Base)}}
+    out[i] = pair[2];  // expected-error {{reaches outside 'pair' (std::array<int, 2>)}}
   });
 }
 

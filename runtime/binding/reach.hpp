@@ -1,0 +1,66 @@
+// Gives a size to the arrays that have no sure one: those behind pointers, views that the kernel may leave, and what
+// may dangle. A copy must begin and end at bytes that the kernel really reaches, since only those surely exist.
+#pragma once
+
+#include "binding/kept_dry_run.hpp"
+#include "binding/pattern_reach.hpp"
+
+namespace lambent::detail {
+
+class Reach {
+ public:
+  struct Launch {
+    const kernel_descriptor& descriptor;
+    const Extents& extents;
+    ItemSlice items;
+    const GroupLayout* groups;
+    const Device& device;
+    const BindingOptions& options;
+    bool leaves_views;  // the patterns have shown that it reaches beyond one
+  };
+
+  // Sets the arrays' ranges, once they are located and the values are known. A device that works in the host's memory
+  // may be left with estimates. For another, throws needs_host_memory if they cannot be known.
+  Reach(const Launch& launch, Arguments& arguments, Scratch& scratch);
+
+  // Null if that is not known.
+  const std::vector<FoundSlot>* slots_of(const nested_path& path) const {
+    return result_ != nullptr ? &result_->nested[path.mark] : nullptr;
+  }
+
+  // Once the nested arrays are bound too. Returns false if the dry run's result proves to be worthless, and leaves
+  // estimates then.
+  bool confirm();
+
+ private:
+  struct Doubt {
+    std::size_t array;
+    HostRange declared;  // with what the items surely reach
+    HostRange estimate;
+  };
+
+  bool has_own_memory() const;
+  bool strays(const BoundArray& array) const;
+  bool has_found_slots() const;
+  void add_launch_to_key(std::uint64_t values);
+  void ask_patterns();
+  void settle(std::size_t number, const PatternReach& reach);
+  bool wants_dry_run();
+  bool reuse_dry_run();
+  void make_dry_run();
+  void fetch_inputs() const;
+  void take(const Doubt& doubt, HostRange reached);
+  bool may_have_read_stale_bytes() const;
+  void give_up();
+
+  const Launch& launch_;
+  const kernel_descriptor& descriptor_;
+  Arguments& arguments_;
+  Scratch& scratch_;
+  ScratchVector<std::uint64_t> key_;
+  ScratchVector<Doubt> doubts_;
+  std::shared_ptr<const DryRunResult> result_;
+  bool is_new_ = false;
+};
+
+}  // namespace lambent::detail

@@ -1,0 +1,1 @@
+int multiple_of(int number) { return 7 * number; }

@@ -1,0 +1,126 @@
+// Pointers stay on a device like vectors, and their bounds are found again whenever they may have changed.
+#include "guarded.hpp"
+
+#include <cstring>
+#include <thread>
+
+namespace {
+
+class Repeated : public Pointers {
+ protected:
+  Repeated() {
+    std::iota(cells.begin(), cells.end(), 0);
+    for (int i = 0; i < n; ++i) index[i] = 100 + i % 50;
+  }
+
+  [[gnu::noinline]] void gather() const {
+    lm::parallel_for(queue, n, [x = cells.data(), at = index.get(), y = out.get()](int i) { y[i] = x[at[i]]; });
+  }
+
+  // In units of one array.
+  double copied() const {
+    const lm::queue_stats stats = queue.stats();
+    return double(stats.bytes_to_device + stats.bytes_to_host) / double(n * sizeof(int));
+  }
+
+  Guarded<int> cells{is_simulated ? 8U : 128U};
+  const int n = cells.size(), steps = is_simulated ? 4 : 20;
+  const std::unique_ptr<int[]> index = std::make_unique<int[]>(n), out = std::make_unique<int[]>(n);
+};
+
+TEST_F(Repeated, ATimeLoopCopiesOnce) {
+  int *now = cells.data(), *next = out.get();
+  for (int step = 0; step < steps; ++step) {
+    lm::parallel_for(queue, n, [=](int i) { next[i] = now[i] + 1; });
+    std::swap(now, next);
+  }
+  EXPECT_LT(copied(), 1.1);
+  EXPECT_EQ(now[n - 1], n - 1 + steps);
+}
+
+TEST_F(Repeated, AGatherKeepsItsBounds) {
+  for (int step = 0; step < steps; ++step) gather();
+  EXPECT_LT(copied(), 1.1);
+  EXPECT_EQ(out[49], 149);
+}
+
+TEST_F(Repeated, ATestOfChangingDataNeedsNoCopyOnceTheArrayIsKnown) {
+  int *x = cells.data(), *y = out.get();
+  lm::parallel_for(queue, n, [=](int i) { y[i] = 0; });
+  for (int step = 0; step < steps; ++step) {
+    lm::parallel_for(queue, n, [=](int i) {
+      if (++x[i] % 2 == 0) ++y[i];
+    });
+  }
+  EXPECT_LT(copied(), 1.1);
+  EXPECT_EQ(y[n - 1], steps / 2);
+}
+
+TEST_F(Repeated, ATableOfRowsStays) {
+  std::vector<std::unique_ptr<int[]>> rows(64);
+  for (auto& row : rows) row = std::make_unique<int[]>(n / 64);
+  for (int step = 0; step < steps; ++step)
+    lm::parallel_for(queue, lm::range{64, n / 64}, [table = rows.data()](int r, int c) { table[r][c] += r; });
+  EXPECT_LT(copied(), 1.2);
+  std::swap(rows[0], rows[63]);
+  rows[1] = std::make_unique<int[]>(n / 64);
+  lm::parallel_for(queue, lm::range{64, n / 64}, [table = rows.data()](int r, int c) { table[r][c] += r; });
+  EXPECT_EQ(rows[0][5], 63 * steps);
+  EXPECT_EQ(rows[1][5], 1);
+  EXPECT_EQ(rows[63][5], 63);
+}
+
+TEST_F(Repeated, BoundsFollowEveryKindOfChange) {
+  int seen[6] = {};
+  const auto after = [&](int number, auto change) {
+    gather();
+    gather();
+    change();
+    gather();
+    seen[number] = out[7];
+  };
+  int* at = index.get();
+  after(0, [&] { at[7] = 3000; });
+  after(1, [&] { lm::parallel_for(queue, 10, [=](int i) { at[i] = 4000; }); });
+  after(2, [&] { lm::parallel_for(lm::queue(lm::device::find("cpu")), 10, [=](int i) { at[i] = 5000; }); });
+  after(3, [&] { std::thread([=] { at[7] = 6000; }).join(); });
+  after(4, [&] { std::memset(at, 0, n * sizeof(int)); });
+  after(5, [&] { lm::fill(queue, std::span(at, n), n - 1); });
+  EXPECT_THAT(seen, testing::ElementsAre(3000, 4000, 5000, 6000, 0, n - 1));
+}
+
+TEST_F(Repeated, BoundsFollowASmallIndexOnTheStack) {
+  int at[4] = {1, 2, 3, 4}, seen[3] = {};
+  for (int step = 0; step < 3; ++step) {
+    lm::parallel_for(queue, 4, [x = cells.data(), at = +at, y = out.get()](int i) { y[i] = x[at[i]]; });
+    seen[step] = out[2];
+    at[2] += 2000;
+  }
+  EXPECT_THAT(seen, testing::ElementsAre(3, 2003, 4003));
+}
+
+TEST_F(Repeated, AnIndexAtAnOldAddressIsReadAgain) {
+  int seen[3] = {};
+  for (int step = 0; step < 3; ++step) {
+    int* at = static_cast<int*>(std::malloc(20'000));
+    std::fill_n(at, 5000, 1000 * step + 1);
+    for (int again = 0; again < 2; ++again)
+      lm::parallel_for(queue, 5000, [x = cells.data(), at, y = out.get()](int i) { y[i] = x[at[i]]; });
+    seen[step] = out[4999];
+    std::free(at);
+  }
+  EXPECT_THAT(seen, testing::ElementsAre(1, 1001, 2001));
+}
+
+TEST_F(Repeated, PointersThatOneKernelFollowsAnotherMayCopy) {
+  std::vector<int*> places(n), copies(n);
+  for (int i = 0; i < n; ++i) places[i] = &cells[i];
+  lm::parallel_for(queue, n, [&](int i) { *places[i] += 1; });
+  lm::parallel_for(queue, n, [&](int i) { copies[i] = places[n - 1 - i]; });
+  lm::parallel_for(queue, n, [&](int i) { *copies[i] += i; });
+  EXPECT_EQ(copies[0], &cells[n - 1]);
+  EXPECT_EQ(cells[0], n);
+  EXPECT_EQ(cells[n - 1], n);
+}
+
+}  // namespace

@@ -1,0 +1,81 @@
+// Lambent's `ld`, which -B makes a compiler start in place of the linker of that name. It runs that one. If the link
+// fails for want of kernels that call other files, it has the plugin finish those, and links again.
+#include "../lambent-c++/programs.hpp"
+#include "common/link_step.hpp"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Process.h>
+#include <llvm/Support/Program.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <unistd.h>
+
+namespace lambent::driver {
+namespace {
+
+using namespace llvm;
+
+// Where the compiler would have looked: g++ says so, and Clang starts beside itself. A folder named lambent is our own.
+std::string find_linker(StringRef name) {
+  SmallString<128> compiler;
+  if (sys::fs::real_path("/proc/" + Twine(getppid()) + "/exe", compiler)) compiler.clear();
+  const std::string list = sys::Process::GetEnv("COMPILER_PATH").value_or("") + ":" +
+                           sys::path::parent_path(compiler).str() + ":" + sys::Process::GetEnv("PATH").value_or("");
+  for (const StringRef folder : split(list, ':')) {
+    const std::string path = (folder + "/" + name).str();
+    if (!folder.empty() && sys::path::filename(folder.rtrim('/')) != "lambent" && sys::fs::can_execute(path))
+      return path;
+  }
+  refuse("there is no linker " + name + " on the PATH");
+}
+
+void write_request(const TemporaryFile& file, StringRef trace) {
+  std::error_code error;
+  raw_fd_ostream out(file.path(), error);
+  out << "source_filename = \"lambent\"\n!" << detail::link_inputs_metadata << " = !{!0}\n!0 = !{";
+  ListSeparator comma;
+  for (const StringRef line : split(trace, '\n')) {
+    out << comma << "!\"";
+    printEscapedString(line, out);
+    out << '"';
+  }
+  out << "}\n";
+}
+
+int finish_kernels(const Words& link, const std::string& plugin, const TemporaryFile& object) {
+  const TemporaryFile trace("txt"), request("ll");
+  Words tracing = link;
+  tracing.insert(tracing.end(), {"--trace", "--trace"});  // twice for the members of archives
+  run_program(tracing, trace.path(), "");
+  write_request(request, trace.read());
+  return run_program({find_clang(), "-c", "-O2", "-fPIC", "-Wno-override-module", "-fno-discard-value-names",
+                      "-fpass-plugin=" + plugin, request.path().str(), "-o", object.path().str()});
+}
+
+int link(ArrayRef<const char*> arguments) {
+  Words words(arguments.begin(), arguments.end());
+  words.front() = find_linker(sys::path::filename(arguments.front()));
+  const TemporaryFile complaints("txt");
+  const int status = run_program(words, std::nullopt, complaints.path());
+  const std::string said = complaints.read();
+  if (status == 0 || !StringRef(said).contains(detail::unfinished_kernel_prefix)) {
+    errs() << said;
+    return status;
+  }
+
+  const std::string self = sys::fs::getMainExecutable(arguments.front(), nullptr);
+  const TemporaryFile object("o");
+  if (finish_kernels(words, (sys::path::parent_path(sys::path::parent_path(self)) + "/lambent-plugin.so").str(),
+                     object) != 0)
+    return 1;
+  // First, so that every library is searched for what it needs.
+  words.insert(words.begin() + 1, object.path().str());
+  return run_program(words);
+}
+
+}  // namespace
+}  // namespace lambent::driver
+
+int main(int count, const char** arguments) { return lambent::driver::link({arguments, arguments + count}); }
