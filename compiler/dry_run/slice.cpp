@@ -45,11 +45,23 @@ class Slicer {
     for (Instruction* instruction : to_vector(make_pointer_range(instructions(item_))))
       if (auto* call = dyn_cast<CallInst>(instruction)) lower(*call);
     ArrayTags::remove_from(item_);
+    invent_local_addresses();
     for (Argument& argument : item_.args()) argument.removeAttr(Attribute::NoAlias);
   }
 
  private:
-  enum class Memory { own, arrays, group, any };
+  // A bit for each kind of memory that an access may reach.
+  enum Memory : unsigned { in_own = 1, in_arrays = 2, in_group = 4 };
+
+  // They may still be compared, or chosen among others. These are apart, and no program's.
+  void invent_local_addresses() {
+    std::uint64_t address = std::uint64_t(1) << 62;
+    for (GlobalVariable& variable : kernel_.module->globals())
+      if (is_local(variable))
+        variable.replaceAllUsesWith(ConstantExpr::getIntToPtr(
+            ConstantInt::get(Type::getInt64Ty(item_.getContext()), address += std::uint64_t(1) << 32),
+            variable.getType()));
+  }
 
   void untag_parameters() {
     for (Instruction& instruction : make_early_inc_range(instructions(item_)))
@@ -98,27 +110,27 @@ class Slicer {
     }
   }
 
-  Memory memory_of(const Access& access, bool variables_escape) const {
-    std::optional<Memory> memory;
+  unsigned memory_of(const Access& access, bool variables_escape) const {
+    unsigned memory = 0;
     for (const Value* object : objects_of(access)) {
-      if (isa<ConstantData>(object)) continue;
       const auto* call = dyn_cast<CallInst>(object);
-      bool is_state = call && call->getCalledOperand()->getName() == dry_run_state_function;
-      bool is_traced = isa<Argument, GlobalVariable>(object) || is_array_tag(*object);
-      Memory one = isa<AllocaInst>(object) || is_state                      ? Memory::own
-                   : is_local(*object) || object == kernel_.record()        ? Memory::group
-                   : is_traced || (!variables_escape && !interface_.groups) ? Memory::arrays
-                                                                            : Memory::any;
-      memory = !memory || memory == one ? one : Memory::any;
+      if (isa<AllocaInst>(object) || (call && call->getCalledOperand()->getName() == dry_run_state_function))
+        memory |= in_own;
+      else if (is_local(*object) || object == kernel_.record())
+        memory |= in_group;
+      else if (isa<Argument, GlobalVariable>(object) || is_array_tag(*object))
+        memory |= in_arrays;
+      else if (!isa<ConstantData>(object))
+        memory |= in_arrays | (variables_escape ? in_own : 0) | (interface_.groups ? in_group : 0);
     }
-    return memory.value_or(Memory::arrays);
+    return memory;
   }
 
   void remove_writes() {
     bool variables_escape = !escaping_variables(item_).empty();
-    SmallVector<std::pair<Access, Memory>> accesses;
+    SmallVector<std::pair<Access, unsigned>> accesses;
     for (const Access& access : accesses_of(item_)) accesses.emplace_back(access, memory_of(access, variables_escape));
-    auto stores_to_arrays = [](const auto& each) { return each.first.writes && each.second == Memory::arrays; };
+    auto stores_to_arrays = [](const auto& each) { return each.first.writes && (each.second & in_arrays) != 0; };
     bool keeps_apart = std::size_t(count_if(accesses, stores_to_arrays)) <= most_separate_stores;
     for (const auto& each : accesses)
       if (stores_to_arrays(each))
@@ -129,14 +141,14 @@ class Slicer {
     for (auto& [access, memory] : accesses) {
       Instruction& instruction = access.instruction();
       IRBuilder<> builder(&instruction);
-      if (memory == Memory::own) continue;
-      bool is_unreadable = memory == Memory::group || (memory == Memory::any && interface_.groups);
-      if (access.writes && memory == Memory::any)
+      if (memory == in_own) continue;
+      // A store that may be to a variable can be neither made nor left out.
+      if (access.writes && (memory & in_own) != 0)
         emit_marker(builder, stop_function, builder.getVoidTy(), {}, MemoryEffects::inaccessibleMemOnly());
       if (access.writes)
         removed.insert(&instruction);
       else
-        guard_read(access, is_unreadable);
+        guard_read(access, /*is_unreadable=*/(memory & in_group) != 0);
     }
     for (Instruction* instruction : removed) replace_by_unknown(*instruction);
   }

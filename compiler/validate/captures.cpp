@@ -101,8 +101,7 @@ class Validator {
       return diagnostics_.report(at, "uses the local array '" + region.name() + "', but a plain range has no groups",
                                  "launch it over a lambent::nd_range", region.name());
     if (region.kind == Kind::object && !region.may_grow && !Span{0, region.size}.contains(accessed.bounds()))
-      return diagnostics_.report(at, "reaches outside " + described(region.whole),
-                                 "check the index, or capture the object as its real type", region.name());
+      return diagnostics_.report(at, "reaches outside " + described(region.whole), "check the index", region.name());
     if (!access.writes || !region.is_host()) return;
 
     if (accessed.at.is_exact() || access.may_move_address())
