@@ -57,7 +57,8 @@ struct BindingOptions {
   std::optional<ItemSlice> slice = {};   // one rank's rows of an MPI launch
   const void* return_address = nullptr;  // as in KernelCall
   bool is_for_choice = false;            // of a device, which needs sizes
-  bool has_been_chosen = false;          // after that
+  bool is_shared = false;                // with other devices, which may have their own memory
+  bool has_been_chosen = false;          // after such a binding
 };
 
 class HostObjects;

@@ -36,7 +36,9 @@ std::optional<KeptDryRun> KeptDryRun::keep(std::shared_ptr<const DryRunResult> r
     if (!gives_addresses(array)) continue;
     kept.inputs_.push_back({array.range});
     const std::size_t bytes = array.range.size();
-    if (array.buffer != nullptr) return std::nullopt;
+    // On `cpu`, a view's range leaves out what the kernel reads beyond it.
+    const HostRange reached = kept.result->arrays[array.path->mark];
+    if (array.buffer != nullptr || (!reached.empty() && !array.range.contains(reached))) return std::nullopt;
     if ((!is_proved[number] || bytes > most_bytes_in_snapshot) && watch(array)) continue;
     if (!is_proved[number] || bytes > most_bytes_in_unwatched_snapshot) return std::nullopt;
     const auto* first = static_cast<const std::byte*>(array.range.data());

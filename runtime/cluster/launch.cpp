@@ -69,6 +69,9 @@ class DistributedLaunch {
       }
     }
     arguments.for_each_written_host_part([](HostRange, const char* name) { refuse_to_write(name); });
+    for (const nested_path& path : request_.descriptor->nested) {
+      if (arguments.lacks_nested && (path.access & access_write) != 0) refuse_to_write(path.name);
+    }
   }
 
   // An agreement takes as long as a small step on a processor, so the ranks skip the one that could tell them nothing.

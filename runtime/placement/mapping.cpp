@@ -87,6 +87,7 @@ CopyReason Mapping::reason_to_upload(const char* name) const {
 void Mapping::place(DeviceCopy& copy, ResidentArrays& resident, std::span<DeviceAddress> addresses) const {
   regions_.set_addresses(region, addresses, [&](std::uintptr_t first) { return copy.address_of(first); });
   every_array([&](const BoundArray& array, std::uint32_t) { return copy.note_array(array.range), true; });
+  if (!use.written.empty() && !writes_whole_words()) copy.note_narrow_stores();
   // After a fault, items stop early.
   const bool needs_old_bytes = !is_overwritten() && (is_read() || regions_.call.request.descriptor->has_record());
   const bool is_dense = is_overwritten() || is_filled();

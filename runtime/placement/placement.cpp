@@ -81,7 +81,7 @@ void Placement::place_all(std::span<const Mapping> mappings, bool may_stay) {
   auto memory = scratch.vector<DeviceAddress>(mappings.size());
   for (std::size_t index = 0; index < mappings.size(); ++index) {
     const Mapping& mapping = mappings[index];
-    if (copies[index] == nullptr && !wanted.empty()) copies[index] = resident_.find(mapping.region.range);
+    if (!wanted.empty()) copies[index] = resident_.find(mapping.region.range);
     memory.push_back(copies[index] == nullptr ? take(mapping.bytes(), mapping.region.name) : DeviceAddress{});
   }
   for (std::size_t index = 0; index < mappings.size(); ++index) {

@@ -2,6 +2,7 @@
 
 #include "residency/host_code.hpp"
 #include "residency/open_buffer.hpp"
+#include "support/scope_exit.hpp"
 
 namespace lambent::detail {
 namespace {
@@ -102,17 +103,42 @@ std::shared_ptr<DeviceCopy> ResidentArrays::find(HostRange range) const {
   return nullptr;
 }
 
-HostRange ResidentArrays::release(HostRange range, const char* cause, const Entry* except) {
+HostRange ResidentArrays::hull_with_arrays(HostRange range) const {
   HostRange hull = range;
   if (!table) return hull;
+  for (const std::shared_ptr<Entry>& entry : table->entries()) {
+    if (entry->is_one_array() && entry->overlaps(range)) hull = hull.hull(entry->range);
+  }
+  return hull;
+}
+
+void ResidentArrays::release(HostRange range, const char* cause, const Entry* except) {
+  if (table)
+    table->release_if([&](Entry& entry) { return &entry != except && entry.has_data() && entry.overlaps(range); }, cause);
+}
+
+void ResidentArrays::release_unless_growing(HostRange range, const char* cause) {
+  if (!table) return;
   table->release_if(
       [&](Entry& entry) {
-        if (&entry == except || !entry.has_data() || !entry.overlaps(range)) return false;
-        if (entry.is_one_array()) hull = hull.hull(entry.range);
-        return true;
+        const bool may_grow = entry.is_one_array() && static_cast<ArrayCopy&>(entry).is_on(*queue_.accelerator);
+        return entry.has_data() && entry.overlaps(range) && !may_grow;
       },
       cause);
-  return hull;
+}
+
+// They stay in the table until all have been taken over, so that a failure loses nothing.
+void ResidentArrays::take_over_smaller_copies(ArrayCopy& larger) {
+  if (!table) return;
+  const auto is_inside = [&](Entry& entry) { return entry.is_one_array() && entry.overlaps(larger.range); };
+  std::vector<std::shared_ptr<Entry>> smaller;
+  std::ranges::copy_if(table->entries(), std::back_inserter(smaller), [&](const auto& entry) { return is_inside(*entry); });
+  for (const std::shared_ptr<Entry>& entry : smaller) ++entry->pins;
+  const ScopeExit unpin([&] {
+    for (const std::shared_ptr<Entry>& entry : smaller) --entry->pins;
+  });
+  for (const std::shared_ptr<Entry>& entry : smaller) larger.take_over(static_cast<ArrayCopy&>(*entry));
+  table->discard_if(is_inside);
 }
 
 void ResidentArrays::use(const std::shared_ptr<DeviceCopy>& copy) {

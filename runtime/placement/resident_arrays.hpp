@@ -2,7 +2,7 @@
 #pragma once
 
 #include "placement/host_regions.hpp"
-#include "residency/device_copy.hpp"
+#include "residency/array_copy.hpp"
 #include "residency/table.hpp"
 
 namespace lambent::detail {
@@ -21,8 +21,13 @@ class ResidentArrays {
   const char* obstacle() const;
   // Null unless the queue's device has all of it in one piece.
   std::shared_ptr<DeviceCopy> find(HostRange range) const;
-  // Hands back whatever has bytes in the range. Returns the hull of that and of the single arrays among them.
-  HostRange release(HostRange range, const char* cause, const Entry* except = nullptr);
+  // With the single arrays that have bytes in the range.
+  HostRange hull_with_arrays(HostRange range) const;
+  // Hands back whatever has bytes in the range.
+  void release(HostRange range, const char* cause, const Entry* except = nullptr);
+  // The same, but for the single arrays on this device. A larger copy can take those over there.
+  void release_unless_growing(HostRange range, const char* cause);
+  void take_over_smaller_copies(ArrayCopy& larger);
 
   // It stays on the device until the launch's end at least.
   void use(const std::shared_ptr<DeviceCopy>& copy);

@@ -49,22 +49,24 @@ ScratchVector<NewCopy> plan_new_copies(const Queue& queue, const HostRegions& re
     const Region& region = mapping.region;
     const bool may_stay = !is_polled(regions, region);
     if (may_stay && resident.find(region.range) != nullptr) continue;
-    // Spans that take turns on one array then settle in one copy.
-    const HostRange joined = resident.release(region.range, "a launch uses it with other bounds, or on another device");
-    if (mapping.bytes() < smallest_resident_bytes) continue;
+    const char* cause = "a launch uses it with other bounds, or on another device";
+    // Spans and pointers that take turns on one array then settle in one copy.
+    const HostRange joined = resident.hull_with_arrays(region.range);
     const bool fits =
         room <= device.global_memory_bytes && joined.size() + 2 * Mapping::alignment <= device.max_allocation_bytes;
-    const char* obstacle = !may_stay ? "the kernel reads it atomically, so another thread may be setting it"
+    const char* obstacle = mapping.bytes() < smallest_resident_bytes ? ""
+                           : !may_stay ? "the kernel reads it atomically, so another thread may be setting it"
                            : !fits   ? "the device is too small"
                                      : resident.obstacle();
-    if (obstacle != nullptr) {
-      explain(region, queue, obstacle);
-    } else if (is_whole_vector(regions, region)) {
-      copies.push_back({region.range, region.name, region.range.begin});
-    } else if (const std::optional<std::uintptr_t> start = memory.find_mapping(joined)) {
-      copies.push_back({joined, region.name, *start});
+    const bool is_vector = is_whole_vector(regions, region);
+    const std::optional<std::uintptr_t> start =
+        obstacle != nullptr ? std::nullopt : is_vector ? std::optional(region.range.begin) : memory.find_mapping(joined);
+    if (start) {
+      copies.push_back({joined, region.name, std::min(*start, joined.begin)});
+      resident.release_unless_growing(region.range, cause);
     } else {
-      explain(region, queue, "it is on a stack, in a small global or in a shared mapping; keep it in a std::vector");
+      resident.release(region.range, cause);
+      explain(region, queue, obstacle != nullptr ? obstacle : "it is on a stack, in a small global or in a shared mapping; keep it in a std::vector");
     }
   }
   merge_overlapping(copies, [](NewCopy& kept, const NewCopy& other) {
@@ -76,6 +78,7 @@ ScratchVector<NewCopy> plan_new_copies(const Queue& queue, const HostRegions& re
 void make_copies(std::span<const NewCopy> copies, Queue& queue, ResidentArrays& resident) {
   for (const auto& [range, name, earliest_start] : copies) {
     const auto copy = std::make_shared<ArrayCopy>(range, name, earliest_start, queue);
+    resident.take_over_smaller_copies(*copy);
     resident.table.open().add(copy);
     resident.use(copy);
   }

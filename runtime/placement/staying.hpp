@@ -13,7 +13,7 @@ struct NewCopy {
 };
 
 // Hands back what overlaps a region and cannot serve it. Afterwards each region lies in a copy, in one of those
-// returned, or in none that has its bytes on a device.
+// returned, which will take over the smaller ones within them, or in none that has its bytes on a device.
 ScratchVector<NewCopy> plan_new_copies(const Queue& queue, const HostRegions& regions,
                                        std::span<const Mapping> mappings, ResidentArrays& resident);
 

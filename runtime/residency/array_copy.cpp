@@ -16,8 +16,10 @@ constexpr std::size_t small_part_bytes = std::size_t{128} << 10;
 // A part must not be flipped twice, so a copy that fails halfway has to know which are done.
 class Flips final : public Selection {
  public:
+  explicit Flips(bool in_words) : in_words_(in_words) {}
+
   void deliver(HostRange part, const std::byte* arrived) const override {
-    store_flips(part, arrived, /*in_words=*/false);
+    store_flips(part, arrived, in_words_);
     const std::lock_guard lock(mutex_);
     delivered.push_back({part});
   }
@@ -28,7 +30,22 @@ class Flips final : public Selection {
   mutable std::vector<Part> delivered;
 
  private:
+  bool in_words_;
   mutable std::mutex mutex_;
+};
+
+class Changes final : public Selection {
+ public:
+  Changes(HostRange range, const std::byte* old, bool in_words) : range_(range), old_(old), in_words_(in_words) {}
+
+  void deliver(HostRange part, const std::byte* arrived) const override {
+    store_changes(part, old_ + (part.begin - range_.begin), arrived, in_words_);
+  }
+
+ private:
+  HostRange range_;
+  const std::byte* old_;
+  bool in_words_;
 };
 
 }  // namespace
@@ -37,6 +54,21 @@ ArrayCopy::~ArrayCopy() {
   if (drivers_unloading()) return;
   ignoring_errors([&] { wait_for_uploads(); });
   if (old_block_.memory != nullptr) queue().pool().give_back(old_block_, {queue().mark()});
+}
+
+void ArrayCopy::take_over(ArrayCopy& smaller) {
+  // Two sets of runs cannot be told apart.
+  if (smaller.runs_ != nullptr && runs_ != nullptr) smaller.hand_back("a launch uses it with other bounds");
+  smaller.begin_launch(queue());
+  if (smaller.old_block_.memory != nullptr)
+    XorKernel(queue()).copy(old_address(smaller.range), smaller.old_address(smaller.range), smaller.range.size());
+  for (const auto& [part, copies] : smaller.directory_.parts_of(smaller.range)) {
+    if ((copies & old_on_host) != 0) std::memcpy(old_bytes(part), smaller.old_bytes(part), part.size());
+  }
+  take_bytes_of(smaller);
+  if (runs_ == nullptr) runs_ = smaller.runs_;
+  has_only_word_stores_ &= smaller.has_only_word_stores_;
+  for (const Array array : smaller.arrays_) note_array(array.range);
 }
 
 std::byte* ArrayCopy::old_bytes(HostRange part) {
@@ -118,12 +150,21 @@ void ArrayCopy::fetch_flips(HostRange part, Copies copies, CopyReason reason) {
     XorKernel(queue()).flip(old_address(part), at(part.begin), part.size());
     directory_.note_written(on_device | flips_on_device, part);
   }
-  const auto flips = std::make_shared<Flips>();
+  const auto flips = std::make_shared<Flips>(has_only_word_stores_);
   const ScopeExit note_delivered([&] {
     merge_close(flips->delivered, 1);
     for (const auto& [done] : flips->delivered) directory_.note_written(on_host | on_device, done);
   });
   download({part, old_address(part), reason, flips});
+}
+
+// Where the device's memory is the host's, that saves a pass.
+bool ArrayCopy::compare_in_place(HostRange part, CopyReason reason) {
+  const std::shared_ptr<std::byte> old = queue().stream().map(old_address(part), part.size(), /*overwrites=*/false);
+  if (old == nullptr) return false;
+  download({part, at(part.begin), reason, std::make_shared<Changes>(part, old.get(), has_only_word_stores_)});
+  directory_.note_written(on_host | on_device, part);
+  return true;
 }
 
 void ArrayCopy::fetch_part(HostRange part, Copies copies, CopyReason reason) {
@@ -132,6 +173,7 @@ void ArrayCopy::fetch_part(HostRange part, Copies copies, CopyReason reason) {
     return directory_.note_written(on_host, part);
   }
   const bool is_large = part.size() > small_part_bytes;
+  if (is_large && (copies & old_on_device) != 0 && compare_in_place(part, reason)) return;
   if ((copies & flips_on_device) != 0 || (is_large && (copies & old_on_device) != 0))
     return fetch_flips(part, copies, reason);
   if (is_large && copies == on_device) {
@@ -150,7 +192,7 @@ void ArrayCopy::fetch_part(HostRange part, Copies copies, CopyReason reason) {
     }
     const auto arrived = std::make_unique_for_overwrite<std::byte[]>(part.size());
     download({range_at(arrived.get(), part.size()), at(part.begin), reason});
-    store_changes(part, old, arrived.get(), /*in_words=*/false);
+    store_changes(part, old, arrived.get(), has_only_word_stores_);
     std::memcpy(old, arrived.get(), part.size());
   }
   directory_.note_written(on_host | on_device | old_on_host, part);

@@ -17,6 +17,9 @@ class ArrayCopy final : public DeviceCopy {
       : DeviceCopy(range, name, range, queue), earliest_start_(earliest_start) {}
   ~ArrayCopy() override;
 
+  // Of one on the same device that lies within it, and that may then go without a copy.
+  void take_over(ArrayCopy& smaller);
+
   std::size_t device_bytes() const override { return DeviceCopy::device_bytes() + old_block_.bytes; }
   bool may_share_object_with(std::uintptr_t address) const override {
     return address >= earliest_start_ && address < range.end;
@@ -24,6 +27,7 @@ class ArrayCopy final : public DeviceCopy {
   bool is_one_array() const override { return true; }
   bool vouches_for(HostRange some) const override;
   void note_array(HostRange array) override;
+  void note_narrow_stores() override { has_only_word_stores_ = false; }
   bool tracks_changes(HostRange some) const override;
   void prepare(HostRange some, Use use, CopyReason reason) override;
   bool prepare_for_runs(HostRange some, const std::shared_ptr<WrittenBytes>& runs) override;
@@ -40,6 +44,7 @@ class ArrayCopy final : public DeviceCopy {
   void fill_between_runs(HostRange part, CopyReason reason);
   void fetch_part(HostRange part, Copies copies, CopyReason reason) override;
   void fetch_flips(HostRange part, Copies copies, CopyReason reason);
+  bool compare_in_place(HostRange part, CopyReason reason);
   std::byte* old_bytes(HostRange part);
   DeviceAddress old_address(HostRange part);
 
@@ -51,6 +56,7 @@ class ArrayCopy final : public DeviceCopy {
   std::vector<Array> arrays_;  // between which may lie no memory at all
   std::shared_ptr<WrittenBytes> runs_;
   bool is_zeroed_for_launch_ = false;
+  bool has_only_word_stores_ = true;
   std::optional<HostMemory> old_memory_;
   Block old_block_;
 };

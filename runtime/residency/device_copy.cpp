@@ -31,6 +31,14 @@ void DeviceCopy::begin_launch(Queue& queue) {
   look_ahead_ = {};
 }
 
+void DeviceCopy::take_bytes_of(DeviceCopy& smaller) {
+  smaller.begin_launch(queue());
+  const HostRange places = smaller.places_;
+  XorKernel(queue()).copy(at(places.begin), smaller.at(places.begin), places.size());
+  last_use_ = smaller.last_use_ = queue().mark();
+  for (const auto& [part, copies] : smaller.directory_.parts_of(places)) directory_.note_written(copies, part);
+}
+
 void DeviceCopy::record_write(HostRange some, Stores stores) {
   if (stores == Stores::any) return directory_.forget(on_host, places_of(some));
   directory_.note_written(stores == Stores::all ? on_device : runs_on_device, places_of(some));

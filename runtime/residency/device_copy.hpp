@@ -26,6 +26,8 @@ class DeviceCopy : public Entry {
   // A launch takes these steps.
   void begin_launch(Queue& queue);
   virtual void note_array(HostRange /*array*/) {}
+  // The kernel may write parts of 32-bit words.
+  virtual void note_narrow_stores() {}
   // Whether the kernel's writes there can be told from other bytes, with no more work.
   virtual bool tracks_changes(HostRange some) const = 0;
   // With `write`, the kernel may leave any of the bytes alone.
@@ -62,6 +64,8 @@ class DeviceCopy : public Entry {
   // Brings the host up to date at places that are alike in the directory, and notes that there.
   virtual void fetch_part(HostRange places, Copies copies, CopyReason reason) = 0;
 
+  // Copies its bytes and what it knows of them, on the device.
+  void take_bytes_of(DeviceCopy& smaller);
   Queue& queue() const { return *last_use_.queue; }
   DeviceAddress at(std::uintptr_t place) const { return {block_.memory, offset_of(place)}; }
   // Its places are aligned on the device as they are on the host.

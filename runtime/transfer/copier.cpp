@@ -8,8 +8,6 @@ namespace {
 
 // Unless it is staged, what a selection picks from arrives in pieces that stay in the caches.
 constexpr std::size_t selected_piece_bytes = std::size_t{1} << 20;
-// Mapping waits for the driver twice more than a copy does.
-constexpr std::size_t bytes_worth_mapping = std::size_t{512} << 10;
 
 }  // namespace
 

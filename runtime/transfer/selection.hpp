@@ -7,6 +7,9 @@
 
 namespace lambent::detail {
 
+// Mapping waits for the driver twice more than a copy does.
+inline constexpr std::size_t bytes_worth_mapping = std::size_t{512} << 10;
+
 // A range may travel in parts. Each byte passes through these in this order, with the kernel in the middle.
 class Selection : public Interface {
  public:

@@ -2,6 +2,8 @@
 
 #include "queue/driver_room.hpp"
 #include "support/arithmetic.hpp"
+#include "support/parallel_copy.hpp"
+#include "transfer/selection.hpp"
 
 // Under another name, since g++ may have declared it already, with a linkage of its own.
 extern void* this_library asm("__dso_handle");
@@ -93,6 +95,17 @@ constexpr kernel_descriptor xor_descriptor = [] {
 }  // namespace
 
 XorKernel::XorKernel(Queue& queue) : queue_(queue), loaded_(load_making_room(xor_descriptor, xor_variant, queue)) {}
+
+// A processor's driver runs the kernel more slowly than memcpy.
+void XorKernel::copy(DeviceAddress to, DeviceAddress from, std::size_t bytes) {
+  const std::shared_ptr<std::byte> source =
+      bytes >= bytes_worth_mapping ? queue_.stream().map(from, bytes, /*overwrites=*/false) : nullptr;
+  if (source == nullptr) return launch(to, from, bytes, /*keeps=*/false);
+  const std::shared_ptr<std::byte> destination = queue_.stream().map(to, bytes, /*overwrites=*/true);
+  for_bytes_in_parallel(bytes, [&](std::size_t offset, std::size_t length) {
+    std::memcpy(destination.get() + offset, source.get() + offset, length);
+  });
+}
 
 void XorKernel::launch(DeviceAddress to, DeviceAddress from, std::size_t bytes, bool keeps) {
   constexpr std::uint64_t all = ~std::uint64_t{0};

@@ -12,7 +12,7 @@ class XorKernel {
 
   explicit XorKernel(Queue& queue);
 
-  void copy(DeviceAddress to, DeviceAddress from, std::size_t bytes) { launch(to, from, bytes, /*keeps=*/false); }
+  void copy(DeviceAddress to, DeviceAddress from, std::size_t bytes);
   // to ^= from
   void flip(DeviceAddress to, DeviceAddress from, std::size_t bytes) { launch(to, from, bytes, /*keeps=*/true); }
 

@@ -38,6 +38,23 @@ TEST_F(Repeated, ATimeLoopCopiesOnce) {
   EXPECT_EQ(now[n - 1], n - 1 + steps);
 }
 
+TEST_F(Repeated, ACopyGrowsOnTheDeviceWithWhatIsReached) {
+  int* x = cells.data();
+  const int first = n / 2;
+  const auto add = [&](int begin, int end) {
+    lm::parallel_for(queue, end - begin, [=](int i) { if (x[begin + i] % 3 != 1) x[begin + i] += 3; });
+  };
+  add(0, n / 4 + 7);
+  lm::parallel_for(queue, lm::range{n / 1024, 200}, [=](int r, int c) { x[first + 256 * r + c] = -3; });
+  for (int step = steps; step >= 0; --step) add(step, n - step);
+  EXPECT_LT(copied(), 1.1);
+  for (int i = 0; i < n; ++i) {
+    const bool is_set = i >= first && i < first + n / 4 && (i - first) % 256 < 200;
+    const int start = is_set ? -3 : i, rounds = std::min({i, n - 1 - i, steps}) + 1 + (i < n / 4 + 7 ? 1 : 0);
+    ASSERT_EQ(x[i], start % 3 != 1 ? start + 3 * rounds : start) << i;
+  }
+}
+
 TEST_F(Repeated, AGatherKeepsItsBounds) {
   for (int step = 0; step < steps; ++step) gather();
   EXPECT_LT(copied(), 1.1);

@@ -55,6 +55,16 @@ TEST_F(SeveralDevices, ShareAStencilAndATransform) {
   EXPECT_EQ(in.back(), (size - 1) * 31 % 1009);
 }
 
+TEST_F(SeveralDevices, ShareAGatherThroughPointers) {
+  const std::vector<int> in = counting(size);
+  std::vector<int> out(size);
+  lm::parallel_for(both, size, [from = in.data() + size, index = in.data(), to = out.data() - 5](int i) {
+    to[i + 5] = from[-1 - index[i]];
+  });
+  expect_shared();
+  EXPECT_TRUE(std::equal(out.begin(), out.end(), in.rbegin()));
+}
+
 TEST_F(SeveralDevices, ShareAFillAndACopy) {
   std::vector<int> out(size);
   lm::fill(both, out, 7);

@@ -41,6 +41,13 @@ TEST_F(Streaming, IsOneLaunchThatMovesEachByteOnce) {
   EXPECT_NEAR(done.elapsed().count(), stats.kernel_time.count(), 1e-9);
 }
 
+TEST_F(Streaming, PointersPassThroughLikeVectors) {
+  const std::vector<int> in = counting(size);
+  std::vector<int> out(size);
+  lm::parallel_for(queue, size, [from = in.data() + size, to = out.data() - 5](int i) { to[i + 5] += from[-1 - i]; });
+  EXPECT_EQ(mistakes(out, [&](int i) { return size - 1 - i; }), 0);
+}
+
 TEST_F(Streaming, StencilsSeeAcrossChunksAndUnwrittenElementsSurvive) {
   const int width = 331, rows = size / width;
   const std::vector<int> in = counting(size);

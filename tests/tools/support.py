@@ -11,7 +11,6 @@ ROOT = HERE.parent.parent
 BUILD = Path(os.environ["LAMBENT_BUILD"])
 LAMBENT = BUILD / "bin" / "lambent"
 LAMBENT_CXX = BUILD / "bin" / "lambent-c++"
-GXX = os.environ["LAMBENT_GXX"]
 
 
 def run(*command, cwd=None, stdin="", **variables):

@@ -1,10 +1,12 @@
 """A kernel calls functions of other files, however those reach the link."""
 
+import os
 import shutil
 import unittest
 
-from support import BUILD, GXX, HERE, LAMBENT_CXX, CommandTest, build, run
+from support import BUILD, HERE, LAMBENT_CXX, CommandTest, build, run
 
+GXX = os.environ["LAMBENT_GXX"]
 SOURCES = HERE / "programs" / "other_files"
 RESULT = "1035 1303 1100"
 COARSE_RESULT = "1034 1302"

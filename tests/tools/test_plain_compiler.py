@@ -34,7 +34,7 @@ class WithoutThePlugin(CommandTest):
     def test_gdb_stops_on_a_line_inside_a_kernel(self):
         source, program = HERE.parent / "packaging" / "project", self.folder / "debugged"
         build(*GXX, "-g", source / "main.cpp", source / "kernels.cpp", "-o", program, *RUNTIME)
-        line = (source / "kernels.cpp").read_text().split("= factor * i")[0].count("\n") + 1
+        line = (source / "kernels.cpp").read_text().split("= multiple_of(i)")[0].count("\n") + 1
         commands = (f"-ex=break kernels.cpp:{line} if i == 3", "-ex=run", "-ex=print multiples._M_impl._M_start[i - 1]")
         self.assertIn("$1 = 6", self.succeeds(run("gdb", "-batch", "-nx", *commands, program)))
 

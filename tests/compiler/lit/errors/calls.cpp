@@ -80,7 +80,7 @@ void storage(Ints& out) {
 
 // An algorithm's own lambda is the library's, so the user's line still leads.
 void through_transform(Ints& out) {
-  lm::transform(out, out, [](int x) { return elsewhere(x); });  // expected-error {{the kernel calls 'elsewhere'}}
+  lm::transform(out, out, [](int x) { return x + std::rand(); });  // expected-error {{the kernel calls 'rand'}}
 }
 
 void dead_code_is_no_error(Ints& out) {
