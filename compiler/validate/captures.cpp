@@ -63,7 +63,8 @@ class Validator {
 
   void report_links(const Instruction& at, const Region& last) {
     const Region* first = &last;
-    for (const Region* region = &last; region->parent >= 0 && region->is_behind_pointer; region = &regions_[region->parent])
+    for (const Region* region = &last; region->parent >= 0 && region->is_behind_pointer;
+         region = &regions_[region->parent])
       if (region->slot.shape == last.slot.shape ||
           StringRef(region->slot.path).rtrim("[]") == StringRef(first->slot.path).rtrim("[]"))
         first = region;

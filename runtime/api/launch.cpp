@@ -50,8 +50,9 @@ event check_and_run(Queue& queue, launch_request request, const void* caller) {
   if (chooses) {
     if (std::optional<event> done = run_on_cpu_if_sooner(queue, request, extents, caller)) return std::move(*done);
   }
-  const Arguments arguments(request, extents, groups, queue.device, scratch,
-                            {.return_address = caller, .is_shared = queue.multi_device != nullptr, .has_been_chosen = chooses});
+  const Arguments arguments(
+      request, extents, groups, queue.device, scratch,
+      {.return_address = caller, .is_shared = queue.multi_device != nullptr, .has_been_chosen = chooses});
   arguments.fill_in(call);
   if (queue.multi_device != nullptr) {
     release_own_table("several devices share a launch");

@@ -72,7 +72,8 @@ Reach::Reach(const Launch& launch, Arguments& arguments, Scratch& scratch)
 }
 
 bool Reach::has_own_memory() const {
-  return launch_.options.is_shared || launch_.device.backend == backend::cuda || launch_.device.backend == backend::opencl;
+  return launch_.options.is_shared || launch_.device.backend == backend::cuda ||
+         launch_.device.backend == backend::opencl;
 }
 
 // The checks stop an item that leaves a view.

@@ -114,7 +114,8 @@ HostRange ResidentArrays::hull_with_arrays(HostRange range) const {
 
 void ResidentArrays::release(HostRange range, const char* cause, const Entry* except) {
   if (table)
-    table->release_if([&](Entry& entry) { return &entry != except && entry.has_data() && entry.overlaps(range); }, cause);
+    table->release_if([&](Entry& entry) { return &entry != except && entry.has_data() && entry.overlaps(range); },
+                      cause);
 }
 
 void ResidentArrays::release_unless_growing(HostRange range, const char* cause) {
@@ -132,7 +133,8 @@ void ResidentArrays::take_over_smaller_copies(ArrayCopy& larger) {
   if (!table) return;
   const auto is_inside = [&](Entry& entry) { return entry.is_one_array() && entry.overlaps(larger.range); };
   std::vector<std::shared_ptr<Entry>> smaller;
-  std::ranges::copy_if(table->entries(), std::back_inserter(smaller), [&](const auto& entry) { return is_inside(*entry); });
+  std::ranges::copy_if(table->entries(), std::back_inserter(smaller),
+                       [&](const auto& entry) { return is_inside(*entry); });
   for (const std::shared_ptr<Entry>& entry : smaller) ++entry->pins;
   const ScopeExit unpin([&] {
     for (const std::shared_ptr<Entry>& entry : smaller) --entry->pins;

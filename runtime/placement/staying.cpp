@@ -56,17 +56,21 @@ ScratchVector<NewCopy> plan_new_copies(const Queue& queue, const HostRegions& re
         room <= device.global_memory_bytes && joined.size() + 2 * Mapping::alignment <= device.max_allocation_bytes;
     const char* obstacle = mapping.bytes() < smallest_resident_bytes ? ""
                            : !may_stay ? "the kernel reads it atomically, so another thread may be setting it"
-                           : !fits   ? "the device is too small"
-                                     : resident.obstacle();
+                           : !fits     ? "the device is too small"
+                                       : resident.obstacle();
     const bool is_vector = is_whole_vector(regions, region);
-    const std::optional<std::uintptr_t> start =
-        obstacle != nullptr ? std::nullopt : is_vector ? std::optional(region.range.begin) : memory.find_mapping(joined);
+    const std::optional<std::uintptr_t> start = obstacle != nullptr ? std::nullopt
+                                                : is_vector         ? std::optional(region.range.begin)
+                                                                    : memory.find_mapping(joined);
     if (start) {
       copies.push_back({joined, region.name, std::min(*start, joined.begin)});
       resident.release_unless_growing(region.range, cause);
     } else {
       resident.release(region.range, cause);
-      explain(region, queue, obstacle != nullptr ? obstacle : "it is on a stack, in a small global or in a shared mapping; keep it in a std::vector");
+      explain(region, queue,
+              obstacle != nullptr
+                  ? obstacle
+                  : "it is on a stack, in a small global or in a shared mapping; keep it in a std::vector");
     }
   }
   merge_overlapping(copies, [](NewCopy& kept, const NewCopy& other) {

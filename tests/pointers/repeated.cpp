@@ -42,7 +42,9 @@ TEST_F(Repeated, ACopyGrowsOnTheDeviceWithWhatIsReached) {
   int* x = cells.data();
   const int first = n / 2;
   const auto add = [&](int begin, int end) {
-    lm::parallel_for(queue, end - begin, [=](int i) { if (x[begin + i] % 3 != 1) x[begin + i] += 3; });
+    lm::parallel_for(queue, end - begin, [=](int i) {
+      if (x[begin + i] % 3 != 1) x[begin + i] += 3;
+    });
   };
   add(0, n / 4 + 7);
   lm::parallel_for(queue, lm::range{n / 1024, 200}, [=](int r, int c) { x[first + 256 * r + c] = -3; });
