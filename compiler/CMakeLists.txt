@@ -117,14 +117,18 @@ set(frontend frontend/action.cpp frontend/algorithms.cpp frontend/shapes.cpp fro
   frontend/used_declarations.cpp)
 set(driver generate/code_generator.cpp host/cpu_code.cpp host/descriptor.cpp host/entries.cpp host/summary.cpp pipeline.cpp
   plugin.cpp)
+set(openmp code.cpp directive.cpp loop_nest.cpp pragmas.cpp tokens.cpp translate_loop.cpp translate_region.cpp)
+list(TRANSFORM openmp PREPEND frontend/openmp/)
+set(optional optional/gates.cpp optional/rules.cpp optional/thread_use.cpp)
 set(link link/kept_code.cpp link/link_inputs.cpp link/program.cpp)
 set(residency effects.cpp emit.cpp instrument.cpp known_calls.cpp loops.cpp plan.cpp unwinding.cpp)
 list(TRANSFORM residency PREPEND host/residency/)
-add_library(lambent_plugin MODULE ${frontend} ${driver} ${link} ${residency})
+add_library(lambent_plugin MODULE ${frontend} ${openmp} ${driver} ${optional} ${link} ${residency})
 # Clang's names and LLVM's would clash in one batch.
 set_source_files_properties(${frontend} PROPERTIES UNITY_GROUP frontend)
 set_source_files_properties(${driver} PROPERTIES UNITY_GROUP driver)
-set_source_files_properties(${link} PROPERTIES UNITY_GROUP link)
+set_source_files_properties(${openmp} PROPERTIES UNITY_GROUP openmp)
+set_source_files_properties(${optional} ${link} PROPERTIES UNITY_GROUP link)
 set_source_files_properties(${residency} PROPERTIES UNITY_GROUP residency)
 set_target_properties(lambent_plugin PROPERTIES PREFIX "" OUTPUT_NAME lambent-plugin UNITY_BUILD_MODE GROUP)
 # A cache that starts lambent-c++ knows the compiler by that file's time.

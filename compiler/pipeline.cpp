@@ -15,6 +15,8 @@
 #include "ir/dump.hpp"
 #include "link/program.hpp"
 #include "optimize/variants.hpp"
+#include "optional/gates.hpp"
+#include "optional/rules.hpp"
 #include "updates/sharing.hpp"
 #include "validate/captures.hpp"
 #include "validate/certain_conflicts.hpp"
@@ -42,6 +44,7 @@ class Pipeline {
     Function& entry = *described.function;
     std::optional<Kernel> kernel = extractor_.extract(entry, diagnostics);
     if (!kernel) return nullptr;
+    Rules rules(*kernel->item, described.tree, diagnostics);
     describe_launch(*kernel, entry, described.counts, described.tree, diagnostics);
     dump("extraction", *kernel->module);
 
@@ -70,6 +73,7 @@ class Pipeline {
     KernelForms forms = optimize(std::move(*kernel), dry_run, captures, diagnostics);
     if (all_shared && neighbours_share_updates(forms.general.interface))
       forms = optimize(*std::exchange(all_shared, std::nullopt), dry_run, captures, diagnostics);
+    rules.apply(forms.general, diagnostics);
     report_certain_conflicts(forms.general.interface, diagnostics);
     check_limits(forms.general, diagnostics);
     if (diagnostics.has_errors()) return nullptr;
@@ -77,6 +81,8 @@ class Pipeline {
     std::optional<KernelForms> fallback;
     if (all_shared && needs_proof_at_launch(forms.general))
       fallback = optimize(std::move(*all_shared), dry_run, captures, diagnostics);
+    // Each launch enforces the rules, so one that needs a fallback that breaks them is refused then.
+    if (Diagnostics unheard = diagnostics; fallback) rules.apply(fallback->general, unheard);
 
     std::optional<CompiledKernel> compiled =
         generator_.generate(std::move(forms), std::move(fallback), entry.getName(), diagnostics);
@@ -114,20 +120,29 @@ class Pipeline {
 struct CompiledFile {
   SmallVector<std::pair<Function*, Constant*>> descriptors;
   std::vector<Entry> unfinished;
+  std::vector<std::pair<Entry, std::string>> refused;  // optional ones, with the reason if they were tried
   std::vector<PendingCode> pending;
 };
 
-CompiledFile compile_file(Module& host, std::vector<Entry> entries, const LinkInputs* inputs, PrintedErrors& printed) {
+// At the link there are no gates.
+CompiledFile compile_file(Module& host, std::vector<Entry> entries, Gates* gates, const LinkInputs* inputs,
+                          PrintedErrors& printed) {
   if (entries.empty()) return {};
   Pipeline pipeline(host, entries.front());
   CompiledFile file;
   for (Entry& entry : entries) {
     Diagnostics diagnostics(host, entry.tree);
-    if (GlobalVariable* descriptor = pipeline.compile(entry, inputs, diagnostics))
+    if (gates && entry.tree.is_optional && !gates->needs(*entry.function)) {
+      file.refused.emplace_back(std::move(entry), "");
+    } else if (GlobalVariable* descriptor = pipeline.compile(entry, inputs, diagnostics)) {
       file.descriptors.emplace_back(entry.function, descriptor);
-    else
+    } else if (entry.tree.is_optional && diagnostics.has_errors()) {
+      if (gates) gates->refuse(*entry.function, diagnostics.summary());
+      file.refused.emplace_back(std::move(entry), diagnostics.summary());
+    } else {
       file.unfinished.push_back(std::move(entry));
-    diagnostics.print(printed);
+      diagnostics.print(printed);
+    }
   }
   file.pending = std::move(pipeline.pending);
   return file;
@@ -137,11 +152,18 @@ CompiledFile compile_file(Module& host, std::vector<Entry> entries, const LinkIn
 
 std::vector<PendingCode> compile_kernels(Module& host, OptimizationLevel level) {
   PrintedErrors printed;
-  CompiledFile file = compile_file(host, take_entries(host, level == OptimizationLevel::O1), nullptr, printed);
+  std::vector<Entry> entries = take_entries(host, level == OptimizationLevel::O1);
+  Gates gates(host, entries);
+  CompiledFile file = compile_file(host, std::move(entries), &gates, nullptr, printed);
   if (!printed.empty()) return abandon(host), std::vector<PendingCode>();
-  for (auto [entry, descriptor] : zip(file.unfinished, keep_code(host, file.unfinished)))
+  for (auto [entry, descriptor] : zip(file.unfinished, keep_code(host, file.unfinished))) {
     resolve_descriptor(*entry.function, *descriptor);
+    gates.wait_for_link(*entry.function, *descriptor);
+  }
   for (auto [entry, descriptor] : file.descriptors) resolve_descriptor(*entry, *descriptor);
+  for (const Entry& entry : make_first_range(file.refused))
+    resolve_descriptor(*entry.function, *ConstantPointerNull::get(entry.function->getType()));
+  gates.resolve();
   return std::move(file.pending);
 }
 
@@ -156,8 +178,10 @@ void finish_kernels(Module& request) {
     std::vector<Entry> entries = unfinished_entries(*kept);
     // An inline function's kernel is in each file that calls it.
     erase_if(entries, [&](const Entry& entry) { return request.getNamedValue(entry.function->getName()); });
-    CompiledFile file = compile_file(*kept, std::move(entries), &*inputs, printed);
+    CompiledFile file = compile_file(*kept, std::move(entries), nullptr, &*inputs, printed);
     if (!printed.empty()) continue;
+    for (const auto& [entry, reason] : file.refused)
+      file.descriptors.emplace_back(entry.function, &refuse_at_link(entry, reason));
     link_cpu_code(*kept, std::move(file.pending));
     keep_only_descriptors(*kept, file.descriptors);
     Linker::linkModules(request, std::move(kept));

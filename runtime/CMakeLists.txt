@@ -65,6 +65,7 @@ add_library(lambent SHARED
   binding/dry_run.cpp
   binding/groups.cpp
   binding/host_objects.cpp
+  binding/independence.cpp
   binding/kept_dry_run.cpp
   binding/listed_arrays.cpp
   binding/pattern_checks.cpp
@@ -115,6 +116,7 @@ add_library(lambent SHARED
   api/devices.cpp
   api/host_checks.cpp
   api/launch.cpp
+  api/offload.cpp
   api/program.cpp
   api/queue.cpp
   api/hand_written/program_kernel.cpp

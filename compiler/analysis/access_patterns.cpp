@@ -5,6 +5,7 @@
 #include "analysis/update_targets.hpp"
 #include "ir/builtins.hpp"
 #include "ir/line_tags.hpp"
+#include "ir/shared_update.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
@@ -97,6 +98,7 @@ class PatternFinder {
                     (is_certain ? detail::pattern_is_certain : 0) | (access.is_plain ? 0 : detail::pattern_is_atomic);
     if (pattern.size % 4 == 0 && is_aligned_to_words(access.instruction()))
       pattern.facts |= detail::pattern_is_in_words;
+    if (is_update(access.instruction())) pattern.facts |= detail::pattern_is_update;
     if (access.stored) describe_stored_value(access, arrays, pattern);
     for (Place place : places) {
       if (place.offset >= 0 && pattern.size != access.size) place.offset = each_byte_from(place.offset, access);

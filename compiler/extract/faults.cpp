@@ -37,6 +37,7 @@ std::string describe_throw(const CallInst& call) {
 std::optional<std::string> describe_fault(const CallInst& call, const Function& callee, bool has_definition) {
   if (callee.getName() == "__cxa_throw") return describe_throw(call);
   if (callee.getIntrinsicID() == Intrinsic::trap) return "reached a trap";
+  if (callee.getName() == "MPI_Abort") return "called MPI_Abort";
   if (!callee.doesNotReturn() && !call.doesNotReturn()) return std::nullopt;
 
   std::string spelled = short_name(callee.getName());

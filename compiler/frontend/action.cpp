@@ -1,16 +1,18 @@
 // The Clang half of the plugin. It attaches a capture tree to every kernel entry, just before code generation.
 #include "frontend/algorithms.hpp"
 #include "frontend/lookup.hpp"
+#include "frontend/openmp/code.hpp"
+#include "frontend/openmp/pragmas.hpp"
 #include "frontend/shapes.hpp"
 #include "frontend/used_declarations.hpp"
 #include "ir/diagnostics.hpp"
 
-#include <clang/AST/ASTConsumer.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/Mangle.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
 #include <clang/Lex/HeaderSearchOptions.h>
+#include <clang/Sema/SemaConsumer.h>
 
 namespace lambent::compiler::frontend {
 namespace {
@@ -26,6 +28,7 @@ SourcePlace place_of(const SourceManager& sources, SourceLocation location) {
 void describe_indices(const FunctionDecl& entry, const FunctionDecl* body, CaptureTree& tree) {
   for (auto [position, index] : llvm::enumerate(entry.parameters().drop_front())) {
     StringRef name = body && position < body->getNumParams() ? body->getParamDecl(position)->getName() : "";
+    name.consume_front("__lambent_index_");
     tree.indices.push_back({name.empty() ? "index" : name.str(), index->getType()->isSignedIntegerType()});
   }
 }
@@ -63,12 +66,29 @@ void refuse_plain_precompiled_header(CompilerInstance& compiler, const Namespace
                        "lambent-c++, or leave Lambent's headers out of it");
 }
 
-class Consumer : public ASTConsumer {
+// Those that the translation of an OpenMP region has declared, or copied the declarations of.
+std::vector<std::string> thread_variables_of(const CXXRecordDecl* body) {
+  std::vector<std::string> found;
+  if (!body || !body->isLambda()) return {};
+  for (const LambdaCapture& capture : body->captures())
+    if (const ValueDecl* variable = capture.capturesVariable() ? capture.getCapturedVar() : nullptr;
+        variable && openmp::is_generated(variable->getLocation(), body->getASTContext().getSourceManager()))
+      found.push_back(variable->getName().str());
+  return found;
+}
+
+class Consumer : public SemaConsumer {
  public:
-  explicit Consumer(CompilerInstance& compiler) : compiler_(compiler) {}
+  Consumer(CompilerInstance& compiler, std::vector<std::string> arguments)
+      : compiler_(compiler), arguments_(std::move(arguments)) {}
   Consumer(const Consumer&) = delete;
   Consumer& operator=(const Consumer&) = delete;
   ~Consumer() override { set_diagnostic_printer(nullptr); }
+
+  void InitializeSema(Sema&) override {
+    if (llvm::is_contained(arguments_, "openmp") && compiler_.getLangOpts().OpenMP != 0)
+      openmp::translate_directives(compiler_.getPreprocessor(), llvm::is_contained(arguments_, "report"));
+  }
 
   void HandleTranslationUnit(ASTContext& context) override {
     if (context.getDiagnostics().hasErrorOccurred()) return;
@@ -82,7 +102,7 @@ class Consumer : public ASTConsumer {
     ASTNameGenerator symbols(context);
     Traits traits(compiler_.getSema(), find_in<ClassTemplateDecl>(lambent, "array_traits"),
                   find_in<ClassTemplateDecl>(detail, "listed_arrays"));
-    for (StringRef name : {"kernel_entry", "group_entry"})
+    for (StringRef name : {"kernel_entry", "group_entry", "loop_entry"})
       if (const auto* entries = find_in<FunctionTemplateDecl>(detail, name))
         for (FunctionDecl* entry : llvm::to_vector(entries->specializations()))
           if (entry->hasBody()) annotate(*entry, *lambent, symbols, traits);
@@ -106,6 +126,8 @@ class Consumer : public ASTConsumer {
       if (SourceLocation place = function->getFirstDecl()->getLocation();
           !context.getSourceManager().isInSystemHeader(place) && !context.getSourceManager().isInMainFile(place))
         tree.headers[symbols.getName(function)] = place_of(context.getSourceManager(), place).file;
+    if (entry.getName() == "loop_entry")
+      tree.thread_variables = thread_variables_of(entry.getParamDecl(0)->getType()->getPointeeCXXRecordDecl());
     if (entry.getName() == "group_entry")
       describe_group_ids(entry, tree);
     else
@@ -131,21 +153,27 @@ class Consumer : public ASTConsumer {
   }
 
   CompilerInstance& compiler_;
+  std::vector<std::string> arguments_;
   std::optional<AlgorithmCalls> algorithm_calls_;
   int targets_ = lambent::detail::for_all;
 };
 
 class Action : public PluginASTAction {
   ActionType getActionType() override { return AddBeforeMainAction; }
-  bool ParseArgs(const CompilerInstance&, const std::vector<std::string>&) override { return true; }
+  bool ParseArgs(const CompilerInstance&, const std::vector<std::string>& arguments) override {
+    arguments_ = arguments;
+    return true;
+  }
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef) override {
     // Errors need source lines. This level gives instructions their locations and the object no debug sections.
     CodeGenOptions& options = compiler.getCodeGenOpts();
     if (options.getDebugInfo() == llvm::codegenoptions::NoDebugInfo)
       options.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
-    return std::make_unique<Consumer>(compiler);
+    return std::make_unique<Consumer>(compiler, arguments_);
   }
+
+  std::vector<std::string> arguments_;  // from -fplugin-arg-lambent-
 };
 
 const FrontendPluginRegistry::Add<Action> registration("lambent", "describes what kernels capture");

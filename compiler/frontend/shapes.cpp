@@ -182,6 +182,9 @@ Member ShapeBuilder::member(const FieldDecl& field, const LambdaCapture* capture
   std::uint64_t first_bit = context_.getFieldOffset(&field);
   Member member{field.getName().str(), std::int64_t(first_bit / 8)};
   if (capture && capture->capturesVariable()) member.name = capture->getCapturedVar()->getName();
+  // What the translation of an OpenMP loop keeps in the place of the user's variable.
+  if (StringRef name = member.name; name.consume_front("__lambent_reduced_") || name.consume_front("__lambent_last_"))
+    member.name = name.str();
   if (isReservedInAllContexts(field.isReserved(context_.getLangOpts())) ||
       llvm::StringRef(member.name).starts_with("__"))
     member.name.clear();

@@ -60,6 +60,7 @@ std::optional<CompiledKernel> CodeGenerator::generate(KernelForms forms, std::op
   }
   if (error) {
     diagnostics.report_bug(toString(std::move(error)));
+    cpu_modules_.clear();
     return std::nullopt;
   }
   for (const CodeNote& note : compiled.interface.cpu_notes) diagnostics.remark(note.place, note.text);

@@ -70,7 +70,7 @@ class Emitter {
         {u32(detail::descriptor_version),
          u32(interface.dimensions),
          u32((interface.fast_math ? detail::fast_math : 0) | (interface.checks ? detail::checked : 0) |
-             (interface.may_conflict ? detail::may_conflict : 0)),
+             (interface.may_conflict ? detail::may_conflict : 0) | (interface.is_optional ? detail::is_optional : 0)),
          u32(interface.place.line),
          text(interface.place.file),
          kernel_name_,

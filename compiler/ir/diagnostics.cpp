@@ -59,6 +59,11 @@ std::string with_place(const SourcePlace& place, StringRef text) {
   return formatv("{0}:{1}:{2}: {3}", place.file, place.line, place.column, text);
 }
 
+void print_remark(const SourcePlace& place, StringRef text) {
+  if (installed_printer()) return installed_printer()(Severity::remark, place, text);
+  errs() << with_place(place, "remark: " + text.str()) << "\n";
+}
+
 std::string short_name(StringRef symbol) {
   std::string terminated = symbol.str();
   ItaniumPartialDemangler demangler;
@@ -150,9 +155,12 @@ void Diagnostics::report_bug(const Twine& what) {
   report("could not be compiled: " + what, "this is a bug in Lambent, so please report it with this file");
 }
 
-void Diagnostics::inform(const Twine& text) const {
-  if (installed_printer()) return installed_printer()(Severity::remark, kernel_place_, text.str());
-  errs() << with_place(kernel_place_, "remark: " + text.str()) << "\n";
+void Diagnostics::inform(const Twine& text) const { print_remark(kernel_place_, text.str()); }
+
+std::string Diagnostics::summary() const {
+  const Line& first = min_element(problems_, [](const Problem& a, const Problem& b) { return a.error.place < b.error.place; })->error;
+  if (first.place == kernel_place_) return first.text;
+  return formatv("at {0}:{1} {2}", sys::path::filename(first.place.file), first.place.line, first.text);
 }
 
 void Diagnostics::remark(const SourcePlace& place, StringRef text) const {

@@ -18,6 +18,7 @@ using DiagnosticPrinter = std::function<void(Severity, const SourcePlace&, llvm:
 void set_diagnostic_printer(DiagnosticPrinter printer);
 
 std::string with_place(const SourcePlace& place, llvm::StringRef text);
+void print_remark(const SourcePlace& place, llvm::StringRef text);
 
 // `std::vector::at` for the symbol of any vector's `at`: no parameters and no template arguments.
 std::string short_name(llvm::StringRef symbol);
@@ -47,6 +48,9 @@ class Diagnostics {
 
   // Prints the problems in source order, but not those that other kernels have shown.
   void print(PrintedErrors& printed) const;
+
+  // The first of them, in one line.
+  std::string summary() const;
 
   // The innermost line of the user's that leads to `instruction`.
   SourcePlace user_place(const llvm::Instruction& instruction) const;

@@ -1,10 +1,13 @@
 // Checks a launch, binds its arguments, and gives it to a recording, to several devices or to one.
+#include "api/launch.hpp"
+
 #include "binding/groups.hpp"
 #include "binding/request.hpp"
 #include "choice/choice.hpp"
 #include "choice/stand_in.hpp"
 #include "launch/run.hpp"
 #include "multi_device/multi_device.hpp"
+#include "placement/report.hpp"
 #include "queue/handles.hpp"
 #include "replay/recording.hpp"
 #include "residency/host_code.hpp"
@@ -72,12 +75,29 @@ event run_anywhere(Queue& queue, const launch_request& request, const void* call
   }
 }
 
+// The program then ends as it would have on threads: with its own message, and its own exit status.
+void repeat_on_host(const launch_request& request, std::array<std::int64_t, 3> index) {
+  release_own_table("an item has failed");
+  CallSite::run_outside([&] { request.run_row(request.body, index.data(), index[request.dimensions - 1] + 1); });
+}
+
 }  // namespace
+
+event launch_for(const void* caller, const queue& handle, const launch_request& request) {
+  try {
+    return salvaging([&] { return run_anywhere(access::state(handle), request, caller); });
+  } catch (const ItemFailure& failure) {
+    const kernel_descriptor& descriptor = *request.descriptor;
+    if ((descriptor.flags & is_optional) != 0 && !descriptor.is_checked() && request.run_row != nullptr)
+      repeat_on_host(request, failure.index);
+    throw;
+  }
+}
 
 event launch(const queue& handle, const launch_request& request) {
   const void* caller = outermost_caller(__builtin_return_address(0));
   const CallSite site(request.where);
-  return salvaging([&] { return run_anywhere(access::state(handle), request, caller); });
+  return launch_for(caller, handle, request);
 }
 
 }  // namespace lambent::detail

@@ -23,7 +23,7 @@ Arguments::Arguments(launch_request& request, const Extents& extents, GroupLayou
   const ItemSlice items = options.slice.value_or(ItemSlice{0, extents.sizes[0]});
   for (bool leaves_views = false;;) {
     bind(request, extents, items, options, leaves_views, scratch);
-    const PatternFindings findings = check_patterns(*request.descriptor, *this, extents, groups, device);
+    const PatternFindings findings = check_patterns(request, *this, extents, groups, device);
     if (findings.needs_fallback) {
       request.descriptor = request.descriptor->fallback;
     } else if (!findings.leaves_views || std::exchange(leaves_views, true)) {

@@ -1,5 +1,6 @@
 #include "binding/pattern_checks.hpp"
 
+#include "binding/independence.hpp"
 #include "common/conflicts.hpp"
 #include "support/failure.hpp"
 #include "transfer/written_bytes.hpp"
@@ -31,6 +32,8 @@ class Fingerprint {
 bool is_copied(const BoundArray& array) {
   return array.buffer == nullptr && array.path->kind != array_kind::arena && array.path->access != 0;
 }
+
+bool belongs_to_thread(const array_path& path) { return (path.access & access_belongs_to_thread) != 0; }
 
 // Calls visit(written, other) with the numbers of each written array and each other that overlaps it.
 void for_each_overlap(std::span<const BoundArray> arrays, auto&& visit) {
@@ -149,17 +152,25 @@ void drop_idle_access(const AccessModel& model, std::span<BoundArray> arrays) {
     arrays[number].access &= ~idle_access(model, arrays[number], number);
 }
 
-PatternFindings check_patterns(const kernel_descriptor& descriptor, const Arguments& arguments, const Extents& extents,
+PatternFindings check_patterns(const launch_request& request, const Arguments& arguments, const Extents& extents,
                                const GroupLayout* groups, const Device& device) {
-  if (descriptor.patterns.count == 0) return {.needs_fallback = descriptor.fallback != nullptr && extents.items > 1};
-  const bool seeks_conflicts = groups == nullptr && ((descriptor.flags & may_conflict) != 0 || !arguments.are_disjoint);
+  const kernel_descriptor& descriptor = *request.descriptor;
+  const bool needs_proof = request.needs_proof || ((descriptor.flags & is_optional) != 0 &&
+                                                   std::ranges::any_of(descriptor.arrays, belongs_to_thread));
+  if (descriptor.patterns.count == 0) {
+    if (needs_proof) prove_independence(nullptr, arguments.arrays, request.needs_proof);
+    return {.needs_fallback = descriptor.fallback != nullptr && extents.items > 1};
+  }
+  if (needs_proof && descriptor.nested.count != 0) prove_containers_apart(arguments);
+  const bool seeks_conflicts =
+      groups == nullptr && ((descriptor.flags & may_conflict) != 0 || !arguments.are_disjoint || needs_proof);
   const bool has_own_memory = device.backend == backend::cuda || device.backend == backend::opencl;
   const bool examines_copies = has_own_memory && std::ranges::any_of(arguments.arrays, is_copied);
   if ((!seeks_conflicts && !examines_copies) || extents.items == 0) return {};
   if (descriptor.fallback != nullptr && containers_may_overlap(arguments)) return {.needs_fallback = true};
 
   Fingerprint key;
-  key.add(examines_copies ? 1 : 0);
+  key.add((examines_copies ? 1 : 0) + (request.needs_proof ? 2 : 0));
   for (const std::int64_t size : extents.used()) key.add(size);
   for (std::size_t dimension = 0; groups != nullptr && dimension < extents.dimensions; ++dimension)
     key.add(groups->size.sizes[dimension]);
@@ -181,6 +192,7 @@ PatternFindings check_patterns(const kernel_descriptor& descriptor, const Argume
   if ((findings & ~finding_bits) != key.value()) {
     const AccessModel model = model_of(descriptor, arguments.values, extents, groups, {0, extents.sizes[0]});
     findings = key.value();
+    if (needs_proof) prove_independence(&model, arguments.arrays, request.needs_proof);
     if (seeks_conflicts && !check_conflicts(model, arguments.arrays)) findings |= fallback_bit;
     // A checked kernel names the item and the index.
     if (examines_copies && !descriptor.is_checked() && check_within_arrays(model, arguments.arrays, device))

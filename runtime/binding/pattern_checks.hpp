@@ -14,8 +14,9 @@ struct PatternFindings {
   bool leaves_views = false;          // on a device with its own memory, they surely reach beyond a span or the like
 };
 
-// Throws usage_error if items surely conflict, or on a device with its own memory surely reach beyond a container.
-PatternFindings check_patterns(const kernel_descriptor& descriptor, const Arguments& arguments, const Extents& extents,
+// Throws usage_error if items surely conflict, or on a device with its own memory surely reach beyond a container; or
+// if their independence needs a proof, and has none.
+PatternFindings check_patterns(const launch_request& request, const Arguments& arguments, const Extents& extents,
                                const GroupLayout* groups, const Device& device);
 
 // Takes from each host array the kinds of access that no item makes.

@@ -19,7 +19,7 @@ ScratchVector<DeviceAddress> first_addresses(const Queue& queue, const Arguments
   return addresses;
 }
 
-std::shared_ptr<Timing> run_in_parts(Queue& queue, LoadedKernel& kernel, const KernelCall& call, Parts& parts) {
+std::shared_ptr<Timing> run_in_parts(Queue& queue, LoadedKernel& kernel, const KernelCall& call, Parts& parts, bool& has_started) {
   Copier& copier = parts.copier();
   Timings timings;
   for (std::size_t part = 0; part < parts.count(); ++part) {
@@ -29,6 +29,7 @@ std::shared_ptr<Timing> run_in_parts(Queue& queue, LoadedKernel& kernel, const K
     for (const HostCopy& copy : copies.uploads) copier.upload(copy);
     copier.end_uploads();
     std::shared_ptr<Timing> timing = dispatch(queue, &kernel, call.part(items, scratch, part != 0, parts.manner()));
+    has_started = true;
     if (queue.timed) timings.push_back(std::move(timing));
     for (const HostCopy& copy : copies.downloads) copier.download(copy);
     parts.note_started(part);
@@ -60,6 +61,7 @@ event run_launch(Queue& queue, KernelCall& call, const Arguments& arguments,
     std::ranges::copy(*held_at, addresses.begin());
   }
 
+  bool has_started = false;
   try {
     // Measure and place the host arrays, and copy them in.
     Report report(descriptor);
@@ -73,7 +75,8 @@ event run_launch(Queue& queue, KernelCall& call, const Arguments& arguments,
 
     // Run.
     std::shared_ptr<Timing> timing =
-        parts != nullptr ? run_in_parts(queue, *kernel, call, *parts) : dispatch(queue, kernel, call);
+        parts != nullptr ? run_in_parts(queue, *kernel, call, *parts, has_started) : dispatch(queue, kernel, call);
+    has_started = true;
     Mark launched = queue.mark();
     if (buffers && has_own_memory) buffers->record(launched);
     buffers.reset();
@@ -83,9 +86,12 @@ event run_launch(Queue& queue, KernelCall& call, const Arguments& arguments,
     if (placement) placement->copy_out();
     if (descriptor.has_record()) report.deliver(queue.device);
     return access::make_event(std::move(launched), std::move(timing));
-  } catch (const error&) {
+  } catch (const error& failure) {
     if (buffers && has_own_memory) buffers->record_failure(queue.mark());
     resident.record_failure(queue.mark());
+    // Its caller would take another kind of error for a refusal, and do the work again.
+    if (has_started && (descriptor.flags & is_optional) != 0 && dynamic_cast<const kernel_error*>(&failure) == nullptr)
+      throw device_error(failure.what());
     throw;
   }
 }

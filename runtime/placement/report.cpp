@@ -103,9 +103,11 @@ void Report::deliver(const Device& device) {
   }
   const fault_site& site = descriptor_.faults[fault.site - 1];
   const bool is_overrun = descriptor_.is_checked() && descriptor_.checks->sites[fault.site - 1].unit != 0;
-  fail<kernel_error>("item {} failed on {} at {}:{}: {}", index_text({fault.index, descriptor_.dimensions}), device.id,
-                     site.file, site.line,
-                     is_overrun ? describe_overrun(descriptor_, fault.site, bounds()) : site.what);
+  ItemFailure failure(CallSite::lead(fmt::format(
+      "item {} failed on {} at {}:{}: {}", index_text({fault.index, descriptor_.dimensions}), device.id, site.file,
+      site.line, is_overrun ? describe_overrun(descriptor_, fault.site, bounds()) : site.what)));
+  std::ranges::copy(fault.index, failure.index.begin());
+  throw failure;  // NOLINT(misc-throw-by-value-catch-by-reference)
 }
 
 }  // namespace lambent::detail

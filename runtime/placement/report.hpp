@@ -3,11 +3,19 @@
 
 #include "queue/queue.hpp"
 
+#include <lambent/detail/checks.hpp>
+#include <lambent/error.hpp>
+
+#include <array>
 #include <vector>
 
-#include <lambent/detail/checks.hpp>
-
 namespace lambent::detail {
+
+struct ItemFailure : kernel_error {
+  using kernel_error::kernel_error;
+
+  std::array<std::int64_t, 3> index{};
+};
 
 // The record and the words that follow it, in host memory.
 class Report {

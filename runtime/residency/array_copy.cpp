@@ -34,9 +34,10 @@ class Flips final : public Selection {
   mutable std::mutex mutex_;
 };
 
-class Changes final : public Selection {
+class ChangedSelection final : public Selection {
  public:
-  Changes(HostRange range, const std::byte* old, bool in_words) : range_(range), old_(old), in_words_(in_words) {}
+  ChangedSelection(HostRange range, const std::byte* old, bool in_words)
+      : range_(range), old_(old), in_words_(in_words) {}
 
   void deliver(HostRange part, const std::byte* arrived) const override {
     store_changes(part, old_ + (part.begin - range_.begin), arrived, in_words_);
@@ -162,7 +163,7 @@ void ArrayCopy::fetch_flips(HostRange part, Copies copies, CopyReason reason) {
 bool ArrayCopy::compare_in_place(HostRange part, CopyReason reason) {
   const std::shared_ptr<std::byte> old = queue().stream().map(old_address(part), part.size(), /*overwrites=*/false);
   if (old == nullptr) return false;
-  download({part, at(part.begin), reason, std::make_shared<Changes>(part, old.get(), has_only_word_stores_)});
+  download({part, at(part.begin), reason, std::make_shared<ChangedSelection>(part, old.get(), has_only_word_stores_)});
   directory_.note_written(on_host | on_device, part);
   return true;
 }

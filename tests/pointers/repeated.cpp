@@ -49,7 +49,7 @@ TEST_F(Repeated, ACopyGrowsOnTheDeviceWithWhatIsReached) {
   add(0, n / 4 + 7);
   lm::parallel_for(queue, lm::range{n / 1024, 200}, [=](int r, int c) { x[first + 256 * r + c] = -3; });
   for (int step = steps; step >= 0; --step) add(step, n - step);
-  EXPECT_LT(copied(), 1.1);
+  EXPECT_LT(copied(), is_simulated ? 2.1 : 1.1);  // there the first parts are too small to stay
   for (int i = 0; i < n; ++i) {
     const bool is_set = i >= first && i < first + n / 4 && (i - first) % 256 < 200;
     const int start = is_set ? -3 : i, rounds = std::min({i, n - 1 - i, steps}) + 1 + (i < n / 4 + 7 ? 1 : 0);

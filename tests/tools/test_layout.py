@@ -20,7 +20,7 @@ FLOORS = {
         ["backends/ptx", "backends/opencl", "backends/cpu"],
         ["generate"],
         ["host"],
-        ["link"],
+        ["link", "optional"],
         [""],
     ],
     "runtime": [

@@ -49,10 +49,6 @@ Words adapt_gcc_flags(ArrayRef<Flag> flags, const std::string& gcc) {
     if (word == "-fsingle-precision-constant" || word.starts_with("-fsso-struct="))
       refuse("Clang lacks " + word + ", which changes what code means");
     if (is_unknown_to_clang(flag) || needs_clangs_linker(word) || word == "-mtune=intel") continue;
-    if (word == "-fopenmp") {
-      words.emplace_back("-Wsource-uses-openmp");  // -fopenmp-simd would silence it
-      continue;
-    }
     append_range(words, flag.words);
     if (word.starts_with("-fsanitize=") && word.contains("undefined")) words.emplace_back("-fno-sanitize=function");
     if (word == "-Wconversion" && !wants_sign_conversion)

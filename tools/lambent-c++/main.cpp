@@ -17,6 +17,9 @@ using namespace llvm;
 constexpr StringLiteral usage = R"(Usage: lambent-c++ [OPTION...] [CLANG_FLAG...] FILE...
 Clang 19 with Lambent's plugin, headers and runtime added, in C++20 by default. Its own options:
   --check          Turn indices out of bounds, races and misplaced barriers into errors
+  --openmp         Run OpenMP's loops as kernels where they can be; implies -fopenmp
+  --stdpar         Run the standard algorithms under std::execution::par and par_unseq as kernels likewise
+  --report         Say of each such loop or call that it became a kernel, or why not
   --targets=LIST   Compile kernels only for these of: cuda, opencl, cpu, cpu-baseline, cpu-avx2, cpu-avx512
   --gcc[=COMPILER] The flags are meant for g++, which will link the object
   --launcher=WORD  Start Clang through this command, such as ccache; repeat it for each further word
@@ -58,6 +61,7 @@ struct Command {
   Words macros;
   Words launcher;
   std::string gcc;
+  bool openmp = false, stdpar = false, report = false;
 
   void add(Flag flag) {
     StringRef word = flag.words.front();
@@ -69,6 +73,12 @@ struct Command {
       std::exit(0);
     } else if (word == "--check") {
       macros.emplace_back("-D__LAMBENT_CHECK__");
+    } else if (word == "--openmp") {
+      openmp = true;
+    } else if (word == "--stdpar") {
+      stdpar = true;
+    } else if (word == "--report") {
+      report = true;
     } else if (word.consume_front("--targets=")) {
       macros.insert(macros.end(), {"-U__LAMBENT_TARGETS__", "-D__LAMBENT_TARGETS__=" + utostr(read_targets(word))});
     } else if (word == "--targets") {
@@ -84,6 +94,21 @@ struct Command {
     }
   }
 
+  const Flag* last(options::ID option) const {
+    const auto found = find_if(reverse(flags), [&](const Flag& flag) { return flag.is(option); });
+    return found != flags.rend() ? &*found : nullptr;
+  }
+
+  // From the standard input, or to the standard output, nothing can be done twice.
+  bool compiles_files() const {
+    const auto is_source = [](const Flag& flag) {
+      const StringRef extension = sys::path::extension(flag.value);
+      return flag.is(options::OPT_INPUT) && flag.value != "-" && !is_contained({".o", ".a", ".so"}, extension);
+    };
+    const Flag* output = last(options::OPT_o);
+    return any_of(flags, is_source) && last(options::OPT_E) == nullptr && (output == nullptr || output->value != "-");
+  }
+
   // Clang would try to link a library even when it has no input, or is only precompiling a header.
   bool links() const {
     const auto stops_early = [](const Flag& flag) {
@@ -96,11 +121,24 @@ struct Command {
   }
 };
 
-[[noreturn]] void run(ArrayRef<const char*> arguments) {
-  Command command;
-  for (Flag& flag : read_flags(arguments.drop_front())) command.add(std::move(flag));
-  const std::string self = sys::fs::getMainExecutable(arguments.front(), nullptr);
-  const std::string prefix = sys::path::parent_path(sys::path::parent_path(self)).str();
+// How much of a program's own parallel code goes where. Each is tried if the one before it does not compile.
+enum class Ambition { kernels, threads, serial };
+
+Words offloading_flags(const Command& command, const std::string& prefix) {
+  Words words;
+  if (command.report) words.insert(words.end(), {"-D__LAMBENT_REPORT__", "-fplugin-arg-lambent-report"});
+  if (command.openmp)
+    words.insert(words.end(), {"-fplugin-arg-lambent-openmp", "-include", "lambent/detail/openmp/loops.hpp"});
+  if (!command.stdpar) return words;
+  words.insert(words.end(), {"-isystem", prefix + "/include/lambent/stdpar"});
+  // The algorithms are written in C++20.
+  const Flag* standard = command.last(options::OPT_std_EQ);
+  if (standard != nullptr && (StringRef(standard->value).ends_with("++17") || StringRef(standard->value).ends_with("++1z")))
+    words.push_back("-std=" + StringRef(standard->value).drop_back(2).str() + "20");
+  return words;
+}
+
+Words clang_command(const Command& command, const std::string& prefix, Ambition ambition) {
   const std::string plugin = prefix + "/lib/lambent-plugin.so";
   // The system's folders are searched anyway, and naming its headers again would put them before libstdc++'s.
   const bool is_in_system = prefix == "/usr";
@@ -111,21 +149,70 @@ struct Command {
                 "-fpass-plugin=" + plugin, "-Xclang", "-fdepfile-entry=" + plugin, "-fno-discard-value-names"});
   if (!is_in_system) words.insert(words.end(), {"-isystem", prefix + "/include"});
   append_range(words, command.macros);
+  if (command.openmp) words.emplace_back("-fopenmp");
   words.emplace_back("--end-no-unused-arguments");
   if (!command.gcc.empty()) {
     append_range(words, adapt_gcc_flags(command.flags, command.gcc));
   } else {
     for (const Flag& flag : command.flags) append_range(words, flag.words);
   }
+  if (ambition == Ambition::serial) words.insert(words.end(), {"-fno-openmp", "-Wsource-uses-openmp"});
+  if (ambition == Ambition::kernels && (command.openmp || command.stdpar)) {
+    words.emplace_back("--start-no-unused-arguments");
+    append_range(words, offloading_flags(command, prefix));
+    words.emplace_back("--end-no-unused-arguments");
+  }
   if (command.links()) {
     if (!is_in_system)
       words.insert(words.end(), {"-L" + prefix + "/lib", "-Xlinker", "-rpath", "-Xlinker", prefix + "/lib"});
     words.insert(words.end(), {"-B" + prefix + "/lib/lambent", "-llambent"});
+    if (command.stdpar) words.emplace_back("-l:libtbb.so.12");  // on which libstdc++ runs what stays
   }
-  replace_process(words);
+  return words;
+}
+
+std::vector<Ambition> ambitions_of(const Command& command) {
+  std::vector<Ambition> ambitions{Ambition::kernels};
+  if (!command.compiles_files()) return ambitions;
+  if (command.openmp || command.stdpar) ambitions.push_back(Ambition::threads);
+  // Under -fopenmp, Clang refuses some C++ that g++ takes, such as a lambda that captures a structured binding.
+  if (!command.gcc.empty() && !command.openmp && command.last(options::OPT_fopenmp) != nullptr)
+    ambitions.push_back(Ambition::serial);
+  return ambitions;
+}
+
+std::string first_error(StringRef output) {
+  for (const StringRef line : split(output, '\n'))
+    if (line.contains("error: ")) return line.str();
+  return "Clang has failed";
+}
+
+int run(ArrayRef<const char*> arguments) {
+  Command command;
+  for (Flag& flag : read_flags(arguments.drop_front())) command.add(std::move(flag));
+  const std::string self = sys::fs::getMainExecutable(arguments.front(), nullptr);
+  const std::string prefix = sys::path::parent_path(sys::path::parent_path(self)).str();
+  const std::vector<Ambition> ambitions = ambitions_of(command);
+  if (ambitions.size() == 1) replace_process(clang_command(command, prefix, ambitions.front()));
+
+  // A program that builds without these options builds with them, and a real mistake is reported in its own terms.
+  const TemporaryFile complaints("txt");
+  Words first = clang_command(command, prefix, ambitions.front());
+  if (errs().has_colors() && command.last(options::OPT_fno_color_diagnostics) == nullptr)
+    first.insert(first.begin() + std::ssize(command.launcher) + 1, "-fcolor-diagnostics");
+  if (run_program(first, std::nullopt, complaints.path()) == 0) {
+    errs() << complaints.read();
+    return 0;
+  }
+  const int status = run_program(clang_command(command, prefix, ambitions.back()));
+  if (status == 0 && (command.report || ambitions.back() == Ambition::serial)) {
+    errs() << "lambent-c++: remark: " << (ambitions.back() == Ambition::serial ? "OpenMP is off for this file" : "all loops and calls stay on the host's threads")
+           << ", since it does not compile otherwise: " << first_error(complaints.read()) << "\n";
+  }
+  return status;
 }
 
 }  // namespace
 }  // namespace lambent::driver
 
-int main(int count, const char** arguments) { lambent::driver::run({arguments, arguments + count}); }
+int main(int count, const char** arguments) { return lambent::driver::run({arguments, arguments + count}); }

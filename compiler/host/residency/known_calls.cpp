@@ -29,7 +29,8 @@ constexpr NamedCalls c_functions[] = {
      " rand random drand48 lrand48 mrand48 getpid __errno_location __dynamic_cast __muldc3 __mulsc3 __divdc3 __divsc3"
      " __cxa_allocate_exception __cxa_free_exception __cxa_throw __cxa_rethrow __cxa_begin_catch _exit tolower toupper "
      "isalnum isalpha isdigit isspace __ctype_b_loc __ctype_tolower_loc __ctype_toupper_loc lambent_buffer_retain"
-     " lambent_buffer_release "},
+     " lambent_buffer_release omp_get_level omp_get_max_threads omp_get_num_threads omp_get_thread_num omp_in_parallel"
+     " __kmpc_global_thread_num "},
     {CallKind::allocates, " malloc calloc aligned_alloc "},
     {CallKind::waits, " clock clock_gettime gettimeofday time timespec_get omp_get_wtime MPI_Wtime "},
     {CallKind::uses_objects,
@@ -91,6 +92,7 @@ constexpr PrefixedCall cpp_functions[] = {
     {CallKind::prints_to_stream, "std::ostream& std::operator<<<double, char,"},
     // The runtime sees to whatever these touch.
     {CallKind::launches, "lambent::detail::launch(lambent::queue const&"},
+    {CallKind::launches, "lambent::detail::launch_loop("},
     {CallKind::launches, "lambent::detail::claim_buffer_elements("},
     {CallKind::launches, "lambent::detail::open_buffer_view("},
     {CallKind::launches, "lambent::detail::algorithms::choose_queue("},
@@ -116,6 +118,7 @@ constexpr PrefixedCall cpp_functions[] = {
     {CallKind::harmless, "lambent::detail::close_buffer_view("},
     {CallKind::harmless, "lambent::detail::create_buffer("},
     {CallKind::harmless, "lambent::detail::create_local_array("},
+    {CallKind::harmless, "lambent::detail::may_offload("},
     {CallKind::harmless, "lambent::detail::note_handle_event("},
 };
 

@@ -78,6 +78,7 @@ enum access_flags : std::uint32_t {
   access_gives_addresses = 2048,      // the dry run reads it
   access_copies_addresses = 4096,     // the kernel reads or writes pointers in it that keep the host's values
   access_is_found_by_dry_run = 8192,  // for a nested_path: only the slots that items read are known to hold one
+  access_belongs_to_thread = 16384,   // in OpenMP's terms, so a launch must prove that items only meet there in updates
 };
 
 // Memory that the kernel reaches through a pointer parameter, which is the address of its first element.
@@ -272,6 +273,7 @@ enum kernel_flags : std::uint32_t {
   fast_math = 1,
   checked = 2,
   may_conflict = 4,  // even if no arrays overlap, its patterns must be examined before a launch
+  is_optional = 8,   // it stands in for code on threads: see optional_kernels.hpp
 };
 
 struct check_plan;

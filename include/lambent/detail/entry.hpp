@@ -23,13 +23,11 @@ struct item_access {
 };
 
 #if defined(__LAMBENT__) && defined(__LAMBENT_CHECK__)
-#define LAMBENT_ENTRY clang::annotate("lambent.checked-entry")
 // In a kernel, stops the item if the index is outside the size. `dimension` is a constant, and -1 for the only one.
 extern "C" inline void lambent_subscript(const void* /*element*/, std::size_t /*index*/, std::size_t /*size*/,
                                          int /*dimension*/) noexcept {}
 #define LAMBENT_SUBSCRIPT(...) ::lambent::detail::lambent_subscript(__VA_ARGS__)
 #else
-#define LAMBENT_ENTRY clang::annotate("lambent.entry")
 #define LAMBENT_SUBSCRIPT(...) static_cast<void>(0)
 #endif
 

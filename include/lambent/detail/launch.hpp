@@ -46,6 +46,7 @@ struct launch_request {
   const group_request* groups = nullptr;  // with these, `run_row` and `index_limits` are null
   const body_copier* copier = nullptr;
   const std::shared_ptr<LoadedKernel>* hand_written = nullptr;  // with this too
+  bool needs_proof = false;  // that the items are independent, or else it is a usage_error
 };
 
 LAMBENT_API event launch(const queue& queue, const launch_request& request);

@@ -19,6 +19,13 @@
 #define LAMBENT_LAUNCH_NAMESPACE LAMBENT_FOR_TARGETS(detail_with_plugin)
 #endif
 
+// The attribute of a function that the plugin compiles as a kernel.
+#ifdef __LAMBENT_CHECK__
+#define LAMBENT_ENTRY clang::annotate("lambent.checked-entry")
+#else
+#define LAMBENT_ENTRY clang::annotate("lambent.entry")
+#endif
+
 #ifdef __LAMBENT_TARGETS__
 #define LAMBENT_JOIN(name, number) name##_##number
 #define LAMBENT_JOIN_EXPANDED(name, number) LAMBENT_JOIN(name, number)

@@ -26,6 +26,7 @@ enum pattern_facts : std::uint32_t {
   pattern_may_keep = 16,         // it may store what was there, as `a[i] = min(a[i], v)` does
   pattern_builds_on_array = 32,  // what it stores follows from what the item has read from the same array
   pattern_is_in_words = 64,      // it covers whole, aligned 32-bit words
+  pattern_is_update = 128,       // a shared one, whose result is unused
 };
 
 struct access_pattern {

@@ -3,12 +3,10 @@
 
 #include <lambent/detail/linkage.hpp>
 
-#include <cstdint>
-
 namespace lambent::detail {
 
 // The last three narrow for_cpu, and are in the order of cpu_isa.
-enum kernel_targets : std::uint32_t {
+enum kernel_targets : unsigned {
   for_cuda = 1,
   for_opencl = 2,
   for_cpu = 4,
@@ -19,12 +17,12 @@ enum kernel_targets : std::uint32_t {
 };
 
 // Keeps the default choice of device among these.
-LAMBENT_API bool note_file_targets(std::uint32_t targets) noexcept;
+LAMBENT_API bool note_file_targets(unsigned targets) noexcept;
 
 #if defined(__LAMBENT__) && defined(__LAMBENT_TARGETS__)
 inline namespace LAMBENT_LAUNCH_NAMESPACE {
 
-inline constexpr std::uint32_t file_targets = __LAMBENT_TARGETS__;
+inline constexpr unsigned file_targets = __LAMBENT_TARGETS__;
 inline const bool has_noted_targets = note_file_targets(file_targets);
 
 }  // namespace LAMBENT_LAUNCH_NAMESPACE

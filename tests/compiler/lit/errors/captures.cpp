@@ -36,8 +36,8 @@ void pointers(Ints& out, const int* raw, std::array<void*, 2>& untyped, int (*fu
 
 void containers(Ints& out, std::map<int, int>& prices, const std::function<int(int)>& callback, const Shape& shape) {
   lm::parallel_for(1, [&](int i) {
-    out[i] = prices.at(
-        i);  // expected-error {{follows links without end, from 'prices' (std::map<int, int>) (in 'std::map::at'); copy what}}
+    // expected-error@+1 {{follows links without end, from 'prices' (std::map<int, int>) (in 'std::map::at'); copy}}
+    out[i] = prices.at(i);
     out[i] += callback(i);   // expected-error {{pass the lambda itself}}
     out[i] += shape.area();  // expected-error {{uses a virtual function or base of 'shape'}}
   });
