@@ -1,7 +1,7 @@
-# lambent_enable(TARGET [CHECK] [TARGETS NAME...] [SOURCES FILE...])
+# lambent_enable(TARGET [CHECK] [OPENMP] [STDPAR] [REPORT] [TARGETS NAME...] [SOURCES FILE...])
 #
 # Compiles the target's C++ sources, or only those named, through lambent-c++, links the runtime and asks for C++20. The
-# other sources and the link keep the project's own compiler. CHECK and TARGETS are lambent-c++'s --check and --targets.
+# other sources and the link keep the project's own compiler. The other keywords are lambent-c++'s options.
 #
 # Whoever includes this file sets the global property LAMBENT_PREFIX to the folder that has bin/ and lib/.
 
@@ -9,7 +9,7 @@ set(LAMBENT_TARGETS "" CACHE STRING "The devices that lambent_enable compiles fo
 set_property(GLOBAL PROPERTY LAMBENT_COMPILE_LAUNCHER ${CMAKE_CURRENT_LIST_DIR}/compile-launcher)
 
 function(lambent_enable target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg CHECK "" "SOURCES;TARGETS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "CHECK;OPENMP;STDPAR;REPORT" "" "SOURCES;TARGETS")
   if(NOT TARGET ${target})
     message(FATAL_ERROR "lambent_enable(${target}): there is no such target; call it after add_executable or add_library")
   elseif(arg_UNPARSED_ARGUMENTS)
@@ -19,6 +19,19 @@ function(lambent_enable target)
   set(marks LAMBENT_KERNEL_SOURCE)
   if(arg_CHECK)
     list(APPEND marks __LAMBENT_CHECK__)
+  endif()
+  foreach(option openmp stdpar report)
+    string(TOUPPER ${option} keyword)
+    if(arg_${keyword})
+      list(APPEND marks LAMBENT_OPTION_${option})
+    endif()
+  endforeach()
+  # What stays on the host's threads runs on these.
+  if(arg_OPENMP)
+    _lambent_link(${target} -l:libomp.so.5)
+  endif()
+  if(arg_STDPAR)
+    _lambent_link(${target} -l:libtbb.so.12)
   endif()
   if(NOT arg_TARGETS)
     set(arg_TARGETS ${LAMBENT_TARGETS})
@@ -46,13 +59,17 @@ function(lambent_enable target)
     return()
   endif()
   set_target_properties(${target} PROPERTIES LAMBENT_ENABLED ON)
-  # Not target_link_libraries, whose two signatures cannot be mixed.
-  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES lambent::lambent)
-  set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES lambent::lambent)
+  _lambent_link(${target} lambent::lambent)
   if(TARGET lambent_plugin)
     add_dependencies(${target} lambent_plugin)
   endif()
   cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [[${CMAKE_SOURCE_DIR}]] CALL _lambent_finish [[${target}]])")
+endfunction()
+
+# Not target_link_libraries, whose two signatures cannot be mixed.
+function(_lambent_link target library)
+  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES ${library})
+  set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES ${library})
 endfunction()
 
 # Runs last, when the target has all its sources and its own launcher.

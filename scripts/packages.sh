@@ -21,6 +21,7 @@ is_present() {
     libclang-19-dev) has_llvm_file include/clang/AST/AST.h ;;
     llvm-19-tools) has_llvm_file bin/FileCheck ;;
     libclang-rt-19-dev) has_llvm_file lib/clang/19/include/sanitizer/tsan_interface.h ;;
+    libomp-19-dev) has_llvm_file lib/clang/19/include/omp.h ;;
     libtbb-dev) has_header oneapi/tbb.h ;;
     libfmt-dev) has_header fmt/format.h ;;
     opencl-c-headers) has_header CL/cl.h ;;

@@ -132,7 +132,7 @@ class PointerUses {
       }
       if (!region.is_behind_pointer && !is_behind_reference(region)) continue;
       if (steps) examine_step(address, base, size);
-      if (address.getSourceElementType()->isStructTy() && base.is_exact() && base.offset + size > region.size)
+      if (address.getSourceElementType()->isAggregateType() && base.is_exact() && base.offset + size > region.size)
         examine_cast(address, region);
       bool is_beyond_type =
           region.may_grow && base.is_exact() && !Span{0, region.size}.contains({base.offset, base.offset + size});

@@ -45,7 +45,7 @@ class PrintMarker {
 
   void mark(CallInst& call) {
     StringRef name = call.getCalledOperand()->getName();
-    unsigned first = name == "__printf_chk" ? 2 : name == "printf" ? 1 : 0;
+    unsigned first = call.getFunctionType()->isVarArg() ? call.getFunctionType()->getNumParams() : 0;
     StringRef format = name == "puts" ? "%s\n" : "%c";
     if (first > 0 && !getConstantStringInfo(call.getArgOperand(first - 1), format))
       return diagnostics_.report(call, "calls printf with a format that is not a string literal",
@@ -68,9 +68,12 @@ class PrintMarker {
                                  "use %d for int, %ld or %zu for 64 bits, and %g for float and double");
     }
     words[0] = builder.getInt64(add_site(format, letters));
+    sites_.back().is_error = prints_error(call);
+    auto* stream = sites_.back().is_error ? cast<Instruction>(call.getArgOperand(0)) : nullptr;
     builder.CreateCall(call.getModule()->getOrInsertFunction(marker_name, FunctionType::get(builder.getVoidTy(), true)),
                        words);
     call.eraseFromParent();
+    if (stream && stream->use_empty()) stream->eraseFromParent();
   }
 
   std::vector<PrintSite> take_sites() { return std::move(sites_); }
@@ -143,12 +146,17 @@ StringRef callee_name(const Instruction& instruction) {
 
 bool is_printf(StringRef symbol) { return is_contained({"printf", "__printf_chk", "puts", "putchar"}, symbol); }
 bool calls_printf(const Instruction& instruction) { return is_printf(callee_name(instruction)); }
+bool prints_error(const Instruction& instruction) {
+  if (!is_contained({"fprintf", "__fprintf_chk"}, callee_name(instruction))) return false;
+  const Value* variable = getLoadStorePointerOperand(instruction.getOperand(0));
+  return isa_and_nonnull<GlobalVariable>(variable) && variable->getName() == "stderr";
+}
 bool is_print_marker(const Instruction& instruction) { return callee_name(instruction) == marker_name; }
 
 std::vector<PrintSite> mark_prints(Function& entry, Diagnostics& diagnostics) {
   PrintMarker marker(diagnostics);
   for (Instruction& instruction : make_early_inc_range(instructions(entry)))
-    if (calls_printf(instruction)) marker.mark(cast<CallInst>(instruction));
+    if (calls_printf(instruction) || prints_error(instruction)) marker.mark(cast<CallInst>(instruction));
   return marker.take_sites();
 }
 

@@ -198,7 +198,7 @@ class Emitter {
   }
 
   Constant* row(const PrintSite& print) {
-    return record<detail::print_site>({text(print.text), print.arguments ? text(*print.arguments) : null()});
+    return record<detail::print_site>({text(print.text), print.arguments ? text(*print.arguments) : null(), i64(print.is_error)});
   }
 
   Constant* groups(const detail::group_needs& needs) {

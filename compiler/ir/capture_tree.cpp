@@ -80,7 +80,8 @@ static bool fromJSON(const json::Value& value, CaptureTree& tree, json::Path pat
                   object.map("line", line) && object.map("column", column) &&
                   object.map("libraries", tree.library_folders) && object.map("targets", tree.targets) &&
                   object.map("algorithm", tree.algorithm) && object.map("operands", tree.operands) &&
-                  object.map("headers", tree.headers) && object.map("thread", tree.thread_variables) && object.map("optional", tree.is_optional) && object.map("reports", tree.reports);
+                  object.map("headers", tree.headers) && object.map("thread", tree.thread_variables) &&
+                  object.map("optional", tree.is_optional) && object.map("reports", tree.reports);
   tree.place.line = line;
   tree.place.column = column;
   return complete;
@@ -104,7 +105,10 @@ std::string to_json(const CaptureTree& tree) {
                                    {"targets", tree.targets},
                                    {"algorithm", tree.algorithm},
                                    {"operands", object_of(tree.operands)},
-                                   {"headers", object_of(tree.headers)}, {"thread", tree.thread_variables}, {"optional", tree.is_optional}, {"reports", tree.reports}};
+                                   {"headers", object_of(tree.headers)},
+                                   {"thread", tree.thread_variables},
+                                   {"optional", tree.is_optional},
+                                   {"reports", tree.reports}};
   return llvm::formatv("{0}", value);
 }
 

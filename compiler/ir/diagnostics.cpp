@@ -158,7 +158,8 @@ void Diagnostics::report_bug(const Twine& what) {
 void Diagnostics::inform(const Twine& text) const { print_remark(kernel_place_, text.str()); }
 
 std::string Diagnostics::summary() const {
-  const Line& first = min_element(problems_, [](const Problem& a, const Problem& b) { return a.error.place < b.error.place; })->error;
+  const Line& first =
+      min_element(problems_, [](const Problem& a, const Problem& b) { return a.error.place < b.error.place; })->error;
   if (first.place == kernel_place_) return first.text;
   return formatv("at {0}:{1} {2}", sys::path::filename(first.place.file), first.place.line, first.text);
 }

@@ -84,6 +84,7 @@ struct NestedArray {
 struct PrintSite {
   std::string text;
   std::optional<std::string> arguments;
+  bool is_error = false;
 };
 
 struct CheckPlan {

@@ -39,7 +39,8 @@ bool may_be_used_by_other_files(const GlobalValue& value) {
 
 // No kernel can launch another, and much code lies behind a launch.
 bool starts_a_launch(const GlobalValue& value) {
-  return value.getName().starts_with("_ZN7lambent") && (value.getName().contains("12parallel_for") || value.getName().contains("13run_offloaded"));
+  return value.getName().starts_with("_ZN7lambent") &&
+         (value.getName().contains("12parallel_for") || value.getName().contains("13run_offloaded"));
 }
 
 // The host's optimiser makes a constant of it too.

@@ -65,7 +65,8 @@ void Gates::find_gates_of(Entry& entry) {
       reached.insert(isa<Instruction>(user) ? cast<Instruction>(user)->getFunction() : user);
   }
   entry.tree.is_optional = !found.empty();
-  entry.tree.reports = any_of(found, [](const Gate* gate) { return gate->reports && gate->kind != gate_kind::inner_loop; });
+  entry.tree.reports =
+      any_of(found, [](const Gate* gate) { return gate->reports && gate->kind != gate_kind::inner_loop; });
   by_entry_[entry.function] = std::move(found);
 }
 
@@ -75,7 +76,7 @@ void Gates::examine_region(Gate& region) {
     SmallVector<Gate*, 1> gates = by_work_.lookup(&function);
     for (Gate* gate : gates)
       if (gate->kind == gate_kind::loop_of_region || gate->kind == gate_kind::orphaned_loop) loops.insert(gate);
-    return !gates.empty();
+    return !gates.empty() || function.getName().starts_with("_ZN7lambent6detail6openmp18run_without_kernel");
   });
   region.loops = to_vector(loops);
   for (Gate* loop : loops)

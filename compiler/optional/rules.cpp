@@ -5,6 +5,7 @@
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/PostDominators.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 
@@ -14,15 +15,18 @@ namespace {
 using namespace llvm;
 using detail::kernel_rule;
 
-// An item that faults runs again on the host, and prints there. A launch has room for only so much other output.
+// An item that faults runs again on the host, and prints there. A launch has room for only so much other output, which
+// is left to complaints that some items make.
 void check_printing(Function& item, Diagnostics& diagnostics) {
+  PostDominatorTree followers(item);
+  auto returns = [](BasicBlock* block) { return isa<ReturnInst>(block->getTerminator()); };
   for (Instruction& instruction : make_early_inc_range(instructions(item))) {
-    if (!calls_printf(instruction)) continue;
-    auto returns = [](BasicBlock* block) { return isa<ReturnInst>(block->getTerminator()); };
-    if (any_of(depth_first(instruction.getParent()), returns) || !instruction.use_empty())
-      diagnostics.report(instruction, "prints", "store the values, and print them afterwards");
-    else
+    BasicBlock* block = instruction.getParent();
+    if (!calls_printf(instruction) && !prints_error(instruction)) continue;
+    if (none_of(depth_first(block), returns) && instruction.use_empty() && calls_printf(instruction))
       instruction.eraseFromParent();
+    else if (calls_printf(instruction) || followers.dominates(block, &item.getEntryBlock()))
+      diagnostics.report(instruction, "prints", "store the values, and print them afterwards");
   }
 }
 
@@ -69,8 +73,8 @@ bool Rules::covers(kernel_rule rule, StringRef path) const {
   SplitString(path, parts, ".[]->*()");
   return any_of(rules_, [&](const auto& each) {
     StringRef name = each.second;
-    return each.first == rule && (name.empty() || (name.consume_front(".") ? is_contained(parts, name)
-                                                                           : !parts.empty() && parts[0] == name));
+    return each.first == rule &&
+           (name.empty() || (name.consume_front(".") ? is_contained(parts, name) : !parts.empty() && parts[0] == name));
   });
 }
 
@@ -80,7 +84,8 @@ void Rules::check_writes(Kernel& kernel, unsigned number, Diagnostics& diagnosti
   auto is_written_inside = [&](const NestedArray& each) {
     return each.array.written && StringRef(each.array.name).starts_with(array.name);
   };
-  if (array.kind == detail::array_kind::arena || (!array.written && none_of(interface.nested, is_written_inside))) return;
+  if (array.kind == detail::array_kind::arena || (!array.written && none_of(interface.nested, is_written_inside)))
+    return;
   bool is_in_place = array.kind == detail::array_kind::in_place;
   if (covers(kernel_rule::reads_object, array.name) || (is_in_place && covers(kernel_rule::reads_value, array.name)))
     return diagnostics.report("changes its firstprivate copy of '" + array.name + "'",

@@ -34,7 +34,8 @@ std::optional<std::string> check_declaration(const Function& callee) {
   if (callee.isIntrinsic() || is_library_function(callee) || c_library.getLibFunc(name, known) ||
       starts_with_any(name, {"__", "lambent_"}))
     return std::nullopt;
-  return "it calls '" + short_name(name) + "', which is in another file and may depend on the threads; call it from a "
+  return "it calls '" + short_name(name) +
+         "', which is in another file and may depend on the threads; call it from a "
          "loop, or outside the region";
 }
 
@@ -58,8 +59,7 @@ std::optional<std::string> check_thread_use(const Instruction& instruction) {
 
 bool is_library_function(const Function& function) {
   StringRef name = function.getName();
-  return name.consume_front("_Z") &&
-         starts_with_any(name.ltrim("ZNK"), {"S", "7lambent", "9__gnu_cxx", "6__pstl"});
+  return name.consume_front("_Z") && starts_with_any(name.ltrim("ZNK"), {"S", "7lambent", "9__gnu_cxx", "6__pstl"});
 }
 
 std::optional<std::string> find_thread_use(const Function& region, function_ref<bool(const Function&)> is_boundary) {

@@ -96,11 +96,13 @@ std::optional<Complaint> complain_of_undefined(StringRef symbol, const MissingFu
     return Complaint{"uses an atomic of more than 8 bytes", "use 32- or 64-bit atomics"};
   if (symbol.starts_with("_ZT") && symbol.size() > 3 && (symbol[3] == 'W' || symbol[3] == 'H'))
     return Complaint{"uses a thread_local variable", "copy it to a local variable before the launch"};
-  if (is_one_of(symbol, {"pthread_mutex", "pthread_rwlock", "pthread_spin", "__kmpc_critical", "__kmpc_end_critical"}, {}))
+  if (is_one_of(symbol, {"pthread_mutex", "pthread_rwlock", "pthread_spin", "__kmpc_critical", "__kmpc_end_critical"},
+                {}))
     return Complaint{"takes a lock", "use an atomic update, or a reduction"};
   if (is_one_of(symbol, {"omp_", "__kmpc_", "pthread_"}, {}))
     return Complaint{"depends on the host's threads, through '" + name + "'", "let it depend only on its index"};
-  if (is_one_of(name, {}, {"lambent::detail::launch", "lambent::default_queue", "lambent_descriptor_of", "lambent_has_kernels"}))
+  if (is_one_of(name, {},
+                {"lambent::detail::launch", "lambent::default_queue", "lambent_descriptor_of", "lambent_has_kernels"}))
     return Complaint{"starts a launch of its own", "write a loop, or give the outer range another dimension"};
   if (StringRef(name).starts_with("lambent") || StringRef(name).starts_with("std::") || is_in_c_library(symbol))
     return Complaint{"calls '" + name + "', which works only on the host", "call it before or after the launch"};

@@ -18,7 +18,9 @@ extern "C" void lambent_rule(kernel_rule, const char*) noexcept {}
 bool may_offload() noexcept { return Recording::active() == nullptr && !CallSite::is_open(); }
 
 void note_refusal() noexcept {
-  const auto explain = [](const error& cause) { log(Topic::launches, "{}; it runs on the host's threads", cause.what()); };
+  const auto explain = [](const error& cause) {
+    log(Topic::launches, "{}; it runs on the host's threads", cause.what());
+  };
   try {
     throw;
   } catch (const usage_error& cause) {

@@ -17,8 +17,8 @@ bool may_meet(const AccessShape& write, AccessShape other, std::span<const Bound
       (!is_same && !written.range.overlaps(used.range)))
     return false;
   // A minimum or a maximum looks at its place first.
-  const bool is_its_test = !other.has(pattern_writes) && other.pattern->offset == write.pattern->offset &&
-                           other.pattern->offset >= 0;
+  const bool is_its_test =
+      !other.has(pattern_writes) && other.pattern->offset == write.pattern->offset && other.pattern->offset >= 0;
   if (is_same && write.has(pattern_is_update) && (other.has(pattern_is_update) || is_its_test))
     return (written.path->access & access_belongs_to_thread) == 0;
   const Wide lead = Wide{used.first} - written.first;

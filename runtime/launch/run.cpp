@@ -19,7 +19,8 @@ ScratchVector<DeviceAddress> first_addresses(const Queue& queue, const Arguments
   return addresses;
 }
 
-std::shared_ptr<Timing> run_in_parts(Queue& queue, LoadedKernel& kernel, const KernelCall& call, Parts& parts, bool& has_started) {
+std::shared_ptr<Timing> run_in_parts(Queue& queue, LoadedKernel& kernel, const KernelCall& call, Parts& parts,
+                                     bool& has_started) {
   Copier& copier = parts.copier();
   Timings timings;
   for (std::size_t part = 0; part < parts.count(); ++part) {

@@ -17,6 +17,7 @@ constexpr std::size_t record_words = sizeof(fault_record) / sizeof(std::uint64_t
 // The compiler has checked the format against its arguments. Each conversion goes to printf with the text before it.
 void print_call(const print_site& site, const std::uint64_t* words, const table<print_site>& sites) {
   const char* kind = site.arguments;
+  std::FILE* stream = site.is_error != 0 ? stderr : stdout;
   std::string piece;
   for (const char* next = site.text; *next != '\0';) {
     piece += *next;
@@ -37,15 +38,15 @@ void print_call(const print_site& site, const std::uint64_t* words, const table<
     if (*next++ == '%') continue;
     const std::uint64_t word = *words++;
     switch (*kind++) {
-      case 'i': std::printf(piece.c_str(), static_cast<int>(word)); break;
-      case 'l': std::printf(piece.c_str(), word); break;
-      case 'f': std::printf(piece.c_str(), double{std::bit_cast<float>(static_cast<std::uint32_t>(word))}); break;
-      case 'd': std::printf(piece.c_str(), std::bit_cast<double>(word)); break;
-      default: std::printf(piece.c_str(), word < sites.count ? sites[word].text : "");
+      case 'i': std::fprintf(stream, piece.c_str(), static_cast<int>(word)); break;
+      case 'l': std::fprintf(stream, piece.c_str(), word); break;
+      case 'f': std::fprintf(stream, piece.c_str(), double{std::bit_cast<float>(static_cast<std::uint32_t>(word))}); break;
+      case 'd': std::fprintf(stream, piece.c_str(), std::bit_cast<double>(word)); break;
+      default: std::fprintf(stream, piece.c_str(), word < sites.count ? sites[word].text : "");
     }
     piece.clear();
   }
-  std::printf((piece + "%s").c_str(), "");
+  std::fprintf(stream, (piece + "%s").c_str(), "");
 }
 
 }  // namespace
@@ -103,9 +104,9 @@ void Report::deliver(const Device& device) {
   }
   const fault_site& site = descriptor_.faults[fault.site - 1];
   const bool is_overrun = descriptor_.is_checked() && descriptor_.checks->sites[fault.site - 1].unit != 0;
-  ItemFailure failure(CallSite::lead(fmt::format(
-      "item {} failed on {} at {}:{}: {}", index_text({fault.index, descriptor_.dimensions}), device.id, site.file,
-      site.line, is_overrun ? describe_overrun(descriptor_, fault.site, bounds()) : site.what)));
+  ItemFailure failure(CallSite::lead(
+      fmt::format("item {} failed on {} at {}:{}: {}", index_text({fault.index, descriptor_.dimensions}), device.id,
+                  site.file, site.line, is_overrun ? describe_overrun(descriptor_, fault.site, bounds()) : site.what)));
   std::ranges::copy(fault.index, failure.index.begin());
   throw failure;  // NOLINT(misc-throw-by-value-catch-by-reference)
 }

@@ -12,7 +12,7 @@ using namespace llvm;
 
 // Code that is clean under g++ may draw these from Clang.
 constexpr StringLiteral clang_only_warnings =
-    "absolute-value bitwise-instead-of-logical braced-scalar-init c++11-narrowing c++20-extensions c++23-extensions "
+    "absolute-value bitwise-instead-of-logical braced-scalar-init c++20-extensions c++23-extensions "
     "c99-designator cast-align deprecated deprecated-copy deprecated-declarations double-promotion extra-semi "
     "format-nonliteral gnu ignored-qualifiers implicit-fallthrough implicit-float-conversion implicit-int-conversion "
     "implicit-int-float-conversion inconsistent-missing-override infinite-recursion mismatched-tags missing-braces "
@@ -21,6 +21,11 @@ constexpr StringLiteral clang_only_warnings =
     "unknown-attributes unknown-pragmas unneeded-internal-declaration unqualified-std-cast-call "
     "unused-but-set-variable unused-const-variable unused-function unused-lambda-capture unused-private-field "
     "vla-extension";
+
+// And Clang makes errors of these without being asked.
+constexpr StringLiteral clang_only_errors =
+    "c++11-narrowing enum-constexpr-conversion missing-template-arg-list-after-template-kw register "
+    "reserved-user-defined-literal";
 
 bool is_unknown_to_clang(const Flag& flag) {
   const StringRef word = flag.words.front();
@@ -35,6 +40,12 @@ bool needs_clangs_linker(StringRef word) {
 }
 
 }  // namespace
+
+Words tolerate_gcc_code() {
+  Words words;
+  for (const StringRef warning : split(clang_only_errors, ' ')) words.push_back(("-Wno-error=" + warning).str());
+  return words;
+}
 
 Words adapt_gcc_flags(ArrayRef<Flag> flags, const std::string& gcc) {
   // Clang would take the newest libstdc++, which need not be the one that the program links.
@@ -57,6 +68,7 @@ Words adapt_gcc_flags(ArrayRef<Flag> flags, const std::string& gcc) {
 
   words.insert(words.end(), {"-Qunused-arguments", "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument",
                              "-Wno-ignored-gch", "-Wno-deprecated-ofast"});
+  append_range(words, tolerate_gcc_code());
   for (const StringRef warning : split(clang_only_warnings, ' ')) words.push_back(("-Wno-error=" + warning).str());
   return words;
 }

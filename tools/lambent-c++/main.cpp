@@ -133,7 +133,8 @@ Words offloading_flags(const Command& command, const std::string& prefix) {
   words.insert(words.end(), {"-isystem", prefix + "/include/lambent/stdpar"});
   // The algorithms are written in C++20.
   const Flag* standard = command.last(options::OPT_std_EQ);
-  if (standard != nullptr && (StringRef(standard->value).ends_with("++17") || StringRef(standard->value).ends_with("++1z")))
+  if (standard != nullptr &&
+      (StringRef(standard->value).ends_with("++17") || StringRef(standard->value).ends_with("++1z")))
     words.push_back("-std=" + StringRef(standard->value).drop_back(2).str() + "20");
   return words;
 }
@@ -150,6 +151,7 @@ Words clang_command(const Command& command, const std::string& prefix, Ambition 
   if (!is_in_system) words.insert(words.end(), {"-isystem", prefix + "/include"});
   append_range(words, command.macros);
   if (command.openmp) words.emplace_back("-fopenmp");
+  if (command.openmp || command.stdpar) append_range(words, tolerate_gcc_code());
   words.emplace_back("--end-no-unused-arguments");
   if (!command.gcc.empty()) {
     append_range(words, adapt_gcc_flags(command.flags, command.gcc));
@@ -206,7 +208,9 @@ int run(ArrayRef<const char*> arguments) {
   }
   const int status = run_program(clang_command(command, prefix, ambitions.back()));
   if (status == 0 && (command.report || ambitions.back() == Ambition::serial)) {
-    errs() << "lambent-c++: remark: " << (ambitions.back() == Ambition::serial ? "OpenMP is off for this file" : "all loops and calls stay on the host's threads")
+    errs() << "lambent-c++: remark: "
+           << (ambitions.back() == Ambition::serial ? "OpenMP is off for this file"
+                                                    : "all loops and calls stay on the host's threads")
            << ", since it does not compile otherwise: " << first_error(complaints.read()) << "\n";
   }
   return status;

@@ -1,5 +1,6 @@
 // Lambent's `ld`, which -B makes a compiler start in place of the linker of that name. It runs that one. If the link
-// fails for want of kernels that call other files, it has the plugin finish those, and links again.
+// fails for want of kernels that call other files, it has the plugin finish those, and links again. It also keeps a
+// program to one OpenMP runtime.
 #include "../lambent-c++/programs.hpp"
 #include "common/link_step.hpp"
 
@@ -54,9 +55,22 @@ int finish_kernels(const Words& link, const std::string& plugin, const Temporary
                       "-fpass-plugin=" + plugin, request.path().str(), "-o", object.path().str()});
 }
 
+bool names_libgomp(StringRef word) { return word == "-lgomp" || sys::path::filename(word).starts_with("libgomp."); }
+
+// Clang's code needs libomp, which serves g++'s too. Two runtimes would each start their threads.
+void prefer_libomp(Words& link) {
+  if (none_of(link, names_libgomp)) return;
+  const TemporaryFile trace("txt");
+  Words tracing = link;
+  for (const char* symbol : {"__kmpc_fork_call", "__kmpc_global_thread_num"}) tracing.insert(tracing.end(), {"-y", symbol});
+  run_program(tracing, trace.path(), trace.path());
+  if (StringRef(trace.read()).contains("__kmpc_")) std::ranges::replace_if(link, names_libgomp, "-l:libomp.so.5");
+}
+
 int link(ArrayRef<const char*> arguments) {
   Words words(arguments.begin(), arguments.end());
   words.front() = find_linker(sys::path::filename(arguments.front()));
+  prefer_libomp(words);
   const TemporaryFile complaints("txt");
   const int status = run_program(words, std::nullopt, complaints.path());
   const std::string said = complaints.read();

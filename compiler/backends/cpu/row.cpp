@@ -54,6 +54,7 @@ Row::Row(Function& item, ArrayRef<Shape> arguments, PassRunner& passes, MDNode* 
   Function& model = *CloneFunction(&item, copies);
   inline_own_math(model, passes);
   private_bytes_ = lay_out_private_arrays(model);
+  restore_extensions(model);
   normalize_control_flow(model, passes);
   shapes_.emplace(model, arguments);
   // One for each item would be too many.

@@ -8,9 +8,8 @@ namespace {
 using namespace clang;
 
 bool is_part_of_name(StringRef word) {
-  return llvm::is_contained({"for", "simd", "loop", "sections", "master", "masked", "taskloop", "teams", "distribute",
-                             "parallel"},
-                            word);
+  return llvm::is_contained(
+      {"for", "simd", "loop", "sections", "master", "masked", "taskloop", "teams", "distribute", "parallel"}, word);
 }
 
 // These only advise how to run the loop, or say what holds anyway.
@@ -28,8 +27,8 @@ Tokens after_modifiers(Tokens arguments) {
 bool is_constant_declaration(Tokens tokens, std::size_t position) {
   Tokens before = tokens.take_front(position).take_back(1), after = tokens.drop_front(position);
   after = after.take_front(find_outside(after, {tok::equal, tok::semi, tok::l_brace, tok::l_paren}));
-  return !contains(after, {tok::star}) && (contains(before, {tok::kw_const, tok::kw_constexpr}) ||
-                                           contains(after, {tok::kw_const, tok::kw_constexpr}));
+  return !contains(after, {tok::star}) &&
+         (contains(before, {tok::kw_const, tok::kw_constexpr}) || contains(after, {tok::kw_const, tok::kw_constexpr}));
 }
 
 }  // namespace
@@ -96,7 +95,8 @@ void Directive::read_reductions(Tokens arguments) {
     bool is_section = !brackets.empty() && brackets[0].is(tok::l_square) &&
                       first_group(brackets).size() == brackets.size() && bounds.size() == 2;
     if (item.empty() || contains(operation, {tok::comma}) || (!brackets.empty() && !is_section))
-      obstacle = "its reduction has a modifier, or is over something other than a variable, an array or a[first:length]";
+      obstacle =
+          "its reduction has a modifier, or is over something other than a variable, an array or a[first:length]";
     else if (is_section)
       reductions.push_back({word_of(item[0]).str(), operation, true, bounds[0], bounds[1]});
     else
@@ -113,8 +113,10 @@ Names Directive::own_variables() const {
 }
 
 std::optional<std::string> find_use_of_threads(Tokens statement, std::initializer_list<StringRef> allowed) {
+  bool is_in_directive = false;
   for (auto [position, token] : llvm::enumerate(statement)) {
     StringRef word = word_of(token);
+    if (token.isOneOf(tok::annot_pragma_openmp, tok::annot_pragma_openmp_end)) is_in_directive = !is_in_directive;
     if (token.is(tok::annot_pragma_openmp)) {
       Directive inner(statement.drop_front(position));
       if (!llvm::is_contained(allowed, inner.name))
@@ -125,7 +127,7 @@ std::optional<std::string> find_use_of_threads(Tokens statement, std::initialize
         statement[position + 1].is(tok::l_paren))
       return "it calls " + word.str() + "; give each iteration its own variables, and combine them with a reduction";
     // The kernel is a copy of the code, and would have a second one.
-    if (token.isOneOf(tok::kw_static, tok::kw_thread_local) && !is_constant_declaration(statement, position))
+    if (token.isOneOf(tok::kw_static, tok::kw_thread_local) && !is_in_directive && !is_constant_declaration(statement, position))
       return "it declares a static variable; declare that before it";
   }
   return std::nullopt;

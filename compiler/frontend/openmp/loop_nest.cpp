@@ -122,11 +122,11 @@ bool head_mentions(const Loop& loop, const Names& variables) {
 // Whether to evaluate it once is as good as for each iteration. A call is trusted by its name.
 bool is_steady(Tokens expression) {
   for (auto [position, token] : llvm::enumerate(expression)) {
-    bool is_call = token.is(tok::identifier) && position + 1 < expression.size() &&
-                   expression[position + 1].is(tok::l_paren);
-    if (is_call && !llvm::is_contained({"size", "ssize", "length", "rows", "cols", "width", "height", "extent", "min",
-                                        "max", "size_t"},
-                                       word_of(token)))
+    bool is_call =
+        token.is(tok::identifier) && position + 1 < expression.size() && expression[position + 1].is(tok::l_paren);
+    if (is_call && !llvm::is_contained(
+                       {"size", "ssize", "length", "rows", "cols", "width", "height", "extent", "min", "max", "size_t"},
+                       word_of(token)))
       return false;
   }
   return !contains(expression, {tok::plusplus, tok::minusminus, tok::equal, tok::plusequal, tok::minusequal});
@@ -145,7 +145,8 @@ bool may_be_dimension(const Loop& loop, const LoopNest& nest) {
   };
   return loop.range.empty() && !is_short(loop) && !head_mentions(loop, {loop.variable}) && is_steady(loop.first) &&
          is_steady(loop.bound) && is_steady(loop.step) &&
-         !contains(loop.body, {tok::kw_break, tok::kw_goto, tok::kw_case}) && llvm::none_of(nest.privates, carries_value);
+         !contains(loop.body, {tok::kw_break, tok::kw_goto, tok::kw_case}) &&
+         llvm::none_of(nest.privates, carries_value);
 }
 
 }  // namespace

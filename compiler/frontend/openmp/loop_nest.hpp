@@ -8,8 +8,8 @@ namespace lambent::compiler::frontend::openmp {
 // `for (type variable = first; variable test bound; variable += step) body`, or `for (type variable : range) body`.
 struct Loop {
   std::string variable;
-  Tokens declaration;  // the type and the variable; empty if that is declared before the loop
-  Tokens start;        // all before the first semicolon
+  Tokens declaration;                // the type and the variable; empty if that is declared before the loop
+  Tokens start;                      // all before the first semicolon
   Tokens first, bound, step, range;  // no step means 1
   clang::tok::TokenKind test = clang::tok::less;
   bool descends = false;  // the step is subtracted

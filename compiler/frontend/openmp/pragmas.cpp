@@ -59,12 +59,12 @@ class StatementHandler : public PragmaHandler {
   void translate(Code& code, const Directive& directive, Preprocessor& preprocessor) const {
     code.place = directive.place();
     bool is_region = directive.name == "parallel";
-    std::optional<std::string> obstacle =
-        !preprocessor.getLangOpts().CPlusPlus11 ? "the file is not compiled as C++11 or later"
-        : directive.statement.empty()           ? "it has no statement"
-        : directive.shares_out_a_loop()         ? find_loop_obstacle(directive)
-        : is_region                             ? find_region_obstacle(directive)
-                                                : "it is inside the directive '" + directive.name + "'";
+    std::optional<std::string> obstacle = !preprocessor.getLangOpts().CPlusPlus11
+                                              ? "the file is not compiled as C++11 or later"
+                                          : directive.statement.empty()   ? "it has no statement"
+                                          : directive.shares_out_a_loop() ? find_loop_obstacle(directive)
+                                          : is_region                     ? find_region_obstacle(directive)
+                                                      : "it is inside the directive '" + directive.name + "'";
     if (obstacle) {
       if (reports_) report(directive, *obstacle, preprocessor);
       return code.keep(directive.whole);
@@ -121,6 +121,9 @@ class DirectiveHandler : public PragmaHandler {
 }  // namespace
 
 void translate_directives(Preprocessor& preprocessor, bool reports) {
+  // To Clang, each token of a copy comes from a macro of its own.
+  preprocessor.getDiagnostics().setSeverityForGroup(diag::Flavor::WarningOrError, "compound-token-split",
+                                                    diag::Severity::Ignored);
   // Handlers are removed by name. The parser keeps owning its own, and removes this one in its place.
   static std::optional<DirectiveHandler> directives;
   auto statements = std::make_unique<StatementHandler>(reports);

@@ -62,10 +62,10 @@ bool takes_statement(TokenAt at, std::size_t start) {
   StringRef first = word_of(at(start + 1)), second = word_of(at(start + 2));
   if (first == "target") return !llvm::is_contained({"update", "enter", "exit"}, second);
   if (first == "ordered") return second != "depend" && second != "doacross";
-  return llvm::is_contained({"parallel", "for", "simd", "loop", "sections", "section", "single", "master", "masked",
-                             "critical", "atomic", "task", "taskloop", "taskgroup", "teams", "distribute", "scope",
-                             "tile", "unroll"},
-                            first);
+  return llvm::is_contained(
+      {"parallel", "for", "simd", "loop", "sections", "section", "single", "master", "masked", "critical", "atomic",
+       "task", "taskloop", "taskgroup", "teams", "distribute", "scope", "tile", "unroll"},
+      first);
 }
 
 std::size_t end_of_statement(TokenAt at, std::size_t start) {

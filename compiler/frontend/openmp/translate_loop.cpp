@@ -45,7 +45,8 @@ class LoopTranslator {
     last_privates_ = directive.last_privates;
     // Under `simd`, a loop leaves its variable as the serial one would.
     for (const Loop& loop : declared_loops())
-      if (directive.has_simd && loop.declaration.empty() && !llvm::is_contained(directive.own_variables(), loop.variable))
+      if (directive.has_simd && loop.declaration.empty() &&
+          !llvm::is_contained(directive.own_variables(), loop.variable))
         last_privates_.push_back(loop.variable);
     llvm::erase_if(nest_.privates, [&](const std::string& name) { return !mentions(directive.statement, name); });
   }
@@ -67,9 +68,10 @@ class LoopTranslator {
                      kind_ == gate_kind::orphaned_loop, reductions());
     for (const Loop& loop : declared_loops())
       if (llvm::is_contained(last_privates_, loop.variable))
-        code_ << formatv("if ($done && {1}.items() > 0) $last_{0} = @value_at($first_{0}, $axis_{0}.count, "
-                         "$axis_{0}.step);",
-                         loop.variable, axes(nest_.declared));
+        code_ << formatv(
+            "if ($done && {1}.items() > 0) $last_{0} = @value_at($first_{0}, $axis_{0}.count, "
+            "$axis_{0}.step);",
+            loop.variable, axes(nest_.declared));
   }
 
  private:
@@ -88,7 +90,7 @@ class LoopTranslator {
     return list;
   }
 
-  void name_type(StringRef variable) { code_ << formatv("typedef __remove_cvref(decltype({0})) $type_{0};", variable); }
+  void name_type(StringRef variable) { code_ << formatv("using $type_{0} [[gnu::unused]] = __remove_cvref(decltype({0}));", variable); }
 
   // A `simd` loop of one iteration has Clang start and combine the values, also those of a declared reduction.
   void declare(const Reduction& reduction) {
@@ -98,19 +100,22 @@ class LoopTranslator {
     auto define = [&](StringRef function, StringRef qualifier, const std::string& assignment) {
       code_ << formatv("auto ${1}_{0} = []($element_{0}& {0}, {2} $element_{0}& $other) {{ `simd reduction(", name,
                        function, qualifier)
-            << reduction.operation << formatv(" : {0})` for (int $once = 0; $once < 1; ++$once) {1}; };", name, assignment);
+            << reduction.operation
+            << formatv(" : {0})` for (int $once = 0; $once < 1; ++$once) {1}; };", name, assignment);
     };
     define("start", "", formatv("$other = {0}", name));
     define("combine", "const", formatv("{0} = $other", name));
     if (!reduction.is_section) {
-      code_ << formatv("@reduction<@{1}, $part_{0}, decltype($combine_{0})> $reduced_{0}({0}, $start_{0}, $combine_{0});",
-                       name, name_of_operation(reduction.operation));
+      code_ << formatv(
+          "@reduction<@{1}, $part_{0}, decltype($combine_{0})> $reduced_{0}({0}, $start_{0}, $combine_{0});", name,
+          name_of_operation(reduction.operation));
       return;
     }
     code_ << formatv("const long $from_{0} = ", name);
     reduction.first.empty() ? code_ << "0" : code_ << reduction.first;
     code_ << formatv("; @section<$part_{0}, decltype($combine_{0})> $reduced_{0}(&{0}[0], $from_{0}, ", name);
-    reduction.length.empty() ? code_ << formatv("sizeof {0} / sizeof {0}[0] - $from_{0}", name) : code_ << reduction.length;
+    reduction.length.empty() ? code_ << formatv("sizeof {0} / sizeof {0}[0] - $from_{0}", name)
+                             : code_ << reduction.length;
     code_ << formatv(", $start_{0}, $combine_{0});", name);
   }
 
@@ -123,9 +128,10 @@ class LoopTranslator {
     StringRef name = loop.variable;
     if (!loop.range.empty()) {
       code_ << formatv("auto&& $range_{0} = ", name) << loop.range
-            << formatv("; auto $first_{0} = @begin_of($range_{0});"
-                       "auto $axis_{0} = @axis_of<@less>($first_{0}, @end_of($range_{0}), 1);",
-                       name);
+            << formatv(
+                   "; auto $first_{0} = @begin_of($range_{0});"
+                   "auto $axis_{0} = @axis_of<@less>($first_{0}, @end_of($range_{0}), 1);",
+                   name);
       return;
     }
     if (!loop.declaration.empty()) code_ << loop.start << ";";

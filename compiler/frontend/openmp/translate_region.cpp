@@ -40,12 +40,14 @@ Names uninitialised_variables(Tokens statement) {
                            tok::kw_bool, tok::kw_char, tok::kw_short, tok::kw_int, tok::kw_long, tok::kw_float,
                            tok::kw_double);
     });
-    if (!is_declarator || part.size() < (found.empty() ? 2 : 1) || part[0].is(found.empty() ? tok::star : tok::coloncolon) ||
-        part.back().isNot(tok::identifier) || !names(part, part.size() - 1, word_of(part.back())))
+    if (!is_declarator || part.size() < (found.empty() ? 2 : 1) ||
+        part[0].is(found.empty() ? tok::star : tok::coloncolon) || part.back().isNot(tok::identifier) ||
+        !names(part, part.size() - 1, word_of(part.back())))
       return {};
     found.push_back(word_of(part.back()).str());
   }
-  return contains(statement, {tok::equal, tok::l_brace, tok::l_paren, tok::plusplus, tok::minusminus}) ? Names() : found;
+  return contains(statement, {tok::equal, tok::l_brace, tok::l_paren, tok::plusplus, tok::minusminus}) ? Names()
+                                                                                                       : found;
 }
 
 class RegionTranslator {
@@ -56,7 +58,7 @@ class RegionTranslator {
   void translate() {
     std::string inside_lambda, has_numbers = "true";
     for (const std::string& name : region_.own_variables())
-      code_ << llvm::formatv("typedef __remove_cvref(decltype({0})) $type_{0};", name);
+      code_ << llvm::formatv("using $type_{0} [[gnu::unused]] = __remove_cvref(decltype({0}));", name);
     for (const std::string& name : region_.privates) {
       inside_lambda += llvm::formatv("$type_{0} {0};", name);
       if (mentions_of(name) == 0) scratch_.push_back(name);
@@ -99,7 +101,7 @@ class RegionTranslator {
         begin_attempt(code_, *inner);
         translate_loop(code_, *inner, detail::gate_kind::loop_of_region, scratch_);
         end_attempt(code_);
-        code_ << "{" << inner->whole << "}}";
+        code_ << "@run_without_kernel([&] { `parallel if (false)` {" << inner->whole << "}}); }";
         code = code.drop_front(inner->whole.size());
       } else {
         code_ << "{";

@@ -19,7 +19,8 @@ bool can_have_checks(const Function& function) {
          !function.hasFnAttribute(Attribute::Naked) && !function.hasFnAttribute(Attribute::SafeStack) &&
          !function.hasFnAttribute("no_caller_saved_registers") && function.getCallingConv() != CallingConv::X86_INTR &&
          none_of(function.users(), IsaPred<GlobalIFunc>) && !name.starts_with("_ZN7lambent6detail12run_host_row") &&
-         !name.starts_with("_ZN7lambent6detail6openmp12run_host_row") && !name.starts_with("_ZN7lambent6detail13run_host_item");
+         !name.starts_with("_ZN7lambent6detail6openmp12run_host_row") &&
+         !name.starts_with("_ZN7lambent6detail13run_host_item");
 }
 
 bool is_virtual_table(const Value* value) {

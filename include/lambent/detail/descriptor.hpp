@@ -153,6 +153,7 @@ struct fault_site {
 struct print_site {
   const char* text;
   const char* arguments;  // a letter for each: i for 32 bits, l for 64, f for float, d for double, s for a print_site
+  std::uint64_t is_error;  // not 0 if it goes to stderr
 };
 
 inline constexpr std::uint32_t print_capacity = 1 << 17;

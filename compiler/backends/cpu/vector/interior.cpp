@@ -25,6 +25,7 @@ bool is_equality(const Instruction& instruction) {
 bool is_signed(const Instruction& instruction) {
   if (const auto* comparison = dyn_cast<ICmpInst>(&instruction)) return !comparison->isUnsigned();
   if (const auto* clamp = dyn_cast<MinMaxIntrinsic>(&instruction)) return clamp->isSigned();
+  if (isa<SExtInst>(instruction)) return true;
   return instruction.getOpcode() == Instruction::SDiv || instruction.getOpcode() == Instruction::SRem;
 }
 
@@ -42,6 +43,17 @@ std::optional<Border> border_at(Instruction& instruction, ShapeOf shape_of) {
   return Border{&instruction, moving, bound, shape.stride};
 }
 
+// Where a 32-bit number that becomes an address would wrap.
+std::optional<Border> wrap_at(Instruction& instruction, ShapeOf shape_of) {
+  if (!isa<SExtInst, ZExtInst>(instruction) || !instruction.getOperand(0)->getType()->isIntegerTy(32) ||
+      !instruction.getType()->isIntegerTy(64) || infer_shape(instruction, shape_of).kind == Shape::linear)
+    return std::nullopt;
+  Value* moving = instruction.getOperand(0);
+  Shape shape = shape_of(moving);
+  if (shape.kind != Shape::linear || shape.stride == 0) return std::nullopt;
+  return Border{&instruction, moving, moving, shape.stride};
+}
+
 // Each border is found on the assumption that the vector is clear of those before it.
 SmallVector<Border> find_borders(const Divergence& item) {
   EntryValues entry_values = find_entry_values(item.function());
@@ -52,10 +64,13 @@ SmallVector<Border> find_borders(const Divergence& item) {
     for (Instruction& instruction : *block) {
       if (!entry_values.contains(&instruction)) continue;
       Shape shape = infer_shape(instruction, shape_of);
-      if (std::optional<Border> border = border_at(instruction, shape_of)) {
+      std::optional<Border> border = border_at(instruction, shape_of);
+      // Alone, a wrap is not worth a copy of the code: each access tests for it.
+      if (!border && !borders.empty()) border = wrap_at(instruction, shape_of);
+      if (border) {
         if (borders.size() == tuning::max_borders) return borders;
         borders.push_back(*border);
-        bool keeps_moving = isa<MinMaxIntrinsic>(instruction) || is_remainder(instruction);
+        bool keeps_moving = isa<MinMaxIntrinsic, CastInst>(instruction) || is_remainder(instruction);
         shape = {Shape::linear, keeps_moving ? border->stride : 0};
       }
       assumed[&instruction] = shape;
@@ -92,6 +107,12 @@ Function& build_interior(Function& item, ArrayRef<Border> borders, PassRunner& p
       Value* first = at_first(border.moving);
       Value* multiple = start.CreateSub(first, at_first(border.instruction));
       replacement = IRBuilder<>(&copy).CreateSub(moving, multiple, "", !is_signed(copy), is_signed(copy));
+    } else if (isa<CastInst>(copy)) {
+      auto widened = [&](unsigned from_end) {
+        return start.CreateZExt(interior.getArg(interior.arg_size() - from_end), copy.getType());
+      };
+      Value* steps = start.CreateMul(start.CreateSub(widened(2), widened(1)), start.getInt64(border.stride));
+      replacement = start.CreateAdd(at_first(border.instruction), steps);
     } else if (!isa<MinMaxIntrinsic>(copy)) {
       replacement = at_first(border.instruction);
     }
@@ -112,6 +133,7 @@ Value* emit_is_clear(IRBuilder<>& builder, const Border& border, EntryEvaluator&
     return builder.CreateICmpUGT(distance, builder.CreateSub(most, least));
   }
   Value* ascends = builder.CreateICmp(is_signed(instruction) ? CmpInst::ICMP_SLT : CmpInst::ICMP_ULT, least, most);
+  if (isa<CastInst>(instruction)) return ascends;
   Value *at_least = low(&instruction), *at_most = high(&instruction);
   if (is_remainder(instruction)) {
     at_least = builder.CreateSub(least, at_least);

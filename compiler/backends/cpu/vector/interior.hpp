@@ -25,7 +25,7 @@ class Interior {
   llvm::Value* emit_test(llvm::IRBuilder<>& builder, llvm::ArrayRef<llvm::Value*> first,
                          llvm::ArrayRef<llvm::Value*> last) const;
 
-  // An instruction with one operand that moves along the row, and one that stays.
+  // An instruction with one operand that moves along the row, and one that stays; or an extension.
   struct Border {
     llvm::Instruction* instruction;
     llvm::Value* moving;

@@ -8,4 +8,7 @@ namespace lambent::compiler::cpu {
 // form, with a preheader, exits of their own, and one latch that does nothing but go back.
 void normalize_control_flow(llvm::Function& function, PassRunner& passes);
 
+// LLVM turns `long(int(x) + 1)` into a pair of shifts, which have no stride. This writes the conversions again.
+void restore_extensions(llvm::Function& function);
+
 }  // namespace lambent::compiler::cpu

@@ -43,8 +43,8 @@ template <loop_test Test, class T, class Bound>
 axis<index_for<T>> axis_of(const T& first, const Bound& bound, long step) {
   const bool ascends = Test == unequal ? step > 0 : Test <= at_most;
   const __int128 stride = ascends ? step : -step, most = sizeof(index_for<T>) == 4 ? __INT_MAX__ : __LONG_MAX__;
-  const __int128 span =
-      (ascends ? 1 : -1) * distance(tag<__is_integral(T)>(), Test, first, bound) + (Test == at_most || Test == at_least);
+  const __int128 span = (ascends ? 1 : -1) * distance(tag<__is_integral(T)>(), Test, first, bound) +
+                        (Test == at_most || Test == at_least);
   if (stride <= 0 || span > most || (Test == unequal && span < 0)) return {-1, step, 0};
   return {span > 0 ? (static_cast<long>(span) - 1) / static_cast<long>(stride) + 1 : 0, step, 0};
 }

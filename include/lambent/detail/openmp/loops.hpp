@@ -33,6 +33,12 @@ inline unsigned& refusals() {
   return count;
 }
 
+// The plugin knows this name: what such a loop calls is no use of threads by its region.
+template <class Loop>
+void run_without_kernel(const Loop& loop) {
+  loop();
+}
+
 // Fewer iterations would leave most of a GPU's warp or a vector idle.
 constexpr long shortest_inner_loop = 32;
 
@@ -49,10 +55,9 @@ bool run_offloaded(const Nest& items, bool needs_proof, const Body& body, Reduct
 template <int Kind, class Nest, class Body, class... Reduction>
 bool has_kernel(const Nest&, const Body&, Reduction&...) {
   constexpr bool moves_as_bytes = all_of(Reduction::is_possible...);
-  return lambent_has_kernels(reinterpret_cast<void (*)()>(&run_offloaded<Nest, Body, Reduction...>),
-                             static_cast<gate_kind>(Kind),
-                             moves_as_bytes ? "" : "the type of its reduction is not trivially copyable",
-                             reports_kernels);
+  return lambent_has_kernels(
+      reinterpret_cast<void (*)()>(&run_offloaded<Nest, Body, Reduction...>), static_cast<gate_kind>(Kind),
+      moves_as_bytes ? "" : "the type of its reduction is not trivially copyable", reports_kernels);
 }
 
 template <class Nest, class Body, class... Reduction>

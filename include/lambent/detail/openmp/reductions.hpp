@@ -135,7 +135,8 @@ struct object_reduction {
   void add(const T& value, long position) { values.put(position, value); }
 
   void finish() {
-    while (count > few && fold()) {}
+    while (count > few && fold()) {
+    }
     for (long i = 0; i < count; ++i) combine(original, values.items[i]);
   }
 

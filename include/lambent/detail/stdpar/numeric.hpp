@@ -7,9 +7,9 @@ namespace lambent::detail::algorithms::stdpar {
 
 // Each term is converted first. To round it to an integer would give another sum than to round each partial sum.
 template <class T, class Term, class Op>
-concept accumulates = storable<T> && std::is_convertible_v<Term, T> &&
-                      !(std::is_integral_v<T> && std::is_floating_point_v<std::remove_cvref_t<Term>>) &&
-                      std::is_invocable_v<Op&, T&, T&>;
+concept accumulates =
+    storable<T> && std::is_convertible_v<Term, T> &&
+    !(std::is_integral_v<T> && std::is_floating_point_v<std::remove_cvref_t<Term>>) && std::is_invocable_v<Op&, T&, T&>;
 
 template <class F, class... It>
 using term_of = std::invoke_result_t<F&, decltype(*std::declval<It&>())...>;

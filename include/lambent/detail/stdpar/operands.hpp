@@ -14,21 +14,28 @@ namespace lambent::detail::algorithms::stdpar {
 
 using std::int64_t;
 
+// The older traits do not know every iterator of a view, nor the newer concepts every iterator that people write.
 template <class It>
-using value_type = typename std::iterator_traits<It>::value_type;
+struct traits_of : std::iterator_traits<It> {};
+template <std::random_access_iterator It>
+struct traits_of<It> {
+  using value_type = std::iter_value_t<It>;
+  using difference_type = std::iter_difference_t<It>;
+  using iterator_category = std::random_access_iterator_tag;
+};
 
 template <class It>
-concept is_iterator = requires { typename std::iterator_traits<It>::iterator_category; };
+using value_type = typename traits_of<It>::value_type;
 
-// People's own counting iterators claim the category, and have only the operators that they need.
 template <class It>
-concept indexable =
-    (std::random_access_iterator<It> ||
-     std::is_base_of_v<std::random_access_iterator_tag, typename std::iterator_traits<It>::iterator_category>) &&
-    requires(It at, typename std::iterator_traits<It>::difference_type count) {
-      It(at + count);
-      static_cast<int64_t>(at - at);
-    };
+concept is_iterator = requires { typename traits_of<It>::iterator_category; };
+
+template <class It>
+concept indexable = std::is_base_of_v<std::random_access_iterator_tag, typename traits_of<It>::iterator_category> &&
+                    requires(It at, typename traits_of<It>::difference_type count) {
+                      It(at + count);
+                      static_cast<int64_t>(at - at);
+                    };
 
 // May lie in a buffer.
 template <class T>
@@ -41,7 +48,7 @@ concept movable = indexable<It> && storable<value_type<It>>;
 
 template <indexable It>
 It advanced(It at, auto count) {
-  return at + static_cast<typename std::iterator_traits<It>::difference_type>(count);
+  return at + static_cast<typename traits_of<It>::difference_type>(count);
 }
 
 template <indexable It>
@@ -71,7 +78,8 @@ struct indexed<It> {
   using index = int64_t;
   using T = std::remove_reference_t<std::iter_reference_t<It>>;
 
-  indexed(It first, int64_t count) : items(std::to_address(first), static_cast<std::size_t>(larger<int64_t>(count, 0))) {}
+  indexed(It first, int64_t count)
+      : items(std::to_address(first), static_cast<std::size_t>(larger<int64_t>(count, 0))) {}
 
   T& operator()(int64_t i) const { return items[i]; }
 

@@ -17,36 +17,50 @@
 #define LAMBENT_WITH_POLICY(name, ...) std::name<const std::remove_cvref_t<decltype(policy)>&>(policy, __VA_ARGS__)
 #define LAMBENT_SERIALLY(name, ...) std::name(__VA_ARGS__)
 
-#define LAMBENT_OVERLOAD(head, Policy, name, otherwise, types, parameters, arguments)                             \
-  template <LAMBENT_LIST head LAMBENT_LIST types>                                                                 \
-  auto name([[maybe_unused]] Policy policy, LAMBENT_LIST parameters,                                              \
+#define LAMBENT_OVERLOAD(head, Policy, name, otherwise, types, parameters, arguments)                                  \
+  template <LAMBENT_LIST head LAMBENT_LIST types>                                                                      \
+  auto name([[maybe_unused]] Policy policy, LAMBENT_LIST parameters,                                                   \
             source_location where = source_location::current()) -> decltype(otherwise(name, LAMBENT_LIST arguments)) { \
-    namespace own = ::lambent::detail::algorithms::stdpar;                                                        \
-    return own::offload(                                                                                          \
-        where, [](const own::call& on, auto&... all) -> decltype(own::name(on, all...)) { return own::name(on, all...); }, \
-        [&] { return otherwise(name, LAMBENT_LIST arguments); }, LAMBENT_LIST arguments);                          \
+    namespace own = ::lambent::detail::algorithms::stdpar;                                                             \
+    return own::offload(                                                                                               \
+        where,                                                                                                         \
+        [](const own::call& on, auto&... all) -> decltype(own::name(on, all...)) { return own::name(on, all...); },    \
+        [&] { return otherwise(name, LAMBENT_LIST arguments); }, LAMBENT_LIST arguments);                              \
   }
 
-#define LAMBENT_OVERLOADS(...)                                                          \
+#define LAMBENT_OVERLOADS(...)                                                             \
   LAMBENT_OVERLOAD((::lambent::detail::algorithms::stdpar::parallel P, ), P&, __VA_ARGS__) \
-  LAMBENT_OVERLOAD((), execution::parallel_policy&&, __VA_ARGS__)                       \
+  LAMBENT_OVERLOAD((), execution::parallel_policy&&, __VA_ARGS__)                          \
   LAMBENT_OVERLOAD((), execution::parallel_unsequenced_policy&&, __VA_ARGS__)
 #define LAMBENT_FORM(name, ...) LAMBENT_OVERLOADS(name, LAMBENT_WITH_POLICY, __VA_ARGS__)
 
 // The forms of parameters. A to D are any that are passed by value.
 #define LAMBENT_RANGE(name) LAMBENT_FORM(name, (class I), (I first, I last), (first, last))
 #define LAMBENT_RANGE_A(name) LAMBENT_FORM(name, (class I, class A), (I first, I last, A a), (first, last, a))
-#define LAMBENT_RANGE_AB(name) LAMBENT_FORM(name, (class I, class A, class B), (I first, I last, A a, B b), (first, last, a, b))
-#define LAMBENT_RANGE_ABC(name) LAMBENT_FORM(name, (class I, class A, class B, class C), (I first, I last, A a, B b, C c), (first, last, a, b, c))
-#define LAMBENT_RANGE_ABCD(name) LAMBENT_FORM(name, (class I, class A, class B, class C, class D), (I first, I last, A a, B b, C c, D d), (first, last, a, b, c, d))
-#define LAMBENT_RANGE_VALUE(name) LAMBENT_FORM(name, (class I, class T), (I first, I last, const T& value), (first, last, value))
-#define LAMBENT_RANGE_A_VALUE(name) LAMBENT_FORM(name, (class I, class A, class T), (I first, I last, A a, const T& value), (first, last, a, value))
+#define LAMBENT_RANGE_AB(name) \
+  LAMBENT_FORM(name, (class I, class A, class B), (I first, I last, A a, B b), (first, last, a, b))
+#define LAMBENT_RANGE_ABC(name) \
+  LAMBENT_FORM(name, (class I, class A, class B, class C), (I first, I last, A a, B b, C c), (first, last, a, b, c))
+#define LAMBENT_RANGE_ABCD(name)                                                                           \
+  LAMBENT_FORM(name, (class I, class A, class B, class C, class D), (I first, I last, A a, B b, C c, D d), \
+               (first, last, a, b, c, d))
+#define LAMBENT_RANGE_VALUE(name) \
+  LAMBENT_FORM(name, (class I, class T), (I first, I last, const T& value), (first, last, value))
+#define LAMBENT_RANGE_A_VALUE(name) \
+  LAMBENT_FORM(name, (class I, class A, class T), (I first, I last, A a, const T& value), (first, last, a, value))
 #define LAMBENT_THREE(name) LAMBENT_FORM(name, (class I), (I first, I middle, I last), (first, middle, last))
-#define LAMBENT_THREE_A(name) LAMBENT_FORM(name, (class I, class A), (I first, I middle, I last, A a), (first, middle, last, a))
-#define LAMBENT_RANGES(name) LAMBENT_FORM(name, (class I, class J), (I first, I last, J other, J other_last), (first, last, other, other_last))
-#define LAMBENT_RANGES_A(name) LAMBENT_FORM(name, (class I, class J, class A), (I first, I last, J other, J other_last, A a), (first, last, other, other_last, a))
-#define LAMBENT_RANGES_AB(name) LAMBENT_FORM(name, (class I, class J, class A, class B), (I first, I last, J other, J other_last, A a, B b), (first, last, other, other_last, a, b))
-#define LAMBENT_COUNT_A(name) LAMBENT_FORM(name, (class I, class N, class A), (I first, N count, A a), (first, count, a))
+#define LAMBENT_THREE_A(name) \
+  LAMBENT_FORM(name, (class I, class A), (I first, I middle, I last, A a), (first, middle, last, a))
+#define LAMBENT_RANGES(name) \
+  LAMBENT_FORM(name, (class I, class J), (I first, I last, J other, J other_last), (first, last, other, other_last))
+#define LAMBENT_RANGES_A(name)                                                                   \
+  LAMBENT_FORM(name, (class I, class J, class A), (I first, I last, J other, J other_last, A a), \
+               (first, last, other, other_last, a))
+#define LAMBENT_RANGES_AB(name)                                                                                \
+  LAMBENT_FORM(name, (class I, class J, class A, class B), (I first, I last, J other, J other_last, A a, B b), \
+               (first, last, other, other_last, a, b))
+#define LAMBENT_COUNT_A(name) \
+  LAMBENT_FORM(name, (class I, class N, class A), (I first, N count, A a), (first, count, a))
 
 namespace std {
 inline namespace LAMBENT_LAUNCH_NAMESPACE {
@@ -86,15 +100,21 @@ LAMBENT_RANGES_A(set_intersection) LAMBENT_RANGES_A(set_symmetric_difference) LA
 LAMBENT_RANGES_AB(merge) LAMBENT_RANGES_AB(set_difference) LAMBENT_RANGES_AB(set_intersection)
 LAMBENT_RANGES_AB(set_symmetric_difference) LAMBENT_RANGES_AB(set_union)
 LAMBENT_COUNT_A(copy_n) LAMBENT_COUNT_A(for_each_n) LAMBENT_COUNT_A(generate_n)
-// clang-format on
-LAMBENT_FORM(fill_n, (class I, class N, class T), (I first, N count, const T& value), (first, count, value))
-LAMBENT_FORM(replace, (class I, class T), (I first, I last, const T& old, const T& value), (first, last, old, value))
-LAMBENT_FORM(replace_copy, (class I, class A, class T), (I first, I last, A a, const T& old, const T& value), (first, last, a, old, value))
-LAMBENT_FORM(replace_copy_if, (class I, class A, class B, class T), (I first, I last, A a, B b, const T& value), (first, last, a, b, value))
-LAMBENT_FORM(search_n, (class I, class A, class T, class B), (I first, I last, A a, const T& value, B b), (first, last, a, value, b))
-// libstdc++ has these two only without a policy.
-LAMBENT_OVERLOADS(shift_left, LAMBENT_SERIALLY, (class I), (I first, I last, iter_difference_t<I> by), (first, last, by))
-LAMBENT_OVERLOADS(shift_right, LAMBENT_SERIALLY, (class I), (I first, I last, iter_difference_t<I> by), (first, last, by))
+    // clang-format on
+    LAMBENT_FORM(fill_n, (class I, class N, class T), (I first, N count, const T& value), (first, count, value))
+        LAMBENT_FORM(replace, (class I, class T), (I first, I last, const T& old, const T& value),
+                     (first, last, old, value))
+            LAMBENT_FORM(replace_copy, (class I, class A, class T),
+                         (I first, I last, A a, const T& old, const T& value), (first, last, a, old, value))
+                LAMBENT_FORM(replace_copy_if, (class I, class A, class B, class T),
+                             (I first, I last, A a, B b, const T& value), (first, last, a, b, value))
+                    LAMBENT_FORM(search_n, (class I, class A, class T, class B),
+                                 (I first, I last, A a, const T& value, B b), (first, last, a, value, b))
+    // libstdc++ has these two only without a policy.
+    LAMBENT_OVERLOADS(shift_left, LAMBENT_SERIALLY, (class I), (I first, I last, iter_difference_t<I> by),
+                      (first, last, by))
+        LAMBENT_OVERLOADS(shift_right, LAMBENT_SERIALLY, (class I), (I first, I last, iter_difference_t<I> by),
+                          (first, last, by))
 
 }  // namespace LAMBENT_LAUNCH_NAMESPACE
 }  // namespace std

@@ -106,8 +106,9 @@ template <class = void>
 selection indices_where(const call& on, const verdicts& judged, bool wanted) {
   const int64_t count = count_of(judged);
   const selection indices = temporary<int64_t>(on.queue, count, on.where);
-  const int64_t kept = compact(on.queue, judged_index{judged, wanted}, count, elements_of(indices), count,
-                               [](int64_t index) { return index >= 0; }, on.where);
+  const int64_t kept = compact(
+      on.queue, judged_index{judged, wanted}, count, elements_of(indices), count,
+      [](int64_t index) { return index >= 0; }, on.where);
   return indices.subspan(0, static_cast<std::size_t>(kept), on.where);
 }
 

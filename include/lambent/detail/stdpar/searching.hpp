@@ -13,8 +13,8 @@ template <indexable It, class Test>
 It find_verdict(const call& on, It first, It last, Test& test, bool wanted) {
   const indexed in(first, length(first, last));
   const auto predicate = callable_of(test);
-  return advanced(
-      first, first_index(on, length(first, last), [&](int64_t i) { return static_cast<bool>(predicate(in(i))) == wanted; }));
+  return advanced(first, first_index(on, length(first, last),
+                                     [&](int64_t i) { return static_cast<bool>(predicate(in(i))) == wanted; }));
 }
 
 template <indexable It, class Test>

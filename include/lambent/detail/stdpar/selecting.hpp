@@ -25,7 +25,9 @@ It keep_where(const call& asked, It first, It last, const Keeps& keeps) {
 
 template <class Test>
 auto has_verdict(Test& test, bool wanted) {
-  return [predicate = callable_of(test), wanted](auto& in, int64_t i) { return static_cast<bool>(predicate(in(i))) == wanted; };
+  return [predicate = callable_of(test), wanted](auto& in, int64_t i) {
+    return static_cast<bool>(predicate(in(i))) == wanted;
+  };
 }
 
 template <class Equal>
