@@ -87,6 +87,7 @@ add_library(lambent_kernel STATIC
   checked/origins.cpp
   checked/variants.cpp
   dry_run/dry_run.cpp
+  dry_run/probe.cpp
   dry_run/reaches.cpp
   dry_run/slice.cpp
   backends/back_off.cpp

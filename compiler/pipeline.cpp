@@ -62,7 +62,7 @@ class Pipeline {
     captures.find_uses(diagnostics);
     if (diagnostics.has_errors()) return nullptr;
     captures.flatten(diagnostics);
-    std::optional<Kernel> dry_run = split_off_dry_run(*kernel, captures.tags, passes_, diagnostics);
+    auto [dry_run, probe] = split_off_dry_run(*kernel, captures.tags, passes_, diagnostics);
     dump("flattening", *kernel->module);
 
     std::optional<Kernel> all_shared =
@@ -84,9 +84,13 @@ class Pipeline {
     // Each launch enforces the rules, so one that needs a fallback that breaks them is refused then.
     if (Diagnostics unheard = diagnostics; fallback) rules.apply(fallback->general, unheard);
 
+    std::optional<CompiledKernel> compiled_probe;
+    if (Diagnostics unheard = diagnostics; probe && forms.general.interface.dry_run)
+      compiled_probe = generator_.generate(optimize(std::move(*probe), {}, captures, unheard), {}, "", unheard);
     std::optional<CompiledKernel> compiled =
         generator_.generate(std::move(forms), std::move(fallback), entry.getName(), diagnostics);
     if (!compiled) return nullptr;
+    if (compiled_probe) compiled->probe = std::make_unique<CompiledKernel>(std::move(*compiled_probe));
 
     GlobalVariable& descriptor = emit_descriptor(entry, *compiled);
     for (std::unique_ptr<Module>& module : generator_.take_cpu_modules())

@@ -70,6 +70,7 @@ add_library(lambent SHARED
   binding/listed_arrays.cpp
   binding/pattern_checks.cpp
   binding/pattern_reach.cpp
+  binding/probe.cpp
   binding/reach.cpp
   binding/related_arrays.cpp
   binding/request.cpp

@@ -27,6 +27,23 @@ using Jobs = std::map<std::string, Job>;
 
 inline constexpr int matrix_side = 4096;  // the matrices are the first elements of `a` and `b`
 
+// Ends a run or a segment after about `mean` elements.
+inline std::vector<std::uint32_t> keys_in_runs(const Inputs& inputs, std::uint32_t mean) {
+  std::vector<std::uint32_t> keys(inputs.words.size());
+  for (std::size_t i = 1; i < keys.size(); ++i) keys[i] = keys[i - 1] + (inputs.words[i] % mean == 0 ? 1 : 0);
+  return keys;
+}
+
+inline std::vector<int> offsets_of_segments(const Inputs& inputs, std::uint32_t mean) {
+  std::vector<int> offsets{0};
+  for (std::size_t i = 1; i <= inputs.words.size(); ++i) {
+    if (i == inputs.words.size() || inputs.words[i] % mean == 0) offsets.push_back(int(i));
+  }
+  return offsets;
+}
+
+inline constexpr std::uint32_t mean_run = 16, mean_segments[] = {8, 256, 16384};
+
 // Stands for an array's contents, or its first `count` words.
 template <class T>
 double digest(const std::vector<T>& values, std::size_t count = SIZE_MAX) {

@@ -44,6 +44,17 @@ Jobs lambent_jobs(const Inputs& inputs) {
   jobs["sort, by a lambda"] = {[=] { lm::sort(out, [](std::uint32_t x, std::uint32_t y) { return x < y; }).wait(); },
                                contents(out), unsort};
 
+  const lm::buffer<std::uint32_t> keys(keys_in_runs(inputs, mean_run));
+  jobs["reduce by key"] = {[=] { *number = double(lm::reduce_by_key(keys, a, out, c)); },
+                           [=] { return digest(c.to_vector(), std::size_t(*number)); }};
+  jobs["scan by key"] = {[=] { lm::inclusive_scan_by_key(keys, a, c).wait(); }, contents(c)};
+  jobs["exclusive scan by key"] = {[=] { lm::exclusive_scan_by_key(keys, words, out, 0U).wait(); }, contents(out)};
+  for (const std::uint32_t mean : mean_segments) {
+    const lm::buffer<int> offsets(offsets_of_segments(inputs, mean));
+    jobs["segments of " + std::to_string(mean)] = {[=] { lm::segmented_reduce(a, offsets, c, 0.F).wait(); },
+                                                   [=] { return digest(c.to_vector(), offsets.size() - 1); }};
+  }
+
   constexpr std::size_t cells = matrix_side * matrix_side;
   if (n < cells) return jobs;
   const auto matrix_of = [](const std::vector<float>& elements) {

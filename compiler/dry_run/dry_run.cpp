@@ -1,6 +1,7 @@
 #include "dry_run/dry_run.hpp"
 
 #include "checked/bounds.hpp"
+#include "dry_run/probe.hpp"
 #include "dry_run/reaches.hpp"
 #include "dry_run/slice.hpp"
 #include "ir/dump.hpp"
@@ -9,9 +10,9 @@
 
 namespace lambent::compiler {
 
-std::optional<Kernel> split_off_dry_run(Kernel& kernel, ArrayTags tags, PassRunner& passes,
+DryRuns split_off_dry_run(Kernel& kernel, ArrayTags tags, PassRunner& passes,
                                         const Diagnostics& diagnostics) {
-  if (!kernel.interface.dry_run) return std::nullopt;
+  if (!kernel.interface.dry_run) return {};
   Kernel dry_run = kernel.clone();
   if (!kernel.interface.checks) ArrayTags::remove_from(*kernel.item);
 
@@ -24,9 +25,10 @@ std::optional<Kernel> split_off_dry_run(Kernel& kernel, ArrayTags tags, PassRunn
     check_bounds(dry_run, tags, sites);
   }
   keep_only_reaches(dry_run, tags, kernel.interface, passes);
+  std::optional<Kernel> probe = make_probe(dry_run, kernel.interface);
   lower_reaches(*dry_run.item);
   dump("the dry run", *dry_run.module);
-  return dry_run;
+  return {std::move(dry_run), std::move(probe)};
 }
 
 }  // namespace lambent::compiler

@@ -8,9 +8,14 @@
 
 namespace lambent::compiler {
 
+// Both are empty if no array needs one.
+struct DryRuns {
+  std::optional<Kernel> on_host;  // with the kernel's parameters
+  std::optional<Kernel> probe;    // see probe.hpp
+};
+
 // Takes a flattened kernel with tags, and leaves those only if it is checked. Notes in its interface what the dry run
-// reads. The result has the same parameters, and is empty if no array needs it.
-std::optional<Kernel> split_off_dry_run(Kernel& kernel, ArrayTags tags, PassRunner& passes,
-                                        const Diagnostics& diagnostics);
+// reads.
+DryRuns split_off_dry_run(Kernel& kernel, ArrayTags tags, PassRunner& passes, const Diagnostics& diagnostics);
 
 }  // namespace lambent::compiler

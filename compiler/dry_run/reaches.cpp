@@ -201,6 +201,8 @@ DenseSet<const AllocaInst*> escaping_variables(Function& item) {
 
 void mark_reaches(Function& item, ArrayTags& tags) { ReachMarker(item, tags).run(); }
 
+SmallVector<CallInst*> reaches_of(Function& item) { return calls_named(reach_function, item); }
+
 void drop_repeated_reaches(Function& item) {
   DominatorTree dominators(item);
   LoopInfo loops(dominators);

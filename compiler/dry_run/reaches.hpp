@@ -13,6 +13,9 @@ void mark_reaches(llvm::Function& item, ArrayTags& tags);
 // Takes out of loops, and from behind tests, those that only repeat another. What led to them may then be dead.
 void drop_repeated_reaches(llvm::Function& item);
 
+// Each has three arguments: the array's detail::reached_bytes, the address and the length.
+llvm::SmallVector<llvm::CallInst*> reaches_of(llvm::Function& item);
+
 // Turns the notes into code.
 void lower_reaches(llvm::Function& item);
 

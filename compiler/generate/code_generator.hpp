@@ -29,6 +29,7 @@ struct CompiledKernel {
   std::string instrumented_function;
   std::string dry_run_function;
   std::unique_ptr<CompiledKernel> fallback;
+  std::unique_ptr<CompiledKernel> probe;  // also the fallback's
 };
 
 class CodeGenerator {

@@ -53,7 +53,8 @@ class Emitter {
 
   GlobalVariable& emit(const CompiledKernel& kernel) {
     list_texts(kernel);
-    GlobalVariable* descriptor = describe(kernel);
+    Constant* probe = kernel.probe ? describe(*kernel.probe, null()) : null();
+    GlobalVariable* descriptor = describe(kernel, probe);
     descriptor->setName(name_);
     if (comdat_) {
       descriptor->setLinkage(GlobalValue::LinkOnceODRLinkage);
@@ -63,7 +64,7 @@ class Emitter {
   }
 
  private:
-  GlobalVariable* describe(const CompiledKernel& kernel) {
+  GlobalVariable* describe(const CompiledKernel& kernel, Constant* probe) {
     const Interface& interface = kernel.interface;
     const AccessPatterns& patterns = interface.patterns;
     return global(record<detail::kernel_descriptor>(
@@ -90,10 +91,10 @@ class Emitter {
          table(patterns.sites),
          i64(values_used_by(patterns.steps)),
          global(i64(0), /*is_constant=*/false),
-         kernel.fallback ? describe(*kernel.fallback) : null(),
+         kernel.fallback ? describe(*kernel.fallback, probe) : null(),
          record<detail::combining_plan>({table(interface.combined_variables), table(interface.combined_tables)}),
          table(interface.work),
-         interface.dry_run ? dry_run(*interface.dry_run, kernel.dry_run_function) : null()}));
+         interface.dry_run ? dry_run(*interface.dry_run, kernel.dry_run_function, probe) : null()}));
   }
 
   Constant* u32(std::uint32_t value) { return ConstantInt::get(Type::getInt32Ty(context_), value); }
@@ -198,7 +199,8 @@ class Emitter {
   }
 
   Constant* row(const PrintSite& print) {
-    return record<detail::print_site>({text(print.text), print.arguments ? text(*print.arguments) : null(), i64(print.is_error)});
+    return record<detail::print_site>(
+        {text(print.text), print.arguments ? text(*print.arguments) : null(), i64(print.is_error)});
   }
 
   Constant* groups(const detail::group_needs& needs) {
@@ -239,10 +241,10 @@ class Emitter {
          i64(interface.checks->instrumented_local_bytes)}));
   }
 
-  Constant* dry_run(const DryRunPlan& plan, const std::string& function) {
-    return global(record<detail::dry_run_plan>({declare_cpu_function(function, 4), u32(plan.array_marks),
+  Constant* dry_run(const DryRunPlan& plan, const std::string& function, Constant* probe) {
+    return global(record<detail::dry_run_plan>({function.empty() ? null() : declare_cpu_function(function, 4), u32(plan.array_marks),
                                                 u32(plan.nested_marks), i64(std::int64_t(plan.values)), i64(plan.flags),
-                                                global(i64(0), /*is_constant=*/false)}));
+                                                global(i64(0), /*is_constant=*/false), probe}));
   }
 
   // The code is stored once, in the form that `lambent show` looks for.

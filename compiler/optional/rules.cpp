@@ -91,7 +91,8 @@ void Rules::check_writes(Kernel& kernel, unsigned number, Diagnostics& diagnosti
     return diagnostics.report("changes its firstprivate copy of '" + array.name + "'",
                               "make it private, or declare it inside the loop");
 
-  bool is_threads_own = covers(kernel_rule::belongs_to_thread, array.name);
+  bool only_updates = covers(kernel_rule::only_updates, array.name);
+  bool is_threads_own = only_updates || covers(kernel_rule::belongs_to_thread, array.name);
   if (!is_threads_own && !covers(kernel_rule::needs_proof, array.name)) return;
   if (is_threads_own) array.further_access |= detail::access_belongs_to_thread;
   interface.may_conflict = true;
@@ -100,7 +101,7 @@ void Rules::check_writes(Kernel& kernel, unsigned number, Diagnostics& diagnosti
                        const detail::access_pattern& pattern = site.facts;
                        if (pattern.array != number || (pattern.facts & detail::pattern_writes) == 0) return false;
                        if ((pattern.facts & detail::pattern_is_update) != 0) return !is_threads_own;
-                       return pattern.offset < 0 || (is_threads_own && is_in_place && array.extent <= 8);
+                       return pattern.offset < 0 || only_updates || (is_threads_own && is_in_place && array.extent <= 8);
                      });
   if (is_hopeless && is_threads_own)
     diagnostics.report("writes '" + array.name + "', of which each thread has its own",

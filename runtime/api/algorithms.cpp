@@ -1,4 +1,5 @@
 // Tells the algorithms what a device suits, and checks their operands.
+#include "support/extents.hpp"
 #include "support/failure.hpp"
 
 #include <lambent/detail/algorithms/runtime.hpp>
@@ -52,6 +53,18 @@ void check_overlap(const char* algorithm, const char* operands, const footprint&
   const CallSite site(where);
   fail<usage_error>("the {} of {} overlap{}; use separate arrays", operands, algorithm,
                     may_coincide ? " without being the same elements" : "");
+}
+
+void check_keys(const char* algorithm, std::size_t keys, std::size_t values, std::source_location where) {
+  const CallSite site(where);
+  if (values < keys) fail<usage_error>("{} has {} keys, but only {} values; give it a value for each key", algorithm, keys, values);
+  if (keys > UINT32_MAX)
+    fail<unsupported_error>("{} counts its runs in 32 bits, and has {} keys; call it on parts of them", algorithm, keys);
+}
+
+std::int64_t check_shape(const extent* extents, std::size_t dimensions, std::source_location where) {
+  const CallSite site(where);
+  return check_extents({extents, dimensions}, "range").items;
 }
 
 void check_value_count(std::size_t values, std::size_t keys, std::source_location where) {

@@ -60,6 +60,7 @@ queue choose_queue(const queue& asked, const launch_request& as_one_item, std::i
   KernelCall call{.request = request, .extents = extents, .scratch = scratch};
   const Arguments arguments(request, extents, nullptr, access::state(*own.alternative).device, scratch,
                             {.return_address = caller, .is_for_choice = true});
+  if (arguments.awaits_probe) return asked;
   if (arguments.has_estimates()) return handle_of(choose_without_sizes(own), asked);
   arguments.fill_in(call);
   Work work = work_of(call, arguments);

@@ -26,10 +26,23 @@ std::optional<event> run_on_cpu_if_sooner(Queue& queue, launch_request request, 
   KernelCall call{.request = request, .extents = extents, .scratch = scratch};
   const Arguments arguments(request, extents, nullptr, access::state(*queue.alternative).device, scratch,
                             {.return_address = caller, .is_for_choice = true});
+  if (arguments.awaits_probe) return std::nullopt;
   arguments.fill_in(call);
   Queue& chosen =
       arguments.has_estimates() ? choose_without_sizes(queue) : choose_for(work_of(call, arguments), queue, caller);
   return &chosen != &queue ? std::optional(run_launch(chosen, call, arguments)) : std::nullopt;
+}
+
+void launch_probe(Queue& queue, const kernel_descriptor& probe, const void* body, const Extents& extents,
+                  const void* caller) {
+  launch_request request{&probe, body, nullptr, nullptr, nullptr, extents.dimensions, {}};
+  Scratch scratch;
+  KernelCall call{.request = request, .extents = extents, .scratch = scratch};
+  const Arguments arguments(request, extents, nullptr, queue.device, scratch, {.return_address = caller});
+  arguments.fill_in(call);
+  call.return_address = caller;
+  call.continues = true;  // it is none of the user's launches
+  run_launch(queue, call, arguments);
 }
 
 event check_and_run(Queue& queue, launch_request request, const void* caller) {
@@ -53,9 +66,13 @@ event check_and_run(Queue& queue, launch_request request, const void* caller) {
   if (chooses) {
     if (std::optional<event> done = run_on_cpu_if_sooner(queue, request, extents, caller)) return std::move(*done);
   }
-  const Arguments arguments(
-      request, extents, groups, queue.device, scratch,
-      {.return_address = caller, .is_shared = queue.multi_device != nullptr, .has_been_chosen = chooses});
+  const bool may_probe = queue.accelerator != nullptr && queue.multi_device == nullptr;
+  const Arguments arguments(request, extents, groups, queue.device, scratch,
+                            {.return_address = caller,
+                             .is_shared = queue.multi_device != nullptr,
+                             .has_been_chosen = chooses,
+                             .queue = &queue,
+                             .launch_probe = may_probe ? launch_probe : nullptr});
   arguments.fill_in(call);
   if (queue.multi_device != nullptr) {
     release_own_table("several devices share a launch");

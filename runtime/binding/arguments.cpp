@@ -55,7 +55,7 @@ void Arguments::bind(const launch_request& request, const Extents& extents, Item
   }
 
   if (descriptor.dry_run != nullptr || leaves_views) {
-    const Reach::Launch launch{descriptor, extents, items, groups_, device_, options, leaves_views};
+    const Reach::Launch launch{descriptor, request.body, extents, items, groups_, device_, options, leaves_views};
     Reach reach(launch, *this, scratch);
     bind_nested(descriptor, &reach);
     if (!reach.confirm()) bind_nested(descriptor, &reach);

@@ -59,6 +59,10 @@ struct BindingOptions {
   bool is_for_choice = false;            // of a device, which needs sizes
   bool is_shared = false;                // with other devices, which may have their own memory
   bool has_been_chosen = false;          // after such a binding
+  // Where a probe can run, and the function of a higher floor that launches one.
+  Queue* queue = nullptr;
+  void (*launch_probe)(Queue&, const kernel_descriptor& probe, const void* body, const Extents&,
+                       const void* return_address) = nullptr;
 };
 
 class HostObjects;
@@ -82,6 +86,7 @@ class Arguments {
   bool are_disjoint = true;           // no written array overlaps another array
   bool fills_written_arrays = false;  // on a device with its own memory: see PatternFindings
   bool lacks_nested = false;          // that a launch in the host's memory has not needed to find
+  bool awaits_probe = false;          // in a binding for the choice: it has estimates, which the GPU can settle
   bool may_leave_footprints =
       false;  // a checked kernel, whose arithmetic may overflow, is not proved to stay in bounds
 

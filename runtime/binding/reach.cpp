@@ -2,9 +2,11 @@
 
 #include "addresses/footprint.hpp"
 #include "binding/pattern_checks.hpp"
+#include "binding/probe.hpp"
 #include "binding/recent.hpp"
 #include "observe/log.hpp"
 #include "residency/host_code.hpp"
+#include "residency/private_memory.hpp"
 #include "support/failure.hpp"
 
 #include <lambent/detail/needs_host_memory.hpp>
@@ -66,7 +68,9 @@ Reach::Reach(const Launch& launch, Arguments& arguments, Scratch& scratch)
       doubts_(scratch.vector<Doubt>(0)) {
   if (launch.extents.items_in(launch.items) == 0) return;
   ask_patterns();
-  if ((doubts_.empty() && !has_found_slots()) || reuse_dry_run() || !wants_dry_run()) return;
+  if ((doubts_.empty() && !has_found_slots()) || reuse_dry_run()) return;
+  arguments.awaits_probe = launch.options.is_for_choice && should_probe(*descriptor_.dry_run, arguments.arrays);
+  if (arguments.awaits_probe || !wants_dry_run()) return;
   make_dry_run();
   if (result_ == nullptr) give_up();
 }
@@ -132,7 +136,10 @@ void Reach::settle(std::size_t number, const PatternReach& reach) {
   if (!may_dangle && (!is_open || covers(array.range, possible))) return;
   const HostRange estimate = is_open ? array.range.hull(possible) : array.range;
   const HostRange declared = std::exchange(array.range, estimate);
-  if (has_own_memory() && !has_found_slots() && is_known_to_exist(estimate)) return;
+  if ((has_own_memory() || launch_.options.is_for_choice) && !has_found_slots() && is_known_to_exist(estimate)) {
+    counts_on_table_ = true;
+    return;
+  }
   array.is_estimate = true;
   doubts_.push_back({number, declared, estimate});
 }
@@ -224,7 +231,28 @@ void Reach::fetch_inputs() const {
   }
 }
 
-void Reach::make_dry_run() {
+std::optional<DryRunResult> Reach::probe() {
+  const dry_run_plan& plan = *descriptor_.dry_run;
+  if (launch_.options.launch_probe == nullptr || !should_probe(plan, arguments_.arrays)) return std::nullopt;
+  std::vector<probe_bounds> known(plan.array_marks, {INT64_MIN, INT64_MAX});
+  for (const Doubt& doubt : doubts_) {
+    const BoundArray& array = arguments_.arrays[doubt.array];
+    const bool is_sure = !doubt.declared.empty() && (array.access & access_may_dangle) == 0;
+    known[array.path->mark] = is_sure ? probe_bounds{static_cast<std::int64_t>(doubt.declared.begin - array.first),
+                                                     static_cast<std::int64_t>(doubt.declared.end - array.first)}
+                                      : probe_bounds{INT64_MAX, INT64_MIN};
+  }
+  log(Topic::launches, "{}",
+      CallSite::lead(fmt::format("dry run of {} on {}, to find what it reaches through {}", descriptor_.name,
+                                 launch_.device.id, arguments_.arrays[doubts_[0].array].path->name)));
+  std::optional<DryRunResult> found =
+      run_probe(plan, launch_.body, arguments_.arrays, known, launch_.extents, launch_.options);
+  is_probed_ = found.has_value();
+  return found;
+}
+
+std::optional<DryRunResult> Reach::run_on_host() {
+  if (descriptor_.dry_run->function == nullptr) return std::nullopt;
   fetch_inputs();
   auto slots = scratch_.vector<std::uint64_t>(arguments_.arrays.size() + arguments_.values.size() + 1);
   for (const BoundArray& array : arguments_.arrays) slots.push_back(array.first);
@@ -234,8 +262,13 @@ void Reach::make_dry_run() {
       CallSite::lead(fmt::format(
           "dry run of {} on the host, to find what it reaches through {}", descriptor_.name,
           doubts_.empty() ? "the pointers in its arrays" : arguments_.arrays[doubts_[0].array].path->name)));
-  std::optional<DryRunResult> found = run_dry(*descriptor_.dry_run, slots, launch_.extents, launch_.items,
-                                              launch_.groups, launch_.device.backend == backend::cuda ? warp_size : 1);
+  return run_dry(*descriptor_.dry_run, slots, launch_.extents, launch_.items, launch_.groups,
+                 launch_.device.backend == backend::cuda ? warp_size : 1);
+}
+
+void Reach::make_dry_run() {
+  std::optional<DryRunResult> found = probe();
+  if (!found) found = run_on_host();
   if (!found) return;
   result_ = std::make_shared<const DryRunResult>(std::move(*found));
   is_new_ = true;
@@ -302,9 +335,17 @@ bool Reach::confirm() {
     return false;
   }
   Memory* memory = is_new_ ? Memory::own() : nullptr;
-  if (memory == nullptr) return true;
+  // A probe leaves out what this launch knows, and the next may not.
+  const auto is_view_that_strays = [&](const BoundArray& array) { return array.is_view() && strays(array); };
+  if (memory == nullptr ||
+      (is_probed_ && (counts_on_table_ || std::ranges::any_of(arguments_.arrays, is_view_that_strays))))
+    return true;
   std::vector<bool> is_proved(arguments_.arrays.size(), true);
   for (const Doubt& doubt : doubts_) is_proved[doubt.array] = false;
+  // After a probe the host's bytes may be stale, and no use to compare with.
+  for (std::size_t number = 0; is_probed_ && number < is_proved.size(); ++number) {
+    if (arguments_.arrays[number].range.size() >= smallest_resident_bytes) is_proved[number] = false;
+  }
   if (std::optional<KeptDryRun> kept =
           KeptDryRun::keep(result_, arguments_, is_proved, may_keep_arrays_for(launch_.options.return_address)))
     memory->dry_runs.add(key_, std::move(*kept));

@@ -11,6 +11,7 @@ class Reach {
  public:
   struct Launch {
     const kernel_descriptor& descriptor;
+    const void* body;
     const Extents& extents;
     ItemSlice items;
     const GroupLayout* groups;
@@ -48,6 +49,8 @@ class Reach {
   bool wants_dry_run();
   bool reuse_dry_run();
   void make_dry_run();
+  std::optional<DryRunResult> probe();
+  std::optional<DryRunResult> run_on_host();
   void fetch_inputs() const;
   void take(const Doubt& doubt, HostRange reached);
   bool may_have_read_stale_bytes() const;
@@ -61,6 +64,8 @@ class Reach {
   ScratchVector<Doubt> doubts_;
   std::shared_ptr<const DryRunResult> result_;
   bool is_new_ = false;
+  bool is_probed_ = false;
+  bool counts_on_table_ = false;  // for an array, to exist wherever the items may reach
 };
 
 }  // namespace lambent::detail

@@ -40,7 +40,9 @@ void print_call(const print_site& site, const std::uint64_t* words, const table<
     switch (*kind++) {
       case 'i': std::fprintf(stream, piece.c_str(), static_cast<int>(word)); break;
       case 'l': std::fprintf(stream, piece.c_str(), word); break;
-      case 'f': std::fprintf(stream, piece.c_str(), double{std::bit_cast<float>(static_cast<std::uint32_t>(word))}); break;
+      case 'f':
+        std::fprintf(stream, piece.c_str(), double{std::bit_cast<float>(static_cast<std::uint32_t>(word))});
+        break;
       case 'd': std::fprintf(stream, piece.c_str(), std::bit_cast<double>(word)); break;
       default: std::fprintf(stream, piece.c_str(), word < sites.count ? sites[word].text : "");
     }

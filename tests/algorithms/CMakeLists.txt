@@ -5,7 +5,7 @@ add_library(lambent_test_cases STATIC cases.cpp)
 target_compile_options(lambent_test_cases PRIVATE -O0)
 target_link_libraries(lambent_test_cases PRIVATE lambent_test_main rapidcheck)
 
-set(properties reductions.cpp scans.cpp sorts.cpp)
+set(properties by_key.cpp reductions.cpp scans.cpp sorts.cpp)
 lambent_add_device_test(algorithm_properties SOURCES ${properties} OPTIONS -O1)
 target_link_libraries(algorithm_properties PRIVATE lambent_test_cases)
 lambent_add_device_test(algorithm_interface SOURCES interface.cpp huge.cpp OPTIONS -O0)

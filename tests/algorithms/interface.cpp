@@ -103,6 +103,40 @@ TEST_F(Algorithms, CanBeRecorded) {
               mentions("recorded"));
 }
 
+TEST_F(Algorithms, ReductionsTakeTwoInputsOrARangeAndCanBeRecorded) {
+  const std::vector<int> weights{2, 3};
+  const Ints x(counting(100, 1));
+  EXPECT_EQ(lm::transform_reduce(queue, x, weights, 1, std::plus<>{}, std::multiplies<>{}), 9);
+  const auto digits = [](int y, int x) { return 10 * y + x; };
+  EXPECT_EQ(lm::transform_reduce(queue, lm::range{2, 3}, 0, std::plus<>{}, digits), 36);
+  EXPECT_THAT(thrown<lm::usage_error>([&] { lm::transform_reduce(queue, lm::range{2, -3}, 0, std::plus<>{}, digits); }),
+              mentions("negative"));
+
+  const Ints results(4);
+  const lm::graph step = lm::record(queue, [&] {
+    lm::parallel_for(queue, 100, [x](int i) { ++x[i]; });
+    lm::reduce_into(queue, x, results, 0);
+    lm::transform_reduce_into(queue, x, x, results.subspan(1, 1), 0, std::plus<>{}, std::minus<>{});
+    lm::transform_reduce_into(queue, lm::range{2}, results.subspan(2, 1), 0, std::plus<>{}, [x](int i) { return x[i]; });
+    lm::reduce_into(queue, x.subspan(0, 0), results.subspan(3, 1), 7);
+  });
+  step.run(2);
+  EXPECT_EQ(results.to_vector(), (std::vector{5250, 0, 7, 7}));
+}
+
+TEST_F(Algorithms, BadKeysAndOffsetsAreErrors) {
+  std::vector<int> keys{1, 1, 2, 3}, values{1, 2, 3, 4}, two(2), sums(4);
+  EXPECT_THAT(thrown<lm::usage_error>([&] { lm::reduce_by_key(queue, keys, values, two, sums); }),
+              mentions("3 results", "only 2"));
+  EXPECT_THAT(thrown<lm::usage_error>([&] { lm::reduce_by_key(queue, keys, two, values, sums); }),
+              mentions("4 keys", "2 values"));
+  EXPECT_THAT(thrown<lm::usage_error>([&] { lm::reduce_by_key(queue, keys, values, keys, sums); }), mentions("overlap"));
+  for (const std::vector<int>& offsets : {std::vector{0, 5}, {2, 1}, {-1, 1}}) {
+    EXPECT_THAT(thrown<lm::kernel_error>([&] { lm::segmented_reduce(queue, values, offsets, sums, 0); }),
+                mentions("offsets", "ascend"));
+  }
+}
+
 TEST_F(Algorithms, ThreadsDoNotShareScratch) {
   if (is_simulated) GTEST_SKIP() << "too slow to interpret";
   constexpr int n = 20'000;

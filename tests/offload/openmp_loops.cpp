@@ -10,12 +10,12 @@ namespace {
 using Loops = OpenMp;
 
 // The head is run serially too. Each value that `i` takes is counted at `place`.
-#define EXPECT_AS_SERIAL(place, ...)                       \
-  do {                                                     \
-    std::vector<int> serial(256), parallel(256);           \
-    for (__VA_ARGS__) ++serial[place];                     \
-    _Pragma("omp parallel for") for (__VA_ARGS__) ++parallel[place]; \
-    EXPECT_EQ(parallel, serial) << #__VA_ARGS__;           \
+#define EXPECT_AS_SERIAL(place, ...)                                                \
+  do {                                                                              \
+    std::vector<int> serial(256), parallel(256);                                    \
+    for (__VA_ARGS__) ++serial[place];                                              \
+    _Pragma("omp parallel for") for (__VA_ARGS__)++ parallel[place];                \
+    EXPECT_EQ(parallel, serial) << #__VA_ARGS__;                                    \
     EXPECT_EQ(launches(), serial != std::vector<int>(256) ? 1 : 0) << #__VA_ARGS__; \
   } while (false)
 
@@ -45,8 +45,7 @@ TEST_F(Loops, EachStatementCanBeTheBody) {
       do out[i] += 2;
       while (out[i] < 4);
 #pragma omp parallel for schedule(dynamic, 4) default(none) shared(out) num_threads(2)
-  for (int& each : out)
-    switch (each) {
+  for (int& each : out) switch (each) {
       case 5: each = 1; break;
       default: each = 0;
     }

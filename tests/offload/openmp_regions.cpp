@@ -27,7 +27,8 @@ TEST_F(Regions, ATimeLoopInsideOneCopiesOnce) {
       ++steps;
     }
   }
-  EXPECT_LE(lm::default_queue().stats().bytes_to_device - before.bytes_to_device, (is_simulated ? 11 : 2) * n * sizeof(int));
+  EXPECT_LE(lm::default_queue().stats().bytes_to_device - before.bytes_to_device,
+            (is_simulated ? 11 : 2) * n * sizeof(int));
   EXPECT_EQ(launches(), 10);
   EXPECT_EQ(std::tuple(a[n - 1], steps, total, now), std::tuple(n - 1 + 90, 10, 10L * n, a.data()));
 }

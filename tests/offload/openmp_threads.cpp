@@ -84,7 +84,8 @@ TEST_F(Threads, ASpinLockStays) {
   std::atomic<int> is_held = 0;
 #pragma omp parallel for
   for (int i = 0; i < 1000; ++i) {
-    while (is_held.exchange(1) != 0) {}
+    while (is_held.exchange(1) != 0) {
+    }
     out[in[i] % 2] = out[in[i] % 2] * 3 % 7;
     is_held = 0;
   }

@@ -80,11 +80,11 @@ class Algorithms : public Offloaded {
 
 // In the statement, RUN(algorithm, arguments...) is the call.
 #define RUN(name, ...) (is_parallel ? std::name(std::execution::par, __VA_ARGS__) : std::name(__VA_ARGS__))
-#define SAME_ON(inputs, ...)                                            \
-  compare(#__VA_ARGS__, Inputs::inputs, [](Data& d, bool is_parallel) { \
-    [[maybe_unused]] const auto a = d.a.begin(), a_end = d.a.end(), a_middle = a + std::ssize(d.a) / 3, b = d.b.begin(), \
-               b_end = d.b.end(), out = d.out.begin();                  \
-    __VA_ARGS__;                                                        \
+#define SAME_ON(inputs, ...)                                                                            \
+  compare(#__VA_ARGS__, Inputs::inputs, [](Data& d, bool is_parallel) {                                 \
+    [[maybe_unused]] const auto a = d.a.begin(), a_end = d.a.end(), a_middle = a + std::ssize(d.a) / 3, \
+                                b = d.b.begin(), b_end = d.b.end(), out = d.out.begin();                \
+    __VA_ARGS__;                                                                                        \
   })
 #define SAME(...) SAME_ON(any, d.note(RUN(__VA_ARGS__)))
 #define SAME_SORTED(...) SAME_ON(sorted, d.note(RUN(__VA_ARGS__)))
@@ -193,7 +193,8 @@ TEST_F(Algorithms, ThatSort) {
 
 TEST_F(Algorithms, OverSortedRanges) {
   SAME_SORTED(merge, a, a_end, b, b_end, out, is_coarsely_less);
-  SAME_ON(any, std::stable_sort(a, a_middle), std::stable_sort(a_middle, a_end), RUN(inplace_merge, a, a_middle, a_end));
+  SAME_ON(any, std::stable_sort(a, a_middle), std::stable_sort(a_middle, a_end),
+          RUN(inplace_merge, a, a_middle, a_end));
   SAME_SORTED(includes, b, b_end, a, a_middle);
   SAME_SORTED(includes, a, a_end, a_middle, a_end);
   SAME_SORTED(set_union, a, a_end, b, b_end, out);

@@ -40,11 +40,28 @@ struct Counter {
 TEST_F(Operands, IteratorsThatComputeTheirElements) {
   std::for_each(par, Counter{0}, Counter{n}, [&](const int& i) { out[i] = i; });
   EXPECT_EQ(out, in);
-  const auto doubled = std::views::iota(std::size_t{0}, out.size()) |
-                       std::views::transform([&](std::size_t i) { return 2 * in[i]; });
+  const auto doubled =
+      std::views::iota(std::size_t{0}, out.size()) | std::views::transform([&](std::size_t i) { return 2 * in[i]; });
   std::copy(std::execution::parallel_policy(), doubled.begin(), doubled.end(), out.rbegin());
   EXPECT_EQ(std::pair(out.front(), out.back()), std::pair(2 * n - 2, 0));
   EXPECT_EQ(launches(), 2);
+}
+
+struct Best {
+  int value, place;
+};
+
+TEST_F(Operands, AnyOperatorReducesAFunctionOfAnIndex) {
+  const int* x = in.data();
+  const auto indices = std::views::iota(0, n);
+  const auto most = [](int a, int b) { return std::max(a, b); };
+  EXPECT_EQ(std::transform_reduce(par, indices.begin(), indices.end(), -1, most, [=](int i) { return x[i] % 400; }), 399);
+  EXPECT_EQ(launches(), 1);
+  const auto better = [](Best a, Best b) { return std::pair(b.value, -b.place) > std::pair(a.value, -a.place) ? b : a; };
+  const Best best = std::transform_reduce(par, indices.begin(), indices.end(), Best{-1, -1}, better,
+                                          [=](int i) { return Best{x[i] % 400, i}; });
+  EXPECT_EQ(std::pair(best.value, best.place), std::pair(399, 399));
+  EXPECT_GT(launches(), 1);
 }
 
 TEST_F(Operands, AnElementsAddressGivesItsIndex) {
@@ -74,7 +91,8 @@ TEST_F(Operands, ALateMatchIsFound) {
   if (is_simulated) GTEST_SKIP();
   const auto numbers = std::views::iota(0, 6'000'000);
   for (const int wanted : {(1 << 18) - 1, 1 << 18, 5'999'999, 6'000'000})
-    EXPECT_EQ(std::find_if(par, numbers.begin(), numbers.end(), [=](int v) { return v >= wanted; }) - numbers.begin(), wanted);
+    EXPECT_EQ(std::find_if(par, numbers.begin(), numbers.end(), [=](int v) { return v >= wanted; }) - numbers.begin(),
+              wanted);
   EXPECT_EQ(launches(), 9);
 }
 

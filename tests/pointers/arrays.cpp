@@ -226,7 +226,8 @@ TEST_F(Arrays, MayBeCastToLargerArrays) {
   using Row = int[4];
   using Table = Row[50];
   const auto* rows = reinterpret_cast<const Row*>(x);
-  expect_as_loop(n, [rows, x = x, y = y](int i) { y[i] = (*reinterpret_cast<const Table*>(rows))[x[i] & 31][i % 4]; }, out);
+  expect_as_loop(
+      n, [rows, x = x, y = y](int i) { y[i] = (*reinterpret_cast<const Table*>(rows))[x[i] & 31][i % 4]; }, out);
   expect_as_loop(n, [x = x, y = y](int i) { y[i] = (*reinterpret_cast<const Table*>(x))[i % 50][3]; }, out);
 }
 

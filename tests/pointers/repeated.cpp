@@ -57,6 +57,34 @@ TEST_F(Repeated, ACopyGrowsOnTheDeviceWithWhatIsReached) {
   }
 }
 
+TEST_F(Repeated, IndicesThatKernelsMakeStayOnTheDevice) {
+  for (int step = 0; step < steps; ++step) {
+    // The ends of what is reached move outwards, up to the guard pages.
+    const int margin = steps - 1 - step;
+    lm::parallel_for(queue, n, [=, n = n, at = index.get()](int i) { at[i] = std::clamp(n - 1 - i, margin, n - 1 - margin); });
+    gather();
+  }
+  EXPECT_TRUE(is_fake || copied() < 1.1) << copied();
+  for (int i = 0; i < n; ++i) ASSERT_EQ(out[i], n - 1 - i);
+}
+
+TEST_F(Repeated, AnUpwindStencilReachesItsEdgesOnlyWhenTheFlowTurns) {
+  const int* x = cells.data();
+  int *flow = index.get(), *y = out.get();
+  for (int step = 0; step <= 4; ++step) {
+    // At first it points inwards at both ends, where the other choice would be a guard page.
+    const int edge = step < 4 ? 0 : 1;
+    lm::parallel_for(queue, n, [=, n = n](int i) { flow[i] = (i < n / 2) == (edge == 0) ? 1 : -1; });
+    lm::parallel_for(queue, n - 2 * edge, [=](int k) {
+      const int i = k + edge;
+      y[i] = x[flow[i] > 0 ? i + 1 : i - 1];
+    });
+  }
+  EXPECT_TRUE(is_fake || copied() < 1.1) << copied();
+  for (int i = 1; i < n - 1; ++i) ASSERT_EQ(y[i], i < n / 2 ? i - 1 : i + 1);
+  EXPECT_EQ(y[0] + y[n - 1], n - 1);
+}
+
 TEST_F(Repeated, AGatherKeepsItsBounds) {
   for (int step = 0; step < steps; ++step) gather();
   EXPECT_LT(copied(), 1.1);

@@ -62,7 +62,8 @@ void prefer_libomp(Words& link) {
   if (none_of(link, names_libgomp)) return;
   const TemporaryFile trace("txt");
   Words tracing = link;
-  for (const char* symbol : {"__kmpc_fork_call", "__kmpc_global_thread_num"}) tracing.insert(tracing.end(), {"-y", symbol});
+  for (const char* symbol : {"__kmpc_fork_call", "__kmpc_global_thread_num"})
+    tracing.insert(tracing.end(), {"-y", symbol});
   run_program(tracing, trace.path(), trace.path());
   if (StringRef(trace.read()).contains("__kmpc_")) std::ranges::replace_if(link, names_libgomp, "-l:libomp.so.5");
 }

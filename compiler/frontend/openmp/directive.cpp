@@ -127,7 +127,8 @@ std::optional<std::string> find_use_of_threads(Tokens statement, std::initialize
         statement[position + 1].is(tok::l_paren))
       return "it calls " + word.str() + "; give each iteration its own variables, and combine them with a reduction";
     // The kernel is a copy of the code, and would have a second one.
-    if (token.isOneOf(tok::kw_static, tok::kw_thread_local) && !is_in_directive && !is_constant_declaration(statement, position))
+    if (token.isOneOf(tok::kw_static, tok::kw_thread_local) && !is_in_directive &&
+        !is_constant_declaration(statement, position))
       return "it declares a static variable; declare that before it";
   }
   return std::nullopt;

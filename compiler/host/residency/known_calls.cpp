@@ -122,12 +122,21 @@ constexpr PrefixedCall cpp_functions[] = {
     {CallKind::harmless, "lambent::detail::note_handle_event("},
 };
 
+constexpr StringLiteral string_scope = "std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char>>::";
+constexpr StringLiteral string_members =
+    " _M_append _M_assign _M_create _M_erase _M_mutate _M_replace _M_replace_aux compare find reserve resize rfind swap ";
+
+bool is_among(StringRef names, StringRef word) { return names.contains((" " + word + " ").str()); }
+
 CallKind find_kind(const Function& callee) {
   StringRef name = callee.getName();
   if (name.starts_with("_Z")) {
     constexpr StringLiteral stream = "std::basic_ostream<char, std::char_traits<char>>";
     std::string plain = demangle(name);
     if (StringRef(plain).starts_with(stream)) plain.replace(0, stream.size(), "std::ostream");
+    // Before C++20, the library has compiled these.
+    if (StringRef member = plain; member.consume_front(string_scope))
+      return is_among(string_members, member.split('(').first) ? CallKind::uses_strings : CallKind::unknown;
     // An allocation with arguments of the user's own is the user's function.
     if (StringRef(plain).starts_with("operator") && !callee.hasFnAttribute(Attribute::NoBuiltin))
       return CallKind::unknown;
@@ -136,7 +145,6 @@ CallKind find_kind(const Function& callee) {
     return CallKind::unknown;
   }
   if (name.starts_with("__ubsan_handle_") || name == "__asan_handle_no_return") return CallKind::harmless;
-  auto is_among = [](StringRef names, StringRef word) { return names.contains((" " + word + " ").str()); };
   for (const NamedCalls& known : c_functions)
     if (is_among(known.names, name)) return known.kind;
   bool has_suffix = name.ends_with("f") || name.ends_with("l");
@@ -187,6 +195,15 @@ void add_checks_for(CallBase& call, CallKind kind, SmallVectorImpl<Check>& check
     case CallKind::foreign: return checks.push_back({Action::call});
     case CallKind::waits: checks.push_back({Action::wait}); return use_objects(call, nullptr, checks);
     case CallKind::uses_objects: return use_objects(call, nullptr, checks);
+    case CallKind::uses_strings: {
+      use_objects(call, nullptr, checks);
+      // A new string has no characters yet when it asks for room. S4_ is the mangled name of its own type.
+      StringRef name = call.getCalledFunction()->getName();
+      for (Value* argument : make_filter_range(call.args(), is_pointer))
+        if (!name.contains("_M_create") && (argument == first || name.contains("S4_")))
+          checks.push_back({Action::use_string, argument});
+      return;
+    }
     case CallKind::reads_bytes: {
       auto is_size = [](const Value* argument) { return argument->getType()->isIntegerTy(64); };
       Value* length = *find_if(call.args(), is_size);

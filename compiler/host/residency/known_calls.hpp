@@ -16,6 +16,7 @@ enum class CallKind {
   launches,  // Lambent's own, which may leave arrays on a device
   waits,
   uses_objects,  // that its arguments point to, and nothing else
+  uses_strings,  // likewise, and the characters of those that are a std::string
   reads_bytes,   // as many as its only 64-bit or last argument says, at each pointer
   deletes,
   frees,

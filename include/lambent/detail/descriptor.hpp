@@ -152,7 +152,7 @@ struct fault_site {
 // A call of printf, or with null `arguments` a text that one of them prints through %s.
 struct print_site {
   const char* text;
-  const char* arguments;  // a letter for each: i for 32 bits, l for 64, f for float, d for double, s for a print_site
+  const char* arguments;   // a letter for each: i for 32 bits, l for 64, f for float, d for double, s for a print_site
   std::uint64_t is_error;  // not 0 if it goes to stderr
 };
 

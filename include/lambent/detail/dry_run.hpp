@@ -31,13 +31,25 @@ enum dry_run_flags : std::uint32_t {
   dry_run_skips_barriers = 2,         // or fences, after which an item may see what others have written
 };
 
+// In bytes from an array's pointer.
+struct probe_bounds {
+  std::int64_t begin;
+  std::int64_t end;
+};
+
+struct kernel_descriptor;
+
 struct dry_run_plan {
-  dry_run_function function;
+  dry_run_function function;  // null in a probe
   std::uint32_t array_marks;
   std::uint32_t nested_marks;
   std::uint64_t values;  // as kernel_descriptor::pattern_values
   std::uint64_t flags;
   std::uint64_t* identity;  // one writable word, at first 0, by which the runtime knows its earlier results
+  // The same as a kernel for devices with their own memory, or null. Its body is the address of the kernel's body, then
+  // probe_bounds for each mark that an item need not report, then more of them, which it widens. It gives up by
+  // widening the first of those.
+  const kernel_descriptor* probe;
 };
 
 }  // namespace lambent::detail

@@ -12,12 +12,14 @@ enum class gate_kind {
   loop_of_region,
   orphaned_loop,
   inner_loop,  // a further dimension for a loop that has a kernel without it
+  shortcut,    // a faster way for an algorithm that has kernels without it
   region,      // holds if all its loops do, and it has no other use for threads
 };
 
 // What a kernel must keep to, if it is to do what the original's threads did.
 enum class kernel_rule {
   belongs_to_thread,  // items may meet in what the variable leads to only through updates
+  only_updates,       // nor may they store to it in any other way
   reads_value,        // the variable's own bytes are not written
   reads_object,       // nor anything that it leads to
   needs_proof,        // items meet nowhere else, which each launch must prove

@@ -45,6 +45,7 @@ enum class host_action : std::uint32_t {
   use_stdout,
   use_file,    // print to a FILE
   use_stream,  // print to a std::ostream
+  use_string,  // the characters of the std::string at the address
 };
 
 inline constexpr std::uint32_t action_bits = 5;

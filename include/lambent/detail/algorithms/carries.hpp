@@ -89,9 +89,8 @@ inline namespace LAMBENT_LAUNCH_NAMESPACE {
 template <tile_shape Shape, class T, class Op, class Work>
 event carry_by_look_back(const queue& queue, std::int64_t count, const running<T>& init, const Op& op, const Work& work,
                          std::source_location where) {
-  // A carry passes through a long chain of additions.
-  constexpr bool compensates = std::is_floating_point_v<T> && standard<Op, std::plus, T>;
-  using Carry = std::conditional_t<compensates, compensated<T>, T>;
+  using Carry = std::conditional_t<standard<Op, std::plus, T>, typename exact_carry<T>::type, T>;
+  constexpr bool compensates = !std::is_same_v<Carry, T>;
   const std::int64_t tiles = pieces(count, Shape.size());
   const look_back<Carry> board{temporary<std::uint64_t>(queue, tiles * look_back<Carry>::words_per_tile + 1, where)};
   clear(queue, board.words, where);

@@ -145,6 +145,17 @@ buffer<T> reduce_parts(const queue& queue, const Source& source, std::int64_t co
       queue, source, cut_into_blocks(device, count, to_one ? 0 : tuning::blocks_per_unit), init, op, where);
 }
 
+// There must be an element. The buffer has one.
+template <class Source, class Op, class T>
+buffer<T> reduce_to_buffer(const queue& queue, const Source& source, std::int64_t count, const running<T>& init,
+                           const Op& op, std::source_location where) {
+  return run_anywhere(queue, [&](const lambent::queue& chosen) {
+    buffer<T> parts = reduce_parts(chosen, source, count, /*to_one=*/false, init, op, where);
+    if (parts.size() == 1) return parts;
+    return reduce_parts(chosen, elements_of(parts), count_of(parts), /*to_one=*/true, running<T>(), op, where);
+  });
+}
+
 // A body for a plain range, whose item sums `length` elements from the start of its block.
 template <class Source, class Op, class T>
 auto block_summer(std::vector<registers<T, 1>>& sums, const Source& source, std::int64_t first_part,
@@ -209,11 +220,7 @@ T reduce_all(const queue& asked, const Source& source, std::int64_t count, const
 #ifdef __cpp_exceptions
   try {
 #endif
-    sums = run_anywhere(queue, [&](const lambent::queue& chosen) {
-      buffer<T> parts = reduce_parts(chosen, source, count, /*to_one=*/false, init, op, where);
-      if (parts.size() == 1) return parts;
-      return reduce_parts(chosen, elements_of(parts), count_of(parts), /*to_one=*/true, running<T>(), op, where);
-    });
+    sums = reduce_to_buffer(queue, source, count, init, op, where);
 #ifdef __cpp_exceptions
   } catch (const out_of_memory&) {
     if constexpr (Source::may_be_on_host) {

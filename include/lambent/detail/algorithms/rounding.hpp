@@ -11,8 +11,12 @@ namespace lambent::detail::algorithms {
 template <class Op>
 concept chooses = requires { Op::only_chooses; };
 
+// Of an operator whose type of values does not show it.
+template <class Op>
+inline constexpr bool is_exact = false;
+
 template <class T, class Op>
-concept may_round = !std::is_integral_v<T> && !chooses<Op> && sizeof(T) <= tuning::max_pairwise_bytes;
+concept may_round = !std::is_integral_v<T> && !chooses<Op> && !is_exact<Op> && sizeof(T) <= tuning::max_pairwise_bytes;
 
 // Where a second application to each element costs little.
 template <class T, class Op>
@@ -61,6 +65,12 @@ struct compensated {
   }
 
   T sum, lost;
+};
+
+// What carries a sum of T through a long chain of additions.
+template <class T>
+struct exact_carry {
+  using type = std::conditional_t<std::is_floating_point_v<T>, compensated<T>, T>;
 };
 
 }  // namespace lambent::detail::algorithms

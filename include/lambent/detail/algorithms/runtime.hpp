@@ -90,6 +90,9 @@ enum class sharing { none, same_elements };
 
 LAMBENT_API void check_overlap(const char* algorithm, const char* operands, const footprint& one,
                                const footprint& other, sharing allowed, std::source_location where);
+LAMBENT_API void check_keys(const char* algorithm, std::size_t keys, std::size_t values, std::source_location where);
+// Returns the number of its items.
+LAMBENT_API std::int64_t check_shape(const extent* extents, std::size_t dimensions, std::source_location where);
 LAMBENT_API void check_value_count(std::size_t values, std::size_t keys, std::source_location where);
 
 }  // namespace lambent::detail::algorithms

@@ -94,6 +94,10 @@ inline constexpr std::int64_t serial_run = 128;
 inline constexpr std::size_t vectors_in_a_run = 1024;
 inline constexpr std::int64_t doubtful_vector_run = 4096;
 inline constexpr std::size_t max_pairwise_bytes = 256;
+// From these mean lengths on, a segment goes to a warp or a group; or to a group where there are no warps.
+inline constexpr std::int64_t segment_for_warp = 12;
+inline constexpr std::int64_t segment_for_group = 2048;
+inline constexpr std::int64_t segment_for_items = 64;
 // The elements that one item folds when they do not all fit the device.
 inline constexpr std::int64_t streamed_block = 1024;
 // In bytes: a block of the merge sort, and its copy, stay in the second-level cache.

@@ -22,7 +22,7 @@ template <indexable It, class T, class Op, class F>
   requires accumulates<T, term_of<F, It>, Op>
 T transform_reduce(const call& on, It first, It last, T init, Op& op, F& f) {
   const indexed in(first, length(first, last));
-  return fold<typename indexed<It>::index>(on, length(first, last), init, callable_of(op),
+  return fold<typename indexed<It>::index, std::contiguous_iterator<It>>(on, length(first, last), init, callable_of(op),
                                            [in, function = callable_of(f)](auto i) -> T { return function(in(i)); });
 }
 
@@ -31,7 +31,7 @@ template <indexable It, indexable Other, class T, class Op = standard_plus, clas
 T transform_reduce(const call& on, It first, It last, Other other, T init, Op&& op = {}, F&& f = {}) {
   const indexed in1(first, length(first, last));
   const indexed in2(other, length(first, last));
-  return fold(on, length(first, last), init, callable_of(op),
+  return fold<int64_t, std::contiguous_iterator<It> && std::contiguous_iterator<Other>>(on, length(first, last), init, callable_of(op),
               [in1, in2, function = callable_of(f)](int64_t i) -> T { return function(in1(i), in2(i)); });
 }
 

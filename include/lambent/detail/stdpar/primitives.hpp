@@ -39,15 +39,6 @@ T sum_of(const call& on, int64_t count, T init, const From& from) {
   return static_cast<T>(init + sum);
 }
 
-template <class Index = int64_t, class T, class Op, class From>
-T fold(const call& on, int64_t count, T init, const Op& op, const From& from) {
-  if constexpr (commutes<Op, T> && standard<Op, std::plus, T> && !std::is_same_v<T, bool>) {
-    return sum_of<Index>(on, count, init, from);
-  } else {
-    return count > 0 ? reduce_all(on.queue, source_of<T>(from), count, running<T>(init), op, on.where) : init;
-  }
-}
-
 // `count` if there is none. The stretches grow, so that an early match costs little.
 template <class Test>
 int64_t first_index(const call& on, int64_t count, const Test& test) {
@@ -65,6 +56,40 @@ buffer<T> gather(const call& on, int64_t count, const From& from) {
   const buffer<T> gathered = temporary<T>(on.queue, count, on.where);
   each(on, count, [&](int64_t i) { gathered[i] = from(i); });
   return gathered;
+}
+
+// One kernel, if `op` turns out to be made of shared updates, as a minimum or a sum of several members is.
+template <class Index, class T, class Op, class From>
+T fold_by_updates(const call& on, int64_t count, T total, const Op& op, const From& from) {
+  each<Index>(on, count, [&](Index i) {
+    lambent_rule(kernel_rule::only_updates, ".total");
+    const T term = from(i);
+    total = static_cast<T>(op(total, term));
+  });
+  return total;
+}
+
+// A function of an index mostly follows pointers, whose bounds a plain range finds far more cheaply than work-groups
+// do. So unless the input `IsStored`, its terms are stored first.
+template <class Index, bool IsStored, class T, class Op, class From>
+T fold(const call& on, int64_t count, T total, const Op& op, const From& from) {
+  if constexpr (commutes<Op, T> && standard<Op, std::plus, T> && !std::is_same_v<T, bool>) {
+    return sum_of<Index>(on, count, total, from);
+  } else {
+    if (lambent_has_kernels(reinterpret_cast<void (*)()>(&fold_by_updates<Index, T, Op, From>), gate_kind::shortcut, "", false))
+      return fold_by_updates<Index>(on, count, total, op, from);
+    if constexpr (IsStored) {
+      if (count > 0) total = reduce_all(on.queue, source_of<T>(from), count, running<T>(total), op, on.where);
+    } else {
+      constexpr int64_t most_terms = (int64_t{1} << 30) / sizeof(T);
+      const call there = with_one_device(on, {count, 100, 3, /*has_result=*/true}, {});
+      for (int64_t first = 0; first < count; first += most_terms) {
+        const buffer<T> terms = gather<T>(there, smaller(most_terms, count - first), [&](int64_t i) { return from(first + i); });
+        total = reduce_all(there.queue, elements_of(terms), count_of(terms), running<T>(total), op, on.where);
+      }
+    }
+    return total;
+  }
 }
 
 // Returns the end of the output.
