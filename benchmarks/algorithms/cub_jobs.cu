@@ -136,15 +136,17 @@ Jobs cub_jobs(const Inputs& inputs) {
       [=] { s->wait(cub::DeviceMergeSort::StableSortKeys(storage, s->bytes, out, n, Less{})); }, contents(out, n),
       unsort};
   const auto keys = std::make_shared<thrust::device_vector<Word>>(keys_in_runs(inputs, mean_run));
-  jobs["reduce by key"] = {
-      [=] {
-        s->fetch(cub::DeviceReduce::ReduceByKey(storage, s->bytes, pointer(*keys), out, a, c, bins, cuda::std::plus<>{}, n), bins);
-      },
-      [=] { return digest(download(c, std::size_t(s->number))); }};
-  jobs["scan by key"] = {[=] { s->wait(cub::DeviceScan::InclusiveSumByKey(storage, s->bytes, pointer(*keys), a, c, n)); },
-                         contents(c, n)};
+  jobs["reduce by key"] = {[=] {
+                             s->fetch(cub::DeviceReduce::ReduceByKey(storage, s->bytes, pointer(*keys), out, a, c, bins,
+                                                                     cuda::std::plus<>{}, n),
+                                      bins);
+                           },
+                           [=] { return digest(download(c, std::size_t(s->number))); }};
+  jobs["scan by key"] = {
+      [=] { s->wait(cub::DeviceScan::InclusiveSumByKey(storage, s->bytes, pointer(*keys), a, c, n)); }, contents(c, n)};
   jobs["exclusive scan by key"] = {
-      [=] { s->wait(cub::DeviceScan::ExclusiveSumByKey(storage, s->bytes, pointer(*keys), words, out, n)); }, contents(out, n)};
+      [=] { s->wait(cub::DeviceScan::ExclusiveSumByKey(storage, s->bytes, pointer(*keys), words, out, n)); },
+      contents(out, n)};
   for (const Word mean : mean_segments) {
     const auto offsets = std::make_shared<thrust::device_vector<int>>(offsets_of_segments(inputs, mean));
     const int segments = int(offsets->size()) - 1;

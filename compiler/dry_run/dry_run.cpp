@@ -10,8 +10,7 @@
 
 namespace lambent::compiler {
 
-DryRuns split_off_dry_run(Kernel& kernel, ArrayTags tags, PassRunner& passes,
-                                        const Diagnostics& diagnostics) {
+DryRuns split_off_dry_run(Kernel& kernel, ArrayTags tags, PassRunner& passes, const Diagnostics& diagnostics) {
   if (!kernel.interface.dry_run) return {};
   Kernel dry_run = kernel.clone();
   if (!kernel.interface.checks) ArrayTags::remove_from(*kernel.item);

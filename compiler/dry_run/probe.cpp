@@ -28,7 +28,8 @@ class Alternatives {
     auto* instruction = dyn_cast<Instruction>(value);
     if (!instruction) return {value};
     if (auto [known, is_new] = known_.try_emplace(value); !is_new) return known->second;
-    SmallVector<Value*> found = isa<PHINode, SelectInst>(instruction) ? of_choice(*instruction) : of_result(*instruction);
+    SmallVector<Value*> found =
+        isa<PHINode, SelectInst>(instruction) ? of_choice(*instruction) : of_result(*instruction);
     return known_[value] = found;
   }
 
@@ -83,7 +84,8 @@ class ProbeMaker {
     for (CallInst* reach : reaches_of(*probe_.item))
       if (!lower(*reach)) return std::nullopt;
     for (Instruction& instruction : make_early_inc_range(instructions(*probe_.item)))
-      if (auto* store = dyn_cast<StoreInst>(&instruction); store && part_of(dry_run_state_function, *store->getPointerOperand())) {
+      if (auto* store = dyn_cast<StoreInst>(&instruction);
+          store && part_of(dry_run_state_function, *store->getPointerOperand())) {
         IRBuilder<> builder(store);
         widen(builder, 0, builder.getInt64(0), builder.getInt64(1));
         store->eraseFromParent();
@@ -103,7 +105,8 @@ class ProbeMaker {
     const auto* call = isa<Instruction>(pointer) ? dyn_cast<CallInst>(pointer.stripAndAccumulateConstantOffsets(
                                                        cast<Instruction>(pointer).getDataLayout(), offset, true))
                                                  : nullptr;
-    return call && call->getCalledOperand()->getName() == function ? std::optional(offset.getZExtValue()) : std::nullopt;
+    return call && call->getCalledOperand()->getName() == function ? std::optional(offset.getZExtValue())
+                                                                   : std::nullopt;
   }
 
   // Its body is the address of the kernel's, then the known bounds, then those that it finds.
@@ -149,7 +152,9 @@ class ProbeMaker {
         argument.replaceAllUsesWith(Constant::getNullValue(argument.getType()));
         continue;
       }
-      Argument* same = probe_.item->getArg(number < arrays ? number : number < values ? number + 1 : types.size() - from_end);
+      Argument* same = probe_.item->getArg(number < arrays   ? number
+                                           : number < values ? number + 1
+                                                             : types.size() - from_end);
       AttrBuilder attributes(old->getContext(), old->getAttributes().getParamAttrs(number));
       same->addAttrs(attributes);
       same->takeName(&argument);
@@ -201,7 +206,8 @@ class ProbeMaker {
       }
     BasicBlock* done = BasicBlock::Create(builder.getContext(), "within_bounds", probe_.item);
     IRBuilder<>(done).CreateRetVoid();
-    ReplaceInstWithInst(start.getTerminator(), BranchInst::Create(work, done, builder.CreateFreeze(builder.CreateOr(leaves))));
+    ReplaceInstWithInst(start.getTerminator(),
+                        BranchInst::Create(work, done, builder.CreateFreeze(builder.CreateOr(leaves))));
   }
 
   Kernel probe_;

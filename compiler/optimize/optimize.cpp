@@ -7,6 +7,7 @@
 #include "ir/small_atomics.hpp"
 #include "optimize/scalarize.hpp"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 
 namespace lambent::compiler {
@@ -27,6 +28,18 @@ constexpr StringLiteral final_passes = "sroa<modify-cfg>,gvn,sccp,bdce,dse,adce,
 void lower_private_atomics(Function& item) {
   for (const Access& access : accesses_of(item))
     if (access.instruction().isAtomic() && is_private(access)) make_non_atomic(access.instruction());
+}
+
+// For each array that has any.
+std::map<unsigned, unsigned> count_packed_accesses(Function& item) {
+  std::map<unsigned, unsigned> counts;
+  for (const Access& access : accesses_of(item)) {
+    const auto* array = dyn_cast<Argument>(getUnderlyingObject(access.pointer->get(), 0));
+    if (array && isa<LoadInst, StoreInst>(access.instruction()) && access.size >= 4 &&
+        getLoadStoreAlignment(&access.instruction()) < 4)
+      ++counts[array->getArgNo()];
+  }
+  return counts;
 }
 
 void run_optimizer(Kernel& kernel, PassRunner& passes) {
@@ -75,6 +88,18 @@ std::optional<Kernel> specialize_for_disjoint_arrays(const Kernel& kernel, PassR
   for (unsigned array = 0; array < copy.interface.arrays.size(); ++array)
     copy.item->addParamAttr(array, Attribute::NoAlias);
   run_optimizer(copy, passes);
+  return copy;
+}
+
+std::optional<Kernel> specialize_for_aligned_arrays(const Kernel& kernel, Interface& interface, PassRunner& passes) {
+  auto before = count_packed_accesses(*kernel.item);
+  if (before.empty()) return std::nullopt;
+  Kernel copy = kernel.clone();
+  for (unsigned array : make_first_range(before))
+    copy.item->addParamAttr(array, Attribute::getWithAlignment(copy.item->getContext(), Align(detail::packed_alignment)));
+  passes.run(*copy.item, "infer-alignment");
+  if (count_packed_accesses(*copy.item) == before) return std::nullopt;
+  for (unsigned array : make_first_range(before)) interface.arrays[array].further_access |= detail::access_is_packed;
   return copy;
 }
 

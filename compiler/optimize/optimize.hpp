@@ -14,4 +14,8 @@ void specialize_for_single_lanes(Kernel& kernel, PassRunner& passes);
 // A copy optimised for arrays that do not overlap, if the kernel reads one array after writing another.
 std::optional<Kernel> specialize_for_disjoint_arrays(const Kernel& kernel, PassRunner& passes);
 
+// A GPU reads a packed struct byte by byte, though its array is mostly aligned. This is the form for when it is, if
+// that gains anything. Flags those arrays in `interface`.
+std::optional<Kernel> specialize_for_aligned_arrays(const Kernel& kernel, Interface& interface, PassRunner& passes);
+
 }  // namespace lambent::compiler

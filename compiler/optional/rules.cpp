@@ -96,13 +96,14 @@ void Rules::check_writes(Kernel& kernel, unsigned number, Diagnostics& diagnosti
   if (!is_threads_own && !covers(kernel_rule::needs_proof, array.name)) return;
   if (is_threads_own) array.further_access |= detail::access_belongs_to_thread;
   interface.may_conflict = true;
-  bool is_hopeless = interface.groups || interface.patterns.sites.empty() ||
-                     any_of(interface.patterns.sites, [&](const PatternSite& site) {
-                       const detail::access_pattern& pattern = site.facts;
-                       if (pattern.array != number || (pattern.facts & detail::pattern_writes) == 0) return false;
-                       if ((pattern.facts & detail::pattern_is_update) != 0) return !is_threads_own;
-                       return pattern.offset < 0 || only_updates || (is_threads_own && is_in_place && array.extent <= 8);
-                     });
+  bool is_hopeless =
+      interface.groups || interface.patterns.sites.empty() ||
+      any_of(interface.patterns.sites, [&](const PatternSite& site) {
+        const detail::access_pattern& pattern = site.facts;
+        if (pattern.array != number || (pattern.facts & detail::pattern_writes) == 0) return false;
+        if ((pattern.facts & detail::pattern_is_update) != 0) return !is_threads_own;
+        return pattern.offset < 0 || only_updates || (is_threads_own && is_in_place && array.extent <= 8);
+      });
   if (is_hopeless && is_threads_own)
     diagnostics.report("writes '" + array.name + "', of which each thread has its own",
                        "declare it inside the loop, or before the parallel region if all threads share it");

@@ -57,9 +57,11 @@ void check_overlap(const char* algorithm, const char* operands, const footprint&
 
 void check_keys(const char* algorithm, std::size_t keys, std::size_t values, std::source_location where) {
   const CallSite site(where);
-  if (values < keys) fail<usage_error>("{} has {} keys, but only {} values; give it a value for each key", algorithm, keys, values);
+  if (values < keys)
+    fail<usage_error>("{} has {} keys, but only {} values; give it a value for each key", algorithm, keys, values);
   if (keys > UINT32_MAX)
-    fail<unsupported_error>("{} counts its runs in 32 bits, and has {} keys; call it on parts of them", algorithm, keys);
+    fail<unsupported_error>("{} counts its runs in 32 bits, and has {} keys; call it on parts of them", algorithm,
+                            keys);
 }
 
 std::int64_t check_shape(const extent* extents, std::size_t dimensions, std::source_location where) {

@@ -9,8 +9,21 @@
 #include <lambent/detail/openmp/launch.hpp>
 
 #include <array>
+#include <cstdlib>
+
+extern "C" [[gnu::weak]] void kmp_set_blocktime(int milliseconds);
 
 namespace lambent::detail {
+namespace {
+
+// After a region, libomp's threads spin for 200 ms, on the cores that `cpu` needs.
+void shorten_spinning() {
+  static constinit thread_local bool is_done = false;
+  if (std::exchange(is_done, true) || kmp_set_blocktime == nullptr) return;
+  if (std::getenv("KMP_BLOCKTIME") == nullptr && std::getenv("OMP_WAIT_POLICY") == nullptr) kmp_set_blocktime(1);
+}
+
+}  // namespace
 
 extern "C" void lambent_rule(kernel_rule, const char*) noexcept {}
 
@@ -39,6 +52,7 @@ void note_refusal() noexcept {
 bool launch_loop(const loop_request& loop) noexcept {
   const void* caller = outermost_caller(__builtin_return_address(0));
   if (!may_offload()) return false;
+  shorten_spinning();
   std::array<extent, 3> extents{};
   for (std::size_t dimension = 0; dimension < loop.dimensions; ++dimension)
     extents[dimension].value = loop.counts[dimension];

@@ -74,6 +74,10 @@ void Arguments::bind(const launch_request& request, const Extents& extents, Item
 
 void Arguments::choose_variant(const kernel_descriptor& descriptor, const Extents& extents, ItemSlice items) {
   if (are_disjoint) facts |= if_arrays_are_disjoint;
+  const auto is_misaligned = [](const BoundArray& array) {
+    return (array.access & access_is_packed) != 0 && array.first % packed_alignment != 0;
+  };
+  if (std::ranges::none_of(arrays, is_misaligned)) facts |= if_packed_arrays_are_aligned;
   if (descriptor.is_checked()) {
     if (footprints_lie_inside(*this, extents, items, groups_)) facts |= if_footprints_lie_inside;
     may_leave_footprints = (descriptor.first_variant_for(facts).guard & if_footprints_lie_inside) == 0;

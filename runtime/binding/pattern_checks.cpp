@@ -28,6 +28,20 @@ class Fingerprint {
   std::uint64_t state_ = 0;
 };
 
+// 0 if there are none.
+std::uint64_t look_up(std::span<std::uint64_t> kept, std::uint64_t key) {
+  for (std::uint64_t& word : kept) {
+    const std::uint64_t findings = std::atomic_ref(word).load(std::memory_order_relaxed);
+    if ((findings & ~finding_bits) == key) return findings;
+  }
+  return 0;
+}
+
+// The oldest make way.
+void remember(std::span<std::uint64_t> kept, std::uint64_t findings) {
+  for (std::uint64_t& word : kept) findings = std::atomic_ref(word).exchange(findings, std::memory_order_relaxed);
+}
+
 // Its own copy on a device has only the bytes that were captured.
 bool is_copied(const BoundArray& array) {
   return array.buffer == nullptr && array.path->kind != array_kind::arena && array.path->access != 0;
@@ -187,9 +201,9 @@ PatternFindings check_patterns(const launch_request& request, const Arguments& a
     key.add(arguments.arrays[other].first - arguments.arrays[written].first);
   });
 
-  const std::atomic_ref stored(*descriptor.findings);
-  std::uint64_t findings = stored.load(std::memory_order_relaxed);
-  if ((findings & ~finding_bits) != key.value()) {
+  const std::span<std::uint64_t> kept(descriptor.findings, findings_kept);
+  std::uint64_t findings = look_up(kept, key.value());
+  if (findings == 0) {
     const AccessModel model = model_of(descriptor, arguments.values, extents, groups, {0, extents.sizes[0]});
     findings = key.value();
     if (needs_proof) prove_independence(&model, arguments.arrays, request.needs_proof);
@@ -201,7 +215,7 @@ PatternFindings check_patterns(const launch_request& request, const Arguments& a
       if (idle_access(model, arguments.arrays[number], number) != 0) findings |= idle_bit;
     }
     if (examines_copies && fills_written_arrays(model, arguments.arrays)) findings |= filling_bit;
-    stored.store(findings, std::memory_order_relaxed);
+    remember(kept, findings);
   }
   return {(findings & fallback_bit) != 0 && descriptor.fallback != nullptr, (findings & idle_bit) != 0,
           (findings & filling_bit) != 0, (findings & leaving_bit) != 0};

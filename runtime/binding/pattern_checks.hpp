@@ -1,5 +1,5 @@
 // What a launch finds in its kernel's access patterns before anything runs. A kernel remembers the findings for its
-// last arguments, so a repeated launch pays only for a hash of them.
+// recent arguments, so a repeated launch pays only for a hash of them.
 #pragma once
 
 #include "binding/arguments.hpp"

@@ -14,10 +14,10 @@ bool should_probe(const dry_run_plan& plan, std::span<const BoundArray> arrays) 
   bool is_on_device = false;
   for (const BoundArray& input : arrays) {
     if ((input.access & access_gives_addresses) == 0) continue;
-    is_on_device |= input.buffer != nullptr || (table && std::ranges::any_of(table->entries(), [&](const auto& entry) {
-                                                  return entry->has_data() && entry->overlaps(input.range) &&
-                                                         entry->is_ahead_of_host();
-                                                }));
+    is_on_device |= input.buffer != nullptr ||
+                    (table && std::ranges::any_of(table->entries(), [&](const auto& entry) {
+                       return entry->has_data() && entry->overlaps(input.range) && entry->is_ahead_of_host();
+                     }));
   }
   return is_on_device;
 }

@@ -46,6 +46,15 @@ std::uint64_t identity_of(const dry_run_plan& plan) {
   return identity.load(std::memory_order_relaxed);
 }
 
+// A result that never serves twice costs about as much as it can gain, so it is sought ever more seldom.
+bool is_worth_another_try(const dry_run_plan& plan) {
+  Memory* memory = Memory::own();
+  if (memory == nullptr) return false;
+  const std::uint64_t kernel[] = {identity_of(plan)};
+  std::uint64_t* misses = memory->misses.find(kernel);
+  return std::has_single_bit(++(misses != nullptr ? *misses : memory->misses.add(kernel, 0)));
+}
+
 bool covers(HostRange range, HostRange other) { return other.empty() || (!range.empty() && range.contains(other)); }
 
 bool is_known_to_exist(HostRange range) {
@@ -171,12 +180,7 @@ bool Reach::wants_dry_run() {
               .back()
               .low >= many_operations)
     return true;
-  // One that is needed at every launch costs about as much as it can gain, so it is tried ever more seldom.
-  Memory* memory = Memory::own();
-  if (memory == nullptr) return false;
-  const std::uint64_t kernel[] = {identity_of(*descriptor_.dry_run)};
-  std::uint64_t* misses = memory->misses.find(kernel);
-  return std::has_single_bit(++(misses != nullptr ? *misses : memory->misses.add(kernel, 0)));
+  return is_worth_another_try(*descriptor_.dry_run);
 }
 
 bool Reach::reuse_dry_run() {
@@ -338,7 +342,7 @@ bool Reach::confirm() {
   // A probe leaves out what this launch knows, and the next may not.
   const auto is_view_that_strays = [&](const BoundArray& array) { return array.is_view() && strays(array); };
   if (memory == nullptr ||
-      (is_probed_ && (counts_on_table_ || std::ranges::any_of(arguments_.arrays, is_view_that_strays))))
+      (is_probed_ && (counts_on_table_ || std::ranges::any_of(arguments_.arrays, is_view_that_strays) || !is_worth_another_try(*descriptor_.dry_run))))
     return true;
   std::vector<bool> is_proved(arguments_.arrays.size(), true);
   for (const Doubt& doubt : doubts_) is_proved[doubt.array] = false;

@@ -160,7 +160,8 @@ void perform(Table& table, const Action& action) {
 
 void before_host_action(host_action kind, const void* address, std::uint64_t bytes, const char* file,
                         std::uint32_t line) noexcept {
-  if (kind == use_string) std::tie(kind, address) = std::pair(use_object, static_cast<const std::string*>(address)->data());
+  if (kind == use_string)
+    std::tie(kind, address) = std::pair(use_object, static_cast<const std::string*>(address)->data());
   if (kind == free || kind == reallocate) bytes = malloc_usable_size(const_cast<void*>(address));
   const Action action{kind, address, range_at(address, bytes)};
   Table& table = *Table::own();

@@ -8,7 +8,8 @@ namespace tuning = lm::detail::algorithms::tuning;
 std::vector<int> keys_for(const Case& test) {
   const std::uint64_t mean = std::uint64_t{1} << scramble(test.seed) % 16;
   int key = 0;
-  return generate<int>(test, [&](std::uint64_t bits, std::size_t) { return (key += int((bits >> 40) % mean == 0)) % 3; });
+  return generate<int>(test,
+                       [&](std::uint64_t bits, std::size_t) { return (key += int((bits >> 40) % mean == 0)) % 3; });
 }
 
 template <class T>
@@ -40,7 +41,8 @@ bool works_by_key(const Case& test, const T& init, const auto& op) {
   const std::size_t runs = lm::reduce_by_key(by.part, in.part, found.part, sums.part, op);
   lm::inclusive_scan_by_key(by.part, in.part, out.part, op);
   lm::exclusive_scan_by_key(by.part, in.part, in.part, init, op);
-  return runs == unique.size() && found.holds(unique) && sums.holds(totals) && out.holds(inclusive) && in.holds(exclusive);
+  return runs == unique.size() && found.holds(unique) && sums.holds(totals) && out.holds(inclusive) &&
+         in.holds(exclusive);
 }
 
 TEST(ByKey, AddsFloats) {

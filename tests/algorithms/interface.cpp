@@ -117,7 +117,8 @@ TEST_F(Algorithms, ReductionsTakeTwoInputsOrARangeAndCanBeRecorded) {
     lm::parallel_for(queue, 100, [x](int i) { ++x[i]; });
     lm::reduce_into(queue, x, results, 0);
     lm::transform_reduce_into(queue, x, x, results.subspan(1, 1), 0, std::plus<>{}, std::minus<>{});
-    lm::transform_reduce_into(queue, lm::range{2}, results.subspan(2, 1), 0, std::plus<>{}, [x](int i) { return x[i]; });
+    lm::transform_reduce_into(queue, lm::range{2}, results.subspan(2, 1), 0, std::plus<>{},
+                              [x](int i) { return x[i]; });
     lm::reduce_into(queue, x.subspan(0, 0), results.subspan(3, 1), 7);
   });
   step.run(2);
@@ -130,7 +131,8 @@ TEST_F(Algorithms, BadKeysAndOffsetsAreErrors) {
               mentions("3 results", "only 2"));
   EXPECT_THAT(thrown<lm::usage_error>([&] { lm::reduce_by_key(queue, keys, two, values, sums); }),
               mentions("4 keys", "2 values"));
-  EXPECT_THAT(thrown<lm::usage_error>([&] { lm::reduce_by_key(queue, keys, values, keys, sums); }), mentions("overlap"));
+  EXPECT_THAT(thrown<lm::usage_error>([&] { lm::reduce_by_key(queue, keys, values, keys, sums); }),
+              mentions("overlap"));
   for (const std::vector<int>& offsets : {std::vector{0, 5}, {2, 1}, {-1, 1}}) {
     EXPECT_THAT(thrown<lm::kernel_error>([&] { lm::segmented_reduce(queue, values, offsets, sums, 0); }),
                 mentions("offsets", "ascend"));

@@ -189,9 +189,8 @@ std::shared_ptr<Code> Code::find(const char* text, std::size_t text_offset) {
     found->descriptor = find_descriptor(found->variant);
     if (found->descriptor == nullptr) continue;
     // A probe has no CPU code, and the runtime can do without one that does not build.
-    const auto is_bounds = [](const lambent::detail::array_path& array) { return std::strcmp(array.name, "bounds") == 0; };
     const bool is_probe = found->descriptor->first_variant_for(0).cpu[0] == nullptr &&
-                          std::ranges::any_of(found->descriptor->arrays, is_bounds);
+                          found->descriptor->objects.count != 0 && found->descriptor->groups == nullptr;
     return is_probe ? nullptr : found;
   }
   return nullptr;

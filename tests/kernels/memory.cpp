@@ -46,6 +46,19 @@ TEST(Memory, PackedStructsAndBitFields) {
   }
 }
 
+TEST(Memory, PackedStructsAtAnyAddress) {
+  struct [[gnu::packed]] Pair {
+    int from, to;
+  };
+  std::vector<char> bytes(item_count * sizeof(Pair) + 16);
+  for (const int offset : {0, 1, 4, 16}) {
+    const std::span pairs(reinterpret_cast<Pair*>(bytes.data() + offset), item_count);
+    for (int i = 0; i < item_count; ++i) pairs[i] = {i * 0x10101 + offset, 0};
+    lm::parallel_for(item_count, [=](int i) { pairs[i].to = pairs[i].from + 1; });
+    for (int i = 0; i < item_count; ++i) ASSERT_EQ(int{pairs[i].to}, i * 0x10101 + offset + 1);
+  }
+}
+
 TEST(Memory, OneObjectThroughSeveralTypes) {
   expect_same([](int i) {
     union {

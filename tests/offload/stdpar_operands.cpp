@@ -55,9 +55,12 @@ TEST_F(Operands, AnyOperatorReducesAFunctionOfAnIndex) {
   const int* x = in.data();
   const auto indices = std::views::iota(0, n);
   const auto most = [](int a, int b) { return std::max(a, b); };
-  EXPECT_EQ(std::transform_reduce(par, indices.begin(), indices.end(), -1, most, [=](int i) { return x[i] % 400; }), 399);
+  EXPECT_EQ(std::transform_reduce(par, indices.begin(), indices.end(), -1, most, [=](int i) { return x[i] % 400; }),
+            399);
   EXPECT_EQ(launches(), 1);
-  const auto better = [](Best a, Best b) { return std::pair(b.value, -b.place) > std::pair(a.value, -a.place) ? b : a; };
+  const auto better = [](Best a, Best b) {
+    return std::pair(b.value, -b.place) > std::pair(a.value, -a.place) ? b : a;
+  };
   const Best best = std::transform_reduce(par, indices.begin(), indices.end(), Best{-1, -1}, better,
                                           [=](int i) { return Best{x[i] % 400, i}; });
   EXPECT_EQ(std::pair(best.value, best.place), std::pair(399, 399));

@@ -61,7 +61,8 @@ TEST_F(Repeated, IndicesThatKernelsMakeStayOnTheDevice) {
   for (int step = 0; step < steps; ++step) {
     // The ends of what is reached move outwards, up to the guard pages.
     const int margin = steps - 1 - step;
-    lm::parallel_for(queue, n, [=, n = n, at = index.get()](int i) { at[i] = std::clamp(n - 1 - i, margin, n - 1 - margin); });
+    lm::parallel_for(queue, n,
+                     [=, n = n, at = index.get()](int i) { at[i] = std::clamp(n - 1 - i, margin, n - 1 - margin); });
     gather();
   }
   EXPECT_TRUE(is_fake || copied() < 1.1) << copied();

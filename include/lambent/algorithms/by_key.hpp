@@ -15,8 +15,10 @@ queue check_by_key(const char* algorithm, const queue& asked, Keys& keys, Values
   const std::int64_t count = count_of(keys), room = smaller(count_of(out), count);
   check_keys(algorithm, length_of(keys), length_of(values), where);
   check_overlap(algorithm, "keys and output", footprint_of(keys, count), footprint_of(out, room), sharing::none, where);
-  check_overlap(algorithm, "values and output", footprint_of(values, count), footprint_of(out, room), with_values, where);
-  return choose_queue(asked, {count, 16, 2}, {read_operand(keys), read_operand(values), written_operand(out, room)}, where);
+  check_overlap(algorithm, "values and output", footprint_of(values, count), footprint_of(out, room), with_values,
+                where);
+  return choose_queue(asked, {count, 16, 2}, {read_operand(keys), read_operand(values), written_operand(out, room)},
+                      where);
 }
 
 }  // namespace detail::algorithms
@@ -33,21 +35,26 @@ std::size_t reduce_by_key(const queue& asked, Keys&& keys, Values&& values, Uniq
   const std::int64_t count = count_of(keys), room = smaller(smaller(count_of(unique_keys), count_of(sums)), count);
   const queue queue = check_by_key("reduce_by_key", asked, keys, values, sums, sharing::none, where);
   for (const footprint& other : {footprint_of(keys, count), footprint_of(values, count), footprint_of(sums, room)})
-    check_overlap("reduce_by_key", "unique keys and another operand", other, footprint_of(unique_keys, room), sharing::none, where);
+    check_overlap("reduce_by_key", "unique keys and another operand", other, footprint_of(unique_keys, room),
+                  sharing::none, where);
   if (count == 0) return 0;
   const buffer<std::uint32_t> found = temporary<std::uint32_t>(queue, 1, where);
-  const runs_of<decltype(elements_of(keys))> runs{elements_of(keys)};
-  const auto store = [=, unique = elements_of(unique_keys), out = elements_of(sums)](std::int64_t i, const keyed<Sum>& sum) {
-    const bool is_last = i == count - 1;
-    if (is_last) found[0] = sum.starts;
-    if (sum.starts > room) return;
-    if (runs.starts_at(i)) unique[sum.starts - 1] = runs.keys[i];
-    if (is_last || runs.starts_at(i + 1)) out[sum.starts - 1] = static_cast<value_of<Sums>>(sum.value);
+  // A run's sum is known where the next one starts.
+  const auto store = [=, from = elements_of(keys), unique = elements_of(unique_keys), out = elements_of(sums)](
+                         std::int64_t i, const keyed<Sum>& before, const keyed<Sum>& through) {
+    const std::uint32_t run = through.starts - 1;
+    if (before.starts != through.starts) {
+      if (run < room) unique[run] = from[i];
+      if (run - 1 < room) out[run - 1] = static_cast<value_of<Sums>>(before.value);
+    }
+    if (i != count - 1) return;
+    found[0] = through.starts;
+    if (run < room) out[run] = static_cast<value_of<Sums>>(through.value);
   };
-  scan_by_key<scan_kind::inclusive, Sum>(queue, runs, elements_of(values), count, unchanged{}, hold_operator<Sum>(op),
-                                         store, where);
+  scan_by_key<Sum>(queue, elements_of(keys), elements_of(values), count, unchanged{}, hold_operator<Sum>(op), store, where);
   const std::size_t total = found.read(where)[0];
-  detail::check_output_length("reduce_by_key", smaller(detail::length_of(unique_keys), detail::length_of(sums)), total, where);
+  detail::check_output_length("reduce_by_key", smaller(detail::length_of(unique_keys), detail::length_of(sums)), total,
+                              where);
   return total;
 }
 
@@ -66,9 +73,10 @@ event inclusive_scan_by_key(const queue& asked, Keys&& keys, Values&& values, Ou
   using Sum = widened<result_of<value_of<Values>, value_of<Out>, Op>>;
   detail::check_output_length("inclusive_scan_by_key", detail::length_of(out), detail::length_of(keys), where);
   const queue queue = check_by_key("inclusive_scan_by_key", asked, keys, values, out, sharing::same_elements, where);
-  const auto store = [to = elements_of(out)](std::int64_t i, const keyed<Sum>& sum) { to[i] = static_cast<value_of<Out>>(sum.value); };
-  return scan_by_key<scan_kind::inclusive, Sum>(queue, runs_of<decltype(elements_of(keys))>{elements_of(keys)},
-                                                elements_of(values), count_of(keys), unchanged{}, hold_operator<Sum>(op), store, where);
+  const auto store = [to = elements_of(out)](std::int64_t i, const keyed<Sum>&, const keyed<Sum>& through) {
+    to[i] = static_cast<value_of<Out>>(through.value);
+  };
+  return scan_by_key<Sum>(queue, elements_of(keys), elements_of(values), count_of(keys), unchanged{}, hold_operator<Sum>(op), store, where);
 }
 
 template <detail::sequence Keys, detail::sequence Values, detail::sequence Out, class Op = std::plus<>>
@@ -84,14 +92,14 @@ event exclusive_scan_by_key(const queue& asked, Keys&& keys, Values&& values, Ou
   using Sum = widened<result_of<T, common_or_first<value_of<Values>, value_of<Out>>, Op>>;
   detail::check_output_length("exclusive_scan_by_key", detail::length_of(out), detail::length_of(keys), where);
   const queue queue = check_by_key("exclusive_scan_by_key", asked, keys, values, out, sharing::same_elements, where);
-  const runs_of<decltype(elements_of(keys))> runs{elements_of(keys)};
   const auto start = static_cast<Sum>(init);
-  const auto first = [start, op = hold_operator<Sum>(op)](const Sum& value) { return static_cast<Sum>(op(start, value)); };
-  const auto store = [=, to = elements_of(out)](std::int64_t i, const keyed<Sum>& before) {
-    to[i] = static_cast<value_of<Out>>(pick(runs.starts_at(i), start, before.value));
+  const auto first = [start, op = hold_operator<Sum>(op)](const Sum& value) {
+    return static_cast<Sum>(op(start, value));
   };
-  return scan_by_key<scan_kind::exclusive, Sum>(queue, runs, elements_of(values), count_of(keys), first,
-                                                hold_operator<Sum>(op), store, where);
+  const auto store = [start, to = elements_of(out)](std::int64_t i, const keyed<Sum>& before, const keyed<Sum>& through) {
+    to[i] = static_cast<value_of<Out>>(pick(before.starts != through.starts, start, before.value));
+  };
+  return scan_by_key<Sum>(queue, elements_of(keys), elements_of(values), count_of(keys), first, hold_operator<Sum>(op), store, where);
 }
 
 template <detail::sequence Keys, detail::sequence Values, detail::sequence Out, class T, class Op = std::plus<>>
@@ -111,12 +119,15 @@ event segmented_reduce(const queue& asked, Values&& values, Offsets&& offsets, S
   detail::check_output_length("segmented_reduce", detail::length_of(sums), static_cast<std::size_t>(segments), where);
   for (const footprint& input : {footprint_of(values, count), footprint_of(offsets, count_of(offsets))})
     check_overlap("segmented_reduce", "input and output", input, footprint_of(sums, segments), sharing::none, where);
-  const queue queue = choose_queue(asked, {count + segments, 4, 1},
-                                   {read_operand(values), read_operand(offsets), written_operand(sums, segments)}, where);
+  const queue queue =
+      choose_queue(asked, {count + segments, 4, 1},
+                   {read_operand(values), read_operand(offsets), written_operand(sums, segments)}, where);
   const auto source = convert_to<Sum>(elements_of(values));
-  const segment_work<std::remove_const_t<decltype(source)>, decltype(elements_of(offsets)), decltype(elements_of(sums)), decltype(hold_operator<Sum>(op))>
+  const segment_work<std::remove_const_t<decltype(source)>, decltype(elements_of(offsets)), decltype(elements_of(sums)),
+                     decltype(hold_operator<Sum>(op))>
       work{source, elements_of(offsets), elements_of(sums), hold_operator<Sum>(op), static_cast<Sum>(init), count};
-  return run_anywhere(queue, [&](const lambent::queue& chosen) { return reduce_segments(chosen, work, segments, where); });
+  return run_anywhere(queue,
+                      [&](const lambent::queue& chosen) { return reduce_segments(chosen, work, segments, where); });
 }
 
 template <detail::sequence Values, detail::sequence Offsets, detail::sequence Sums, class T, class Op = std::plus<>>

@@ -52,7 +52,8 @@ detail::algorithms::reduced_through<T, Op, Function, In> transform_reduce(
     std::source_location where = std::source_location::current()) {
   using namespace detail::algorithms;
   using Result = reduced_through<T, Op, Function, In>;
-  return reduce_terms<Result>(queue, map_to<widened<Result>>(elements_of(in), hold(function)), count_of(in), init, op, where);
+  return reduce_terms<Result>(queue, map_to<widened<Result>>(elements_of(in), hold(function)), count_of(in), init, op,
+                              where);
 }
 
 template <detail::sequence In, class T, class Op, class Function>
@@ -87,7 +88,8 @@ detail::algorithms::reduced_over<T, Op, Function, N> transform_reduce(
     std::source_location where = std::source_location::current()) {
   using namespace detail::algorithms;
   using Result = reduced_over<T, Op, Function, N>;
-  return reduce_terms<Result>(queue, map_indices_to<widened<Result>>(items, function), count_items(items, where), init, op, where);
+  return reduce_terms<Result>(queue, map_indices_to<widened<Result>>(items, function), count_items(items, where), init,
+                              op, where);
 }
 
 template <std::size_t N, class T, class Op, class Function>

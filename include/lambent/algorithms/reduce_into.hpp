@@ -9,13 +9,16 @@ namespace detail::algorithms {
 inline namespace LAMBENT_LAUNCH_NAMESPACE {
 
 template <class Source, class Out, class T, class Op, class Sum = typename Source::value_type>
-event reduce_to_first(const queue& queue, const Source& source, std::int64_t count, Out& out, const T& init, const Op& op,
-                      std::source_location where) {
+event reduce_to_first(const queue& queue, const Source& source, std::int64_t count, Out& out, const T& init,
+                      const Op& op, std::source_location where) {
   check_output_length("reduce_into", length_of(out), 1, where);
   const auto start = static_cast<Sum>(init);
-  const buffer<Sum> sum = count > 0 ? reduce_to_buffer(queue, source, count, running<Sum>(start), hold_operator<Sum>(op), where)
-                                    : temporary<Sum>(queue, 1, where);
-  const auto kernel = [=, to = elements_of(out)](int) { to[0] = static_cast<value_of<Out>>(count > 0 ? sum[0] : start); };
+  const buffer<Sum> sum =
+      count > 0 ? reduce_to_buffer(queue, source, count, running<Sum>(start), hold_operator<Sum>(op), where)
+                : temporary<Sum>(queue, 1, where);
+  const auto kernel = [=, to = elements_of(out)](int) {
+    to[0] = static_cast<value_of<Out>>(count > 0 ? sum[0] : start);
+  };
   return lambent::parallel_for(queue, 1, kernel, where);
 }
 
@@ -28,7 +31,8 @@ template <detail::sequence In, detail::sequence Out, class T, class Op = std::pl
 event reduce_into(const queue& queue, In&& in, Out&& out, T init, const Op& op = {},
                   std::source_location where = std::source_location::current()) {
   using namespace detail::algorithms;
-  return reduce_to_first(queue, convert_to<widened<reduced<T, In, Op>>>(elements_of(in)), count_of(in), out, init, op, where);
+  return reduce_to_first(queue, convert_to<widened<reduced<T, In, Op>>>(elements_of(in)), count_of(in), out, init, op,
+                         where);
 }
 
 template <detail::sequence In, detail::sequence Out, class T, class Op = std::plus<>>
@@ -42,7 +46,8 @@ template <detail::sequence In, detail::sequence Out, class T, class Op, class Fu
 event transform_reduce_into(const queue& queue, In&& in, Out&& out, T init, const Op& op, const Function& function,
                             std::source_location where = std::source_location::current()) {
   using namespace detail::algorithms;
-  return reduce_to_first(queue, map_to<widened<Result>>(elements_of(in), hold(function)), count_of(in), out, init, op, where);
+  return reduce_to_first(queue, map_to<widened<Result>>(elements_of(in), hold(function)), count_of(in), out, init, op,
+                         where);
 }
 
 template <detail::sequence In, detail::sequence Out, class T, class Op, class Function>

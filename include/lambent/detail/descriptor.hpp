@@ -79,6 +79,7 @@ enum access_flags : std::uint32_t {
   access_copies_addresses = 4096,     // the kernel reads or writes pointers in it that keep the host's values
   access_is_found_by_dry_run = 8192,  // for a nested_path: only the slots that items read are known to hold one
   access_belongs_to_thread = 16384,   // in OpenMP's terms, so a launch must prove that items only meet there in updates
+  access_is_packed = 32768,           // its type promises less alignment than its accesses could use
 };
 
 // Memory that the kernel reaches through a pointer parameter, which is the address of its first element.
@@ -227,11 +228,14 @@ struct opencl_code {
   std::uint32_t group_size;  // the preferred number of work-items in a group on a GPU
 };
 
+inline constexpr std::uint64_t packed_alignment = 16;
+
 // What must hold for a launch to run a variant.
 enum variant_guard : std::uint32_t {
   if_arrays_are_disjoint = 1,    // no written array overlaps another array
   if_footprints_lie_inside = 2,  // their arrays, so that a checked kernel need not check those
   if_updates_can_wait = 4,       // until the launch ends, since no item could see their places under another name
+  if_packed_arrays_are_aligned = 8,  // those with access_is_packed start at a multiple of packed_alignment
   launch_facts = 0xff,
   // The rest are about the device.
   on_cpu = 0x100,
@@ -277,6 +281,9 @@ enum kernel_flags : std::uint32_t {
   is_optional = 8,   // it stands in for code on threads: see optional_kernels.hpp
 };
 
+// A step often launches one kernel with several sets of arguments.
+inline constexpr std::uint64_t findings_kept = 8;
+
 struct check_plan;
 
 // The shared updates that a variant may combine.
@@ -309,7 +316,7 @@ struct kernel_descriptor {
   table<access_guard> guards;
   table<access_pattern> patterns;  // every access, or none if there are too many
   std::uint64_t pattern_values;    // a bit for each value that those use; the last stands for all from there on
-  std::uint64_t* findings;         // one writable word, at first 0, for what the runtime last found in those
+  std::uint64_t* findings;         // findings_kept writable words, at first 0, for what the runtime has found in those
   // The same kernel with all its updates shared, or null. It is no variant, since it may use other captures.
   const kernel_descriptor* fallback;
   combining_plan combining;

@@ -51,13 +51,6 @@ auto restarting(const Op& op) {
   }
 }
 
-template <class Keys>
-struct runs_of {
-  bool starts_at(std::int64_t i) const { return !(keys[i] == keys[i - (i != 0 ? 1 : 0)]) || i == 0; }
-
-  Keys keys;
-};
-
 // `first` makes a run's first value into its start.
 template <class T, class Keys, class Values, class First>
 struct keyed_source {
@@ -65,40 +58,88 @@ struct keyed_source {
   static constexpr std::size_t bytes_in_memory = larger(Keys::bytes_in_memory, Values::bytes_in_memory);
   static constexpr bool may_be_on_host = Keys::may_be_on_host || Values::may_be_on_host;
 
-  keyed<T> operator[](std::int64_t i) const {
-    keyed<T> own{static_cast<T>(values[i]), items.starts_at(i) ? 1U : 0U};
+  // Where the index is known not to be 0, neighbours share the loads of their keys.
+  keyed<T> at(std::int64_t i, bool may_be_first) const {
+    const bool is_first = may_be_first && i == 0;
+    keyed<T> own{static_cast<T>(values[i]), !(keys[i] == keys[is_first ? i : i - 1]) || is_first ? 1U : 0U};
     if (own.starts != 0) own.value = first(own.value);
     return own;
   }
+  keyed<T> operator[](std::int64_t i) const { return at(i, /*may_be_first=*/true); }
 
-  runs_of<Keys> items;
+  Keys keys;
   Values values;
   First first;
 };
 
-// An output that passes each result to store(index, result).
-template <class Store>
-struct storing {
-  struct place {
-    void operator=(const auto& result) const { items(index, result); }
+// Calls store(index, before, through) with the sums up to and including each element. The first has nothing before it.
+template <class Source, class Op, class Store>
+struct keyed_work {
+  using Sum = typename Source::value_type;
+  using T = decltype(Sum::value);
 
-    const Store& items;
-    std::int64_t index;
+  template <tile_shape Shape>
+  void operator()(const tile<Shape>& own, const auto& carry_for) const {
+    const team_totals<Sum, Shape.teams()> totals(own.it);
+    own.specialized([&](const tile<Shape>& same) { scan_tile(same, totals, carry_for); });
+  }
+
+  // The starts are bits of one word, which leaves the registers to the values.
+  template <tile_shape Shape>
+  void scan_tile(const tile<Shape>& own, const team_totals<Sum, Shape.teams()>& totals, const auto& carry_for) const {
+    static_assert(Shape.per_item() <= 32);
+    registers<T, Shape.per_item()> x;
+    std::uint32_t starts = 0;
+    own.for_each([&](int k, std::int64_t i) {
+      const Sum one = source.at(i, k % Shape.width == 0);
+      x[k] = one.value;
+      starts |= one.starts << k;
+    });
+    const auto element = [&](int k) { return Sum{x[k], starts >> k & 1}; };
+    const row_sums<Sum, Shape> rows(own, totals, element, op, carry_for);
+    LAMBENT_UNROLLED for (int row = 0; row < Shape.rows; ++row) {
+      running<Sum> sum = rows.before(own, row, op);
+      LAMBENT_UNROLLED for (int k = row * Shape.width; k < (row + 1) * Shape.width; ++k) {
+        if (!own.has(k)) continue;
+        const Sum earlier = *sum;
+        sum.append(element(k), op);
+        store(own.index_of(k), earlier, *sum);
+      }
+    }
+  }
+
+  struct output {
+    struct place {
+      void operator=(const Sum& before) const { items.store(index, before, items.op(before, items.source[index])); }
+
+      const keyed_work& items;
+      std::int64_t index;
+    };
+
+    place operator[](std::int64_t i) const { return {items, i}; }
+
+    const keyed_work& items;
   };
 
-  place operator[](std::int64_t i) const { return {items, i}; }
+  void block(std::int64_t begin, std::int64_t end, const running<Sum>& carry) const {
+    scan_work<scan_kind::exclusive, Source, output, Op>{source, {*this}, op}.block(begin, end, carry);
+  }
 
-  Store items;
+  Source source;
+  Op op;
+  Store store;
 };
 
 inline namespace LAMBENT_LAUNCH_NAMESPACE {
 
-template <scan_kind Kind, class T, class Keys, class Values, class First, class Op, class Store>
-event scan_by_key(const queue& queue, const runs_of<Keys>& runs, const Values& values, std::int64_t count,
-                  const First& first, const Op& op, const Store& store, std::source_location where) {
+template <class T, class Keys, class Values, class First, class Op, class Store>
+event scan_by_key(const queue& queue, const Keys& keys, const Values& values, std::int64_t count, const First& first,
+                  const Op& op, const Store& store, std::source_location where) {
+  using Source = keyed_source<T, Keys, Values, First>;
+  const keyed_work<Source, decltype(restarting<T>(op)), Store> work{{keys, values, first}, restarting<T>(op), store};
   return run_anywhere(queue, [&](const lambent::queue& chosen) {
-    return scan<Kind>(chosen, keyed_source<T, Keys, Values, First>{runs, values, first}, storing<Store>{store}, count,
-                      running<keyed<T>>(), restarting<T>(op), where);
+    return run_scan<tuning::warp_scan_by_key(sizeof(T), Source::bytes_in_memory)>(chosen, work.source, count,
+                                                                                 running<keyed<T>>(), work.op, work, where);
   });
 }
 

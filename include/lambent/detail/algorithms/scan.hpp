@@ -7,6 +7,35 @@ namespace lambent::detail::algorithms {
 
 enum class scan_kind { inclusive, exclusive };
 
+// The sum of all that comes before each of an item's rows. All items of the group make one together.
+template <class T, tile_shape Shape>
+class row_sums {
+ public:
+  row_sums(const tile<Shape>& own, const team_totals<T, Shape.teams()>& totals, const auto& element, const auto& op,
+           const auto& carry_for) {
+    LAMBENT_UNROLLED for (int k = 0; k < Shape.per_item(); ++k) {
+      T& sum = in_team_[k / Shape.width];
+      sum = k % Shape.width == 0 || !own.has(k) ? element(k) : static_cast<T>(op(sum, element(k)));
+    }
+    const T span = own.scan_span(in_team_, [&](int row) { return own.has(row * Shape.width + Shape.width - 1); }, op);
+    if (own.lane == 0) totals[own.team] = span;
+    totals.share(own.it, own.count / Shape.span(), op);
+    const running<T> of_teams = totals.first(own.has(0) ? own.team : 0, op);
+    carry_ = carry_for([&] { return totals.first(own.is_full() ? Shape.teams() : 0, op); });
+    if (of_teams.has_value) carry_.append(*of_teams, op);
+  }
+
+  running<T> before(const tile<Shape>& own, int row, const auto& op) const {
+    running<T> sum = carry_;
+    if ((row > 0 || own.lane > 0) && own.has(row * Shape.width)) sum.append(in_team_[row], op);
+    return sum;
+  }
+
+ private:
+  registers<T, Shape.rows> in_team_;
+  running<T> carry_;
+};
+
 template <scan_kind Kind, class Source, class Out, class Op>
 struct scan_work {
   using T = typename Source::value_type;
@@ -22,22 +51,10 @@ struct scan_work {
     registers<T, Shape.per_item()> x;
     own.for_each([&](int k, std::int64_t i) { x[k] = source[i]; });
 
-    registers<T, Shape.rows> before;
-    LAMBENT_UNROLLED for (int k = 0; k < Shape.per_item(); ++k) {
-      T& sum = before[k / Shape.width];
-      sum = k % Shape.width == 0 || !own.has(k) ? x[k] : static_cast<T>(op(sum, x[k]));
-    }
-    const T span = own.scan_span(before, [&](int row) { return own.has(row * Shape.width + Shape.width - 1); }, op);
-    if (own.lane == 0) totals[own.team] = span;
-    totals.share(own.it, own.count / Shape.span(), op);
-    const running<T> of_teams = totals.first(own.has(0) ? own.team : 0, op);
-    running<T> carry = carry_for([&] { return totals.first(own.is_full() ? Shape.teams() : 0, op); });
-    if (of_teams.has_value) carry.append(*of_teams, op);
-
+    const row_sums<T, Shape> rows(own, totals, [&](int k) -> const T& { return x[k]; }, op, carry_for);
     LAMBENT_UNROLLED for (int row = 0; row < Shape.rows; ++row) {
       const int first = row * Shape.width;
-      running<T> sum = carry;
-      if ((row > 0 || own.lane > 0) && own.has(first)) sum.append(before[row], op);
+      running<T> sum = rows.before(own, row, op);
       LAMBENT_UNROLLED for (int k = first; k < first + Shape.width; ++k) {
         const T earlier = *sum;
         if (own.has(k)) sum.append(x[k], op);
@@ -101,14 +118,14 @@ struct scan_work {
 
 inline namespace LAMBENT_LAUNCH_NAMESPACE {
 
-template <scan_kind Kind, class Source, class Out, class T, class Op>
-event scan(const queue& queue, const Source& source, const Out& out, std::int64_t count, const running<T>& init,
-           const Op& op, std::source_location where) {
+// `work` is a scan_work, or does the same.
+template <tile_shape WithWarps, class Source, class T, class Op, class Work>
+event run_scan(const queue& queue, const Source& source, std::int64_t count, const running<T>& init, const Op& op,
+               const Work& work, std::source_location where) {
   const machine device = machine_of(queue);
-  const scan_work<Kind, Source, Out, Op> work{source, out, op};
   if constexpr (has_tiles<T>) {
     if (device.best == strategy::warp_tiles)
-      return carry_by_look_back<tuning::warp_scan(sizeof(T), Source::bytes_in_memory)>(queue, count, init, op, work,
+      return carry_by_look_back<WithWarps>(queue, count, init, op, work,
                                                                                        where);
     if (device.best == strategy::tiles)
       return carry_from_sums<tuning::portable_scan(sizeof(T))>(queue, source, count, init, op, work, where);
@@ -123,6 +140,13 @@ event scan(const queue& queue, const Source& source, const Out& out, std::int64_
                part == 0 ? init : running<T>(fold_briefly(elements_of(sums), 0, part, work.op)));
   };
   return for_each_block<has_tiles<T>>(queue, parts.count(), kernel, where);
+}
+
+template <scan_kind Kind, class Source, class Out, class T, class Op>
+event scan(const queue& queue, const Source& source, const Out& out, std::int64_t count, const running<T>& init,
+           const Op& op, std::source_location where) {
+  return run_scan<tuning::warp_scan(sizeof(T), Source::bytes_in_memory)>(
+      queue, source, count, init, op, scan_work<Kind, Source, Out, Op>{source, out, op}, where);
 }
 
 }  // namespace LAMBENT_LAUNCH_NAMESPACE

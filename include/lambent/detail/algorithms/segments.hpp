@@ -62,7 +62,8 @@ struct segment_work {
     } else {
       LAMBENT_ROLLED for (std::int64_t first = begin; first < end; first += tuning::warp) {
         const int present = static_cast<int>(smaller<std::int64_t>(end - first, tuning::warp));
-        const T some = fold_lanes<tuning::warp>(lanes, T(source[first + smaller(lanes.lane(), present - 1)]), present, op);
+        const T some =
+            fold_lanes<tuning::warp>(lanes, T(source[first + smaller(lanes.lane(), present - 1)]), present, op);
         if (lanes.lane() == 0) sum.append(some, op);
       }
     }
@@ -99,7 +100,8 @@ event reduce_segments(const queue& queue, const segment_work<Source, Offsets, Ou
     constexpr int group_size = tuning::portable_group_size;
     const std::int64_t mean = work.count / larger<std::int64_t>(segments, 1);
     const bool has_warps = device.best == strategy::warp_tiles;
-    if (device.best != strategy::blocks && mean >= (has_warps ? tuning::segment_for_group : tuning::segment_for_items)) {
+    if (device.best != strategy::blocks &&
+        mean >= (has_warps ? tuning::segment_for_group : tuning::segment_for_items)) {
       return for_each_group<for_gpus, group_size>(
           queue, segments, [work](item<1, group_size> it) { work.by_group(it); }, where);
     }
@@ -121,7 +123,8 @@ event reduce_segments(const queue& queue, const segment_work<Source, Offsets, Ou
   }
   const partition<1> parts(segments, larger<std::int64_t>(cut_into_blocks(device, work.count + segments).count(), 1));
   const auto kernel = [work, parts, run = choose_run<Source, Op>(device)](std::int64_t part) {
-    LAMBENT_ROLLED for (std::int64_t number = parts.begin(part); number < parts.end(part); ++number) work.alone(number, run);
+    LAMBENT_ROLLED for (std::int64_t number = parts.begin(part); number < parts.end(part); ++number)
+        work.alone(number, run);
   };
   return for_each_block<has_tiles<T>>(queue, parts.count(), kernel, where);
 }

@@ -33,7 +33,8 @@ auto call_with_indices(const Function& function, std::index_sequence<Dimension..
     -> decltype(function((void(Dimension), std::int64_t{})...));
 
 template <class Function, std::size_t N>
-using term_at_indices = std::remove_cvref_t<decltype(call_with_indices(std::declval<const Function&>(), std::make_index_sequence<N>()))>;
+using term_at_indices =
+    std::remove_cvref_t<decltype(call_with_indices(std::declval<const Function&>(), std::make_index_sequence<N>()))>;
 
 template <class Start, class Op, class Function, std::size_t N>
 using reduced_over = result_of<Start, term_at_indices<Function, N>, Op>;

@@ -57,6 +57,9 @@ constexpr tile_shape warp_reduce(std::size_t bytes, std::size_t bytes_in_memory)
 constexpr tile_shape warp_scan(std::size_t bytes, std::size_t bytes_in_memory) {
   return in_rows(256, fitting(160, bytes, 40), bytes_in_memory, bytes <= 4 ? 3 : 0);
 }
+constexpr tile_shape warp_scan_by_key(std::size_t bytes, std::size_t bytes_in_memory) {
+  return in_rows(256, fitting(128, bytes, 32), bytes_in_memory, bytes <= 4 ? 3 : 0);
+}
 constexpr tile_shape warp_select(std::size_t bytes, std::size_t bytes_in_memory) {
   return in_rows(256, fitting(128, bytes, 32), bytes_in_memory);
 }

@@ -22,8 +22,9 @@ template <indexable It, class T, class Op, class F>
   requires accumulates<T, term_of<F, It>, Op>
 T transform_reduce(const call& on, It first, It last, T init, Op& op, F& f) {
   const indexed in(first, length(first, last));
-  return fold<typename indexed<It>::index, std::contiguous_iterator<It>>(on, length(first, last), init, callable_of(op),
-                                           [in, function = callable_of(f)](auto i) -> T { return function(in(i)); });
+  return fold<typename indexed<It>::index, std::contiguous_iterator<It>>(
+      on, length(first, last), init, callable_of(op),
+      [in, function = callable_of(f)](auto i) -> T { return function(in(i)); });
 }
 
 template <indexable It, indexable Other, class T, class Op = standard_plus, class F = const std::multiplies<>>
@@ -31,8 +32,11 @@ template <indexable It, indexable Other, class T, class Op = standard_plus, clas
 T transform_reduce(const call& on, It first, It last, Other other, T init, Op&& op = {}, F&& f = {}) {
   const indexed in1(first, length(first, last));
   const indexed in2(other, length(first, last));
-  return fold<int64_t, std::contiguous_iterator<It> && std::contiguous_iterator<Other>>(on, length(first, last), init, callable_of(op),
-              [in1, in2, function = callable_of(f)](int64_t i) -> T { return function(in1(i), in2(i)); });
+  return fold < int64_t, std::contiguous_iterator<It> && std::contiguous_iterator < Other >>
+                                                             (on, length(first, last), init, callable_of(op),
+                                                              [in1, in2, function = callable_of(f)](int64_t i) -> T {
+                                                                return function(in1(i), in2(i));
+                                                              });
 }
 
 template <indexable It, class T = value_type<It>, class Op = standard_plus>

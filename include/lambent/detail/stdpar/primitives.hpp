@@ -76,7 +76,8 @@ T fold(const call& on, int64_t count, T total, const Op& op, const From& from) {
   if constexpr (commutes<Op, T> && standard<Op, std::plus, T> && !std::is_same_v<T, bool>) {
     return sum_of<Index>(on, count, total, from);
   } else {
-    if (lambent_has_kernels(reinterpret_cast<void (*)()>(&fold_by_updates<Index, T, Op, From>), gate_kind::shortcut, "", false))
+    if (lambent_has_kernels(reinterpret_cast<void (*)()>(&fold_by_updates<Index, T, Op, From>), gate_kind::shortcut, "",
+                            false))
       return fold_by_updates<Index>(on, count, total, op, from);
     if constexpr (IsStored) {
       if (count > 0) total = reduce_all(on.queue, source_of<T>(from), count, running<T>(total), op, on.where);
@@ -84,7 +85,8 @@ T fold(const call& on, int64_t count, T total, const Op& op, const From& from) {
       constexpr int64_t most_terms = (int64_t{1} << 30) / sizeof(T);
       const call there = with_one_device(on, {count, 100, 3, /*has_result=*/true}, {});
       for (int64_t first = 0; first < count; first += most_terms) {
-        const buffer<T> terms = gather<T>(there, smaller(most_terms, count - first), [&](int64_t i) { return from(first + i); });
+        const buffer<T> terms =
+            gather<T>(there, smaller(most_terms, count - first), [&](int64_t i) { return from(first + i); });
         total = reduce_all(there.queue, elements_of(terms), count_of(terms), running<T>(total), op, on.where);
       }
     }
