@@ -120,7 +120,7 @@ set(driver generate/code_generator.cpp host/cpu_code.cpp host/descriptor.cpp hos
   plugin.cpp)
 set(openmp code.cpp directive.cpp loop_nest.cpp pragmas.cpp tokens.cpp translate_loop.cpp translate_region.cpp)
 list(TRANSFORM openmp PREPEND frontend/openmp/)
-set(optional optional/gates.cpp optional/rules.cpp optional/thread_use.cpp)
+set(optional optional/gates.cpp optional/rules.cpp optional/thread_use.cpp optional/unused_variables.cpp)
 set(link link/kept_code.cpp link/link_inputs.cpp link/program.cpp)
 set(residency effects.cpp emit.cpp instrument.cpp known_calls.cpp loops.cpp plan.cpp unwinding.cpp)
 list(TRANSFORM residency PREPEND host/residency/)

@@ -1,5 +1,7 @@
 #include "frontend/used_declarations.hpp"
 
+#include "frontend/openmp/code.hpp"
+
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/SourceManager.h>
@@ -20,7 +22,7 @@ class Walker {
     used_.functions.insert(&entry);
     for (std::size_t next = 0; next < used_.functions.size(); ++next) {
       const FunctionDecl* function = used_.functions[next];
-      if (!used_.first_user_function && next > 0 && !sources.isInSystemHeader(function->getLocation()))
+      if (!used_.first_user_function && next > 0 && (!sources.isInSystemHeader(function->getLocation()) || openmp::is_generated(function->getLocation(), sources)))
         used_.first_user_function = function;
       visit_function(*function);
     }

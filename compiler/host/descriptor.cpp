@@ -90,7 +90,8 @@ class Emitter {
          table(patterns.guards),
          table(patterns.sites),
          i64(values_used_by(patterns.steps)),
-         global(Constant::getNullValue(ArrayType::get(Type::getInt64Ty(context_), detail::findings_kept)), /*is_constant=*/false),
+         global(Constant::getNullValue(ArrayType::get(Type::getInt64Ty(context_), detail::findings_kept)),
+                /*is_constant=*/false),
          kernel.fallback ? describe(*kernel.fallback, probe) : null(),
          record<detail::combining_plan>({table(interface.combined_variables), table(interface.combined_tables)}),
          table(interface.work),
@@ -265,7 +266,9 @@ class Emitter {
     };
     append(listing_kind::summary, listing_variant::general, summarize(kernel.interface));
     for (const CompiledVariant& variant : reverse(kernel.variants))
-      if (variant.shape != detail::variant_shape::serial_groups && (variant.guard & detail::if_packed_arrays_are_aligned) == 0) append_code(purpose_of(variant), variant);
+      if (variant.shape != detail::variant_shape::serial_groups &&
+          (variant.guard & detail::if_packed_arrays_are_aligned) == 0)
+        append_code(purpose_of(variant), variant);
     if (kernel.fallback) append_code(listing_variant::fallback, kernel.fallback->variants.back());
     // Through the name, the descriptor keeps the listing in a program that has only CPU code.
     const std::string& name = kernel.interface.name;

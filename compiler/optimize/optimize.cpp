@@ -96,7 +96,8 @@ std::optional<Kernel> specialize_for_aligned_arrays(const Kernel& kernel, Interf
   if (before.empty()) return std::nullopt;
   Kernel copy = kernel.clone();
   for (unsigned array : make_first_range(before))
-    copy.item->addParamAttr(array, Attribute::getWithAlignment(copy.item->getContext(), Align(detail::packed_alignment)));
+    copy.item->addParamAttr(array,
+                            Attribute::getWithAlignment(copy.item->getContext(), Align(detail::packed_alignment)));
   passes.run(*copy.item, "infer-alignment");
   if (count_packed_accesses(*copy.item) == before) return std::nullopt;
   for (unsigned array : make_first_range(before)) interface.arrays[array].further_access |= detail::access_is_packed;

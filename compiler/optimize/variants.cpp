@@ -19,7 +19,8 @@ KernelForms optimize_plain(Kernel kernel, std::optional<Kernel> dry_run, PassRun
   bool has_faster = !forms.faster.empty();
   if (std::optional<Kernel> aligned = specialize_for_aligned_arrays(has_faster ? forms.faster[0].kernel : forms.general,
                                                                     forms.general.interface, passes))
-    forms.faster.insert(forms.faster.begin(), {std::move(*aligned), (has_faster ? forms.faster[0].guard : 0) | detail::if_packed_arrays_are_aligned});
+    forms.faster.insert(forms.faster.begin(), {std::move(*aligned), (has_faster ? forms.faster[0].guard : 0) |
+                                                                        detail::if_packed_arrays_are_aligned});
   return forms;
 }
 

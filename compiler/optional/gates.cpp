@@ -1,6 +1,7 @@
 #include "optional/gates.hpp"
 
 #include "optional/thread_use.hpp"
+#include "optional/unused_variables.hpp"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -42,6 +43,16 @@ Gates::Gates(Module& host, MutableArrayRef<Entry> entries) {
     Gate& gate = gates_.emplace_back(
         Gate{call, dyn_cast<Function>(call->getArgOperand(0)), gate_kind(number(1)), number(3) != 0, obstacle.str()});
     if (gate.work) by_work_[gate.work].push_back(&gate);
+  }
+  for (const auto& [place, name] : take_unused_markers(host)) {
+    auto is_there = [place = place](const User* call) {
+      return isa<CallBase>(call) && cast<CallBase>(call)->getDebugLoc() &&
+             cast<CallBase>(call)->getDebugLoc()->getLine() == place->getLine() &&
+             cast<CallBase>(call)->getDebugLoc()->getScope()->getSubprogram() == place->getScope()->getSubprogram();
+    };
+    for (Gate& gate : gates_)
+      if (gate.kind == gate_kind::orphaned_loop && any_of(gate.call->getFunction()->users(), is_there))
+        gate.obstacle = "each iteration sets '" + name + "', whose value may be used elsewhere; declare it inside the loop";
   }
   for (Entry& entry : entries) find_gates_of(entry);
   for (Gate& gate : gates_)

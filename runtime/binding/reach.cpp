@@ -342,7 +342,8 @@ bool Reach::confirm() {
   // A probe leaves out what this launch knows, and the next may not.
   const auto is_view_that_strays = [&](const BoundArray& array) { return array.is_view() && strays(array); };
   if (memory == nullptr ||
-      (is_probed_ && (counts_on_table_ || std::ranges::any_of(arguments_.arrays, is_view_that_strays) || !is_worth_another_try(*descriptor_.dry_run))))
+      (is_probed_ && (counts_on_table_ || std::ranges::any_of(arguments_.arrays, is_view_that_strays) ||
+                      !is_worth_another_try(*descriptor_.dry_run))))
     return true;
   std::vector<bool> is_proved(arguments_.arrays.size(), true);
   for (const Doubt& doubt : doubts_) is_proved[doubt.array] = false;

@@ -53,6 +53,36 @@ TEST_F(Regions, OrphanedLoopsRunInsideAndOutside) {
   EXPECT_THAT(out, testing::Each(-8));
 }
 
+// In C's style. Only the second uses what its loop leaves.
+[[gnu::noinline]] void add_squares(int* values, int count) {
+  int i = 0, k = 0, sum = 0;
+#pragma omp for
+  for (i = 0; i < count; ++i) {
+    sum = 0;
+    for (k = 0; k < i % 5; ++k) sum += k * k;
+    values[i] = sum;
+  }
+  for (k = 0; k < 2; ++k) values[k] = 7;
+}
+
+[[gnu::noinline]] int last_odd(const int* values, int count) {
+  int found = -1;
+#pragma omp for
+  for (int i = 0; i < count; ++i)
+    if (values[i] % 2 == 1) {
+      found = i;
+    }
+  return found;
+}
+
+TEST_F(Regions, AnOrphanedLoopMayUseItsFunctionsVariables) {
+  add_squares(out.data(), n);
+  EXPECT_EQ(std::pair(out[1], out[n - 1]), std::pair(7, 14));
+  EXPECT_EQ(launches(), 1);
+  EXPECT_EQ(last_odd(in.data(), n), n - 1);
+  EXPECT_EQ(launches(), 0);
+}
+
 // Its caller's threads each pass their own `scratch`.
 [[gnu::noinline]] void through_scratch(const int* slot, int* scratch, int* values, int count) {
 #pragma omp for

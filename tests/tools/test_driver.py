@@ -73,7 +73,6 @@ class GccFlags(CommandTest):
 
     def test_what_would_change_the_program_is_reported(self):
         self.fails(self.compile("", "-fsingle-precision-constant"), "-fsingle-precision-constant")
-        self.assertIn("pragma omp", self.compile("void f() {\n#pragma omp parallel\n{}\n}", "-fopenmp").stderr)
 
 
 class Setup(CommandTest):

@@ -177,7 +177,7 @@ std::vector<Ambition> ambitions_of(const Command& command) {
   std::vector<Ambition> ambitions{Ambition::kernels};
   if (!command.compiles_files()) return ambitions;
   if (command.openmp || command.stdpar) ambitions.push_back(Ambition::threads);
-  // Under -fopenmp, Clang refuses some C++ that g++ takes, such as a lambda that captures a structured binding.
+  // Under -fopenmp, Clang refuses some C++ that g++ takes, such as a structured binding in a region.
   if (!command.gcc.empty() && !command.openmp && command.last(options::OPT_fopenmp) != nullptr)
     ambitions.push_back(Ambition::serial);
   return ambitions;

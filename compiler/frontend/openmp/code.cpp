@@ -9,16 +9,20 @@ using namespace clang;
 
 constexpr StringRef buffer_name = "<OpenMP kernel>";
 
+unsigned indentation_of(const PresumedLoc& origin) { return std::clamp(origin.getColumn(), 1U, 256U) - 1; }
+
 }  // namespace
 
 bool is_generated(SourceLocation location, const SourceManager& sources) {
-  return location.isMacroID() && sources.getBufferName(sources.getSpellingLoc(location)) == buffer_name;
+  return location.isValid() && location.isFileID() && sources.getBufferName(location) == buffer_name;
 }
 
 void Code::add_spelled(Token token, StringRef spelling) {
   token.setLength(spelling.size());
   token.clearFlag(Token::NeedsCleaning);
-  pieces_.push_back({token, text_.size()});
+  PresumedLoc origin = preprocessor_.getSourceManager().getPresumedLoc(token.getLocation());
+  text_.append("\n").append(indentation_of(origin), ' ');
+  pieces_.push_back({token, text_.size(), origin});
   text_.append(spelling).push_back(' ');
 }
 
@@ -70,12 +74,13 @@ std::vector<Token> Code::finish() {
   FileID file = sources.createFileID(llvm::MemoryBuffer::getMemBufferCopy(text_, buffer_name), SrcMgr::C_System, 0, 0,
                                      sources.getExpansionLoc(place));
   std::vector<Token> tokens;
-  for (auto [token, offset] : pieces_) {
+  for (auto [token, offset, origin] : pieces_) {
     if (offset) {
-      SourceLocation spelling = sources.getComposedLoc(file, *offset);
-      SourceLocation origin = sources.getExpansionLoc(token.getLocation());
-      token.setLocation(sources.createExpansionLoc(spelling, origin, origin, token.getLength()));
-      if (token.isLiteral()) token.setLiteralData(sources.getCharacterData(spelling));
+      // The note stands at the end of the line before.
+      sources.AddLineNote(sources.getComposedLoc(file, *offset - indentation_of(origin) - 1), origin.getLine(),
+                          int(sources.getLineTableFilenameID(origin.getFilename())), false, false, SrcMgr::C_System);
+      token.setLocation(sources.getComposedLoc(file, *offset));
+      if (token.isLiteral()) token.setLiteralData(sources.getCharacterData(token.getLocation()));
     }
     tokens.push_back(token);
   }

@@ -1,5 +1,5 @@
-// Code for Clang to parse: new text, and copies of the user's tokens. All of it counts as a system header's macro, so
-// it draws no warnings, but each copy keeps its line for errors and logs.
+// Code for Clang to parse: new text, and copies of the user's tokens. All of it counts as a system header, so it draws
+// no warnings, but as with #line each token has the place of the user's that it stands for.
 #pragma once
 
 #include "frontend/openmp/tokens.hpp"
@@ -29,7 +29,8 @@ class Code {
  private:
   struct Piece {
     clang::Token token;
-    std::optional<unsigned> offset;  // of its spelling in `text_`
+    std::optional<unsigned> offset;  // of its spelling in `text_`, where it has a line to itself
+    clang::PresumedLoc origin = {};
   };
 
   void add_words(const std::string& words);

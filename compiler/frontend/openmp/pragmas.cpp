@@ -121,9 +121,6 @@ class DirectiveHandler : public PragmaHandler {
 }  // namespace
 
 void translate_directives(Preprocessor& preprocessor, bool reports) {
-  // To Clang, each token of a copy comes from a macro of its own.
-  preprocessor.getDiagnostics().setSeverityForGroup(diag::Flavor::WarningOrError, "compound-token-split",
-                                                    diag::Severity::Ignored);
   // Handlers are removed by name. The parser keeps owning its own, and removes this one in its place.
   static std::optional<DirectiveHandler> directives;
   auto statements = std::make_unique<StatementHandler>(reports);

@@ -51,7 +51,9 @@ class LoopTranslator {
     llvm::erase_if(nest_.privates, [&](const std::string& name) { return !mentions(directive.statement, name); });
   }
 
-  void translate() {
+  void translate(const Names& locals) {
+    for (const std::string& name : locals)
+      code_ << formatv("::lambent::detail::lambent_must_be_unused(__builtin_addressof({0}), \"{0}\");", name);
     for (const std::string& name : nest_.privates) name_type(name);
     for (const std::string& name : last_privates_) {
       name_type(name);
@@ -91,7 +93,7 @@ class LoopTranslator {
   }
 
   void name_type(StringRef variable) {
-    code_ << formatv("using $type_{0} [[gnu::unused]] = __remove_cvref(decltype({0}));", variable);
+    code_ << formatv("using $type_{0} = __remove_cvref(decltype({0}));", variable);
   }
 
   // A `simd` loop of one iteration has Clang start and combine the values, also those of a declared reduction.
@@ -249,6 +251,22 @@ class LoopTranslator {
   Names last_values_;  // those of them that are not the kernel's indices
 };
 
+// C declares its variables at the top of the function, and in an orphaned loop those are each thread's own.
+Names find_scratch_locals(const Directive& directive) {
+  LoopNest nest = find_loop_nest(directive, {});
+  Names taken = directive.own_variables(), found;
+  llvm::append_range(taken, nest.privates);
+  Tokens body = nest.loops[nest.declared - 1].body;
+  for (const Loop& loop : llvm::ArrayRef(nest.loops).take_front(nest.declared)) taken.push_back(loop.variable);
+  for (Tokens rest = body; rest.size() > 1; rest = rest.drop_front()) {
+    std::string name = word_of(rest[0]).str();
+    if (rest[0].isNot(tok::identifier) || rest[1].isNot(tok::equal) || llvm::is_contained(taken, name)) continue;
+    taken.push_back(name);
+    if (mentions(body, name) && is_set_before_use(body, name)) found.push_back(name);
+  }
+  return contains(body, {tok::kw_goto, tok::kw_case}) ? Names() : found;
+}
+
 }  // namespace
 
 std::optional<std::string> find_loop_obstacle(const Directive& directive) {
@@ -274,7 +292,8 @@ void begin_attempt(Code& code, const Directive& directive) {
 void end_attempt(Code& code) { code << "} if (!$done)"; }
 
 void translate_loop(Code& code, const Directive& directive, gate_kind kind, const Names& scratch) {
-  LoopTranslator(code, directive, kind, scratch).translate();
+  Names locals = kind == gate_kind::orphaned_loop ? find_scratch_locals(directive) : Names();
+  LoopTranslator(code, directive, kind, kind == gate_kind::orphaned_loop ? locals : scratch).translate(locals);
 }
 
 }  // namespace lambent::compiler::frontend::openmp

@@ -58,7 +58,7 @@ class RegionTranslator {
   void translate() {
     std::string inside_lambda, has_numbers = "true";
     for (const std::string& name : region_.own_variables())
-      code_ << llvm::formatv("using $type_{0} [[gnu::unused]] = __remove_cvref(decltype({0}));", name);
+      code_ << llvm::formatv("using $type_{0} = __remove_cvref(decltype({0}));", name);
     for (const std::string& name : region_.privates) {
       inside_lambda += llvm::formatv("$type_{0} {0};", name);
       if (mentions_of(name) == 0) scratch_.push_back(name);

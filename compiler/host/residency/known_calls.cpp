@@ -32,7 +32,7 @@ constexpr NamedCalls c_functions[] = {
      " lambent_buffer_release omp_get_level omp_get_max_threads omp_get_num_threads omp_get_thread_num omp_in_parallel"
      " __kmpc_global_thread_num "},
     {CallKind::allocates, " malloc calloc aligned_alloc "},
-    {CallKind::waits, " clock clock_gettime gettimeofday time timespec_get omp_get_wtime MPI_Wtime "},
+    {CallKind::waits, " clock clock_gettime getrusage gettimeofday time times timespec_get omp_get_wtime MPI_Wtime "},
     {CallKind::uses_objects,
      " strlen strnlen strcmp strncmp strchr strrchr strstr memcpy memmove memset strcpy strncpy strtod strtof strtol "
      "strtoll strtoul "

@@ -51,7 +51,8 @@ std::size_t reduce_by_key(const queue& asked, Keys&& keys, Values&& values, Uniq
     found[0] = through.starts;
     if (run < room) out[run] = static_cast<value_of<Sums>>(through.value);
   };
-  scan_by_key<Sum>(queue, elements_of(keys), elements_of(values), count, unchanged{}, hold_operator<Sum>(op), store, where);
+  scan_by_key<Sum>(queue, elements_of(keys), elements_of(values), count, unchanged{}, hold_operator<Sum>(op), store,
+                   where);
   const std::size_t total = found.read(where)[0];
   detail::check_output_length("reduce_by_key", smaller(detail::length_of(unique_keys), detail::length_of(sums)), total,
                               where);
@@ -76,7 +77,8 @@ event inclusive_scan_by_key(const queue& asked, Keys&& keys, Values&& values, Ou
   const auto store = [to = elements_of(out)](std::int64_t i, const keyed<Sum>&, const keyed<Sum>& through) {
     to[i] = static_cast<value_of<Out>>(through.value);
   };
-  return scan_by_key<Sum>(queue, elements_of(keys), elements_of(values), count_of(keys), unchanged{}, hold_operator<Sum>(op), store, where);
+  return scan_by_key<Sum>(queue, elements_of(keys), elements_of(values), count_of(keys), unchanged{},
+                          hold_operator<Sum>(op), store, where);
 }
 
 template <detail::sequence Keys, detail::sequence Values, detail::sequence Out, class Op = std::plus<>>
@@ -96,10 +98,12 @@ event exclusive_scan_by_key(const queue& asked, Keys&& keys, Values&& values, Ou
   const auto first = [start, op = hold_operator<Sum>(op)](const Sum& value) {
     return static_cast<Sum>(op(start, value));
   };
-  const auto store = [start, to = elements_of(out)](std::int64_t i, const keyed<Sum>& before, const keyed<Sum>& through) {
+  const auto store = [start, to = elements_of(out)](std::int64_t i, const keyed<Sum>& before,
+                                                    const keyed<Sum>& through) {
     to[i] = static_cast<value_of<Out>>(pick(before.starts != through.starts, start, before.value));
   };
-  return scan_by_key<Sum>(queue, elements_of(keys), elements_of(values), count_of(keys), first, hold_operator<Sum>(op), store, where);
+  return scan_by_key<Sum>(queue, elements_of(keys), elements_of(values), count_of(keys), first, hold_operator<Sum>(op),
+                          store, where);
 }
 
 template <detail::sequence Keys, detail::sequence Values, detail::sequence Out, class T, class Op = std::plus<>>

@@ -232,9 +232,9 @@ inline constexpr std::uint64_t packed_alignment = 16;
 
 // What must hold for a launch to run a variant.
 enum variant_guard : std::uint32_t {
-  if_arrays_are_disjoint = 1,    // no written array overlaps another array
-  if_footprints_lie_inside = 2,  // their arrays, so that a checked kernel need not check those
-  if_updates_can_wait = 4,       // until the launch ends, since no item could see their places under another name
+  if_arrays_are_disjoint = 1,        // no written array overlaps another array
+  if_footprints_lie_inside = 2,      // their arrays, so that a checked kernel need not check those
+  if_updates_can_wait = 4,           // until the launch ends, since no item could see their places under another name
   if_packed_arrays_are_aligned = 8,  // those with access_is_packed start at a multiple of packed_alignment
   launch_facts = 0xff,
   // The rest are about the device.

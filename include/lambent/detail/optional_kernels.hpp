@@ -37,6 +37,9 @@ extern "C" {
 // constants. `obstacle` is empty, or says why not.
 bool lambent_has_kernels(void (*work)(), gate_kind kind, const char* obstacle, bool reports) noexcept;
 
+// Stands on the line of a loop's gate, and closes it unless that is a local variable whose value is not used again.
+void lambent_must_be_unused(const volatile void* variable, const char* name) noexcept;
+
 // In a kernel. A variable's name that starts with a dot stands for a member of that name at any depth.
 LAMBENT_API void lambent_rule(kernel_rule rule, const char* variable) noexcept;
 }

@@ -138,8 +138,8 @@ event scan_by_key(const queue& queue, const Keys& keys, const Values& values, st
   using Source = keyed_source<T, Keys, Values, First>;
   const keyed_work<Source, decltype(restarting<T>(op)), Store> work{{keys, values, first}, restarting<T>(op), store};
   return run_anywhere(queue, [&](const lambent::queue& chosen) {
-    return run_scan<tuning::warp_scan_by_key(sizeof(T), Source::bytes_in_memory)>(chosen, work.source, count,
-                                                                                 running<keyed<T>>(), work.op, work, where);
+    return run_scan<tuning::warp_scan_by_key(sizeof(T), Source::bytes_in_memory)>(
+        chosen, work.source, count, running<keyed<T>>(), work.op, work, where);
   });
 }
 

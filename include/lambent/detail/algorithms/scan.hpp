@@ -124,9 +124,7 @@ event run_scan(const queue& queue, const Source& source, std::int64_t count, con
                const Work& work, std::source_location where) {
   const machine device = machine_of(queue);
   if constexpr (has_tiles<T>) {
-    if (device.best == strategy::warp_tiles)
-      return carry_by_look_back<WithWarps>(queue, count, init, op, work,
-                                                                                       where);
+    if (device.best == strategy::warp_tiles) return carry_by_look_back<WithWarps>(queue, count, init, op, work, where);
     if (device.best == strategy::tiles)
       return carry_from_sums<tuning::portable_scan(sizeof(T))>(queue, source, count, init, op, work, where);
   }
