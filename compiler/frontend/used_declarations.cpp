@@ -22,7 +22,9 @@ class Walker {
     used_.functions.insert(&entry);
     for (std::size_t next = 0; next < used_.functions.size(); ++next) {
       const FunctionDecl* function = used_.functions[next];
-      if (!used_.first_user_function && next > 0 && (!sources.isInSystemHeader(function->getLocation()) || openmp::is_generated(function->getLocation(), sources)))
+      if (!used_.first_user_function && next > 0 &&
+          (!sources.isInSystemHeader(function->getLocation()) ||
+           openmp::is_generated(function->getLocation(), sources)))
         used_.first_user_function = function;
       visit_function(*function);
     }

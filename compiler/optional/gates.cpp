@@ -52,7 +52,8 @@ Gates::Gates(Module& host, MutableArrayRef<Entry> entries) {
     };
     for (Gate& gate : gates_)
       if (gate.kind == gate_kind::orphaned_loop && any_of(gate.call->getFunction()->users(), is_there))
-        gate.obstacle = "each iteration sets '" + name + "', whose value may be used elsewhere; declare it inside the loop";
+        gate.obstacle =
+            "each iteration sets '" + name + "', whose value may be used elsewhere; declare it inside the loop";
   }
   for (Entry& entry : entries) find_gates_of(entry);
   for (Gate& gate : gates_)

@@ -40,8 +40,9 @@ std::vector<UsedVariable> take_unused_markers(Module& host) {
       auto* call = cast<CallInst>(user);
       StringRef name;
       getConstantStringInfo(call->getArgOperand(1), name);
-      markers.push_back(
-          {{call->getDebugLoc(), name.str()}, dyn_cast<AllocaInst>(call->getArgOperand(0)), call->getParent()->getTerminator()});
+      markers.push_back({{call->getDebugLoc(), name.str()},
+                         dyn_cast<AllocaInst>(call->getArgOperand(0)),
+                         call->getParent()->getTerminator()});
       call->eraseFromParent();
     }
   std::vector<UsedVariable> used;

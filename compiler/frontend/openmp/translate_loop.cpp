@@ -92,9 +92,7 @@ class LoopTranslator {
     return list;
   }
 
-  void name_type(StringRef variable) {
-    code_ << formatv("using $type_{0} = __remove_cvref(decltype({0}));", variable);
-  }
+  void name_type(StringRef variable) { code_ << formatv("using $type_{0} = __remove_cvref(decltype({0}));", variable); }
 
   // A `simd` loop of one iteration has Clang start and combine the values, also those of a declared reduction.
   void declare(const Reduction& reduction) {
