@@ -16,7 +16,7 @@ namespace {
 
 // A check that comes to the runtime takes about as long as it does to copy so many bytes there and back, and a copy
 // takes as long to start as so many checks.
-constexpr std::size_t bytes_per_check = 8, least_patience = 16384;
+constexpr std::size_t bytes_per_check = 64, least_patience = 16384;
 // Two threads that each hold their own table may both want room.
 constexpr std::chrono::milliseconds longest_wait_to_evict{100};
 

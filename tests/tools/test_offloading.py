@@ -3,6 +3,7 @@
 import os
 import unittest
 
+from samples import find_sample
 from support import LAMBENT_CXX, CommandTest, build, run
 
 SQUARES = """#include <stdio.h>
@@ -111,6 +112,17 @@ class Offloading(CommandTest):
         self.assertRegex(report, "main.cpp:7:.*stays with the standard library: .*allocates memory")
         self.assertEqual(self.start().returncode, 4)
         self.assertEqual(self.compile(source, "--stdpar").stderr, "")
+
+    def test_the_manuals_programs_do_as_it_says(self):
+        source = find_sample("openmp.md", "int main").code
+        report = self.compile(source, "--openmp", "--report").stderr
+        self.assertEqual(report.replace("main.cpp", "plate.cpp"), find_sample("openmp.md", "remark").code)
+        before, _, after = source.replace("#pragma omp critical", "").rpartition("parallel for")
+        report = self.compile(before + "parallel for reduction(max : change)" + after, "--openmp", "--report").stderr
+        self.assertEqual((report.count("becomes a kernel"), self.start().stdout), (2, "0.1209\n"))
+
+        report = self.compile(find_sample("stdpar.md", "int main").code, "--stdpar", "--report").stderr
+        self.assertEqual((report.count("becomes kernels"), self.start().stdout), (2, "9e+06\n"))
 
     def test_a_gcc_project_has_its_threads_on_one_runtime(self):
         count = "int %s() {\nint n = 0;\n#pragma omp parallel reduction(+ : n)\n++n;\nreturn n; }\n"

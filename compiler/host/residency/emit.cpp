@@ -107,31 +107,37 @@ void CheckEmitter::call_runtime(IRBuilderBase& builder, const Check& check) {
     call(builder.CreateFreeze(builder.CreateExtractElement(check.address, lane)));
 }
 
-void CheckEmitter::emit(const Checks& checks, const LoopBlocks& watched) {
+void CheckEmitter::emit(const Checks& checks, const LoopBlocks& watched, const LoopBlocks& hot) {
   struct Group {
     ArrayRef<Check> checks;
     bool tests_address;
+    bool is_hot;
   };
   SmallVector<Group> groups;
   for (const Check& check : checks) {
     bool tests_address = check.is_short_access() && watched.contains(check.before->getParent());
     if (tests_address || groups.empty() || groups.back().tests_address ||
         !can_join(check, groups.back().checks.front()))
-      groups.push_back({check, tests_address});
+      groups.push_back({check, tests_address, !tests_address && hot.contains(check.before->getParent())});
     else
       groups.back().checks = {groups.back().checks.begin(), &check + 1};
   }
   // From the last, so that each split moves few instructions.
   MDNode* unlikely = MDBuilder(host_.getContext()).createUnlikelyBranchWeights();
   DenseMap<Instruction*, Instruction*> tests;  // the first of those before each instruction
-  for (const auto& [members, tests_address] : reverse(groups)) {
+  for (const auto& [members, tests_address, is_hot] : reverse(groups)) {
     Instruction*& before = tests.try_emplace(members.front().before, members.front().before).first->second;
     Instruction* previous = before->getPrevNode();
     BasicBlock* block = before->getParent();
     IRBuilder<> builder(before);
     Value* condition = tests_address ? is_watched(builder, members.front()) : is_watching(builder);
-    builder.SetInsertPoint(SplitBlockAndInsertIfThen(condition, before, /*Unreachable=*/false, unlikely));
-    for (const Check& check : members) call_runtime(builder, check);
+    Instruction* end = SplitBlockAndInsertIfThen(condition, before, /*Unreachable=*/false, unlikely);
+    for (const Check& check : members) {
+      builder.SetInsertPoint(end);
+      if (is_hot && check.is_short_access())
+        builder.SetInsertPoint(SplitBlockAndInsertIfThen(is_watched(builder, check), end, /*Unreachable=*/false));
+      call_runtime(builder, check);
+    }
     before = previous ? previous->getNextNode() : &block->front();
   }
 }

@@ -14,7 +14,8 @@ class CheckEmitter {
 
   llvm::Value* is_watching(llvm::IRBuilderBase& builder);
   // In the `watched` blocks that is known, so a test asks about the address.
-  void emit(const Checks& checks, const LoopBlocks& watched);
+  // In the `hot` ones it asks both in turn, since a loop may make millions of checks that find nothing to do.
+  void emit(const Checks& checks, const LoopBlocks& watched, const LoopBlocks& hot);
   // With no test.
   void call_runtime(llvm::IRBuilderBase& builder, const Check& check);
 

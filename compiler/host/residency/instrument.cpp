@@ -77,9 +77,10 @@ void add_checks(Function& function, Effects& effects, CheckEmitter& emitter) {
   LoopAnalyses analyses(watched);
   if (is_copied) checks = plan_checks(watched, analyses.dominators, effects);
   hoist_checks(checks, watched, analyses, effects);
-  emitter.emit(
-      checks, is_copied ? blocks_in_loops(analyses.loops)
-                        : copy_loops(checks, analyses, effects, std::bind_front(&CheckEmitter::is_watching, &emitter)));
+  const LoopBlocks hot = blocks_in_innermost_loops(analyses.loops);
+  emitter.emit(checks,
+      is_copied ? blocks_in_loops(analyses.loops)
+                : copy_loops(checks, analyses, effects, std::bind_front(&CheckEmitter::is_watching, &emitter)), hot);
   watch_unwinding(watched, may_launch, emitter);
 }
 

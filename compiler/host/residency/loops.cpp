@@ -168,6 +168,13 @@ LoopBlocks blocks_in_loops(const LoopInfo& loops) {
   return blocks;
 }
 
+LoopBlocks blocks_in_innermost_loops(const LoopInfo& loops) {
+  LoopBlocks blocks;
+  for (const Loop* loop : loops.getLoopsInPreorder())
+    if (loop->isInnermost()) blocks.insert(loop->block_begin(), loop->block_end());
+  return blocks;
+}
+
 LoopBlocks copy_loops(Checks& checks, LoopAnalyses& analyses, Effects& effects,
                       function_ref<Value*(IRBuilderBase&)> is_watching) {
   SmallPtrSet<const Loop*, 8> have_checks;

@@ -15,6 +15,7 @@ using LoopBlocks = llvm::SmallPtrSet<const llvm::BasicBlock*, 16>;
 void hoist_checks(Checks& checks, llvm::Function& function, LoopAnalyses& analyses, Effects& effects);
 
 LoopBlocks blocks_in_loops(const llvm::LoopInfo& loops);
+LoopBlocks blocks_in_innermost_loops(const llvm::LoopInfo& loops);
 
 // A loop that cannot launch and still has checks gets a copy without them, which runs if `is_watching`, a condition
 // that it makes before the loop, is false. Returns the blocks that keep their checks. The analyses end here.
