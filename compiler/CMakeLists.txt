@@ -122,7 +122,7 @@ set(openmp code.cpp directive.cpp loop_nest.cpp pragmas.cpp tokens.cpp translate
 list(TRANSFORM openmp PREPEND frontend/openmp/)
 set(optional optional/gates.cpp optional/rules.cpp optional/thread_use.cpp optional/unused_variables.cpp)
 set(link link/kept_code.cpp link/link_inputs.cpp link/program.cpp)
-set(residency effects.cpp emit.cpp instrument.cpp known_calls.cpp loops.cpp plan.cpp unwinding.cpp)
+set(residency effects.cpp emit.cpp instrument.cpp known_calls.cpp loops.cpp plan.cpp teams.cpp unwinding.cpp)
 list(TRANSFORM residency PREPEND host/residency/)
 add_library(lambent_plugin MODULE ${frontend} ${openmp} ${driver} ${optional} ${link} ${residency})
 # Clang's names and LLVM's would clash in one batch.

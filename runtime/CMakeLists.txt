@@ -49,10 +49,13 @@ add_library(lambent SHARED
   memory/eviction.cpp
   memory/range_directory.cpp
   memory/temporaries.cpp
+  residency/action.cpp
   residency/actions.cpp
   residency/array_copy.cpp
   residency/device_copy.cpp
   residency/host_code.cpp
+  residency/loan.cpp
+  residency/new_array.cpp
   residency/open_buffer.cpp
   residency/output.cpp
   residency/private_memory.cpp

@@ -203,6 +203,14 @@ void mark_reaches(Function& item, ArrayTags& tags) { ReachMarker(item, tags).run
 
 SmallVector<CallInst*> reaches_of(Function& item) { return calls_named(reach_function, item); }
 
+std::optional<std::uint64_t> array_mark_of(const CallInst& reach) {
+  std::int64_t offset = 0;
+  const auto* records =
+      dyn_cast<CallInst>(GetPointerBaseWithConstantOffset(reach.getOperand(0), offset, reach.getDataLayout()));
+  if (!records || records->getCalledOperand()->getName() != dry_run_arrays_function) return std::nullopt;
+  return offset / sizeof(detail::reached_bytes);
+}
+
 void drop_repeated_reaches(Function& item) {
   DominatorTree dominators(item);
   LoopInfo loops(dominators);

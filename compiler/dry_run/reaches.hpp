@@ -16,6 +16,9 @@ void drop_repeated_reaches(llvm::Function& item);
 // Each has three arguments: the array's detail::reached_bytes, the address and the length.
 llvm::SmallVector<llvm::CallInst*> reaches_of(llvm::Function& item);
 
+// Empty unless the note is sure to be for one of the kernel's parameters.
+std::optional<std::uint64_t> array_mark_of(const llvm::CallInst& reach);
+
 // Turns the notes into code.
 void lower_reaches(llvm::Function& item);
 

@@ -10,6 +10,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 namespace lambent::compiler {
 namespace {
@@ -38,10 +39,8 @@ class Slicer {
     remove_group_operations();
     remove_writes();
     item_.setMustProgress();
-    for (unsigned size = 0; size != item_.getInstructionCount();) {
-      size = item_.getInstructionCount();
-      passes_.run(item_, cutting_passes);
-    }
+    cut(item_);
+    note_arrays_without_slots();
     for (Instruction* instruction : to_vector(make_pointer_range(instructions(item_))))
       if (auto* call = dyn_cast<CallInst>(instruction)) lower(*call);
     ArrayTags::remove_from(item_);
@@ -52,6 +51,36 @@ class Slicer {
  private:
   // A bit for each kind of memory that an access may reach.
   enum Memory : unsigned { in_own = 1, in_arrays = 2, in_group = 4 };
+
+  void cut(Function& function) {
+    for (unsigned size = 0; size != function.getInstructionCount();) {
+      size = function.getInstructionCount();
+      passes_.run(function, cutting_passes);
+    }
+  }
+
+  // A launch that knows the other arrays' bounds needs only the slots, and those may outlast a change to the rest.
+  void note_arrays_without_slots() {
+    if (none_of(interface_.nested, [](const NestedArray& each) { return each.array.mark != 0; })) return;
+    auto holds_slots = [&](std::size_t number) {
+      return any_of(interface_.nested,
+                    [&](const NestedArray& each) { return each.array.object == std::int64_t(number); });
+    };
+    DenseSet<std::uint64_t> others;
+    for (auto [number, array] : enumerate(interface_.arrays))
+      if (!holds_slots(number)) others.insert(array.mark);
+
+    ValueToValueMapTy copies;
+    Function& part = *CloneFunction(&item_, copies);
+    for (CallInst* reach : reaches_of(part))
+      if (std::optional<std::uint64_t> mark = array_mark_of(*reach); mark && others.contains(*mark))
+        reach->eraseFromParent();
+    cut(part);
+    for (auto [number, array] : enumerate(interface_.arrays))
+      if (!holds_slots(number) && part.getArg(number)->use_empty())
+        array.further_access |= detail::access_leads_to_no_slots;
+    part.eraseFromParent();
+  }
 
   // They may still be compared, or chosen among others. These are apart, and no program's.
   void invent_local_addresses() {

@@ -15,7 +15,7 @@ bool gives_addresses(const auto& array) {
 }  // namespace
 
 std::optional<KeptDryRun> KeptDryRun::keep(std::shared_ptr<const DryRunResult> result, const Arguments& arguments,
-                                           const std::vector<bool>& is_proved, bool may_watch) {
+                                           const std::vector<bool>& is_proved, bool serves_only_slots, bool may_watch) {
   KeptDryRun kept;
   kept.firsts_.resize(result->arrays.size());
   kept.result = std::move(result);
@@ -33,7 +33,7 @@ std::optional<KeptDryRun> KeptDryRun::keep(std::shared_ptr<const DryRunResult> r
   for (std::size_t number = 0; number < arguments.arrays.size(); ++number) {
     const BoundArray& array = arguments.arrays[number];
     kept.firsts_[array.path->mark] = array.first;
-    if (!gives_addresses(array)) continue;
+    if (!gives_addresses(array) || (serves_only_slots && (array.access & access_leads_to_no_slots) != 0)) continue;
     kept.inputs_.push_back({array.range});
     const std::size_t bytes = array.range.size();
     // On `cpu`, a view's range leaves out what the kernel reads beyond it.

@@ -12,7 +12,7 @@ class KeptDryRun {
   // `is_proved` says of each array whether the next launch will know that it exists before it asks this. Empty if a
   // change could go unseen.
   static std::optional<KeptDryRun> keep(std::shared_ptr<const DryRunResult> result, const Arguments& arguments,
-                                        const std::vector<bool>& is_proved, bool may_watch);
+                                        const std::vector<bool>& is_proved, bool serves_only_slots, bool may_watch);
 
   KeptDryRun(KeptDryRun&&) = default;
   KeptDryRun& operator=(KeptDryRun&&) = default;

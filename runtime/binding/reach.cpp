@@ -6,6 +6,7 @@
 #include "binding/recent.hpp"
 #include "observe/log.hpp"
 #include "residency/host_code.hpp"
+#include "residency/new_array.hpp"
 #include "residency/private_memory.hpp"
 #include "support/failure.hpp"
 
@@ -34,7 +35,8 @@ struct Memory {
 
   Recent<std::vector<PatternReach>> patterns;
   Recent<KeptDryRun> dry_runs;
-  Recent<std::uint64_t> misses;  // for each kernel, since a dry run last served twice
+  Recent<std::uint64_t> misses;   // for each kernel, since a dry run last served twice
+  Recent<bool> spans_new_arrays;  // for a kernel's pointer, once a dry run has shown it: see new_array_of
 };
 
 // Another library may be loaded at the address of a descriptor.
@@ -57,9 +59,20 @@ bool is_worth_another_try(const dry_run_plan& plan) {
 
 bool covers(HostRange range, HostRange other) { return other.empty() || (!range.empty() && range.contains(other)); }
 
+bool leads_to_no_slots(const BoundArray& array) { return (array.access & access_leads_to_no_slots) != 0; }
+
 bool is_known_to_exist(HostRange range) {
   const OwnTable table;
-  return table && std::ranges::any_of(table->entries(), [&](const auto& entry) { return entry->vouches_for(range); });
+  return table && std::ranges::any_of(table->entries(), [&](const auto& entry) {
+           return entry->range.contains(range) && entry->vouches_for(range);
+         });
+}
+
+// The one that the pointer points to the start of. It may instead be the end of another array, or one of them less an
+// offset, and the kernel may use little of it. So it serves as bounds only after a dry run has shown otherwise.
+HostRange new_array_of(const BoundArray& array) {
+  const NewArray* found = array.path->kind == array_kind::pointer ? NewArray::starting_at(array.first) : nullptr;
+  return found != nullptr ? found->range : HostRange{};
 }
 
 [[noreturn]] void refuse_null(const char* name) {
@@ -145,12 +158,39 @@ void Reach::settle(std::size_t number, const PatternReach& reach) {
   if (!may_dangle && (!is_open || covers(array.range, possible))) return;
   const HostRange estimate = is_open ? array.range.hull(possible) : array.range;
   const HostRange declared = std::exchange(array.range, estimate);
-  if ((has_own_memory() || launch_.options.is_for_choice) && !has_found_slots() && is_known_to_exist(estimate)) {
+  if ((has_own_memory() || launch_.options.is_for_choice) && (!has_found_slots() || leads_to_no_slots(array)) &&
+      (is_known_to_exist(estimate) || bound_by_new_array(number, declared))) {
     counts_on_table_ = true;
     return;
   }
   array.is_estimate = true;
   doubts_.push_back({number, declared, estimate});
+}
+
+bool Reach::bound_by_new_array(std::size_t number, HostRange declared) {
+  BoundArray& array = arguments_.arrays[number];
+  const HostRange whole = new_array_of(array);
+  Memory* memory =
+      !whole.empty() && covers(whole, declared) && descriptor_.dry_run != nullptr ? Memory::own() : nullptr;
+  if (memory == nullptr) return false;
+  const std::uint64_t pointer[] = {identity_of(*descriptor_.dry_run), number};
+  const bool* spans = memory->spans_new_arrays.find(pointer);
+  if (spans == nullptr || !*spans) return false;
+  array.range = array.range.intersection(whole);
+  return true;
+}
+
+void Reach::compare_with_new_array(std::size_t number) const {
+  const BoundArray& array = arguments_.arrays[number];
+  const HostRange whole = new_array_of(array), reached = result_->arrays[array.path->mark];
+  Memory* memory = !whole.empty() && !reached.empty() ? Memory::own() : nullptr;
+  if (memory == nullptr) return;
+  const std::uint64_t pointer[] = {identity_of(*descriptor_.dry_run), number};
+  if (!whole.contains(reached)) {
+    memory->spans_new_arrays.add(pointer, false);
+  } else if (2 * reached.size() >= whole.size() && memory->spans_new_arrays.find(pointer) == nullptr) {
+    memory->spans_new_arrays.add(pointer, true);
+  }
 }
 
 // The host's threads need no bounds, but can run faster code if they have them.
@@ -187,8 +227,10 @@ bool Reach::reuse_dry_run() {
   const dry_run_plan& plan = *descriptor_.dry_run;
   add_launch_to_key(plan.values);
   key_.push_back(launch_.device.backend == backend::cuda && launch_.groups != nullptr ? 1 : 0);
+  key_.push_back(needs_only_slots() ? 1 : 0);
   for (std::size_t number = 0; number < arguments_.arrays.size(); ++number) {
     const BoundArray& array = arguments_.arrays[number];
+    if (needs_only_slots() && leads_to_no_slots(array)) continue;
     const auto is_inside = [&](const nested_path& path) { return path.parent == std::int64_t(number); };
     const bool place_matters = (array.access & (access_gives_addresses | access_is_compared)) != 0 ||
                                std::ranges::any_of(descriptor_.nested, is_inside);
@@ -208,7 +250,8 @@ bool Reach::reuse_dry_run() {
   result_ = kept->result;
   for (const Doubt& doubt : doubts_) take(doubt, kept->reached_in(arguments_.arrays[doubt.array]));
   for (BoundArray& array : arguments_.arrays) {
-    if (array.path->kind == array_kind::pointer && array.path->mark != 0)
+    if (array.path->kind == array_kind::pointer && array.path->mark != 0 &&
+        !(needs_only_slots() && leads_to_no_slots(array)))
       array.range = array.range.hull(kept->reached_in(array));
   }
   const std::uint64_t kernel[] = {identity_of(plan)};
@@ -338,6 +381,9 @@ bool Reach::confirm() {
     give_up();
     return false;
   }
+  for (const Doubt& doubt : doubts_) {
+    if (is_new_) compare_with_new_array(doubt.array);
+  }
   Memory* memory = is_new_ ? Memory::own() : nullptr;
   // A probe leaves out what this launch knows, and the next may not.
   const auto is_view_that_strays = [&](const BoundArray& array) { return array.is_view() && strays(array); };
@@ -351,8 +397,8 @@ bool Reach::confirm() {
   for (std::size_t number = 0; is_probed_ && number < is_proved.size(); ++number) {
     if (arguments_.arrays[number].range.size() >= smallest_resident_bytes) is_proved[number] = false;
   }
-  if (std::optional<KeptDryRun> kept =
-          KeptDryRun::keep(result_, arguments_, is_proved, may_keep_arrays_for(launch_.options.return_address)))
+  if (std::optional<KeptDryRun> kept = KeptDryRun::keep(result_, arguments_, is_proved, needs_only_slots(),
+                                                        may_keep_arrays_for(launch_.options.return_address)))
     memory->dry_runs.add(key_, std::move(*kept));
   return true;
 }

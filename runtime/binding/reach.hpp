@@ -43,9 +43,12 @@ class Reach {
   bool has_own_memory() const;
   bool strays(const BoundArray& array) const;
   bool has_found_slots() const;
+  bool needs_only_slots() const { return doubts_.empty(); }
   void add_launch_to_key(std::uint64_t values);
   void ask_patterns();
   void settle(std::size_t number, const PatternReach& reach);
+  bool bound_by_new_array(std::size_t number, HostRange declared);
+  void compare_with_new_array(std::size_t number) const;
   bool wants_dry_run();
   bool reuse_dry_run();
   void make_dry_run();

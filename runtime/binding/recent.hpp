@@ -32,7 +32,7 @@ class Recent {
 
  private:
   // More than the kernels of most programs' time steps.
-  static constexpr std::size_t most_items = 128;
+  static constexpr std::size_t most_items = 512;
 
   struct Item {
     std::vector<std::uint64_t> key;

@@ -24,8 +24,23 @@ float& last_gain_of(std::uint64_t identity) {
 
 }  // namespace
 
-Account::Account(HostRange range, std::uint64_t identity)
-    : Entry(range, ""), expected_seconds(last_gain_of(identity)), identity_(identity) {}
+Account::Account(Table& table, HostRange range, std::uint64_t identity, std::uint64_t site)
+    : Entry(range, "", Kind::account),
+      expected_seconds(last_gain_of(identity)),
+      is_scratch(table.scratch_sites.contains(site)),
+      table_(table),
+      identity_(identity),
+      site_(site) {}
+
+double Account::expected_seconds_for(std::uint64_t identity) { return last_gain_of(identity); }
+
+void Account::hand_back(const char*) { table_.scratch_sites.erase(site_); }
+
+Entry::Remains Account::forget(HostRange freed) {
+  if (!freed.contains(range) || has_been_fetched_) return Remains::unknown;
+  table_.scratch_sites.insert(site_);
+  return Remains::nothing;
+}
 
 Account* Account::find(const OwnTable& table, HostRange range) {
   if (!table) return nullptr;
@@ -53,6 +68,7 @@ double Account::seconds_of_host_uses() const {
 bool Account::is_ready(HostRange some, Use use) {
   const auto bytes = double(some.intersection(range).size());
   if (is_written_ && use != Use::overwrite) fetched_bytes_ += bytes;
+  has_been_fetched_ |= 2 * fetched_bytes_ > double(range.size());
   if (use != Use::read) outdated_bytes_ += bytes;
   return true;
 }

@@ -5,6 +5,7 @@
 #include "queue/handles.hpp"
 #include "residency/device_copy.hpp"
 #include "residency/host_code.hpp"
+#include "residency/new_array.hpp"
 #include "residency/private_memory.hpp"
 #include "support/failure.hpp"
 
@@ -36,7 +37,7 @@ constexpr int longest_loop = 32;
 std::pair<double, double> missing_shares(const OwnTable& table, const Queue& queue, HostRange range) {
   if (!table) return {1, 0};
   for (const std::shared_ptr<Entry>& entry : table->entries()) {
-    const auto* copy = entry->has_data() && entry->overlaps(range) ? dynamic_cast<DeviceCopy*>(entry.get()) : nullptr;
+    const auto* copy = entry->has_data() && entry->overlaps(range) ? DeviceCopy::from(*entry) : nullptr;
     if (copy == nullptr) continue;
     const auto bytes = double(range.size());
     const auto [on_device, on_host] = copy->missing_shares(range);
@@ -87,8 +88,11 @@ class Chooser {
       const auto seconds_for = [&](double share) {
         return seconds_to_copy(std::max(share - unused, 0.0) / (1 - unused) * operand.bytes);
       };
-      const double copies =
-          (operand.is_read ? seconds_for(on_device) : 0) + (operand.is_written ? seconds_for(1 - on_host) : 0);
+      Account* account = may_stay(operand) ? Account::find(table_, operand.range) : nullptr;
+      const bool is_scratch =
+          account != nullptr ? account->is_scratch : table_ && table_->scratch_sites.contains(site_of(operand));
+      const double copies = (operand.is_read && !is_blank(operand) ? seconds_for(on_device) : 0) +
+                            (operand.is_written && !is_scratch ? seconds_for(1 - on_host) : 0);
       if (operand.is_read) costs_.to_host += seconds_to_copy(std::min(on_host / (1 - unused), 1.0) * operand.bytes);
       if (operand.is_written)
         costs_.to_host += seconds_to_copy(std::min((1 - on_device) / (1 - unused), 1.0) * operand.bytes);
@@ -99,7 +103,7 @@ class Chooser {
       staying_bytes_ += operand.bytes;
       costs_.to_gpu += copies;
       prices_.back() = copies;
-      if (Account* account = Account::find(table_, operand.range)) {
+      if (account != nullptr) {
         has_old_arrays = true;
         account->price_seconds = 0;
         account->idle_launches = 0;
@@ -107,7 +111,7 @@ class Chooser {
         costs_.recurring += account->seconds_of_host_uses();
       } else {
         of_new_arrays += copies;
-        costs_.expected += Account(operand.range, identity_of(operand)).expected_seconds;
+        costs_.expected += Account::expected_seconds_for(identity_of(operand));
       }
     }
     for_each_account_in_use([&](Account& account) {
@@ -121,11 +125,18 @@ class Chooser {
     costs_.lost = std::max(costs_.lost - costs_.recurring, 0.0);
   }
 
-  std::uint64_t identity_of(const Operand& operand) const {
+  bool is_blank(const Operand& operand) const {
+    const NewArray* array = table_ && operand.is_written ? NewArray::around(operand.range) : nullptr;
+    return array != nullptr && array->is_blank();
+  }
+
+  std::uint64_t hash(const Operand& operand, std::uint64_t bytes) const {
     const std::uint64_t parts[] = {reinterpret_cast<std::uintptr_t>(work_.origin),
-                                   std::uint64_t(&operand - work_.operands.data()), operand.range.size()};
+                                   std::uint64_t(&operand - work_.operands.data()), bytes};
     return std::hash<std::string_view>{}({reinterpret_cast<const char*>(parts), sizeof parts});
   }
+  std::uint64_t identity_of(const Operand& operand) const { return hash(operand, operand.range.size()); }
+  std::uint64_t site_of(const Operand& operand) const { return hash(operand, 0); }
 
   void settle_accounts(bool is_cpu) {
     const double gain = costs_.on_cpu - costs_.on_gpu - costs_.recurring + (is_cpu ? costs_.to_host : 0);
@@ -137,7 +148,7 @@ class Chooser {
       if (!may_stay(operand)) continue;
       Account* account = Account::find(table_, operand.range);
       if (account == nullptr && costs_.on_cpu > costs_.on_gpu && !table_.open().is_full()) {
-        const auto opened = std::make_shared<Account>(operand.range, identity_of(operand));
+        const auto opened = std::make_shared<Account>(*table_, operand.range, identity_of(operand), site_of(operand));
         table_->add(opened);
         account = opened.get();
       }

@@ -74,7 +74,7 @@ std::shared_ptr<Arena> Arena::prepare_for(const HostRegions& regions, Queue& que
   std::shared_ptr<Arena> arena;
   if (may_stay && resident.table) {
     for (const std::shared_ptr<Entry>& entry : std::vector(resident.table->entries())) {
-      arena = std::dynamic_pointer_cast<Arena>(entry);
+      arena = entry->has_data() ? std::dynamic_pointer_cast<Arena>(entry) : nullptr;
       if (arena != nullptr && arena->is_on(*queue.accelerator) && arena->adapt_to(regions, resident)) break;
       arena = nullptr;
     }

@@ -22,6 +22,7 @@ class Arena final : public DeviceCopy {
 
   void end_launch() override;
   bool holds(HostRange some) const override;
+  bool vouches_for(HostRange some) const override { return holds(some); }
   bool may_share_object_with(std::uintptr_t address) const override;
   bool rewrites_raw_pointers() const override { return layout_.has_raw_pointers; }
   bool tracks_changes(HostRange) const override { return true; }

@@ -1,6 +1,7 @@
 #include "placement/resident_arrays.hpp"
 
 #include "residency/host_code.hpp"
+#include "residency/new_array.hpp"
 #include "residency/open_buffer.hpp"
 #include "support/scope_exit.hpp"
 
@@ -26,7 +27,8 @@ ResidentArrays::ResidentArrays(Queue& queue, const KernelCall& call, const Argum
       call_(call),
       arguments_(arguments),
       used_(call.scratch.vector<std::shared_ptr<DeviceCopy>>(0)),
-      writes_(call.scratch.vector<Write>(0)) {
+      writes_(call.scratch.vector<Write>(0)),
+      blank_arrays_(call.scratch.vector<HostRange>(0)) {
   if (!table) return;
   if (queue.device.backend == backend::host) {
     table->release_all("a kernel on host may use any array");
@@ -35,6 +37,7 @@ ResidentArrays::ResidentArrays(Queue& queue, const KernelCall& call, const Argum
   if (arguments.lacks_nested) table->release_all("a launch on cpu follows pointers that may lead to any array");
   keep_apart_from_buffers();
   keep_pointers_as_they_are();
+  if (queue.accelerator != nullptr) find_blank_arrays();
   if (std::ranges::any_of(table->entries(), [](const auto& entry) { return !entry->has_data(); }))
     arguments.for_each_written_host_part([&](HostRange part, const char*) { table->note_write(part); });
   if (queue.accelerator == nullptr) bring_to_host();
@@ -87,6 +90,13 @@ void ResidentArrays::bring_to_host() {
   }
 }
 
+void ResidentArrays::find_blank_arrays() {
+  for (const BoundArray& array : arguments_.arrays) {
+    const NewArray* whole = array.written() && !array.range.empty() ? NewArray::around(array.range) : nullptr;
+    if (whole != nullptr && whole->is_blank()) blank_arrays_.push_back(whole->range);
+  }
+}
+
 const char* ResidentArrays::obstacle() const {
   if (!keeps_arrays() || call_.return_address == nullptr) return "";
   if (table && table->is_full()) return "this thread has too many arrays there; join some";
@@ -97,8 +107,8 @@ const char* ResidentArrays::obstacle() const {
 std::shared_ptr<DeviceCopy> ResidentArrays::find(HostRange range) const {
   if (!table) return nullptr;
   for (const std::shared_ptr<Entry>& entry : table->entries()) {
-    auto copy = entry->range.contains(range) ? std::dynamic_pointer_cast<DeviceCopy>(entry) : nullptr;
-    if (copy != nullptr && copy->is_on(*queue_.accelerator) && copy->holds(range)) return copy;
+    DeviceCopy* copy = entry->range.contains(range) ? DeviceCopy::from(*entry) : nullptr;
+    if (copy != nullptr && copy->is_on(*queue_.accelerator) && copy->holds(range)) return {entry, copy};
   }
   return nullptr;
 }

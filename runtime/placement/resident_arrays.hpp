@@ -28,6 +28,8 @@ class ResidentArrays {
   // The same, but for the single arrays on this device. A larger copy can take those over there.
   void release_unless_growing(HostRange range, const char* cause);
   void take_over_smaller_copies(ArrayCopy& larger);
+  // Of the launch's arrays, the new ones that nothing had written before it.
+  std::span<const HostRange> blank_arrays() const { return blank_arrays_; }
 
   // It stays on the device until the launch's end at least.
   void use(const std::shared_ptr<DeviceCopy>& copy);
@@ -49,12 +51,14 @@ class ResidentArrays {
   void keep_apart_from_buffers();
   void keep_pointers_as_they_are();
   void bring_to_host();
+  void find_blank_arrays();
 
   Queue& queue_;
   const KernelCall& call_;
   const Arguments& arguments_;
   ScratchVector<std::shared_ptr<DeviceCopy>> used_;
   ScratchVector<Write> writes_;
+  ScratchVector<HostRange> blank_arrays_;
 };
 
 }  // namespace lambent::detail

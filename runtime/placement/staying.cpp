@@ -82,6 +82,9 @@ ScratchVector<NewCopy> plan_new_copies(const Queue& queue, const HostRegions& re
 void make_copies(std::span<const NewCopy> copies, Queue& queue, ResidentArrays& resident) {
   for (const auto& [range, name, earliest_start] : copies) {
     const auto copy = std::make_shared<ArrayCopy>(range, name, earliest_start, queue);
+    for (const HostRange blank : resident.blank_arrays()) {
+      if (blank.overlaps(range)) copy->note_blank(blank);
+    }
     resident.take_over_smaller_copies(*copy);
     resident.table.open().add(copy);
     resident.use(copy);

@@ -1,14 +1,10 @@
 #include "residency/actions.hpp"
 
-#include "observe/log.hpp"
 #include "residency/host_code.hpp"
+#include "residency/new_array.hpp"
 #include "residency/output.hpp"
 #include "residency/table.hpp"
 #include "support/failure.hpp"
-
-#include <malloc.h>
-
-#include <cerrno>
 
 namespace lambent::detail {
 namespace {
@@ -18,60 +14,40 @@ using enum host_action;
 // As many checks as one takes that must lock the table.
 constexpr std::size_t cost_of_a_search = 8;
 
-const char* cause_of(host_action action) {
-  switch (action) {
-    case read: return "the host reads it here; a kernel or an algorithm could do that in place";
-    case write:
-    case overwrite: return "the host writes it here; a kernel could do that in place";
-    case use_object: return "a library function is given its address";
-    case reallocate: return "realloc may move it";
-    case call:
-      return "the host calls code that may use any array; compile that with lambent-c++ -O2, or call it less often";
-    case leave:
-      return "the function returns to code that may use any array; compile the caller with lambent-c++ -O2 too";
-    case synchronize:
-      return "an atomic, a fence or assembly lets other threads use any array; do that less often, or make the atomic "
-             "relaxed";
-    case unwind: return "an exception is thrown";
-    case use_stdout:
-    case use_file:
-    case use_stream: return "the output may go to code that uses any array; print to a terminal or a file";
-    default: return "the host may be freeing it";
-  }
-}
-
-constexpr const char* too_many_checks =
-    "the host has done so much work since the last launch that watching it costs more than the copy";
-
-constexpr const char* giving_up =
-    "{}\nThe results of earlier launches are lost, so the program ends here. With LAMBENT_RESIDENT=off, the launch "
-    "that "
-    "fails throws an exception.";
-
-struct Action {
-  host_action kind;
-  const void* address;
-  HostRange range;
-
-  bool is_access() const { return kind <= overwrite; }
-  Use use() const { return kind == read ? Use::read : kind == write ? Use::write : Use::overwrite; }
-  bool concerns(const Entry& entry) const {
-    return kind == use_object || kind == delete_object ? entry.may_share_object_with(range.begin)
-                                                       : entry.overlaps(range);
-  }
-};
-
 bool is_watched(HostRange range, watched_addresses watched) {
   return range.overlaps({watched.first, watched.first + watched.count});
 }
 
+IdleGaps& gaps_for(Table& table, const Action& action) {
+  return action.kind == read ? table.idle_reads : table.idle_writes;
+}
+
+bool is_known_to_be_idle(Table& table, const Action& action) {
+  const auto side = action.kind == read ? &watch_state::reads : &watch_state::writes;
+  return gaps_for(table, action).hold(action.range, lambent_watched.*side, table.watched.*side);
+}
+
+// Notes the room between the entries around an access, unless it lies within one.
+void remember_gap(Table& table, const Action& action) {
+  HostRange gap{1, UINTPTR_MAX};
+  for (const std::shared_ptr<Entry>& entry : table.entries()) {
+    if (!entry->range.overlaps(gap) || (action.kind == read && !entry->is_ahead_of_host())) continue;
+    if (entry->range.overlaps(action.range)) return;
+    entry->range.end <= action.range.begin ? gap.begin = entry->range.end : gap.end = entry->range.begin;
+  }
+  gaps_for(table, action).add(gap);
+}
+
 // Whatever can be told with no allocation and no driver.
 bool needs_nothing(Table& table, const Action& action) {
+  if (action.is_access() && is_known_to_be_idle(table, action)) return true;
   switch (action.kind) {
     case call: return has_checks(action.address);
     case leave: return returns_to_checks(action.address);
     case wait: return table.unfinished.queue == nullptr;
+    case use_new_array: return action.address == nullptr || action.range.size() < smallest_resident_bytes;
     case synchronize:
+    case meet_team:
     case unwind:
     case use_stdout:
     case use_file:
@@ -79,19 +55,21 @@ bool needs_nothing(Table& table, const Action& action) {
     case use_object:
     case delete_object: break;
     default:
-      if (!is_watched(action.range, action.kind == read ? lambent_watched.reads : lambent_watched.writes)) return true;
+      if (!is_watched(action.range, action.kind == read ? table.watched.reads : table.watched.writes)) return true;
   }
   const CallSite site({});
   const std::lock_guard lock(table.mutex);
-  bool is_settled = true, is_idle = true;
+  bool is_settled = true, is_idle = true, is_visit = false;
   for (const std::shared_ptr<Entry>& entry : table.entries()) {
     if (!action.concerns(*entry)) continue;
     is_idle = false;
     if (!action.is_access()) return false;
     if (action.kind == read && !entry->is_ahead_of_host()) continue;
+    is_visit = true;
     if (entry->is_worn_out_by_visit() || !entry->is_ready(action.range, action.use())) is_settled = false;
   }
   if (is_idle) table.patience -= std::min(table.patience, cost_of_a_search);
+  if (!is_visit && action.is_access() && !action.range.empty()) remember_gap(table, action);
   return is_settled;
 }
 
@@ -123,11 +101,14 @@ void perform(Table& table, const Action& action) {
     case delete_bytes:
     case free: return table.forget(action.range);
     case delete_object:
+      if (const NewArray* array = NewArray::starting_at(action.range.begin))
+        return table.forget(HostRange(array->range));
       // An array that starts there lies in that object.
       table.discard_if([&](Entry& entry) { return entry.is_one_array() && entry.range.begin == action.range.begin; });
       [[fallthrough]];
     case use_object:
     case reallocate: return table.release_if(concerns, cause_of(action.kind));
+    case use_new_array: return NewArray::note(table, action.range);
     case wait: return table.finish();
     case use_stdout:
     case use_file:
@@ -138,32 +119,20 @@ void perform(Table& table, const Action& action) {
 
 // Without an action, brings all arrays back.
 [[gnu::noinline]] void carry_out(const Action* action) {
-  const int saved_errno = errno;
   const CallSite site(Table::own()->file, Table::own()->line);
-  // No handler may free memory, and there may be many containers to free.
-  if ((action == nullptr || action->kind != delete_bytes) && has_interrupted_foreign_code()) return;
-  // A device that has failed for good fails again.
-  for (const bool is_last_try : {false, true}) {
-    try {
-      const OwnTable table;
-      if (table) action != nullptr ? perform(*table, *action) : table->release_all(too_many_checks);
-      break;
-    } catch (const std::exception& failure) {
-      print_message(fmt::format(fmt::runtime(is_last_try ? giving_up : "warning: {}; trying again"), failure.what()));
-      if (is_last_try) std::terminate();
-    }
-  }
-  errno = saved_errno;
+  // No handler may allocate or free memory, and there may be many containers to free.
+  const bool uses_allocator =
+      action != nullptr && (action->kind == delete_bytes || action->kind == free || action->kind == use_new_array);
+  if (!uses_allocator && has_interrupted_foreign_code()) return;
+  insist_on([&] {
+    const OwnTable table;
+    if (table) action != nullptr ? perform(*table, *action) : table->release_all(too_many_checks);
+  });
 }
 
 }  // namespace
 
-void before_host_action(host_action kind, const void* address, std::uint64_t bytes, const char* file,
-                        std::uint32_t line) noexcept {
-  if (kind == use_string)
-    std::tie(kind, address) = std::pair(use_object, static_cast<const std::string*>(address)->data());
-  if (kind == free || kind == reallocate) bytes = malloc_usable_size(const_cast<void*>(address));
-  const Action action{kind, address, range_at(address, bytes)};
+void before_host_action(const Action& action, const char* file, std::uint32_t line) noexcept {
   Table& table = *Table::own();
   if (line != 0) std::tie(table.file, table.line) = std::tie(file, line);
   if (!needs_nothing(table, action)) return carry_out(&action);

@@ -107,6 +107,11 @@ void ArrayCopy::prepare(HostRange some, Use use, CopyReason reason) {
       fetch_flips(part, copies, reason);
       copies = on_host | on_device;
     }
+    if ((copies & blank) != 0 && (part.begin | part.end) % sizeof(std::uint32_t) == 0) {
+      queue().stream().zero(at(part.begin), part.size());
+      last_use_ = queue().mark();
+      directory_.note_written(copies = on_device, part);
+    }
     if ((copies & on_device) == 0) {
       // From the old bytes, so that the two agree even while another thread changes its own.
       const bool is_small = part.size() <= small_part_bytes;

@@ -17,6 +17,8 @@ class ArrayCopy final : public DeviceCopy {
       : DeviceCopy(range, name, range, queue), earliest_start_(earliest_start) {}
   ~ArrayCopy() override;
 
+  // The host has written nothing there since it allocated it, so zeros will do in place of an upload.
+  void note_blank(HostRange some) { directory_.note_current(blank, some.intersection(range)); }
   // Of one on the same device that lies within it, and that may then go without a copy.
   void take_over(ArrayCopy& smaller);
 
@@ -38,6 +40,7 @@ class ArrayCopy final : public DeviceCopy {
   static constexpr Copies old_on_host = 8, old_on_device = 16;
   // In place of the old bytes, the device has their exclusive or with the new.
   static constexpr Copies flips_on_device = 32;
+  static constexpr Copies blank = 64;
 
   static bool is_tracked(Copies copies) { return copies == on_device || (copies & (old_on_host | old_on_device)) != 0; }
 

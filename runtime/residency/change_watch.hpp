@@ -14,14 +14,14 @@ class ChangeWatch final : public Entry {
 
   // They are in order, and apart.
   explicit ChangeWatch(std::vector<Piece> pieces)
-      : Entry({pieces.front().range.begin, pieces.back().range.end}, ""), pieces_(std::move(pieces)) {
+      : Entry({pieces.front().range.begin, pieces.back().range.end}, "", Kind::change_watch),
+        pieces_(std::move(pieces)) {
     for (const Piece& piece : pieces_) bytes_ += piece.range.size();
   }
 
   // One that has left its table knows nothing either.
   bool has_seen_change = false;
 
-  bool has_data() const override { return false; }
   bool is_ahead_of_host() const override { return false; }
   bool may_share_object_with(std::uintptr_t address) const override {
     const auto next = first_ending_after(address);

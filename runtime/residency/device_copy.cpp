@@ -9,7 +9,11 @@
 namespace lambent::detail {
 
 DeviceCopy::DeviceCopy(HostRange range, const char* name, HostRange places, Queue& queue)
-    : Entry(range, name), places_(places), directory_(places), last_use_(queue.mark()), block_(take_block()) {}
+    : Entry(range, name, Kind::device_copy),
+      places_(places),
+      directory_(places),
+      last_use_(queue.mark()),
+      block_(take_block()) {}
 
 DeviceCopy::~DeviceCopy() {
   if (drivers_unloading()) return;

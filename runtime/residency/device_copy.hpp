@@ -17,6 +17,11 @@ class DeviceCopy : public Entry {
 
   std::uint64_t last_used = 0;  // by the clock of the device's pool
 
+  // Null if it is another kind of entry.
+  static DeviceCopy* from(Entry& entry) {
+    return entry.kind == Kind::device_copy ? static_cast<DeviceCopy*>(&entry) : nullptr;
+  }
+
   bool is_on(const Accelerator& device) const { return last_use_.queue->accelerator == &device; }
   virtual std::size_t device_bytes() const { return block_.bytes; }
   // Whether all of that lies in it, as it does on the host.

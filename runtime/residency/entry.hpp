@@ -10,6 +10,9 @@ class Entry : public Interface, public std::enable_shared_from_this<Entry> {
  public:
   const HostRange range;  // around all its bytes
   const std::string name;
+  // Every launch goes through all entries, so it must not take a call to pass over one.
+  enum class Kind { device_copy, open_buffer, account, change_watch, new_array };
+  const Kind kind;
 
   // By the host since the last launch that used it.
   std::size_t visits = 0;
@@ -38,16 +41,19 @@ class Entry : public Interface, public std::enable_shared_from_this<Entry> {
   // The bytes whose copying it may save.
   virtual std::size_t weight() const { return range.size(); }
   virtual bool is_one_array() const { return false; }
+  bool is_new_array() const { return kind == Kind::new_array; }
   // Whether those bytes are sure to be memory that the program may use.
   virtual bool vouches_for(HostRange /*some*/) const { return false; }
   virtual bool rewrites_raw_pointers() const { return false; }
   // By a kernel or by the runtime.
   virtual void note_write() {}
+  // Until the next launch, for one that only observes the host.
+  virtual void ignore_reads() {}
   // False for one that only observes the host.
-  virtual bool has_data() const { return true; }
+  bool has_data() const { return kind <= Kind::open_buffer; }
 
  protected:
-  Entry(HostRange range, std::string name) : range(range), name(std::move(name)) {}
+  Entry(HostRange range, std::string name, Kind kind) : range(range), name(std::move(name)), kind(kind) {}
 
   virtual bool has_bytes_in(HostRange /*some*/) const { return true; }
 };

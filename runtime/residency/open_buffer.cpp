@@ -13,7 +13,7 @@ constexpr std::size_t smallest_lazy_bytes = std::size_t{64} << 10;
 
 class OpenBuffer final : public Entry {
  public:
-  explicit OpenBuffer(Buffer& buffer) : Entry(buffer.range(), "a buffer"), buffer(buffer.share()) {}
+  explicit OpenBuffer(Buffer& buffer) : Entry(buffer.range(), "a buffer", Kind::open_buffer), buffer(buffer.share()) {}
 
   const std::shared_ptr<Buffer> buffer;
   Use allowed = Use::read;
@@ -70,8 +70,7 @@ bool open_lazily(Buffer& buffer, Use use, const void* return_address) {
 }
 
 Buffer* buffer_opened_by(const Entry& entry) {
-  const auto* open = dynamic_cast<const OpenBuffer*>(&entry);
-  return open != nullptr ? open->buffer.get() : nullptr;
+  return entry.kind == Entry::Kind::open_buffer ? static_cast<const OpenBuffer&>(entry).buffer.get() : nullptr;
 }
 
 bool keep_open_after_launch(Entry& entry, bool is_written) {

@@ -1,6 +1,6 @@
 #include "residency/private_memory.hpp"
 
-#include <lambent/detail/residency.hpp>
+#include "residency/new_array.hpp"
 
 #include <link.h>
 #include <pthread.h>
@@ -68,6 +68,7 @@ bool may_be_on_stack(HostRange range) {
 
 std::optional<std::uintptr_t> PrivateMemory::find_mapping(HostRange range) {
   if (may_be_on_stack(range)) return std::nullopt;
+  if (const NewArray* array = NewArray::around(range)) return array->range.begin;
   if (range.size() <= small_object_bytes) {
     if (globals_.empty()) globals_ = find_globals();
     if (std::ranges::any_of(globals_, [&](HostRange segment) { return segment.overlaps(range); })) return std::nullopt;

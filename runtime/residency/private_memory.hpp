@@ -3,13 +3,12 @@
 
 #include "support/host_range.hpp"
 
+#include <lambent/detail/residency.hpp>
+
 #include <optional>
 #include <vector>
 
 namespace lambent::detail {
-
-// Below this, the checks would cost more than the copies.
-inline constexpr std::size_t smallest_resident_bytes = std::size_t{16} << 10;
 
 // Also true of all memory while the thread runs on a stack of the program's own making.
 bool may_be_on_stack(HostRange range);

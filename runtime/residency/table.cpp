@@ -14,9 +14,8 @@ constinit thread_local lambent::detail::watch_state lambent_watched{};
 namespace lambent::detail {
 namespace {
 
-// A check that comes to the runtime takes about as long as it does to copy so many bytes there and back, and a copy
-// takes as long to start as so many checks.
-constexpr std::size_t bytes_per_check = 64, least_patience = 16384;
+// A check that comes to the runtime takes about as long as it does to copy so many bytes there and back.
+constexpr std::size_t bytes_per_check = 64;
 // Two threads that each hold their own table may both want room.
 constexpr std::chrono::milliseconds longest_wait_to_evict{100};
 
@@ -41,7 +40,7 @@ void list_idle_copies(const Accelerator& device, EvictionOrder& order) {
     const std::unique_lock lock(table->mutex, longest_wait_to_evict);
     if (!lock) continue;
     for (const std::shared_ptr<Entry>& entry : table->entries()) {
-      const auto* copy = dynamic_cast<DeviceCopy*>(entry.get());
+      const auto* copy = DeviceCopy::from(*entry);
       if (copy == nullptr || copy->pins != 0 || !copy->is_on(device)) continue;
       order.emplace(copy->last_used, [table, chosen = std::weak_ptr(entry), bytes = copy->device_bytes()] {
         const std::unique_lock again(table->mutex, longest_wait_to_evict);
@@ -158,7 +157,9 @@ void OwnTable::unlock() noexcept {
   }
   table_->first_address = writes.begin;
   table_->end_address = writes.end;
-  lambent_watched = {around(writes), around(reads)};
+  lambent_watched = table_->watched = {around(writes), around(reads)};
+  table_->idle_reads.clear();
+  table_->idle_writes.clear();
   if (!table_->entries_.empty()) return;
   // No results are left that a failure could spoil, and the queue's next call reports it.
   if (!drivers_unloading()) ignoring_errors([&] { table_->finish(); });

@@ -3,15 +3,20 @@
 #pragma once
 
 #include "residency/entry.hpp"
+#include "residency/idle_gaps.hpp"
 
 #include <lambent/detail/residency.hpp>
 
 #include <functional>
 #include <mutex>
+#include <unordered_set>
 
 extern "C" LAMBENT_API constinit thread_local lambent::detail::watch_state lambent_watched;
 
 namespace lambent::detail {
+
+// A copy takes as long to start as so many checks that come to the runtime.
+inline constexpr std::size_t least_patience = 16384;
 
 // Other threads only take entries out. They hold `mutex`, as its own thread does for all but the data from `unfinished`
 // on.
@@ -53,8 +58,16 @@ class Table {
 
   std::array<std::uintptr_t, 64> safe_returns{};  // a cache of those into code that has checks
 
+  // The places in the code whose last array was freed before the host had read it: see choice/account.hpp.
+  std::unordered_set<std::uint64_t> scratch_sites;
+
+  // As of the last unlocking. The thread's checks may have been told something else since.
+  watch_state watched{};
+  IdleGaps idle_reads, idle_writes;
+
  private:
   friend class OwnTable;
+  friend class Loan;
 
   static inline constinit thread_local Table* own_ = nullptr;
   std::vector<std::shared_ptr<Entry>> entries_;
@@ -93,7 +106,8 @@ void release_from_other_threads(std::span<const HostRange> ranges, const char* c
 
 // Before the runtime reads the user's memory itself.
 inline void fetch_for_runtime(const void* first, std::size_t bytes, const char* cause) {
-  const watched_addresses& watched = lambent_watched.reads;
+  if (Table::own() == nullptr) return;
+  const watched_addresses& watched = Table::own()->watched.reads;
   if (range_at(first, bytes).overlaps({watched.first, watched.first + watched.count}))
     OwnTable()->make_ready(range_at(first, bytes), Use::read, cause);
 }

@@ -1,6 +1,7 @@
 #include "host/residency/instrument.hpp"
 
 #include "host/residency/plan.hpp"
+#include "host/residency/teams.hpp"
 #include "host/residency/unwinding.hpp"
 
 #include <llvm/IR/InstIterator.h>
@@ -79,8 +80,9 @@ void add_checks(Function& function, Effects& effects, CheckEmitter& emitter) {
   hoist_checks(checks, watched, analyses, effects);
   const LoopBlocks hot = blocks_in_innermost_loops(analyses.loops);
   emitter.emit(checks,
-      is_copied ? blocks_in_loops(analyses.loops)
-                : copy_loops(checks, analyses, effects, std::bind_front(&CheckEmitter::is_watching, &emitter)), hot);
+               is_copied ? blocks_in_loops(analyses.loops)
+                         : copy_loops(checks, analyses, effects, std::bind_front(&CheckEmitter::is_watching, &emitter)),
+               hot);
   watch_unwinding(watched, may_launch, emitter);
 }
 
@@ -90,6 +92,7 @@ void instrument_for_residency(Module& host) {
   if (Triple triple(host.getTargetTriple()); triple.getArch() != Triple::x86_64 || triple.isX32()) return;
   TimeTraceScope timer("Lambent host checks");
   Effects effects(host);
+  lend_arrays_to_teams(host, effects);
   CheckEmitter emitter(host);
   for (Function* function : effects.functions) {
     mark(*function);

@@ -2,6 +2,7 @@
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 
 namespace lambent::compiler::residency {
@@ -30,7 +31,15 @@ constexpr NamedCalls c_functions[] = {
      " __cxa_allocate_exception __cxa_free_exception __cxa_throw __cxa_rethrow __cxa_begin_catch _exit tolower toupper "
      "isalnum isalpha isdigit isspace __ctype_b_loc __ctype_tolower_loc __ctype_toupper_loc lambent_buffer_retain"
      " lambent_buffer_release omp_get_level omp_get_max_threads omp_get_num_threads omp_get_thread_num omp_in_parallel"
-     " __kmpc_global_thread_num "},
+     " __kmpc_global_thread_num __kmpc_push_num_threads __kmpc_push_proc_bind "},
+    {CallKind::meets_team,
+     " __kmpc_barrier __kmpc_for_static_init_4 __kmpc_for_static_init_4u __kmpc_for_static_init_8"
+     " __kmpc_for_static_init_8u __kmpc_for_static_fini __kmpc_dispatch_init_4 __kmpc_dispatch_init_4u"
+     " __kmpc_dispatch_init_8 __kmpc_dispatch_init_8u __kmpc_dispatch_next_4 __kmpc_dispatch_next_4u"
+     " __kmpc_dispatch_next_8 __kmpc_dispatch_next_8u __kmpc_dispatch_deinit __kmpc_single __kmpc_end_single"
+     " __kmpc_master __kmpc_end_master __kmpc_masked __kmpc_end_masked __kmpc_reduce __kmpc_end_reduce"
+     " __kmpc_reduce_nowait __kmpc_end_reduce_nowait "},
+    {CallKind::launches, " lambent_lend_arrays lambent_reclaim_arrays "},
     {CallKind::allocates, " malloc calloc aligned_alloc "},
     {CallKind::waits, " clock clock_gettime getrusage gettimeofday time times timespec_get omp_get_wtime MPI_Wtime "},
     {CallKind::uses_objects,
@@ -186,6 +195,15 @@ CallKind KnownCalls::kind_of(const Function& callee) {
   return known->second;
 }
 
+Value* size_of_new_array(CallBase& call) {
+  StringRef name = call.getCalledFunction()->getName();
+  if (name.starts_with("_Znw")) return nullptr;  // one object, or the elements of a container, which knows their number
+  Value* bytes = call.getArgOperand(name == "aligned_alloc" ? 1 : 0);
+  if (name == "calloc") bytes = IRBuilder<>(&call).CreateMul(bytes, call.getArgOperand(1));
+  const auto* known = dyn_cast<ConstantInt>(bytes);
+  return known && known->getZExtValue() < detail::smallest_resident_bytes ? nullptr : bytes;
+}
+
 void add_checks_for(CallBase& call, CallKind kind, SmallVectorImpl<Check>& checks) {
   Value* first = call.arg_empty() ? nullptr : call.getArgOperand(0);
   Value* last = call.arg_empty() ? nullptr : call.getArgOperand(call.arg_size() - 1);
@@ -195,6 +213,7 @@ void add_checks_for(CallBase& call, CallKind kind, SmallVectorImpl<Check>& check
   };
   switch (kind) {
     case CallKind::foreign: return checks.push_back({Action::call});
+    case CallKind::meets_team: return checks.push_back({Action::meet_team});
     case CallKind::waits: checks.push_back({Action::wait}); return use_objects(call, nullptr, checks);
     case CallKind::uses_objects: return use_objects(call, nullptr, checks);
     case CallKind::uses_strings: {

@@ -13,7 +13,8 @@ enum class CallKind {
   foreign,  // but it calls nothing of the user's last, so no launch can return through it
   harmless,
   allocates,
-  launches,  // Lambent's own, which may leave arrays on a device
+  meets_team,  // OpenMP's
+  launches,    // Lambent's own, which may leave arrays on a device
   waits,
   uses_objects,  // that its arguments point to, and nothing else
   uses_strings,  // likewise, and the characters of those that are a std::string
@@ -35,6 +36,9 @@ class KnownCalls {
  private:
   llvm::DenseMap<const llvm::Function*, CallKind> known_;
 };
+
+// For a call that allocates. Null unless it makes an array that may be large enough to stay on a device.
+llvm::Value* size_of_new_array(llvm::CallBase& call);
 
 void add_checks_for(llvm::CallBase& call, CallKind kind, llvm::SmallVectorImpl<Check>& checks);
 

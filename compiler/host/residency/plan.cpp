@@ -69,15 +69,31 @@ class Planner {
         zone_ = ++zones_;
       } else if (effects_.allocates(instruction)) {
         new_memory_[&instruction] = zone_;
+        if (may_hold_arrays) announce(cast<CallBase>(instruction));
       }
     }
+  }
+
+  void announce(CallBase& allocation) {
+    const auto* invoke = dyn_cast<InvokeInst>(&allocation);
+    if (allocation.isMustTailCall() || (invoke && !invoke->getNormalDest()->getSinglePredecessor())) return;
+    Value* bytes = size_of_new_array(allocation);
+    if (!bytes) return;
+    add({Action::use_new_array, &allocation, 0, bytes}, **allocation.getInsertionPointAfterDef());
+    announced_.insert(&allocation);
+  }
+
+  bool concerns_only_new_memory(const Check& check) const {
+    if (check.action > Action::reallocate) return false;
+    const Value* object = getUnderlyingObject(check.address);
+    return new_memory_.lookup(object) == zone_ && (check.action == Action::read || !announced_.contains(object));
   }
 
   void add(Check check, Instruction& instruction) {
     check.before = &instruction;
     check.zone = zone_;
     check.place = users_place(instruction.getDebugLoc());
-    if (check.action <= Action::reallocate && new_memory_.lookup(getUnderlyingObject(check.address)) == zone_) return;
+    if (concerns_only_new_memory(check)) return;
     if (check.is_short_access()) {
       APInt offset(64, 0);
       check.address = check.address->stripAndAccumulateConstantOffsets(function_.getDataLayout(), offset,
@@ -118,6 +134,7 @@ class Planner {
   BlockSet launching_, after_launches_, may_hold_arrays_;
   unsigned zone_ = 0, zones_ = 0;
   DenseMap<const Value*, unsigned> new_memory_;  // with its zone
+  SmallPtrSet<const Value*, 8> announced_;       // to the runtime, which must then see it written and freed
   DenseMap<std::pair<unsigned, const Value*>, SmallVector<std::size_t, 2>> by_address_;
   Checks checks_;
 };

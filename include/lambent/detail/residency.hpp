@@ -17,6 +17,9 @@ struct watched_addresses {
 
 inline constexpr std::uint64_t short_access_bytes = 256;
 
+// Below this, the checks would cost more than the copies.
+inline constexpr std::uint64_t smallest_resident_bytes = 16 << 10;
+
 // A global of up to this size never stays on a device, and nor does a local of any size, so neither needs checks.
 inline constexpr std::uint64_t small_object_bytes = 64 << 10;
 
@@ -43,9 +46,11 @@ enum class host_action : std::uint32_t {
   unwind,
   wait,  // read a clock, or show in another way how far the program has come
   use_stdout,
-  use_file,    // print to a FILE
-  use_stream,  // print to a std::ostream
-  use_string,  // the characters of the std::string at the address
+  use_file,       // print to a FILE
+  use_stream,     // print to a std::ostream
+  use_string,     // the characters of the std::string at the address
+  use_new_array,  // that has just been allocated there
+  meet_team,      // share out work with the other threads of its OpenMP team, or wait for them
 };
 
 inline constexpr std::uint32_t action_bits = 5;
