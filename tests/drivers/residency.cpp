@@ -200,6 +200,19 @@ TEST(TheChoice, MovesAllTheLaunchesOfALoopTogether) {
   });
 }
 
+TEST(TheChoice, ExpectsNoCopiesOfAStepsScratchArrays) {
+  expect_choices("[cg]{16}g{24}", [] {
+    std::vector<int> cells(large);
+    for (int step = 0; step < 20; ++step) {
+      int* next = new int[large];
+      lm::parallel_for(large, [&](int i) { next[i] = cells[i] + 1; });
+      lm::parallel_for(large, [&](int i) { cells[i] = next[i]; });
+      delete[] next;
+    }
+    EXPECT_EQ(cells.back(), 20);
+  });
+}
+
 TEST(TheChoice, StaysOnCpuIfTheArraysCouldNotStayOnTheGpu) {
   expect_choices("c{20}", [] { add_often(large, 20, [](std::vector<int>&) { getppid(); }); });
   expect_choices("c{20}", [] {

@@ -80,6 +80,103 @@ TEST_F(Threads, LocksAndOrderHoldBesideResidentArrays) {
   EXPECT_THAT(order, testing::ElementsAre(2, 3, 4, 5, 2, 3, 4, 5, 6, 3));
 }
 
+// Kernels update `far` and `near`, and between them threads use only `near`.
+class BesideKernels : public OpenMp {
+ protected:
+  void step_with(auto threads_work) {
+    std::vector<int> far(std::size_t{16} * n);
+    const std::uint64_t before = copied();
+    for (int step = 1; step <= steps; ++step) {
+#pragma omp parallel for
+      for (int& each : far) ++each;
+#pragma omp parallel for
+      for (int i = 0; i < n; ++i) near[i] += i;
+      threads_work(step);
+    }
+    far_copies = double(copied() - before) / double(far.size() * sizeof(int));
+    EXPECT_THAT(far, testing::Each(steps));
+  }
+
+  static std::uint64_t copied() {
+    const lm::queue_stats stats = lm::default_queue().stats();
+    return stats.bytes_to_device + stats.bytes_to_host;
+  }
+
+  const int steps = 4;
+  std::vector<int> near = std::vector<int>(n);
+  double far_copies = 0;
+};
+
+TEST_F(BesideKernels, ThreadsFetchOnlyWhatTheyRead) {
+  long sums[threads] = {};
+  step_with([&](int) {
+#pragma omp parallel
+    {
+      long sum = 0;
+#pragma omp for schedule(dynamic, 100)
+      for (int i = 0; i < n; ++i) sum += near[in[i]];
+      sums[omp_get_thread_num()] += sum;
+    }
+  });
+  EXPECT_LT(far_copies, is_simulated ? 2 : 1.5);
+  EXPECT_EQ(std::accumulate(sums, sums + threads, 0L), 10L * n * (n - 1) / 2);
+}
+
+TEST_F(BesideKernels, KernelsSeeWhatThreadsWrite) {
+  int last = 0;
+  step_with([&](int) {
+#pragma omp parallel reduction(max : last)
+    {
+#pragma omp for
+      for (int i = 0; i < n; ++i) near[i] += omp_get_num_threads();
+      last = near[n - 1 - omp_get_thread_num()];
+    }
+  });
+  EXPECT_LT(far_copies, is_simulated ? 2 : 1.8);
+  EXPECT_EQ(last, steps * (n - 1 + threads));
+  for (int i = 0; i < n; ++i) ASSERT_EQ(near[i], steps * (i + threads));
+}
+
+TEST_F(BesideKernels, ThreadsThatWorkLongOrSynchroniseStayRight) {
+  std::atomic<long> total = 0;
+  step_with([&](int step) {
+#pragma omp parallel
+    {
+      long sum = 0;
+      for (int turn = 0; turn < 20 * n; ++turn) sum += near[in[(turn + omp_get_thread_num()) % n]] > 0 ? 1 : 0;
+      total.fetch_add(sum, step % 2 == 0 ? std::memory_order_relaxed : std::memory_order_seq_cst);
+    }
+  });
+  EXPECT_EQ(total, 20L * (n - 1) * threads * steps);
+}
+
+TEST_F(BesideKernels, ThreadsMayFreeAResidentArray) {
+  int seen[2] = {};
+  for (int& each : seen) {
+    int* const cells = new int[n]{7};
+#pragma omp parallel for
+    for (int i = 0; i < n; ++i) cells[i] += 1;
+#pragma omp parallel
+    if (omp_get_thread_num() == 1) {
+      each = cells[0];
+      delete[] cells;
+    }
+  }
+  EXPECT_THAT(seen, testing::Each(8));
+}
+
+TEST_F(Threads, ABarrierShowsOneThreadsLaunchToTheOthers) {
+  int seen = 0;
+#pragma omp parallel
+  {
+    if (own_number() == 0) lm::parallel_for(n, [&](int i) { out[i] = i; });
+#pragma omp barrier
+    if (own_number() == 1) seen = out[n - 1];
+#pragma omp barrier
+  }
+  EXPECT_EQ(seen, n - 1);
+}
+
 TEST_F(Threads, ASpinLockStays) {
   std::atomic<int> is_held = 0;
 #pragma omp parallel for

@@ -1,5 +1,5 @@
 set(sources arrays.cpp standard_types.cpp tables.cpp)
-lambent_add_device_test(pointers_test SOURCES ${sources} repeated.cpp)
+lambent_add_device_test(pointers_test SOURCES ${sources} repeated.cpp scratch.cpp)
 lambent_register_on_fake_devices(pointers_test)
 lambent_add_device_test(pointers_unoptimized SOURCES ${sources} OPTIONS -O0 -g)
 

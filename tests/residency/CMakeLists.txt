@@ -18,6 +18,7 @@ function(add_residency_test name)
 endfunction()
 
 add_residency_test(residency_test staying.cpp)
+lambent_add_device_test(own_allocator_test SOURCES with_own_allocator.cpp own_allocator.cpp)
 
 add_library(host_program_support STATIC host_programs.cpp)
 target_compile_options(host_program_support PRIVATE -O1)

@@ -67,6 +67,10 @@ ALLOCATIONS = [
     "change($Q, 1, s.allocated, s.a, $K);"
     " s.allocated = {static_cast<u32*>(std::realloc(s.allocated.data(), 4 * span_count + 40 * $N)), span_count};",
     "change($Q, 1, s.newed, s.a, $K); delete[] s.newed.data(); s.newed = {new u32[span_count](), span_count};",
+    "{ $L const Numbers t(static_cast<u32*>(std::calloc(span_count, 4)), span_count); if ($2) t[$I] = $K;"
+    " change($Q, $8, t, Numbers($X), $K); $S change($Q, $8, Numbers($X), t, $K); s.see(t[$I]); std::free(t.data()); }",
+    "{ $L const Numbers t(new u32[span_count], span_count); for (u32& each : t) each = $K + s.seen++;"
+    " change($Q, $8, t.subspan($I / 8), Numbers($X), $K); s.see(t[$I]); delete[] t.data(); }",
     "s.pool.deallocate(s.pooled.data(), 4 * span_count);"
     " s.pooled = {static_cast<u32*>(s.pool.allocate(4 * span_count)), span_count}; std::ranges::fill(s.pooled, $K);",
     "s.rows[$R].swap(s.rows[$R]);",
