@@ -50,7 +50,7 @@ PROGRAMS = {
     ),
     "minibude": Program(
         "*-bude",
-        ["-DPPWI=1,4,64"],
+        ["-DPPWI=1,4,16,64"],
         {"openmp": ["-DMODEL=omp"], "stdpar": ["-DMODEL=std-indices"], "cuda": ["-DMODEL=cuda"]},
         ["data/bm1", "data/bm2"],
         bude_arguments,

@@ -6,13 +6,14 @@
 namespace lambent::detail {
 
 // Within the runtime, this comes from a signal handler or a replaced allocator, and the table may be half changed.
-extern "C" LAMBENT_API void lambent_host_check(const void* address, std::uint64_t bytes, std::uint32_t what,
-                                               const char* file) noexcept {
+extern "C" LAMBENT_API readable_bytes lambent_host_check(const void* address, std::uint64_t bytes, std::uint32_t what,
+                                                         const char* file) noexcept {
   const bool has_table = Table::own() != nullptr;
-  if ((!has_table && !Loan::is_borrowed()) || CallSite::is_open()) return;
+  if ((!has_table && !Loan::is_borrowed()) || CallSite::is_open()) return {};
   const Action action(static_cast<host_action>(what % (1 << action_bits)), address, bytes);
-  has_table ? before_host_action(action, file, what >> action_bits)
-            : Loan::before_host_action(action, file, what >> action_bits);
+  const HostRange idle = has_table ? before_host_action(action, file, what >> action_bits)
+                                   : Loan::before_host_action(action, file, what >> action_bits);
+  return {idle.begin, idle.size()};
 }
 
 // These stand around an OpenMP region. The loan is null if there is nothing to lend.

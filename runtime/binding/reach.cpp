@@ -62,10 +62,7 @@ bool covers(HostRange range, HostRange other) { return other.empty() || (!range.
 bool leads_to_no_slots(const BoundArray& array) { return (array.access & access_leads_to_no_slots) != 0; }
 
 bool is_known_to_exist(HostRange range) {
-  const OwnTable table;
-  return table && std::ranges::any_of(table->entries(), [&](const auto& entry) {
-           return entry->range.contains(range) && entry->vouches_for(range);
-         });
+  return find_own_entry(range, [&](Entry& entry) { return entry.vouches_for(range); }) != nullptr;
 }
 
 // The one that the pointer points to the start of. It may instead be the end of another array, or one of them less an

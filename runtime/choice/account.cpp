@@ -44,10 +44,7 @@ Entry::Remains Account::forget(HostRange freed) {
 
 Account* Account::find(const OwnTable& table, HostRange range) {
   if (!table) return nullptr;
-  const auto found = std::ranges::find_if(table->entries(), [&](const std::shared_ptr<Entry>& entry) {
-    return entry->overlaps(range) && from(*entry) != nullptr;
-  });
-  return found != table->entries().end() ? static_cast<Account*>(found->get()) : nullptr;
+  return static_cast<Account*>(table->find(range, [](Entry& entry) { return from(entry) != nullptr; }));
 }
 
 void Account::add(double gain, bool runs_on_cpu, bool writes) {

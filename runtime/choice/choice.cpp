@@ -35,16 +35,12 @@ constexpr int longest_loop = 32;
 
 // Of its bytes, on the device and on the host.
 std::pair<double, double> missing_shares(const OwnTable& table, const Queue& queue, HostRange range) {
-  if (!table) return {1, 0};
-  for (const std::shared_ptr<Entry>& entry : table->entries()) {
-    const auto* copy = entry->has_data() && entry->overlaps(range) ? DeviceCopy::from(*entry) : nullptr;
-    if (copy == nullptr) continue;
-    const auto bytes = double(range.size());
-    const auto [on_device, on_host] = copy->missing_shares(range);
-    const double inside = double(range.intersection(copy->range).size()) / bytes;
-    return {copy->is_on(*queue.accelerator) ? 1 - inside * (1 - on_device) : 1, inside * on_host};
-  }
-  return {1, 0};
+  const auto is_copy = [&](Entry& entry) { return DeviceCopy::from(entry) != nullptr && entry.overlaps(range); };
+  const auto* copy = table ? static_cast<DeviceCopy*>(table->find(range, is_copy)) : nullptr;
+  if (copy == nullptr) return {1, 0};
+  const auto [on_device, on_host] = copy->missing_shares(range);
+  const double inside = double(range.intersection(copy->range).size()) / double(range.size());
+  return {copy->is_on(*queue.accelerator) ? 1 - inside * (1 - on_device) : 1, inside * on_host};
 }
 
 class Chooser {

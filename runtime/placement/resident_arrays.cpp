@@ -45,6 +45,7 @@ ResidentArrays::ResidentArrays(Queue& queue, const KernelCall& call, const Argum
 
 // A span may lie in a buffer's elements on the host.
 void ResidentArrays::keep_apart_from_buffers() {
+  if (!table->has_open_buffers() && std::ranges::none_of(arguments_.arrays, &BoundArray::buffer)) return;
   table->release_if(
       [&](Entry& entry) {
         const bool is_buffer = buffer_opened_by(entry) != nullptr;
@@ -61,10 +62,14 @@ void ResidentArrays::keep_apart_from_buffers() {
 
 // In an arena, the pointers that an earlier kernel has followed are offsets.
 void ResidentArrays::keep_pointers_as_they_are() {
+  const auto copies_addresses = [](const auto& array) { return (array.path->access & access_copies_addresses) != 0; };
+  if (std::ranges::none_of(arguments_.arrays, copies_addresses) &&
+      std::ranges::none_of(arguments_.nested, copies_addresses))
+    return;
   table->release_if(
       [&](Entry& entry) {
         const auto copies_from_it = [&](const auto& array) {
-          return (array.path->access & access_copies_addresses) != 0 && entry.overlaps(array.range);
+          return copies_addresses(array) && entry.overlaps(array.range);
         };
         return queue_.accelerator != nullptr && entry.rewrites_raw_pointers() &&
                (std::ranges::any_of(arguments_.arrays, copies_from_it) ||
@@ -106,11 +111,11 @@ const char* ResidentArrays::obstacle() const {
 
 std::shared_ptr<DeviceCopy> ResidentArrays::find(HostRange range) const {
   if (!table) return nullptr;
-  for (const std::shared_ptr<Entry>& entry : table->entries()) {
-    DeviceCopy* copy = entry->range.contains(range) ? DeviceCopy::from(*entry) : nullptr;
-    if (copy != nullptr && copy->is_on(*queue_.accelerator) && copy->holds(range)) return {entry, copy};
-  }
-  return nullptr;
+  Entry* found = table->find(range, [&](Entry& entry) {
+    const DeviceCopy* copy = entry.range.contains(range) ? DeviceCopy::from(entry) : nullptr;
+    return copy != nullptr && copy->is_on(*queue_.accelerator) && copy->holds(range);
+  });
+  return found != nullptr ? std::static_pointer_cast<DeviceCopy>(found->shared_from_this()) : nullptr;
 }
 
 HostRange ResidentArrays::hull_with_arrays(HostRange range) const {
@@ -172,15 +177,16 @@ void ResidentArrays::record(const Mark& launch) {
   for (const auto& [copy, range, stores] : writes_) copy->record_write(range, stores);
   writes_.clear();
   if (!table) return;
-  table->discard_if([&](Entry& entry) {
-    const Buffer* open = buffer_opened_by(entry);
-    bool is_used = false, is_written = false;
-    for (const BoundArray& array : arguments_.arrays) {
-      is_used |= open != nullptr && array.buffer == open && array.used();
-      is_written |= array.buffer == open && array.written();
-    }
-    return is_used && !keep_open_after_launch(entry, is_written);
-  });
+  if (table->has_open_buffers())
+    table->discard_if([&](Entry& entry) {
+      const Buffer* open = buffer_opened_by(entry);
+      bool is_used = false, is_written = false;
+      for (const BoundArray& array : arguments_.arrays) {
+        is_used |= open != nullptr && array.buffer == open && array.used();
+        is_written |= array.buffer == open && array.written();
+      }
+      return is_used && !keep_open_after_launch(entry, is_written);
+    });
   table.note_use();
   if (used_.empty()) return;
   const Mark earlier = std::exchange(table->unfinished, launch);

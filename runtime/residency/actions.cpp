@@ -22,25 +22,23 @@ IdleGaps& gaps_for(Table& table, const Action& action) {
   return action.kind == read ? table.idle_reads : table.idle_writes;
 }
 
-bool is_known_to_be_idle(Table& table, const Action& action) {
-  const auto side = action.kind == read ? &watch_state::reads : &watch_state::writes;
-  return gaps_for(table, action).hold(action.range, lambent_watched.*side, table.watched.*side);
-}
-
-// Notes the room between the entries around an access, unless it lies within one.
+// Notes the stretch around an access that needs no checks, if there is one.
 void remember_gap(Table& table, const Action& action) {
   HostRange gap{1, UINTPTR_MAX};
   for (const std::shared_ptr<Entry>& entry : table.entries()) {
     if (!entry->range.overlaps(gap) || (action.kind == read && !entry->is_ahead_of_host())) continue;
-    if (entry->range.overlaps(action.range)) return;
-    entry->range.end <= action.range.begin ? gap.begin = entry->range.end : gap.end = entry->range.begin;
+    if (entry->range.overlaps(action.range)) {
+      gap = action.kind == read ? gap.intersection(entry->lately_fetched()) : HostRange{};
+      if (!gap.contains(action.range)) return;
+    } else {
+      entry->range.end <= action.range.begin ? gap.begin = entry->range.end : gap.end = entry->range.begin;
+    }
   }
   gaps_for(table, action).add(gap);
 }
 
 // Whatever can be told with no allocation and no driver.
 bool needs_nothing(Table& table, const Action& action) {
-  if (action.is_access() && is_known_to_be_idle(table, action)) return true;
   switch (action.kind) {
     case call: return has_checks(action.address);
     case leave: return returns_to_checks(action.address);
@@ -55,21 +53,26 @@ bool needs_nothing(Table& table, const Action& action) {
     case use_object:
     case delete_object: break;
     default:
-      if (!is_watched(action.range, action.kind == read ? table.watched.reads : table.watched.writes)) return true;
+      if (!is_watched(action.range, action.kind == read ? lambent_watched.reads : lambent_watched.writes)) return true;
   }
   const CallSite site({});
   const std::lock_guard lock(table.mutex);
-  bool is_settled = true, is_idle = true, is_visit = false;
-  for (const std::shared_ptr<Entry>& entry : table.entries()) {
-    if (!action.concerns(*entry)) continue;
+  bool is_settled = true, is_idle = true, may_be_in_gap = !action.range.empty();
+  const auto visit = [&](Entry& entry) {
+    if (!action.concerns(entry)) return false;
     is_idle = false;
-    if (!action.is_access()) return false;
-    if (action.kind == read && !entry->is_ahead_of_host()) continue;
-    is_visit = true;
-    if (entry->is_worn_out_by_visit() || !entry->is_ready(action.range, action.use())) is_settled = false;
-  }
+    if (!action.is_access()) return true;
+    if (action.kind == read && !entry.is_ahead_of_host()) return false;
+    if (entry.is_worn_out_by_visit() || !entry.is_ready(action.range, action.use())) is_settled = false;
+    may_be_in_gap = may_be_in_gap && action.kind == read && entry.lately_fetched().contains(action.range);
+    return false;
+  };
+  // An object may begin anywhere below its arrays.
+  const bool is_about_object = action.kind == use_object || action.kind == delete_object;
+  if (table.find(is_about_object ? HostRange{action.range.begin, UINTPTR_MAX} : action.range, visit) != nullptr)
+    return false;
   if (is_idle) table.patience -= std::min(table.patience, cost_of_a_search);
-  if (!is_visit && action.is_access() && !action.range.empty()) remember_gap(table, action);
+  if (may_be_in_gap && action.is_access()) remember_gap(table, action);
   return is_settled;
 }
 
@@ -132,12 +135,14 @@ void perform(Table& table, const Action& action) {
 
 }  // namespace
 
-void before_host_action(const Action& action, const char* file, std::uint32_t line) noexcept {
+HostRange before_host_action(const Action& action, const char* file, std::uint32_t line) noexcept {
   Table& table = *Table::own();
   if (line != 0) std::tie(table.file, table.line) = std::tie(file, line);
-  if (!needs_nothing(table, action)) return carry_out(&action);
-  if (table.patience == 0) return carry_out(nullptr);
+  const HostRange gap = action.is_access() ? gaps_for(table, action).around(action.range) : HostRange{};
+  if (gap.empty() && !needs_nothing(table, action)) return carry_out(&action), gap;
+  if (table.patience == 0) return carry_out(nullptr), gap;
   --table.patience;
+  return gap;
 }
 
 void before_calling(const void* function) {

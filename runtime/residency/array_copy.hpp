@@ -26,6 +26,10 @@ class ArrayCopy final : public DeviceCopy {
   bool may_share_object_with(std::uintptr_t address) const override {
     return address >= earliest_start_ && address < range.end;
   }
+  HostRange lately_fetched() const override {
+    const HostRange last = look_ahead_.last_in(range);
+    return !last.empty() && directory_.is_current(on_host, last) ? last : HostRange{};
+  }
   bool is_one_array() const override { return true; }
   bool vouches_for(HostRange some) const override;
   void note_array(HostRange array) override;

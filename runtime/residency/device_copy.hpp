@@ -84,11 +84,11 @@ class DeviceCopy : public Entry {
   const HostRange places_;
   RangeDirectory directory_;
   Mark last_use_;
+  LookAhead look_ahead_;
 
  private:
   Block block_;
   Mark uploaded_;  // until then, host memory is being read
-  LookAhead look_ahead_;
 };
 
 }  // namespace lambent::detail

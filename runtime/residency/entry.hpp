@@ -30,6 +30,8 @@ class Entry : public Interface, public std::enable_shared_from_this<Entry> {
 
   // Whether the host may use its bytes within `some` as they are. It allocates nothing, so a signal handler may ask.
   virtual bool is_ready(HostRange some, Use use) = 0;
+  // Some of its bytes that the host may read, and is likely to.
+  virtual HostRange lately_fetched() const { return {}; }
   virtual void make_ready(HostRange some, Use use, const char* cause) = 0;
   // Before it leaves its table. Afterwards the host may do anything with its bytes.
   virtual void hand_back(const char* cause) = 0;

@@ -46,8 +46,8 @@ Loan::~Loan() {
 }
 
 void Loan::borrow() {
-  borrower_ = new Borrower{*this, patience_, table_.watched};
-  lambent_watched = table_.watched;
+  borrower_ = new Borrower{*this, patience_};
+  lambent_watched = watched_;
 }
 
 void Loan::end_borrowing() {
@@ -60,11 +60,13 @@ void Loan::end_borrowing() {
   }
 }
 
-void Loan::before_host_action(const Action& action, const char* file, std::uint32_t line) noexcept {
-  Borrower& borrower = *borrower_;
-  if (borrower.patience == 0 || !borrower.loan.needs_nothing(action))
-    return borrower.loan.carry_out(action, file, line);
-  --borrower.patience;
+HostRange Loan::before_host_action(const Action& action, const char* file, std::uint32_t line) noexcept {
+  Loan& loan = borrower_->loan;
+  const HostRange gap = action.is_access() ? loan.settled_around(action) : HostRange{};
+  if (borrower_->patience == 0 || (gap.empty() && !loan.needs_nothing(action)))
+    return loan.carry_out(action, file, line), gap;
+  --borrower_->patience;
+  return gap;
 }
 
 bool Loan::needs_nothing(const Action& action) {
@@ -75,7 +77,7 @@ bool Loan::needs_nothing(const Action& action) {
     case overwrite:
     case delete_bytes:
     case free:
-    case reallocate: return is_settled(action);
+    case reallocate: return !settled_around(action).empty();
     case call: return has_checks(action.address);
     case use_new_array:
     case meet_team: return true;
@@ -83,14 +85,13 @@ bool Loan::needs_nothing(const Action& action) {
   }
 }
 
-bool Loan::is_settled(const Action& action) {
+HostRange Loan::settled_around(const Action& action) {
   const bool reads = action.kind == host_action::read;
-  const auto side = reads ? &watch_state::reads : &watch_state::writes;
   IdleGaps& gaps = reads ? borrower_->idle_reads : borrower_->idle_writes;
-  if (gaps.hold(action.range, lambent_watched.*side, borrower_->watched.*side)) return true;
+  if (const HostRange known = gaps.around(action.range); !known.empty()) return known;
   const HostRange gap = (reads ? unread_ : all_).settled_around(action.range);
   if (!gap.empty()) gaps.add(gap);
-  return !gap.empty();
+  return gap;
 }
 
 [[gnu::noinline]] void Loan::carry_out(const Action& action, const char* file, std::uint32_t line) {
@@ -107,11 +108,10 @@ bool Loan::is_settled(const Action& action) {
 
 // Most checks are for reads, and those end once the host has everything. The devices may keep their copies then.
 void Loan::lose_patience() {
-  if (borrower_->watched.reads.count == 0) return table_.release_all(too_many_checks);
+  if (lambent_watched.reads.count == 0) return table_.release_all(too_many_checks);
   table_.make_ready({1, UINTPTR_MAX}, Use::read, too_many_checks);
   for (const std::shared_ptr<Entry>& entry : table_.entries()) entry->ignore_reads();
-  lambent_watched.reads = borrower_->watched.reads = {};
-  borrower_->idle_reads.clear();
+  lambent_watched.reads = {};
   borrower_->patience = least_patience;
 }
 

@@ -19,7 +19,7 @@ class Loan {
   void borrow();
   static void end_borrowing();
   static bool is_borrowed() { return borrower_ != nullptr; }
-  static void before_host_action(const Action& action, const char* file, std::uint32_t line) noexcept;
+  static HostRange before_host_action(const Action& action, const char* file, std::uint32_t line) noexcept;
 
  private:
   // The ranges of some entries, which threads search with no lock. They are in order, and apart.
@@ -43,12 +43,11 @@ class Loan {
   struct Borrower {
     Loan& loan;
     std::size_t patience;
-    watch_state watched;
     IdleGaps idle_reads = {}, idle_writes = {};
   };
 
   bool needs_nothing(const Action& action);
-  bool is_settled(const Action& action);
+  HostRange settled_around(const Action& action);
   void carry_out(const Action& action, const char* file, std::uint32_t line);
   void lose_patience();
   void perform(const Action& action);
@@ -58,6 +57,7 @@ class Loan {
   static inline constinit thread_local Borrower* borrower_ = nullptr;
 
   Table& table_;
+  const watch_state watched_ = lambent_watched;
   const std::size_t patience_;  // for each thread, since they check at the same time
   std::atomic<std::size_t> least_patience_left_;
   Zones unread_, all_;  // those that the host may not yet read, and write

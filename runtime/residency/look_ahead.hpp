@@ -17,8 +17,10 @@ class LookAhead {
     if (end > last_.end && begin < last_.end + reach) end = std::max(end, begin + 2 * reach);
     if (begin < last_.begin && end + reach > last_.begin) begin = std::min(begin, end - std::min(end, 2 * reach));
     last_ = {begin, std::min(end, whole.size())};
-    return {whole.begin + last_.begin, whole.begin + last_.end};
+    return last_in(whole);
   }
+
+  HostRange last_in(HostRange whole) const { return {whole.begin + last_.begin, whole.begin + last_.end}; }
 
  private:
   static constexpr std::size_t block_bytes = 256;

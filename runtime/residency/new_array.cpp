@@ -38,11 +38,8 @@ void NewArray::note(Table& table, HostRange range) {
 }
 
 const NewArray* NewArray::around(HostRange range) {
-  const OwnTable table;
-  if (!table) return nullptr;
-  const auto found = std::ranges::find_if(
-      table->entries(), [&](const auto& entry) { return entry->range.contains(range) && entry->is_new_array(); });
-  return found != table->entries().end() ? static_cast<const NewArray*>(found->get()) : nullptr;
+  return static_cast<const NewArray*>(
+      find_own_entry(range, [&](Entry& entry) { return entry.is_new_array() && entry.range.contains(range); }));
 }
 
 }  // namespace lambent::detail

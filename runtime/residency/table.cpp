@@ -70,11 +70,16 @@ void working_on(std::vector<std::shared_ptr<Entry>> entries, const Table::Test& 
 
 }  // namespace
 
+void Table::add(std::shared_ptr<Entry> entry) {
+  open_buffers_ += entry->kind == Entry::Kind::open_buffer ? 1 : 0;
+  ranges_.push_back(entries_.emplace_back(std::move(entry))->range);
+}
+
 void Table::release_if(const Test& test, const char* cause) {
   if (std::ranges::none_of(entries_, [&](const std::shared_ptr<Entry>& entry) { return test(*entry); })) return;
   working_on(entries_, test, [&](const std::shared_ptr<Entry>& entry) {
     entry->hand_back(cause);
-    std::erase(entries_, entry);
+    discard_if([&](Entry& each) { return &each == entry.get(); });
   });
 }
 
@@ -88,6 +93,10 @@ void Table::discard_if(const Test& test) {
   std::erase_if(entries_, [&](const std::shared_ptr<Entry>& entry) {
     return test(*entry) ? (gone.push_back(entry), true) : false;
   });
+  if (gone.empty()) return;
+  open_buffers_ -= std::ranges::count(gone, Entry::Kind::open_buffer, &Entry::kind);
+  ranges_.resize(entries_.size());
+  std::ranges::transform(entries_, ranges_.begin(), &Entry::range);
 }
 
 void Table::make_ready(HostRange range, Use use, const char* cause, const Entry* only) {
@@ -96,14 +105,15 @@ void Table::make_ready(HostRange range, Use use, const char* cause, const Entry*
     return (only == nullptr || only == &entry) && entry.has_data() && entry.overlaps(range) &&
            !entry.is_ready(range, use);
   };
-  if (std::ranges::none_of(entries_, [&](const std::shared_ptr<Entry>& entry) { return is_behind(*entry); })) return;
+  if (find(range, is_behind) == nullptr) return;
   working_on(entries_, is_behind, [&](const std::shared_ptr<Entry>& entry) { entry->make_ready(range, use, cause); });
 }
 
 void Table::note_write(HostRange range) {
-  for (const std::shared_ptr<Entry>& entry : entries_) {
-    if (!entry->has_data() && entry->overlaps(range)) entry->note_write();
-  }
+  find(range, [&](Entry& entry) {
+    if (!entry.has_data() && entry.overlaps(range)) entry.note_write();
+    return false;
+  });
 }
 
 void Table::forget(HostRange freed) {
@@ -151,13 +161,14 @@ void OwnTable::unlock() noexcept {
   std::unique_lock lock(table_->mutex, std::adopt_lock);
   if (--depth_ != 0) return;
   HostRange writes, reads;
-  for (const std::shared_ptr<Entry>& entry : table_->entries_) {
-    writes = writes.hull(entry->range);
-    if (entry->is_ahead_of_host()) reads = reads.hull(entry->range);
+  for (std::size_t number = 0; number < table_->ranges_.size(); ++number) {
+    const HostRange range = table_->ranges_[number];
+    writes = writes.hull(range);
+    if (!reads.contains(range) && table_->entries_[number]->is_ahead_of_host()) reads = reads.hull(range);
   }
   table_->first_address = writes.begin;
   table_->end_address = writes.end;
-  lambent_watched = table_->watched = {around(writes), around(reads)};
+  lambent_watched = {around(writes), around(reads)};
   table_->idle_reads.clear();
   table_->idle_writes.clear();
   if (!table_->entries_.empty()) return;

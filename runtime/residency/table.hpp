@@ -31,7 +31,17 @@ class Table {
   const std::vector<std::shared_ptr<Entry>>& entries() const { return entries_; }
   // Every use of the table takes time for each entry.
   bool is_full() const { return entries_.size() >= 512; }
-  void add(std::shared_ptr<Entry> entry) { entries_.push_back(std::move(entry)); }
+  bool has_open_buffers() const { return open_buffers_ != 0; }
+  void add(std::shared_ptr<Entry> entry);
+  // Of those whose range overlaps this one, the first that passes the test, or null. Far faster than a walk through
+  // all.
+  Entry* find(HostRange range, auto&& test) const {
+    for (std::size_t number = 0; number < ranges_.size(); ++number) {
+      if (ranges_[number].begin < range.end && range.begin < ranges_[number].end && test(*entries_[number]))
+        return entries_[number].get();
+    }
+    return nullptr;
+  }
 
   using Test = std::function<bool(Entry&)>;
   // Hands them back first.
@@ -61,9 +71,7 @@ class Table {
   // The places in the code whose last array was freed before the host had read it: see choice/account.hpp.
   std::unordered_set<std::uint64_t> scratch_sites;
 
-  // As of the last unlocking. The thread's checks may have been told something else since.
-  watch_state watched{};
-  IdleGaps idle_reads, idle_writes;
+  IdleGaps idle_reads, idle_writes;  // since it was last changed
 
  private:
   friend class OwnTable;
@@ -71,7 +79,17 @@ class Table {
 
   static inline constinit thread_local Table* own_ = nullptr;
   std::vector<std::shared_ptr<Entry>> entries_;
+  std::vector<HostRange> ranges_;  // theirs, side by side
+  std::size_t open_buffers_ = 0;
 };
+
+// Likewise in this thread's table, for a test that changes nothing. Other threads take out only entries that have data.
+const Entry* find_own_entry(HostRange range, auto&& test) {
+  Table* table = Table::own();
+  if (table == nullptr) return nullptr;
+  const std::lock_guard lock(table->mutex);
+  return table->find(range, test);
+}
 
 // This thread's table, locked. At the end, tells the checks what it holds, and does away with it if that is nothing.
 class OwnTable {
@@ -107,7 +125,7 @@ void release_from_other_threads(std::span<const HostRange> ranges, const char* c
 // Before the runtime reads the user's memory itself.
 inline void fetch_for_runtime(const void* first, std::size_t bytes, const char* cause) {
   if (Table::own() == nullptr) return;
-  const watched_addresses& watched = Table::own()->watched.reads;
+  const watched_addresses& watched = lambent_watched.reads;
   if (range_at(first, bytes).overlaps({watched.first, watched.first + watched.count}))
     OwnTable()->make_ready(range_at(first, bytes), Use::read, cause);
 }

@@ -57,6 +57,11 @@ TEST(Chunks, CutLongRowsAtMultiplesOf64) {
   }
 }
 
+TEST(Chunks, AreFewerForLittleWork) {
+  EXPECT_EQ(Chunks(extents_of({8192}), 16, true, 8192 * 10).count(), 32);
+  EXPECT_EQ(Chunks(extents_of({8192}), 16, true, 8192 * 1000).count(), 128);
+}
+
 TEST(Chunks, SpreadFewItemsOverAllThreads) {
   for (const std::int64_t items : {16, 17, 40, 100, 1000}) EXPECT_GE(Chunks(extents_of({items}), 16).count(), 16);
   EXPECT_GE(Chunks(extents_of({2, 8}), 16).count(), 16);

@@ -22,6 +22,10 @@ bool can_join(const Check& check, const Check& first) {
          check.zone == first.zone && is_known(check.address) && is_known(check.length);
 }
 
+Value* address_of(IRBuilderBase& builder, const Check& check) {
+  return builder.CreateAdd(builder.CreatePtrToInt(check.address, builder.getInt64Ty()), builder.getInt64(check.offset));
+}
+
 }  // namespace
 
 Function& define_shared(Module& host, StringRef name, FunctionType* type) {
@@ -54,27 +58,28 @@ Value* CheckEmitter::is_watching(IRBuilderBase& builder) {
 Value* CheckEmitter::is_watched(IRBuilderBase& builder, const Check& check) {
   std::size_t addresses =
       check.action == Action::read ? offsetof(detail::watch_state, reads) : offsetof(detail::watch_state, writes);
-  Value* address =
-      builder.CreateAdd(builder.CreatePtrToInt(check.address, builder.getInt64Ty()), builder.getInt64(check.offset));
+  Value* address = address_of(builder, check);
   Value* distance =
       builder.CreateSub(address, load_word(builder, addresses + offsetof(detail::watched_addresses, first)));
   return builder.CreateICmpULT(distance, load_word(builder, addresses + offsetof(detail::watched_addresses, count)));
 }
 
 // It keeps the caller's registers, so that the code around a check is compiled much as it would be without.
-Function& CheckEmitter::gate() {
-  constexpr StringLiteral name = "lambent.check";
+Function& CheckEmitter::gate(bool answers) {
+  const StringRef name = answers ? "lambent.ask" : "lambent.check";
   if (Function* known = host_.getFunction(name)) return *known;
   IRBuilder<> builder(host_.getContext());
-  auto* type = FunctionType::get(
-      builder.getVoidTy(), {builder.getPtrTy(), builder.getInt64Ty(), builder.getInt32Ty(), builder.getPtrTy()}, false);
-  Function& gate = define_shared(host_, name, type);
+  Type *word = builder.getInt64Ty(), *readable_bytes = StructType::get(word, word);
+  Type* parameters[] = {builder.getPtrTy(), word, builder.getInt32Ty(), builder.getPtrTy()};
+  Function& gate =
+      define_shared(host_, name, FunctionType::get(answers ? readable_bytes : builder.getVoidTy(), parameters, false));
   gate.setCallingConv(CallingConv::PreserveMost);
   gate.setDoesNotThrow();
   builder.SetInsertPoint(&gate.getEntryBlock());
-  builder.CreateCall(host_.getOrInsertFunction("lambent_host_check", type),
-                     SmallVector<Value*>(make_pointer_range(gate.args())));
-  builder.CreateRetVoid();
+  Value* answer = builder.CreateCall(
+      host_.getOrInsertFunction("lambent_host_check", FunctionType::get(readable_bytes, parameters, false)),
+      SmallVector<Value*>(make_pointer_range(gate.args())));
+  answers ? builder.CreateRet(answer) : builder.CreateRetVoid();
   return gate;
 }
 
@@ -86,18 +91,45 @@ Constant* CheckEmitter::file_name(const DILocation& place) {
   return known = text;
 }
 
-void CheckEmitter::call_runtime(IRBuilderBase& builder, const Check& check) {
+CallInst* CheckEmitter::call_gate(IRBuilderBase& builder, const Check& check, Value* address, bool wants_answer) {
   const DILocation* place = check.place;
-  Constant* null = ConstantPointerNull::get(builder.getPtrTy());
-  auto call = [&](Value* address) {
-    if (check.offset != 0) address = builder.CreateConstGEP1_64(builder.getInt8Ty(), address, check.offset);
-    Value* bytes =
-        check.length ? builder.CreateZExt(check.length, builder.getInt64Ty()) : builder.getInt64(check.bytes);
-    Value* what = builder.getInt32(std::uint32_t(check.action) | (place ? place->getLine() << detail::action_bits : 0));
-    CallInst* made = builder.CreateCall(&gate(), {address, bytes, what, place ? file_name(*place) : null});
-    made->setCallingConv(CallingConv::PreserveMost);
-    made->setNoSanitizeMetadata();
+  if (check.offset != 0) address = builder.CreateConstGEP1_64(builder.getInt8Ty(), address, check.offset);
+  Value* bytes = check.length ? builder.CreateZExt(check.length, builder.getInt64Ty()) : builder.getInt64(check.bytes);
+  Value* what = builder.getInt32(std::uint32_t(check.action) | (place ? place->getLine() << detail::action_bits : 0));
+  CallInst* call = builder.CreateCall(
+      &gate(wants_answer),
+      {address, bytes, what, place ? file_name(*place) : ConstantPointerNull::get(builder.getPtrTy())});
+  call->setCallingConv(CallingConv::PreserveMost);
+  call->setNoSanitizeMetadata();
+  return call;
+}
+
+// Each such read keeps the runtime's last answer, so a gather from one of the host's arrays asks once.
+void CheckEmitter::call_unless_readable(IRBuilderBase& builder, const Check& check, BasicBlock& before_loop) {
+  Type* word = builder.getInt64Ty();
+  IRBuilder<> early(&before_loop.getParent()->getEntryBlock().front());
+  Value *first = early.CreateAlloca(word), *count = early.CreateAlloca(word);
+  early.SetInsertPoint(before_loop.getTerminator());
+  for (Value* each : {first, count}) early.CreateStore(early.getInt64(0), each)->setNoSanitizeMetadata();
+
+  const auto load = [&](Value* variable) {
+    LoadInst* value = builder.CreateLoad(word, variable);
+    value->setNoSanitizeMetadata();
+    return value;
   };
+  Value* distance = builder.CreateSub(address_of(builder, check), load(first));
+  builder.SetInsertPoint(SplitBlockAndInsertIfThen(builder.CreateICmpUGE(distance, load(count)),
+                                                   builder.GetInsertPoint(), /*Unreachable=*/false));
+  Value* answer = call_gate(builder, check, check.address, /*wants_answer=*/true);
+  builder.CreateStore(builder.CreateExtractValue(answer, 0), first)->setNoSanitizeMetadata();
+  Value* starts = builder.CreateBinaryIntrinsic(Intrinsic::usub_sat, builder.CreateExtractValue(answer, 1),
+                                                builder.getInt64(check.bytes - 1));
+  builder.CreateStore(starts, count)->setNoSanitizeMetadata();
+}
+
+void CheckEmitter::call_runtime(IRBuilderBase& builder, const Check& check) {
+  Constant* null = ConstantPointerNull::get(builder.getPtrTy());
+  auto call = [&](Value* address) { call_gate(builder, check, address, /*wants_answer=*/false); };
   if (check.action == Action::leave)
     return call(builder.CreateIntrinsic(Intrinsic::returnaddress, {}, {builder.getInt32(0)}));
   if (!check.address) return call(null);
@@ -107,36 +139,38 @@ void CheckEmitter::call_runtime(IRBuilderBase& builder, const Check& check) {
     call(builder.CreateFreeze(builder.CreateExtractElement(check.address, lane)));
 }
 
-void CheckEmitter::emit(const Checks& checks, const LoopBlocks& watched, const LoopBlocks& hot) {
+void CheckEmitter::emit(const Checks& checks, const WatchedBlocks& watched, const LoopBlocks& hot) {
   struct Group {
     ArrayRef<Check> checks;
-    bool tests_address;
+    BasicBlock* before_loop;  // if that is one of the watched
     bool is_hot;
   };
   SmallVector<Group> groups;
   for (const Check& check : checks) {
-    bool tests_address = check.is_short_access() && watched.contains(check.before->getParent());
-    if (tests_address || groups.empty() || groups.back().tests_address ||
-        !can_join(check, groups.back().checks.front()))
-      groups.push_back({check, tests_address, !tests_address && hot.contains(check.before->getParent())});
+    BasicBlock* before_loop = check.is_short_access() ? watched.lookup(check.before->getParent()) : nullptr;
+    if (before_loop || groups.empty() || groups.back().before_loop || !can_join(check, groups.back().checks.front()))
+      groups.push_back({check, before_loop, hot.contains(check.before->getParent())});
     else
       groups.back().checks = {groups.back().checks.begin(), &check + 1};
   }
   // From the last, so that each split moves few instructions.
   MDNode* unlikely = MDBuilder(host_.getContext()).createUnlikelyBranchWeights();
   DenseMap<Instruction*, Instruction*> tests;  // the first of those before each instruction
-  for (const auto& [members, tests_address, is_hot] : reverse(groups)) {
+  for (const auto& [members, before_loop, is_hot] : reverse(groups)) {
     Instruction*& before = tests.try_emplace(members.front().before, members.front().before).first->second;
     Instruction* previous = before->getPrevNode();
     BasicBlock* block = before->getParent();
     IRBuilder<> builder(before);
-    Value* condition = tests_address ? is_watched(builder, members.front()) : is_watching(builder);
+    Value* condition = before_loop ? is_watched(builder, members.front()) : is_watching(builder);
     Instruction* end = SplitBlockAndInsertIfThen(condition, before, /*Unreachable=*/false, unlikely);
     for (const Check& check : members) {
       builder.SetInsertPoint(end);
-      if (is_hot && check.is_short_access())
+      if (is_hot && !before_loop && check.is_short_access())
         builder.SetInsertPoint(SplitBlockAndInsertIfThen(is_watched(builder, check), end, /*Unreachable=*/false));
-      call_runtime(builder, check);
+      if (is_hot && before_loop && check.action == Action::read)
+        call_unless_readable(builder, check, *before_loop);
+      else
+        call_runtime(builder, check);
     }
     before = previous ? previous->getNextNode() : &block->front();
   }

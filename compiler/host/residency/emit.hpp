@@ -15,14 +15,16 @@ class CheckEmitter {
   llvm::Value* is_watching(llvm::IRBuilderBase& builder);
   // In the `watched` blocks that is known, so a test asks about the address.
   // In the `hot` ones it asks both in turn, since a loop may make millions of checks that find nothing to do.
-  void emit(const Checks& checks, const LoopBlocks& watched, const LoopBlocks& hot);
+  void emit(const Checks& checks, const WatchedBlocks& watched, const LoopBlocks& hot);
   // With no test.
   void call_runtime(llvm::IRBuilderBase& builder, const Check& check);
 
  private:
   llvm::Value* load_word(llvm::IRBuilderBase& builder, std::size_t offset);
   llvm::Value* is_watched(llvm::IRBuilderBase& builder, const Check& check);
-  llvm::Function& gate();
+  void call_unless_readable(llvm::IRBuilderBase& builder, const Check& check, llvm::BasicBlock& before_loop);
+  llvm::CallInst* call_gate(llvm::IRBuilderBase& builder, const Check& check, llvm::Value* address, bool wants_answer);
+  llvm::Function& gate(bool answers);
   llvm::Constant* file_name(const llvm::DILocation& place);
 
   llvm::Module& host_;

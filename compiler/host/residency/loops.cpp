@@ -128,7 +128,8 @@ void close_loops(ArrayRef<Loop*> loops, Checks& checks, LoopAnalyses& analyses) 
   }
 }
 
-void copy(const Loop& loop, function_ref<Value*(IRBuilderBase&)> is_watching, BasicBlock& preheader) {
+// Returns a block that leads only to the original.
+BasicBlock* copy(const Loop& loop, function_ref<Value*(IRBuilderBase&)> is_watching, BasicBlock& preheader) {
   SmallVector<BasicBlock*> exits;
   loop.getUniqueExitBlocks(exits);
   ValueToValueMapTy copies;
@@ -154,6 +155,7 @@ void copy(const Loop& loop, function_ref<Value*(IRBuilderBase&)> is_watching, Ba
   IRBuilder<> builder(choice);
   builder.CreateCondBr(is_watching(builder), loop.getHeader(), blocks.front(),
                        MDBuilder(choice->getContext()).createUnlikelyBranchWeights());
+  return SplitEdge(choice, loop.getHeader());
 }
 
 }  // namespace
@@ -162,9 +164,10 @@ void hoist_checks(Checks& checks, Function& function, LoopAnalyses& analyses, Ef
   Hoister(function, analyses, effects).hoist(checks);
 }
 
-LoopBlocks blocks_in_loops(const LoopInfo& loops) {
-  LoopBlocks blocks;
-  for (const Loop* loop : loops) blocks.insert(loop->block_begin(), loop->block_end());
+WatchedBlocks blocks_in_loops(const LoopInfo& loops) {
+  WatchedBlocks blocks;
+  for (const Loop* loop : loops)
+    for (BasicBlock* block : loop->blocks()) blocks[block] = &block->getParent()->getEntryBlock();
   return blocks;
 }
 
@@ -175,8 +178,8 @@ LoopBlocks blocks_in_innermost_loops(const LoopInfo& loops) {
   return blocks;
 }
 
-LoopBlocks copy_loops(Checks& checks, LoopAnalyses& analyses, Effects& effects,
-                      function_ref<Value*(IRBuilderBase&)> is_watching) {
+WatchedBlocks copy_loops(Checks& checks, LoopAnalyses& analyses, Effects& effects,
+                         function_ref<Value*(IRBuilderBase&)> is_watching) {
   SmallPtrSet<const Loop*, 8> have_checks;
   for (const Check& check : checks)
     for (Loop* loop = analyses.loops.getLoopFor(check.before->getParent()); loop; loop = loop->getParentLoop())
@@ -191,15 +194,15 @@ LoopBlocks copy_loops(Checks& checks, LoopAnalyses& analyses, Effects& effects,
     else
       append_range(pending, loop->getSubLoops());
   }
-  if (chosen.empty()) return {};
+  if (chosen.empty()) return WatchedBlocks();
   // All is found before anything is copied, which outdates the analyses.
   close_loops(chosen, checks, analyses);
   const auto preheaders = map_to_vector(chosen, [](Loop* loop) { return loop->getLoopPreheader(); });
 
-  LoopBlocks watched;
+  WatchedBlocks watched;
   for (auto [loop, preheader] : zip(chosen, preheaders)) {
-    copy(*loop, is_watching, *preheader);
-    watched.insert(loop->block_begin(), loop->block_end());
+    BasicBlock* start = copy(*loop, is_watching, *preheader);
+    for (BasicBlock* block : loop->blocks()) watched[block] = start;
   }
   return watched;
 }

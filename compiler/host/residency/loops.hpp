@@ -14,12 +14,17 @@ using LoopBlocks = llvm::SmallPtrSet<const llvm::BasicBlock*, 16>;
 // takes them all.
 void hoist_checks(Checks& checks, llvm::Function& function, LoopAnalyses& analyses, Effects& effects);
 
-LoopBlocks blocks_in_loops(const llvm::LoopInfo& loops);
+// Blocks of loops that cannot launch, and run only while something is on a device. Each has one that runs before its
+// loop, with no launch in between.
+using WatchedBlocks = llvm::DenseMap<const llvm::BasicBlock*, llvm::BasicBlock*>;
+
+// For a function that is such as a whole.
+WatchedBlocks blocks_in_loops(const llvm::LoopInfo& loops);
 LoopBlocks blocks_in_innermost_loops(const llvm::LoopInfo& loops);
 
 // A loop that cannot launch and still has checks gets a copy without them, which runs if `is_watching`, a condition
 // that it makes before the loop, is false. Returns the blocks that keep their checks. The analyses end here.
-LoopBlocks copy_loops(Checks& checks, LoopAnalyses& analyses, Effects& effects,
-                      llvm::function_ref<llvm::Value*(llvm::IRBuilderBase&)> is_watching);
+WatchedBlocks copy_loops(Checks& checks, LoopAnalyses& analyses, Effects& effects,
+                         llvm::function_ref<llvm::Value*(llvm::IRBuilderBase&)> is_watching);
 
 }  // namespace lambent::compiler::residency

@@ -7,7 +7,7 @@
 namespace lambent::detail {
 
 // Stands right before the first instruction of a function that has the checks. Its last byte is their version.
-inline constexpr std::uint64_t host_code_marker = 0x01'74'6e'65'62'6d'61'4c;
+inline constexpr std::uint64_t host_code_marker = 0x02'74'6e'65'62'6d'61'4c;
 
 // The addresses at which an access of up to short_access_bytes may need the runtime.
 struct watched_addresses {
@@ -27,6 +27,12 @@ inline constexpr std::uint64_t small_object_bytes = 64 << 10;
 struct watch_state {
   watched_addresses writes;
   watched_addresses reads;
+};
+
+// What a check of a read returns: bytes around it that need no check until the next launch, or none.
+struct readable_bytes {
+  std::uint64_t first;
+  std::uint64_t count;
 };
 
 // What the code is about to do. It calls lambent_host_check(address, bytes, action | line << action_bits, file).

@@ -7,8 +7,10 @@
 namespace lambent::detail {
 namespace {
 
-constexpr std::int64_t chunks_per_thread = 16;  // enough to balance uneven items
-constexpr std::int64_t widest_granule = 64;     // whole vectors and cache lines for any element
+// For each thread. The most are enough to balance uneven items.
+constexpr double fewest_chunks = 2, most_chunks = 16;
+constexpr double operations_worth_a_chunk = 8192;
+constexpr std::int64_t widest_granule = 64;  // whole vectors and cache lines for any element
 constexpr std::int64_t vector_lanes = 16;
 
 // Rows are cut at multiples of this. It gives way when that would leave threads without work: to a single vector for
@@ -23,7 +25,10 @@ std::int64_t choose_granule(std::int64_t columns, std::int64_t row_chunks, int t
 
 }  // namespace
 
-Chunks::Chunks(const Extents& extents, int threads, bool keep_vectors_whole) : sizes_(extents.sizes) {
+Chunks::Chunks(const Extents& extents, int threads, bool keep_vectors_whole, double operations)
+    : sizes_(extents.sizes) {
+  const auto chunks_per_thread = static_cast<std::int64_t>(
+      std::clamp(operations / (operations_worth_a_chunk * threads), fewest_chunks, most_chunks));
   const std::size_t last = extents.dimensions - 1;
   for (std::size_t dimension = 0; dimension <= last; ++dimension) {
     const std::int64_t wanted = divide_up(chunks_per_thread * threads, count());

@@ -1,10 +1,11 @@
 // Cuts a range into the boxes that the CPU's threads take. Vector and scalar maths may differ in the last bit, so the
-// cuts depend on nothing but the extents and the number of threads, and results repeat from run to run.
+// cuts depend on nothing but the launch and the number of threads, and results repeat from run to run.
 #pragma once
 
 #include "support/extents.hpp"
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 
 namespace lambent::detail {
@@ -17,7 +18,8 @@ struct Box {
 class Chunks {
  public:
   // The range must not be empty. A range of groups has no vectors to keep whole.
-  Chunks(const Extents& extents, int threads, bool keep_vectors_whole = true);
+  // If all items together make few `operations`, there are fewer chunks.
+  Chunks(const Extents& extents, int threads, bool keep_vectors_whole = true, double operations = HUGE_VAL);
 
   std::int64_t count() const { return counts_[0] * counts_[1] * counts_[2]; }
   Box operator[](std::int64_t chunk) const;

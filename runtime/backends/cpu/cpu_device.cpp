@@ -1,4 +1,5 @@
 // `cpu`: the compiler's vectorised code on all cores, through oneTBB.
+#include "addresses/footprint.hpp"
 #include "backends/backend.hpp"
 #include "backends/code_cache.hpp"
 #include "backends/cpu/chunks.hpp"
@@ -69,6 +70,15 @@ cpu_group prepare_group(const KernelCall& call) {
   return {{size.sizes[0], size.sizes[1], size.sizes[2]}, workspace.data(), 0};
 }
 
+// Of all its items, where that matters to the number of chunks.
+double operations_of(const KernelCall& call, std::int64_t items) {
+  constexpr std::int64_t few_items = 64, many_items = 1 << 20;
+  const auto& work = call.request.descriptor->work;
+  if (items <= few_items || items >= many_items || work.count == 0) return HUGE_VAL;
+  const Offsets bounds = run_footprint(work, call.values, ItemBox::of(call.extents, call.items()), call.scratch).back();
+  return bounds.low < 0 ? HUGE_VAL : double(bounds.high) * double(items);
+}
+
 struct CpuKernel final : LoadedKernel {
   explicit CpuKernel(cpu_function function) : function(function) {}
 
@@ -93,9 +103,10 @@ class CpuDevice final : public InlineDevice {
     Extents own = call.extents;
     own.sizes[0] = call.items().size();
     own.items = call.extents.items_in(call.items());
-    const Chunks chunks = call.groups != nullptr
-                              ? Chunks(call.groups->count, info.compute_units, /*keep_vectors_whole=*/false)
-                              : Chunks(own, info.compute_units);
+    const Chunks chunks =
+        call.groups != nullptr
+            ? Chunks(call.groups->count, info.compute_units, /*keep_vectors_whole=*/false)
+            : Chunks(own, info.compute_units, /*keep_vectors_whole=*/true, operations_of(call, own.items));
 
     // To fetch a sum's terms ahead gains a tenth on Intel's processors, and loses as much on AMD's.
     const bool relies_on_caches = call.combines() && descriptor.combining.tables.count == 0 && __builtin_cpu_is("amd");

@@ -27,6 +27,8 @@ struct Share {
   std::int64_t rest_of_cache_line[6] = {};
 
   std::int64_t take() { return std::atomic_ref(next).fetch_add(1, std::memory_order_relaxed); }
+  // Every thread looks at every share, and to look is far cheaper than to take.
+  bool is_spent() { return std::atomic_ref(next).load(std::memory_order_relaxed) >= end; }
 };
 
 }  // namespace
@@ -69,14 +71,18 @@ void Workers::share(const Job& job, std::int64_t first) {
 
   // A thread that has finished its share helps with the others.
   const auto work = [&](int own) {
-    const Clock::time_point start = own == 0 ? Clock::now() : Clock::time_point();
-    std::int64_t done = 0;
-    for (int k = 0; k < count; ++k) {
-      Share& share = shares[(own + k) % count];
+    const auto finish = [&](Share& share) {
+      std::int64_t done = 0;
       for (std::int64_t chunk = share.take(); chunk < share.end; chunk = share.take(), ++done) job.run(chunk, own);
-    }
+      return done;
+    };
+    const Clock::time_point start = own == 0 ? Clock::now() : Clock::time_point();
+    const std::int64_t done = finish(shares[own]);
     if (own == 0 && done != 0) {
       job.pace.seconds.store(seconds_since(start) / done * job.chunks / job.items, std::memory_order_relaxed);
+    }
+    for (int k = 1; k < count; ++k) {
+      if (Share& other = shares[(own + k) % count]; !other.is_spent()) finish(other);
     }
   };
   // After fork, oneTBB's threads are gone, and may have left its locks taken.
