@@ -54,6 +54,22 @@ class Offloading(CommandTest):
         self.assertEqual((result.returncode, result.stderr.count("odd cell 5")), (0, 1))
         self.assertIn("launch 50000 items", result.stderr)
 
+    def test_the_librarys_own_string_functions_see_what_a_kernel_wrote(self):
+        source = """#include <cstdio>
+#include <string>
+int main(int count, char**) {
+  std::string text(50000, 'a'), copy;
+  #pragma omp parallel for
+  for (int i = 0; i < 50000; ++i) text[i] += count;
+  copy = text;
+  std::printf("%c\\n", copy[777]);
+}
+"""
+        self.succeeds(self.compile(source, "--openmp", "-std=c++17", "--targets=opencl"))
+        result = run(self.folder / "program", LAMBENT_DEVICE="opencl", LAMBENT_LOG="launches")
+        self.assertEqual(result.stdout, "b\n")
+        self.assertIn("launch 50000 items on opencl", result.stderr)
+
     def test_mistakes_and_warnings_come_once(self):
         source = "void f(int* x) {\n#pragma omp parallel for\nfor (int i = 0; i < 9; ++i) { int unused; x[i] = %s; }\n}"
         self.assertEqual(self.compile(source % "1", "--openmp", "-Wall", "-c").stderr.count("warning: unused"), 1)
