@@ -58,6 +58,46 @@ void restore_no_return(CallInst& report) {
   if (auto* call = dyn_cast_or_null<CallInst>(earlier); call && !isa<IntrinsicInst>(call)) call->setDoesNotReturn();
 }
 
+bool reports_undefined_behaviour(const Instruction& instruction) {
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  const Function* callee = call ? call->getCalledFunction() : nullptr;
+  return callee &&
+         (callee->getIntrinsicID() == Intrinsic::ubsantrap || callee->getName().starts_with("__ubsan_handle_"));
+}
+
+// UBSan's tests turn addresses into numbers and hide the arithmetic of indices, so they go with their reports.
+void remove_sanitizer_tests(Function& function) {
+  bool has_any = false;
+  for (BasicBlock& block : function) {
+    auto* branch = dyn_cast<BranchInst>(block.getTerminator());
+    if (!branch || !branch->isConditional() || !branch->hasMetadata(LLVMContext::MD_nosanitize) ||
+        none_of(*branch->getSuccessor(1), reports_undefined_behaviour))
+      continue;
+    Value* passes = branch->getCondition();
+    branch->setCondition(ConstantInt::getTrue(function.getContext()));
+    RecursivelyDeleteTriviallyDeadInstructions(passes);
+    has_any = true;
+  }
+  if (!has_any) return;
+  removeUnreachableBlocks(function);
+  SmallVector<WeakVH> leftovers;
+  for (Instruction& instruction : instructions(function)) {
+    if (!instruction.hasMetadata(LLVMContext::MD_nosanitize)) continue;
+    leftovers.push_back(&instruction);
+    auto* part = dyn_cast<ExtractValueInst>(&instruction);
+    auto* tested =
+        part && part->getIndices()[0] == 0 ? dyn_cast<WithOverflowInst>(part->getAggregateOperand()) : nullptr;
+    if (!tested) continue;
+    auto* plain =
+        BinaryOperator::Create(tested->getBinaryOp(), tested->getLHS(), tested->getRHS(), "", part->getIterator());
+    plain->setHasNoSignedWrap(tested->isSigned());
+    plain->setDebugLoc(part->getDebugLoc());
+    part->replaceAllUsesWith(plain);
+  }
+  for (Value* leftover : leftovers)
+    if (leftover) RecursivelyDeleteTriviallyDeadInstructions(leftover);
+}
+
 // What the call means in a kernel, if that is simply a value.
 Value* plain_result(CallInst& call, const Function& callee) {
   switch (callee.getIntrinsicID()) {
@@ -80,6 +120,7 @@ Value* plain_result(CallInst& call, const Function& callee) {
 
 void strip_host_code(Function& function) {
   remove_unwinding(function);
+  remove_sanitizer_tests(function);
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
     auto* call = dyn_cast<CallInst>(&instruction);
     const Function* callee = call ? call->getCalledFunction() : nullptr;

@@ -20,7 +20,7 @@ class Sample(NamedTuple):
 def all_samples() -> Iterator[Sample]:
     for page in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]:
         text = page.read_text()
-        for block in re.finditer(r"(?ms)^```(\w+)\n(.*?)^```", text):
+        for block in re.finditer(r"(?ms)^```([\w+]+)\n(.*?)^```", text):
             yield Sample(page, text.count("\n", 0, block.start(2)) + 1, block[1], block[2])
 
 

@@ -79,7 +79,6 @@ TEST_F(Addresses, BeyondWhatWasCapturedAreRightWithinOneObject) {
 }
 
 TEST_F(Addresses, OfAViewThatNoItemFollowsMayBeStale) {
-  if (is_brief) GTEST_SKIP() << "a sanitizer's checks hide which arrays are idle";
   const std::span<const int> stale(reinterpret_cast<const int*>(4096), 100);
   std::vector<int> out(100);
   for (const bool has_input : {out.empty()})

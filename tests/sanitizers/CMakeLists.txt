@@ -34,15 +34,14 @@ function(add_sanitized name)
   add_custom_command(OUTPUT ${name}_programs.cpp DEPENDS ../residency/write_programs.py VERBATIM
     COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/tests/residency/write_programs.py ${name}_programs.cpp --count 20)
   set_source_files_properties(${name}_programs.cpp PROPERTIES COMPILE_FLAGS -w)
-  # This check of UBSan's makes a kernel measure the distance between any two spans.
   set_source_files_properties(../residency/host_programs.cpp ../residency/staying.cpp ${name}_programs.cpp ../support/main.cpp
-    PROPERTIES COMPILE_OPTIONS "-O1;-fno-sanitize=pointer-overflow" SKIP_UNITY_BUILD_INCLUSION ON)
+    PROPERTIES COMPILE_OPTIONS -O1 SKIP_UNITY_BUILD_INCLUSION ON)
   lambent_link_foreign_code(residency_${name})
   set(programs runtime_${name} drivers_${name} residency_${name})
   if(name STREQUAL asan)
-    add_executable(pointers_asan ../pointers/arrays.cpp ../pointers/repeated.cpp ../pointers/tables.cpp ../support/main.cpp)
-    set_source_files_properties(../pointers/arrays.cpp ../pointers/repeated.cpp ../pointers/tables.cpp
-      PROPERTIES COMPILE_OPTIONS "-O1;-fno-sanitize=undefined" SKIP_UNITY_BUILD_INCLUSION ON)
+    add_executable(pointers_asan ../pointers/arrays.cpp ../pointers/repeated.cpp ../pointers/scratch.cpp ../pointers/tables.cpp ../support/main.cpp)
+    set_source_files_properties(../pointers/arrays.cpp ../pointers/repeated.cpp ../pointers/scratch.cpp ../pointers/tables.cpp
+      PROPERTIES COMPILE_OPTIONS -O1 SKIP_UNITY_BUILD_INCLUSION ON)
     list(APPEND programs pointers_asan)
   endif()
   foreach(program IN LISTS programs)
@@ -72,9 +71,8 @@ function(add_sanitized name)
     lambent_register_on_fake_devices(pointers_asan ${settings})
   endif()
   lambent_register_on_fake_devices(runtime_${name} GTEST_FILTER=-${building}:${left_out} ${settings})
-  # UBSan's checks hide the arithmetic of two tests' indices from their footprints.
   lambent_register_device_test(runtime_${name} small-device LAMBENT_DEVICE=opencl LD_LIBRARY_PATH=${LAMBENT_FAKE_DRIVERS}
-    LAMBENT_MEMORY_LIMIT=256K GTEST_FILTER=Streaming.*-*Rows:*Tables* ${settings})
+    LAMBENT_MEMORY_LIMIT=256K GTEST_FILTER=Streaming.* ${settings})
   lambent_register_on_fake_devices(drivers_${name} GTEST_FILTER=-*LargeArrays:*ForLackOfMemory* ${settings})
   # A sanitizer ends a program whose allocation fails, and makes no tail calls. TSan puts off signals, and objects when an
   # upload reads bytes that another thread is writing and no kernel uses.

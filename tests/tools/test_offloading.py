@@ -131,7 +131,7 @@ int main(int count, char**) {
 
     def test_the_manuals_programs_do_as_it_says(self):
         source = find_sample("openmp.md", "int main").code
-        report = self.compile(source, "--openmp", "--report").stderr
+        report = self.compile(source, "--openmp", "--report", "-fno-caret-diagnostics").stderr
         self.assertEqual(report.replace("main.cpp", "plate.cpp"), find_sample("openmp.md", "remark").code)
         before, _, after = source.replace("#pragma omp critical", "").rpartition("parallel for")
         report = self.compile(before + "parallel for reduction(max : change)" + after, "--openmp", "--report").stderr

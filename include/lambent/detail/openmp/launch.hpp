@@ -1,9 +1,12 @@
 // Gives a loop's kernel to the runtime.
 #pragma once
 
-#include <lambent/detail/openmp/axes.hpp>
 #include <lambent/detail/optional_kernels.hpp>
 #include <lambent/detail/targets.hpp>
+
+#ifdef __LAMBENT__
+#include <lambent/detail/openmp/axes.hpp>
+#endif
 
 namespace lambent::detail {
 

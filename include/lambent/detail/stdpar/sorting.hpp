@@ -78,6 +78,14 @@ int64_t bisect(int64_t low, int64_t high, const Test& is_past) {
   return low;
 }
 
+// The same, in time by the logarithm of the distance from `low`.
+template <class Test>
+int64_t gallop(int64_t low, int64_t high, const Test& is_past) {
+  int64_t step = 1;
+  for (; low + step <= high && !static_cast<bool>(is_past(low + step - 1)); step *= 2) low += step;
+  return bisect(low, smaller(low + step - 1, high), is_past);
+}
+
 // Each item finds where its piece of the output starts in both inputs, and merges that piece.
 template <class A, class B, class Out, class Less>
 void merge_into(const call& on, const A& in1, int64_t count1, const B& in2, int64_t count2, const Out& out,
@@ -130,18 +138,32 @@ struct two_sets {
         less(callable_of(order)),
         on(for_selecting(asked, count1 + count2, in1, in2)) {}
 
-  // The k-th of some equal elements has a partner if the other range has k such elements too.
-  static bool has_partner(const auto& own, int64_t i, const auto& theirs, int64_t their_count, const auto& less) {
-    const int64_t earlier = i - bisect(0, i, [&](int64_t k) { return !less(own(k), own(i)); });
-    const int64_t partner = bisect(0, their_count, [&](int64_t k) { return !less(theirs(k), own(i)); }) + earlier;
-    return partner < their_count && !less(own(i), theirs(partner));
+  // The k-th of some equal elements has a partner if the other range has k such elements too. Each item finds how far
+  // the serial algorithm would have come at the start of its piece, and goes on from there.
+  verdicts find_partners(const auto& own, int64_t count, const auto& theirs, int64_t their_count) const {
+    const verdicts has_partner = temporary<std::uint8_t>(on.queue, count, on.where);
+    const int64_t piece = machine_of(on.queue).is_gpu ? 32 : 1024;
+    each(on, pieces(count, piece), [&, &less = less](int64_t part) {
+      const int64_t begin = part * piece;
+      const int64_t earlier = begin - bisect(0, begin, [&](int64_t k) { return !less(own(k), own(begin)); });
+      const int64_t first = bisect(0, their_count, [&](int64_t k) { return !less(theirs(k), own(begin)); });
+      int64_t next =
+          bisect(first, smaller(first + earlier, their_count), [&](int64_t k) { return less(own(begin), theirs(k)); });
+      for (int64_t i = begin; i < smaller(begin + piece, count); ++i) {
+        next = gallop(next, their_count, [&](int64_t k) { return !less(theirs(k), own(i)); });
+        const bool is_equal = next < their_count && !less(own(i), theirs(next));
+        has_partner[i] = is_equal;
+        next += is_equal ? 1 : 0;
+      }
+    });
+    return has_partner;
   }
 
   selection of_first(bool with_partner) const {
-    return select(on, count1, [&](int64_t i) { return has_partner(in1, i, in2, count2, less) == with_partner; });
+    return indices_where(on, find_partners(in1, count1, in2, count2), with_partner);
   }
   selection alone_in_second() const {
-    return select(on, count2, [&](int64_t i) { return !has_partner(in2, i, in1, count1, less); });
+    return indices_where(on, find_partners(in2, count2, in1, count1), /*wanted=*/false);
   }
 
   template <class Out>
