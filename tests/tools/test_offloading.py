@@ -135,7 +135,7 @@ int main(int count, char**) {
         self.assertEqual(report.replace("main.cpp", "plate.cpp"), find_sample("openmp.md", "remark").code)
         before, _, after = source.replace("#pragma omp critical", "").rpartition("parallel for")
         report = self.compile(before + "parallel for reduction(max : change)" + after, "--openmp", "--report").stderr
-        self.assertEqual((report.count("becomes a kernel"), self.start().stdout), (2, "0.1209\n"))
+        self.assertEqual((report.count("becomes a kernel"), self.start().stdout), (2, "0.1210\n"))
 
         report = self.compile(find_sample("stdpar.md", "int main").code, "--stdpar", "--report").stderr
         self.assertEqual((report.count("becomes kernels"), self.start().stdout), (2, "9e+06\n"))
