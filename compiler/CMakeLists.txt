@@ -61,7 +61,7 @@ add_library(lambent_kernel STATIC
   captures/regions.cpp
   captures/usage.cpp
   optimize/optimize.cpp
-  optimize/scalarize.cpp
+  optimize/scalarize.cpp optimize/straddling.cpp
   optimize/variants.cpp
   validate/captures.cpp
   validate/certain_conflicts.cpp

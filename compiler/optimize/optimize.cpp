@@ -6,6 +6,7 @@
 #include "ir/math_functions.hpp"
 #include "ir/small_atomics.hpp"
 #include "optimize/scalarize.hpp"
+#include "optimize/straddling.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
@@ -48,6 +49,7 @@ void run_optimizer(Kernel& kernel, PassRunner& passes) {
   if (has_loops(item)) passes.run(item, loop_passes);
   passes.run(item, final_passes);
   scalarize(item, passes);
+  promote_straddled_variables(item, passes);
   canonicalize_math(item);
   remove_redundant_barriers(item);
   passes.run(*kernel.module, "globaldce");
@@ -59,6 +61,7 @@ void optimize(Kernel& kernel, PassRunner& passes) {
   passes.run(*kernel.item, "sroa<modify-cfg>,early-cse,sroa<modify-cfg>");
   lower_private_atomics(*kernel.item);
   scalarize(*kernel.item, passes);
+  promote_straddled_variables(*kernel.item, passes);
   run_optimizer(kernel, passes);
 }
 
