@@ -35,8 +35,8 @@ def origin_energy(output: str) -> float:
 
 def bude_arguments(is_large: bool, model: str) -> list[str]:
     # The poses for each item, and the group size, that suit each version best.
-    shape = ["-p", "4", "-w", "128"] if model == "cuda" else ["-p", "64" if model == "g++" else "1"]
-    return ["--deck", "bm2" if is_large else "bm1", "-i", "8" if is_large else "1", *shape]
+    shape = ["-p", "4", "-w", "128"] if model == "cuda" else ["-p", "1" if is_large and model != "g++" else "64"]
+    return ["--deck", "bm2" if is_large else "bm1", "-i", "4" if is_large else "16", *shape]
 
 
 PROGRAMS = {
@@ -50,7 +50,7 @@ PROGRAMS = {
     ),
     "minibude": Program(
         "*-bude",
-        ["-DPPWI=1,4,16,64"],
+        ["-DPPWI=1,4,64"],
         {"openmp": ["-DMODEL=omp"], "stdpar": ["-DMODEL=std-indices"], "cuda": ["-DMODEL=cuda"]},
         ["data/bm1", "data/bm2"],
         bude_arguments,
@@ -69,7 +69,7 @@ PROGRAMS = {
         ["-DWITH_MPI=OFF"],
         {"openmp": []},
         [],
-        lambda is_large, _: ["-s", "100", "-i", "50"] if is_large else ["-s", "40", "-i", "100"],
+        lambda is_large, _: ["-s", "100", "-i", "200"] if is_large else ["-s", "40", "-i", "100"],
         lambda output, peer: 0 < origin_energy(output) and abs(origin_energy(output) / origin_energy(peer) - 1) < 1e-6,
     ),
 }
@@ -100,13 +100,19 @@ def build(arguments: argparse.Namespace) -> None:
             if model != "cuda":
                 versions[model] = (options, str(COMPILER), f"--{model} --report")
             elif nvcc := shutil.which("nvcc"):
-                versions[model] = ([*options, f"-DCMAKE_CUDA_COMPILER={nvcc}", f"-DCUDA_ARCH={arguments.cuda}"], "g++", "")
+                versions[model] = (
+                    [*options, f"-DCMAKE_CUDA_COMPILER={nvcc}", f"-DCUDA_ARCH={arguments.cuda}"],
+                    "g++",
+                    "",
+                )
         for model, (options, compiler, flags) in versions.items():
             folder = out / "build" / f"{name}-{model}"
             log = build_version(source, folder, [*program.options, "-DBUILD_NATIVE=OFF", *options], compiler, flags)
             shutil.copy(next(folder.glob(program.binary)), out / folder.name)
             kernels, others = log.count(" becomes "), log.count(" stays ")
-            print(folder.name + (f": {kernels} became kernels, {others} stayed" if kernels + others else ""), flush=True)
+            print(
+                folder.name + (f": {kernels} became kernels, {others} stayed" if kernels + others else ""), flush=True
+            )
         for data in program.data:
             shutil.copytree(source / data, out / Path(data).name, dirs_exist_ok=True)
 
@@ -117,7 +123,12 @@ def run_version(folder: Path, name: str, model: str, is_large: bool, device: str
     for _ in range(runs):
         start = time.perf_counter()
         result = subprocess.run(
-            command, cwd=folder, env=os.environ | {"LAMBENT_DEVICE": device}, capture_output=True, text=True, check=False
+            command,
+            cwd=folder,
+            env=os.environ | {"LAMBENT_DEVICE": device},
+            capture_output=True,
+            text=True,
+            check=False,
         )
         seconds.append(time.perf_counter() - start)
         if result.returncode != 0:

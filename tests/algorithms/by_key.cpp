@@ -46,12 +46,13 @@ bool works_by_key(const Case& test, const T& init, const auto& op) {
 }
 
 TEST(ByKey, AddsFloats) {
-  check_property(edges_of({tuning::warp_scan_by_key(4, 4), tuning::portable_scan(8)}),
-                 [](const Case& test) { return works_by_key(test, 5.F, std::plus<>{}); });
+  check_property(
+      edges_of({tuning::warp_scan_by_key(4, 4, true), tuning::warp_scan_by_key(4, 4, false), tuning::portable_scan(8)}),
+      [](const Case& test) { return works_by_key(test, 5.F, std::plus<>{}); });
 }
 
 TEST(ByKey, KeepsTheOrderOfAnOperatorThatDoesNotCommute) {
-  check_property(edges_of({tuning::warp_scan_by_key(16, 16), tuning::portable_scan(24)}),
+  check_property(edges_of({tuning::warp_scan_by_key(16, 16, true), tuning::portable_scan(24)}),
                  [](const Case& test) { return works_by_key(test, Affine(77), compose); });
 }
 

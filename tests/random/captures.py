@@ -69,7 +69,12 @@ FORMS = [
 
 # Each array is a copy against a guard page, so a bound that is too wide on that side is fatal.
 FENCED = COPIED_VALUES + each("const Fenced {0}_(data.{0}, data.p); ", ARRAYS)
-STRUCT = "struct Fields {" + each("decltype(Data::{0})::value_type* {0}; ", ARRAYS) + each("decltype(Data::{0}) {0}; ", VALUES) + "};"
+STRUCT = (
+    "struct Fields {"
+    + each("decltype(Data::{0})::value_type* {0}; ", ARRAYS)
+    + each("decltype(Data::{0}) {0}; ", VALUES)
+    + "};"
+)
 FIELDS = "Fields fields{" + each("{0}_.first, ", ARRAYS) + each("{0}, ", VALUES) + "}; "
 POINTER_FORMS = [
     Form("[=]", before=FENCED + each("auto* const {0} = {0}_.first; ", ARRAYS)),
@@ -79,7 +84,12 @@ POINTER_FORMS = [
         before=FENCED + each("auto* const {0}_end = {0}_.first + planes * n; ", ARRAYS),
         inside=each("auto* {0} = {0}_end - planes * n; ", ARRAYS),
     ),
-    Form("[=]", outside=STRUCT, before=FENCED + FIELDS + "const Fields* all = &fields;", inside=each("const auto {0} = all->{0}; ", ALL)),
+    Form(
+        "[=]",
+        outside=STRUCT,
+        before=FENCED + FIELDS + "const Fields* all = &fields;",
+        inside=each("const auto {0} = all->{0}; ", ALL),
+    ),
     Form(
         "[=]",
         outside=STRUCT,
@@ -89,7 +99,9 @@ POINTER_FORMS = [
     Form(
         "[=]",
         outside=STRUCT,
-        before=FENCED + FIELDS + "std::vector<Fields> both(2); both[n % 2] = fields; const Fields* table = both.data();",
+        before=FENCED
+        + FIELDS
+        + "std::vector<Fields> both(2); both[n % 2] = fields; const Fields* table = both.data();",
         inside=each("auto* {0} = table[n % 2].{0}; ", ARRAYS),
     ),
     Form("[=]", before=COPIED_VALUES + each("const auto {0} = data.{0}.begin(); ", ARRAYS)),
@@ -99,5 +111,9 @@ POINTER_FORMS = [
         inside=each("auto& {0} = all->{0}; ", ALL),
         after="data = *all;",
     ),
-    Form("[=]", before=COPIED_VALUES + each("const std::span {0}_(data.{0}); ", ARRAYS), inside=each("auto* {0} = {0}_.data(); ", ARRAYS)),
+    Form(
+        "[=]",
+        before=COPIED_VALUES + each("const std::span {0}_(data.{0}); ", ARRAYS),
+        inside=each("auto* {0} = {0}_.data(); ", ARRAYS),
+    ),
 ]

@@ -38,7 +38,9 @@ class Offloading(CommandTest):
 
     def test_every_standard_builds_with_no_warning_of_ours(self):
         for flags in (["-std=c++11", "-O0", "-g"], ["-std=gnu++14"], ["-std=c++17", "--check"]):
-            result = self.compile(SQUARES, "--openmp", "-Werror", "-Wall", "-Wextra", "-Wshadow", "-Wconversion", *flags)
+            result = self.compile(
+                SQUARES, "--openmp", "-Werror", "-Wall", "-Wextra", "-Wshadow", "-Wconversion", *flags
+            )
             self.assertEqual((result.returncode, result.stderr), (0, ""))
             result = self.start()
             self.assertEqual(result.stdout, "1.425e+06\n")
@@ -90,7 +92,9 @@ int main(int count, char**) {
 
     def test_a_directive_may_stand_in_another_file_than_its_loop(self):
         (self.folder / "parallel.h").write_text("#pragma omp parallel for reduction(+ : sum)")
-        source = 'int main() {\nint sum = 0;\n#include "parallel.h"\nfor (int i = 0; i < 9; ++i) sum += i;\nreturn sum; }'
+        source = (
+            'int main() {\nint sum = 0;\n#include "parallel.h"\nfor (int i = 0; i < 9; ++i) sum += i;\nreturn sum; }'
+        )
         self.assertIn("becomes a kernel", self.compile(source, "--openmp", "--report").stderr)
         self.assertEqual(self.start().returncode, 36)
 
@@ -143,7 +147,9 @@ int main(int count, char**) {
     def test_a_gcc_project_has_its_threads_on_one_runtime(self):
         count = "int %s() {\nint n = 0;\n#pragma omp parallel reduction(+ : n)\n++n;\nreturn n; }\n"
         (self.folder / "ours.cpp").write_text(count % "ours")
-        (self.folder / "theirs.cpp").write_text(count % "theirs" + "int ours(); int main() { return ours() * theirs(); }")
+        (self.folder / "theirs.cpp").write_text(
+            count % "theirs" + "int ours(); int main() { return ours() * theirs(); }"
+        )
         gxx, objects = os.environ["LAMBENT_GXX"], [self.folder / "ours.o", self.folder / "theirs.cpp"]
         build(LAMBENT_CXX, f"--gcc={gxx}", "-fopenmp", "-c", self.folder / "ours.cpp", "-o", objects[0])
         build(gxx, "-fopenmp", f"-B{LAMBENT_CXX.parent.parent}/lib/lambent", *objects, "-o", self.folder / "program")

@@ -51,8 +51,8 @@ std::size_t reduce_by_key(const queue& asked, Keys&& keys, Values&& values, Uniq
     found[0] = through.starts;
     if (run < room) out[run] = static_cast<value_of<Sums>>(through.value);
   };
-  scan_by_key<Sum>(queue, elements_of(keys), elements_of(values), count, unchanged{}, hold_operator<Sum>(op), store,
-                   where);
+  scan_by_key<Sum, /*StoresEverySum=*/false>(queue, elements_of(keys), elements_of(values), count, unchanged{},
+                                             hold_operator<Sum>(op), store, where);
   const std::size_t total = found.read(where)[0];
   detail::check_output_length("reduce_by_key", smaller(detail::length_of(unique_keys), detail::length_of(sums)), total,
                               where);

@@ -132,13 +132,13 @@ struct keyed_work {
 
 inline namespace LAMBENT_LAUNCH_NAMESPACE {
 
-template <class T, class Keys, class Values, class First, class Op, class Store>
+template <class T, bool StoresEverySum = true, class Keys, class Values, class First, class Op, class Store>
 event scan_by_key(const queue& queue, const Keys& keys, const Values& values, std::int64_t count, const First& first,
                   const Op& op, const Store& store, std::source_location where) {
   using Source = keyed_source<T, Keys, Values, First>;
   const keyed_work<Source, decltype(restarting<T>(op)), Store> work{{keys, values, first}, restarting<T>(op), store};
   return run_anywhere(queue, [&](const lambent::queue& chosen) {
-    return run_scan<tuning::warp_scan_by_key(sizeof(T), Source::bytes_in_memory)>(
+    return run_scan<tuning::warp_scan_by_key(sizeof(T), Source::bytes_in_memory, StoresEverySum)>(
         chosen, work.source, count, running<keyed<T>>(), work.op, work, where);
   });
 }

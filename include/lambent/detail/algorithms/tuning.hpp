@@ -57,8 +57,9 @@ constexpr tile_shape warp_reduce(std::size_t bytes, std::size_t bytes_in_memory)
 constexpr tile_shape warp_scan(std::size_t bytes, std::size_t bytes_in_memory) {
   return in_rows(256, fitting(160, bytes, 40), bytes_in_memory, bytes <= 4 ? 3 : 0);
 }
-constexpr tile_shape warp_scan_by_key(std::size_t bytes, std::size_t bytes_in_memory) {
-  if (bytes <= 4) return in_rows(512, 16, bytes_in_memory, 2);
+constexpr tile_shape warp_scan_by_key(std::size_t bytes, std::size_t bytes_in_memory, bool stores_every_sum) {
+  if (bytes <= 4 && stores_every_sum) return in_rows(256, 16, bytes_in_memory, 3);
+  if (bytes <= 4) return in_rows(256, 32, bytes_in_memory, 2);
   return in_rows(256, fitting(128, bytes, 32), bytes_in_memory);
 }
 constexpr tile_shape warp_select(std::size_t bytes, std::size_t bytes_in_memory) {

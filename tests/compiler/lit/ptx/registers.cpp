@@ -16,3 +16,8 @@ void smooth(std::vector<float>& out, const std::vector<float>& in, int rounds) {
     out[i] = window[7];
   });
 }
+
+// The ABI passes a flag and a pair of ints in two pieces, which straddle the one that it passes the pair in.
+void add_runs(lambent::buffer<int> keys, lambent::buffer<int> values) {
+  lambent::inclusive_scan_by_key(keys, values, values);
+}
