@@ -42,7 +42,8 @@ void compare_stencils(const lm::queue& queue, int side) {
       [&] { smooth(queue, std::span(now), std::span(next), side); });
 }
 
-void multiply(const lm::queue& queue, int rows, auto start, auto column, auto value, auto x, auto y) {
+void multiply(const lm::queue& queue, int rows, const auto& start, const auto& column, const auto& value, auto x,
+              auto y) {
   for (int step = 0; step < steps; ++step) {
     lm::parallel_for(queue, rows, [=](int row) {
       double sum = 0;

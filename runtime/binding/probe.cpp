@@ -27,7 +27,7 @@ std::optional<DryRunResult> run_probe(const dry_run_plan& plan, const void* body
                                       const BindingOptions& options) {
   constexpr probe_bounds nothing{INT64_MAX, INT64_MIN};
   std::vector<std::byte> storage(sizeof body + 2 * known.size_bytes());
-  std::memcpy(storage.data(), &body, sizeof body);
+  std::memcpy(storage.data(), static_cast<const void*>(&body), sizeof body);
   auto* bounds = reinterpret_cast<probe_bounds*>(storage.data() + sizeof body);
   const probe_bounds* found = std::ranges::copy(known, bounds).out;
   std::fill_n(bounds + known.size(), known.size(), nothing);

@@ -37,9 +37,10 @@ TEST_F(Bounds, StringsAndVectorsOfAnyKindAreCheckedBesideRawPointers) {
   const std::pmr::vector<int> pooled(39);
   const std::vector<int> order = counting(40);
   int* raw = out.data() + 20;
-  run([&](int i) { raw[order[i] - 20] = text[i]; });
+  run([&](int i) { raw[order[i] - 20] = static_cast<unsigned char>(text[i]); });
   EXPECT_EQ(out[38], 'a');
-  EXPECT_THAT(failure([&](int i) { raw[i - 20] = text[i + 1]; }), mentions("item 39 ", "text"));
+  EXPECT_THAT(failure([&](int i) { raw[i - 20] = static_cast<unsigned char>(text[i + 1]); }),
+              mentions("item 39 ", "text"));
   EXPECT_THAT(failure([&](int i) { raw[i - 20] = pooled[i]; }), mentions("item 39 ", "pooled"));
   EXPECT_THAT(failure([&](int i) { raw[order[i * (i < 39 ? 1 : 100'000)] - 20] = 1; }), mentions("item 39 ", "order"));
 }

@@ -121,7 +121,7 @@ TEST_F(Operands, WhatNoKernelCanDoStays) {
   std::transform(par, in.begin(), in.end(), out.begin(), WithScratch());
   EXPECT_EQ(out, in);
   const std::vector<double> halves(2, 0.5);
-  EXPECT_LE(std::reduce(par, halves.begin(), halves.end(), 0), 1);
+  EXPECT_LE(std::reduce(par, halves.begin(), halves.end(), 0), 1);  // NOLINT(bugprone-fold-init-type)
   std::fill(std::execution::seq, out.begin(), out.end(), 1);
   EXPECT_EQ(launches(), 0);
 }

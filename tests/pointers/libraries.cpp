@@ -23,7 +23,7 @@ class Libraries : public Pointers {
       lm::parallel_for(queue, lm::range{rows, columns}, [=](int r, int c) { to(r, c) += from(r, columns - 1 - c); });
     });
     for (int i = 0; i < rows * columns; ++i)
-      ASSERT_EQ(to(i / columns, i % columns), float(1 + i / columns * columns + columns - 1 - i % columns)) << i;
+      ASSERT_EQ(to(i / columns, i % columns), float(i + columns - 2 * (i % columns))) << i;
   }
 
   static auto called(auto& matrix) {

@@ -31,6 +31,7 @@ int* rows_in_a_global[100];
 TEST_F(Tables, RowsMayBeSeparateAllocations) {
   std::deque<Guarded<int>> owned(40);
   std::vector<int*> table;
+  table.reserve(owned.size() + 1);
   for (Guarded<int>& row : owned) table.push_back(row.data());
   table.push_back(owned[0].forbidden());
   const auto fill = [&](auto&& rows, int base) {
@@ -63,10 +64,10 @@ TEST_F(Tables, RowsMayBeNullRaggedOrShared) {
 
 TEST_F(Tables, HaveAnyDepth) {
   Guarded<int> cells;
-  std::vector<int*> rows;
-  for (int row = 0; row < 64; ++row) rows.push_back(cells.data() + 16 * row - 1);
-  std::vector<int**> planes;
-  for (int plane = 0; plane < 8; ++plane) planes.push_back(rows.data() + 8 * plane);
+  std::vector<int*> rows(64);
+  for (int row = 0; row < 64; ++row) rows[row] = cells.data() + 16 * row - 1;
+  std::vector<int**> planes(8);
+  for (int plane = 0; plane < 8; ++plane) planes[plane] = rows.data() + 8 * plane;
   expect_as_loop(1024, [cube = planes.data()](int i) { cube[i / 128][i / 16 % 8][i % 16 + 1] = i + 1; }, cells);
 }
 
@@ -107,6 +108,7 @@ TEST_F(Tables, AStructThatNoItemUsesNeedNotExist) {
 TEST_F(Tables, ArraysOfStructsMayHoldPointersAndContainers) {
   Guarded<float> cells;
   std::vector<Field> fields;
+  fields.reserve(32);
   for (int part = 0; part < 32; ++part)
     fields.push_back({part, 0.5F, cells.end() - 32 * (part + 1), cells.forbidden()});
   expect_as_loop(
@@ -130,6 +132,7 @@ TEST_F(Tables, ArraysOfStructsMayHoldPointersAndContainers) {
       },
       sums);
   std::vector<std::unique_ptr<Listed>> owners;
+  owners.reserve(lists.size());
   for (const Listed& list : lists) owners.push_back(list.numbers.empty() ? nullptr : std::make_unique<Listed>(list));
   expect_as_loop(20, [&](int i) { sums[i] = owners[i] ? owners[i]->numbers.back() : -1; }, sums);
 }
@@ -148,8 +151,8 @@ TEST_F(Tables, ElementsMayPointAtTheirNeighbours) {
 TEST_F(Tables, ElementsMayHoldRanges) {
   Guarded<int> cells;
   std::iota(cells.begin(), cells.end(), 0);
-  std::vector<std::pair<const int*, const int*>> ranges;
-  for (int i = 0; i < 30; ++i) ranges.emplace_back(cells.end() - i * i, cells.end() - i * (i - 1));
+  std::vector<std::pair<const int*, const int*>> ranges(30);
+  for (int i = 0; i < 30; ++i) ranges[i] = {cells.end() - i * i, cells.end() - i * (i - 1)};
   std::vector<int> out(30);
   expect_as_loop(
       30,

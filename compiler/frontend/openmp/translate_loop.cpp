@@ -273,7 +273,7 @@ std::optional<std::string> find_loop_obstacle(const Directive& directive) {
   for (const std::string& name : directive.own_variables())
     for (Tokens rest = directive.statement; rest.size() > 2; rest = rest.drop_front())
       if (rest[0].is(tok::kw_this) && rest[1].is(tok::arrow) && word_of(rest[2]) == name)
-        return "it has a copy of '" + name + "', and writes this->" + name + "; leave out this->";
+        return ("it has a copy of '" + Twine(name) + "', and writes this->" + name + "; leave out this->").str();
   if (find_loop_nest(directive, {}).loops.empty())
     return "it does not have the form for (i = first; i < end; i += step)";
   return std::nullopt;
