@@ -61,7 +61,8 @@ add_library(lambent_kernel STATIC
   captures/regions.cpp
   captures/usage.cpp
   optimize/optimize.cpp
-  optimize/scalarize.cpp optimize/straddling.cpp
+  optimize/scalarize.cpp
+  optimize/straddling.cpp
   optimize/variants.cpp
   validate/captures.cpp
   validate/certain_conflicts.cpp
@@ -87,6 +88,7 @@ add_library(lambent_kernel STATIC
   checked/origins.cpp
   checked/variants.cpp
   dry_run/dry_run.cpp
+  dry_run/idle_variables.cpp
   dry_run/probe.cpp
   dry_run/reaches.cpp
   dry_run/slice.cpp

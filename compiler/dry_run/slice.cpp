@@ -1,10 +1,13 @@
 #include "dry_run/slice.hpp"
 
+#include "analysis/item_memory.hpp"
+#include "dry_run/idle_variables.hpp"
 #include "dry_run/reaches.hpp"
 #include "ir/dry_run.hpp"
 #include "ir/local_memory.hpp"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetOperations.h>
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
@@ -40,7 +43,9 @@ class Slicer {
     remove_writes();
     item_.setMustProgress();
     cut(item_);
+    remove_idle_variables(item_, [&](Function& function) { cut(function); });
     note_arrays_without_slots();
+    note_arrays_reached_alike();
     for (Instruction* instruction : to_vector(make_pointer_range(instructions(item_))))
       if (auto* call = dyn_cast<CallInst>(instruction)) lower(*call);
     ArrayTags::remove_from(item_);
@@ -70,16 +75,49 @@ class Slicer {
     for (auto [number, array] : enumerate(interface_.arrays))
       if (!holds_slots(number)) others.insert(array.mark);
 
-    ValueToValueMapTy copies;
-    Function& part = *CloneFunction(&item_, copies);
-    for (CallInst* reach : reaches_of(part))
-      if (std::optional<std::uint64_t> mark = array_mark_of(*reach); mark && others.contains(*mark))
-        reach->eraseFromParent();
-    cut(part);
+    Function& part = copy_without(others);
     for (auto [number, array] : enumerate(interface_.arrays))
       if (!holds_slots(number) && part.getArg(number)->use_empty())
         array.further_access |= detail::access_leads_to_no_slots;
     part.eraseFromParent();
+  }
+
+  // As a table that every item looks up in the same loop. One item then finds its bounds.
+  void note_arrays_reached_alike() {
+    if (interface_.groups || !has_loops(item_)) return;
+    const auto indices_of = [&](Function& item) {
+      return drop_begin(item.args(), item.arg_size() - interface_.dimensions);
+    };
+    SetVector<Value*> varying;
+    for (Argument& index : indices_of(item_)) varying.insert(&index);
+    for (std::size_t next = 0; next < varying.size(); ++next)
+      for (User* user : varying[next]->users()) varying.insert(user);
+
+    DenseSet<std::uint64_t> alike, others;
+    for (CallInst* reach : reaches_of(item_)) {
+      const std::optional<std::uint64_t> mark = array_mark_of(*reach);
+      if (!mark) return;
+      (varying.contains(reach) ? others : alike).insert(*mark);
+    }
+    set_subtract(alike, others);
+    if (alike.empty()) return;
+    // The indices may still decide whether an item gets there.
+    Function& part = copy_without(others);
+    if (all_of(indices_of(part), std::mem_fn(&Argument::use_empty)))
+      for (ArrayParameter& array : interface_.arrays)
+        if (alike.contains(array.mark)) array.further_access |= detail::access_is_reached_alike;
+    part.eraseFromParent();
+  }
+
+  // What would be left of the item if no one asked about the arrays with those marks. The caller erases it.
+  Function& copy_without(const DenseSet<std::uint64_t>& marks) {
+    ValueToValueMapTy copies;
+    Function& part = *CloneFunction(&item_, copies);
+    for (CallInst* reach : reaches_of(part))
+      if (std::optional<std::uint64_t> mark = array_mark_of(*reach); mark && marks.contains(*mark))
+        reach->eraseFromParent();
+    cut(part);
+    return part;
   }
 
   // They may still be compared, or chosen among others. These are apart, and no program's.

@@ -19,8 +19,10 @@ bool find_wide_accesses(Value& address, SmallVectorImpl<Instruction*>& wide) {
     const bool is_access =
         isa<LoadInst>(user) || (isa<StoreInst>(user) && use.getOperandNo() == StoreInst::getPointerOperandIndex());
     if (!is_access || user->isVolatile() || user->isAtomic()) return false;
-    if (getLoadStoreType(user)->isIntegerTy(2 * word_bits)) wide.push_back(user);
-    return true;
+    Type* type = getLoadStoreType(user);
+    if (type->isIntegerTy(2 * word_bits)) wide.push_back(user);
+    // An integer of an odd width would keep it in memory all the same.
+    return !type->isIntegerTy() || is_contained({8U, 16U, 32U, 64U}, type->getIntegerBitWidth());
   });
 }
 

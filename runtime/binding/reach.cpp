@@ -88,7 +88,7 @@ Reach::Reach(const Launch& launch, Arguments& arguments, Scratch& scratch)
   if (launch.extents.items_in(launch.items) == 0) return;
   ask_patterns();
   if ((doubts_.empty() && !has_found_slots()) || reuse_dry_run()) return;
-  arguments.awaits_probe = launch.options.is_for_choice && should_probe(*descriptor_.dry_run, arguments.arrays);
+  arguments.awaits_probe = launch.options.is_for_choice && wants_probe();
   if (arguments.awaits_probe || !wants_dry_run()) return;
   make_dry_run();
   if (result_ == nullptr) give_up();
@@ -106,6 +106,16 @@ bool Reach::strays(const BoundArray& array) const {
 
 bool Reach::has_found_slots() const {
   return std::ranges::any_of(descriptor_.nested, [](const nested_path& path) { return path.mark != 0; });
+}
+
+bool Reach::needs_only_one_item() const {
+  return !has_found_slots() && std::ranges::all_of(doubts_, [&](const Doubt& doubt) {
+    return (arguments_.arrays[doubt.array].access & access_is_reached_alike) != 0;
+  });
+}
+
+bool Reach::wants_probe() const {
+  return !needs_only_one_item() && should_probe(*descriptor_.dry_run, arguments_.arrays);
 }
 
 void Reach::add_launch_to_key(std::uint64_t values) {
@@ -224,7 +234,7 @@ bool Reach::reuse_dry_run() {
   const dry_run_plan& plan = *descriptor_.dry_run;
   add_launch_to_key(plan.values);
   key_.push_back(launch_.device.backend == backend::cuda && launch_.groups != nullptr ? 1 : 0);
-  key_.push_back(needs_only_slots() ? 1 : 0);
+  key_.push_back(needs_only_slots() ? 1 : needs_only_one_item() ? 2 : 0);
   for (std::size_t number = 0; number < arguments_.arrays.size(); ++number) {
     const BoundArray& array = arguments_.arrays[number];
     if (needs_only_slots() && leads_to_no_slots(array)) continue;
@@ -277,7 +287,7 @@ void Reach::fetch_inputs() const {
 
 std::optional<DryRunResult> Reach::probe() {
   const dry_run_plan& plan = *descriptor_.dry_run;
-  if (launch_.options.launch_probe == nullptr || !should_probe(plan, arguments_.arrays)) return std::nullopt;
+  if (launch_.options.launch_probe == nullptr || !wants_probe()) return std::nullopt;
   std::vector<probe_bounds> known(plan.array_marks, {INT64_MIN, INT64_MAX});
   for (const Doubt& doubt : doubts_) {
     const BoundArray& array = arguments_.arrays[doubt.array];
@@ -304,9 +314,16 @@ std::optional<DryRunResult> Reach::run_on_host() {
   slots.push_back(0);
   log(Topic::launches, "{}",
       CallSite::lead(fmt::format(
-          "dry run of {} on the host, to find what it reaches through {}", descriptor_.name,
+          "dry run of {}{} on the host, to find what it reaches through {}",
+          needs_only_one_item() ? "one item of " : "", descriptor_.name,
           doubts_.empty() ? "the pointers in its arrays" : arguments_.arrays[doubts_[0].array].path->name)));
-  return run_dry(*descriptor_.dry_run, slots, launch_.extents, launch_.items, launch_.groups,
+  Extents extents = launch_.extents;
+  ItemSlice items = launch_.items;
+  if (needs_only_one_item()) {
+    extents.sizes.fill(extents.items = 1);
+    items.end = items.begin + 1;
+  }
+  return run_dry(*descriptor_.dry_run, slots, extents, items, launch_.groups,
                  launch_.device.backend == backend::cuda ? warp_size : 1);
 }
 

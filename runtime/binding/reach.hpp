@@ -43,6 +43,8 @@ class Reach {
   bool has_own_memory() const;
   bool strays(const BoundArray& array) const;
   bool has_found_slots() const;
+  bool needs_only_one_item() const;
+  bool wants_probe() const;
   bool needs_only_slots() const { return doubts_.empty(); }
   void add_launch_to_key(std::uint64_t values);
   void ask_patterns();

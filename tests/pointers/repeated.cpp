@@ -1,6 +1,8 @@
 // Pointers stay on a device like vectors, and their bounds are found again whenever they may have changed.
 #include "guarded.hpp"
 
+#include <unistd.h>
+
 #include <cstring>
 #include <thread>
 
@@ -84,6 +86,27 @@ TEST_F(Repeated, AnUpwindStencilReachesItsEdgesOnlyWhenTheFlowTurns) {
   EXPECT_TRUE(is_fake || copied() < 1.1) << copied();
   for (int i = 1; i < n - 1; ++i) ASSERT_EQ(y[i], i < n / 2 ? i - 1 : i + 1);
   EXPECT_EQ(y[0] + y[n - 1], n - 1);
+}
+
+TEST_F(Repeated, ATableThatItemsLookUpAlikeOrNotHasAllItsBounds) {
+  const int* x = cells.data();
+  int *at = index.get(), *y = out.get();
+  at[1] = 0;
+  at[7] = n - 1;
+  const int turns = 8, all = n - 1 + 100 + 102 + 103 + 104 + 105 + 106;
+  lm::parallel_for(queue, lm::range{n / 64, 64}, [=](int r, int c) {
+    int sum = 0;
+    for (int k = 0; k < turns; ++k) sum += x[at[k]];
+    y[r * 64 + c] = sum;
+  });
+  EXPECT_EQ(y[n - 1], all);
+  getppid();  // so that no copy on the device vouches for the table
+  lm::parallel_for(queue, turns + 1, [=](int i) {
+    int sum = 0;
+    for (int k = 0; k < i; ++k) sum += x[at[k]];
+    y[i] = sum;
+  });
+  EXPECT_EQ(y[turns], all);
 }
 
 TEST_F(Repeated, AGatherKeepsItsBounds) {

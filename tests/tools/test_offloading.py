@@ -72,6 +72,27 @@ int main(int count, char**) {
         self.assertEqual(result.stdout, "b\n")
         self.assertIn("launch 50000 items on opencl", result.stderr)
 
+    def test_one_item_finds_the_bounds_of_a_table_that_all_look_up_alike(self):
+        source = """#include <stdio.h>
+__attribute__((noinline)) void add(const int* table, const int* kind, int* out, int count) {
+  #pragma omp parallel for
+  for (int i = 0; i < 1000; ++i) {
+    int sums[2] = {i, 0};
+    for (int k = 0; k < count; ++k) sums[k % 2] += table[kind[k]];
+    out[i] = sums[0] + sums[1];
+  }
+}
+int main(int count, char**) {
+  int table[] = {1, 20, 300}, kind[] = {2, 0, 2}, out[1000];
+  add(table, kind, out, count + 2);
+  printf("%d\\n", out[999]);
+}
+"""
+        self.succeeds(self.compile(source, "--openmp", "--targets=opencl"))
+        result = run(self.folder / "program", LAMBENT_DEVICE="opencl", LAMBENT_LOG="launches", OMP_NUM_THREADS="2")
+        self.assertEqual(result.stdout, "1600\n")
+        self.assertIn("dry run of one item", result.stderr)
+
     def test_mistakes_and_warnings_come_once(self):
         source = "void f(int* x) {\n#pragma omp parallel for\nfor (int i = 0; i < 9; ++i) { int unused; x[i] = %s; }\n}"
         self.assertEqual(self.compile(source % "1", "--openmp", "-Wall", "-c").stderr.count("warning: unused"), 1)

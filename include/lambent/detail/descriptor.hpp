@@ -81,6 +81,7 @@ enum access_flags : std::uint32_t {
   access_belongs_to_thread = 16384,   // in OpenMP's terms, so a launch must prove that items only meet there in updates
   access_is_packed = 32768,           // its type promises less alignment than its accesses could use
   access_leads_to_no_slots = 65536,   // what the dry run finds for the nested paths does not depend on it
+  access_is_reached_alike = 131072,   // every item reaches the same bytes of it
 };
 
 // Memory that the kernel reaches through a pointer parameter, which is the address of its first element.
