@@ -69,15 +69,6 @@ class HostRegions {
   std::size_t touched_bytes(const BoundArray& array, std::initializer_list<ItemBox> boxes) const;
 };
 
-// The items of a sorted list whose `key` overlaps `range`.
-template <class Items, class Key = decltype(&std::ranges::range_value_t<Items>::range)>
-auto overlapping(Items& items, HostRange range, Key key = &std::ranges::range_value_t<Items>::range) {
-  const auto first =
-      std::ranges::partition_point(items, [&](const auto& item) { return std::invoke(key, item).end <= range.begin; });
-  return std::span(first, std::find_if(first, items.end(),
-                                       [&](const auto& item) { return std::invoke(key, item).begin >= range.end; }));
-}
-
 bool any_overlap(std::span<const ArrayPart> some, std::span<const ArrayPart> others);
 
 }  // namespace lambent::detail

@@ -11,11 +11,6 @@ constexpr std::size_t cost_of_a_turn = 256;
 
 }  // namespace
 
-std::span<Loan::Zones::Zone> Loan::Zones::overlapping(HostRange range) {
-  const auto first = std::ranges::partition_point(zones_, [&](Zone& zone) { return zone.range.end <= range.begin; });
-  return {first, std::find_if(first, zones_.end(), [&](Zone& zone) { return zone.range.begin >= range.end; })};
-}
-
 HostRange Loan::Zones::settled_around(HostRange range) {
   HostRange gap{1, UINTPTR_MAX};
   for (Zone& zone : zones_) {

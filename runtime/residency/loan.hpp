@@ -32,7 +32,7 @@ class Loan {
 
     void add(HostRange range) { zones_.push_back({range}); }
     void close() { merge_overlapping(zones_); }
-    std::span<Zone> overlapping(HostRange range);
+    std::span<Zone> overlapping(HostRange range) { return detail::overlapping(zones_, range); }
     // The most around the range that has only settled zones. Empty if the range itself has another.
     HostRange settled_around(HostRange range);
 

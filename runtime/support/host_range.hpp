@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <functional>
+#include <span>
 
 namespace lambent::detail {
 
@@ -34,6 +36,15 @@ T load(const std::byte* place) {
   T value;
   std::memcpy(static_cast<void*>(&value), place, sizeof value);
   return value;
+}
+
+// The items of a sorted list whose `key` overlaps `range`.
+template <class Items, class Key = decltype(&std::ranges::range_value_t<Items>::range)>
+auto overlapping(Items& items, HostRange range, Key key = &std::ranges::range_value_t<Items>::range) {
+  const auto first =
+      std::ranges::partition_point(items, [&](const auto& item) { return std::invoke(key, item).end <= range.begin; });
+  return std::span(first, std::find_if(first, items.end(),
+                                       [&](const auto& item) { return std::invoke(key, item).begin >= range.end; }));
 }
 
 // Sorts items by their `range`, and joins those that overlap or are less than `gap` apart: join(kept, other) may carry
