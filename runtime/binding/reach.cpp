@@ -200,9 +200,22 @@ void Reach::compare_with_new_array(std::size_t number) const {
   }
 }
 
+// Whether a launch is refused must not depend on which arrays happen to be neighbours in the heap.
+bool Reach::estimates_hinder_proof() const {
+  const auto needs_proof = [](const BoundArray& array) {
+    return array.written() && (array.access & access_belongs_to_thread) != 0;
+  };
+  return std::ranges::any_of(doubts_, [&](const Doubt& doubt) {
+    const BoundArray& array = arguments_.arrays[doubt.array];
+    return std::ranges::any_of(arguments_.arrays, [&](const BoundArray& other) {
+      return &other != &array && (needs_proof(array) || needs_proof(other)) && other.range.overlaps(array.range);
+    });
+  });
+}
+
 // The host's threads need no bounds, but can run faster code if they have them.
 bool Reach::wants_dry_run() {
-  if (has_own_memory()) return true;
+  if (has_own_memory() || estimates_hinder_proof()) return true;
   if (launch_.device.backend == backend::host) return false;
   bool overlaps = has_found_slots(), is_needed = descriptor_.fallback != nullptr && descriptor_.nested.count != 0;
   for (const Doubt& doubt : doubts_) {

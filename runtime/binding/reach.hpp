@@ -45,6 +45,7 @@ class Reach {
   bool has_found_slots() const;
   bool needs_only_one_item() const;
   bool wants_probe() const;
+  bool estimates_hinder_proof() const;
   bool needs_only_slots() const { return doubts_.empty(); }
   void add_launch_to_key(std::uint64_t values);
   void ask_patterns();

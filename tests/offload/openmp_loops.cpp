@@ -135,6 +135,22 @@ TEST_F(Loops, ArraysAndSectionsReduce) {
   EXPECT_EQ(launches(), 1);
 }
 
+// For all that its index shows, each table could reach into the other, wherever the heap has put their copies.
+TEST_F(Loops, SectionsAtAnyIndexReduce) {
+  std::vector<long> bins(10, 5), tops(2);
+  long *counts = bins.data(), *last = tops.data();
+  for (int round = 0; round < 3; ++round) {
+#pragma omp parallel for reduction(+ : counts[0 : 10]) reduction(max : last[0 : 2])
+    for (int i = 0; i < 1000; ++i) {
+      ++counts[in[i] / 100];
+      last[in[i] / 500] = std::max(last[in[i] / 500], long{i});
+    }
+  }
+  EXPECT_THAT(bins, testing::Each(305));
+  EXPECT_THAT(tops, testing::ElementsAre(499, 999));
+  EXPECT_EQ(launches(), 3);
+}
+
 struct Best {
   int value, place;
 };
