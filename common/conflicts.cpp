@@ -47,6 +47,12 @@ bool fills_its_hull(const AccessShape& shape) {
   return true;
 }
 
+bool meet_without_guards(const AccessModel& model, AccessShape shape, Wide distance) {
+  for (std::size_t digit = 0; digit < shape.digits.size(); ++digit)
+    shape.digits[digit].values = model.digits()[digit].values;
+  return meet(shape, shape, distance) != Answer::no;
+}
+
 std::optional<Conflict::Kind> conflict_between(const AccessModel& model, const AccessShape& write,
                                                const AccessShape& read, Wide distance) {
   if (const std::uint32_t ignored = dimensions_ignored(model, write); ignored != 0) {
@@ -58,7 +64,7 @@ std::optional<Conflict::Kind> conflict_between(const AccessModel& model, const A
   }
   if (!read.is_exact || !follows_every_digit(write) || !follows_every_digit(read)) return std::nullopt;
   // Sample values or extents under which neighbours write the same bytes are unlike those of any real launch.
-  if (distance != any_distance && (!move_together(write, read) || meet(write, write, distance) != Answer::no))
+  if (distance != any_distance && (!move_together(write, read) || meet_without_guards(model, write, distance)))
     return std::nullopt;
   return meet(write, read, distance) == Answer::yes ? std::optional(Conflict::Kind::dependence) : std::nullopt;
 }

@@ -33,7 +33,11 @@ add_library(lambent_kernel STATIC
   analysis/array_footprints.cpp
   analysis/conditions.cpp
   analysis/guards.cpp
+  analysis/item_loop.cpp
   analysis/item_memory.cpp
+  analysis/reuse.cpp
+  analysis/running_ahead.cpp
+  analysis/runs.cpp
   analysis/uniformity.cpp
   analysis/update_targets.cpp
   analysis/work.cpp
@@ -60,6 +64,7 @@ add_library(lambent_kernel STATIC
   captures/points_to.cpp
   captures/regions.cpp
   captures/usage.cpp
+  optimize/flat_index.cpp
   optimize/optimize.cpp
   optimize/scalarize.cpp
   optimize/straddling.cpp

@@ -19,6 +19,7 @@ add_library(lambent SHARED
   backends/cpu/combining.cpp
   backends/cpu/cpu_device.cpp
   backends/cpu/private_table.cpp
+  backends/cpu/transposition.cpp
   backends/cpu/workers.cpp
   backends/host/fibers.cpp
   backends/host/host_device.cpp

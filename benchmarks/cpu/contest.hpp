@@ -1,17 +1,17 @@
 // Runs one kernel through Lambent and through every peer that is installed, compares the results, and times them.
 #pragma once
 
+#include "turns.hpp"
+
 #include <lambent/lambent.hpp>
 
 #include <dlfcn.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <functional>
 #include <span>
 #include <string>
-#include <thread>
 #include <vector>
 
 namespace contest {
@@ -43,35 +43,6 @@ struct Rules {
   int calls = 1;  // in one sample
 };
 
-// Seconds for Lambent, then for each native peer, then for each OpenCL peer.
-using Times = std::vector<double>;
-
-// They take turns, so that a drifting clock rate favours none. The pause lets the threads of the last one stop
-// spinning.
-inline Times time_in_turns(const std::vector<std::function<void()>>& contenders, int calls) {
-  constexpr int rounds = 15, rounds_if_slow = 3, samples_in_a_turn = 3;
-  constexpr double slow = 0.1;
-  std::vector<std::vector<double>> samples(contenders.size());
-  for (int round = 0; round < rounds; ++round)
-    for (std::size_t who = 0; who < contenders.size(); ++who) {
-      if (round >= rounds_if_slow && std::ranges::min(samples[who]) * calls > slow) continue;
-      std::this_thread::sleep_for(std::chrono::milliseconds(30));
-      for (int sample = 0; sample < samples_in_a_turn; ++sample) {
-        const auto begin = std::chrono::steady_clock::now();
-        for (int call = 0; call < calls; ++call) contenders[who]();
-        const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - begin;
-        samples[who].push_back(elapsed.count() / calls);
-        if (elapsed.count() > slow) break;
-      }
-    }
-  Times medians;
-  for (std::vector<double>& times : samples) {
-    std::ranges::sort(times);
-    medians.push_back(times[times.size() / 2]);
-  }
-  return medians;
-}
-
 template <class T>
 void compare(const Rules& rules, const std::string& peer, const std::vector<T>& ours, const std::vector<T>& theirs) {
   const double scale = std::abs(*std::ranges::max_element(theirs, {}, [](T x) { return std::abs(x); }));
@@ -83,6 +54,7 @@ void compare(const Rules& rules, const std::string& peer, const std::vector<T>& 
                              peer + "'s");
 }
 
+// Seconds for Lambent, then for each native peer, then for each OpenCL peer.
 template <class Out, class... In>
 Times run(const Peers& peers, const Rules& rules, const auto& opencl_range, const auto& lambda,
           const std::vector<In>&... inputs) {

@@ -85,6 +85,8 @@ Error CodeGenerator::generate(KernelForms& forms, const std::string& prefix, con
     if (Error error =
             generate_code(form, name, diagnostics, faster.emplace_back(variant_of(form, interface, guard, shape))))
       return error;
+    // Arrays seldom overlap.
+    if (guard == detail::if_arrays_are_disjoint) interface.cpu_notes = form.interface.cpu_notes;
     // In serial groups, only dropping the checks is worth a second text.
     if ((guard & detail::if_footprints_lie_inside) != 0)
       if (Error error = add_serial_variant(form, interface, guard, compiled)) return error;
@@ -175,6 +177,7 @@ Error CodeGenerator::generate_for_cpu(Kernel& kernel, const std::string& prefix,
   for (auto [isa, name] : enumerate(variant.cpu_functions))
     if (kernel.interface.has_isa(isa)) name = cpu::function_name(prefix, detail::cpu_isa(isa));
   variant.item_bytes = cpu.item_bytes;
+  variant.tiles = cpu.tiles;
   cpu_modules_.push_back(std::move(cpu.module));
   for (const cpu::Remark& remark : cpu.report) {
     CodeNote note{remark.text, diagnostics.user_place(diagnostics.line_tags.location(remark.line_tag))};

@@ -17,6 +17,7 @@ struct CompiledVariant {
   std::uint32_t added_values = 0;
   std::uint64_t private_bytes = 0;
   std::uint64_t item_bytes = 0;
+  detail::cpu_tiles tiles = {};
   ptx::Code ptx = {};
   opencl::Code opencl = {};
   std::array<std::string, detail::isa_count> cpu_functions = {};

@@ -293,6 +293,7 @@ class Emitter {
 
   Constant* row(const CompiledVariant& variant) {
     const ptx::Code& ptx = variant.ptx;
+    const detail::cpu_tiles& tiles = variant.tiles;
     SmallVector<Constant*> fields{
         u32(variant.guard),
         u32(std::uint32_t(variant.shape)),
@@ -300,6 +301,8 @@ class Emitter {
         u32(variant.added_values),
         i64(variant.private_bytes),
         i64(variant.item_bytes),
+        record<detail::cpu_tiles>(
+            {i64(tiles.workspace_bytes), i64(tiles.extents[0]), i64(tiles.extents[1]), i64(tiles.extents[2])}),
         record<detail::ptx_code>({listed(ptx.text), u32(ptx.items_per_thread), u32(ptx.group_size)}),
         opencl(variant.opencl)};
     for (const std::string& name : variant.cpu_functions)

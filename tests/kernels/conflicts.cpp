@@ -20,6 +20,21 @@ TEST_F(Conflicts, AtADistanceThatOnlyTheLaunchKnowsAreRefusedBeforeAnythingRuns)
   EXPECT_EQ(level, std::vector<int>(200, 2));
 }
 
+// The compiler does not know the range, in which a longer row would reach into the next.
+TEST_F(Conflicts, AreNotSeenInShortRowsOfAFixedLength) {
+  std::vector<int> cells(20 * 5, 1);
+  lm::parallel_for(queue, lm::range{20, 5}, [&](int y, int x) {
+    if (x % 3 == 0)
+      cells[y * 5 + x] = 7;
+    else
+      cells[y * 5 + x] *= cells[y * 5 + x] + 1;
+  });
+  lm::parallel_for(queue, lm::range{20, 4}, [&](int y, int x) {
+    if (x % 2 == 0) cells[y * 5 + x] = cells[y * 5 + x + 1];
+  });
+  EXPECT_THAT(std::span(cells).last(5), testing::ElementsAre(2, 2, 7, 7, 2));
+}
+
 TEST_F(Conflicts, BetweenTwoViewsOfOneArrayAreRefused) {
   const auto smooth = [&](std::span<const float> from, std::span<float> to, int side) {
     lm::parallel_for(queue, lm::range{side - 2, side - 2}, [=](int y, int x) {

@@ -6,11 +6,13 @@ from pathlib import Path
 from random import Random
 
 from captures import FORMS, POINTER_FORMS
+from nests import Nests
 from statements import Statements
 
 RANGES = [(1, 1), (1, 13), (1, 64), (1, 333), (1, 2500), (1, 9001), (3, 70), (5, 128), (33, 300)]
 GROUPS = [(1, 7), (1, 16), (1, 48), (1, 64), (4, 8), (4, 16), (3, 20), (2, 32)]
 FIRST_SEED_WITH_POINTERS = 1_000_000
+FIRST_SEED_OF_NESTS = 2_000_000
 
 
 def plain_launch(random: Random) -> tuple[int, str, str, str]:
@@ -41,6 +43,8 @@ def group_launch(random: Random, can_capture: bool) -> tuple[int, str, str, str]
 
 def kernel(seed: int) -> str:
     random = Random(seed)
+    if seed >= FIRST_SEED_OF_NESTS:
+        return f"namespace seed_{seed} {{\n{Nests(random).program(seed)}\n}}\n"
     forms = POINTER_FORMS if seed >= FIRST_SEED_WITH_POINTERS else FORMS
     form, in_groups = random.choice(forms), random.random() < 0.35
     count, shape, parameters, head = group_launch(random, form.has_default) if in_groups else plain_launch(random)
@@ -57,7 +61,7 @@ def main() -> None:
     parser.add_argument("--kept", action="store_true", help="add the kernels of kept.inc")
     options = parser.parse_args()
     seeds = range(options.first, options.first + options.count)
-    includes = '#include "harness.hpp"\n' + ('#include "kept.inc"\n' if options.kept else "")
+    includes = '#include "nests.hpp"\n' + ('#include "kept.inc"\n' if options.kept else "")
     options.output.write_text(includes + "\n".join(map(kernel, seeds)))
 
 

@@ -14,6 +14,15 @@ lambent_add_backend(lambent_cpu
   tile_prefetch.cpp
   vector_math.cpp
   instrumented_item.cpp
+  tiles/detached_loop.cpp
+  tiles/flat_rows.cpp
+  tiles/permutation.cpp
+  tiles/phase.cpp
+  tiles/product.cpp
+  tiles/stage.cpp
+  tiles/sweep.cpp
+  tiles/tiling.cpp
+  tiles/workspace.cpp
   vector/addresses.cpp
   vector/cost.cpp
   vector/divergence.cpp
@@ -33,7 +42,9 @@ lambent_add_backend(lambent_cpu
   vector/private_arrays.cpp
   vector/schedule.cpp
   vector/shape.cpp
+  vector/staged_runs.cpp
   vector/streaming.cpp
+  vector/transposition.cpp
   vector/wide_masks.cpp
   vector/widen.cpp)
 lambent_embed(own_math.cpp LAMBENT_CPU_MATH_BITCODE ${PROJECT_BINARY_DIR}/compiler/library/cpu_math.bc)

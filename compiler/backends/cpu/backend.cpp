@@ -95,7 +95,7 @@ Expected<Code> Backend::generate(const Kernel& neutral, StringRef prefix) {
       functions.insert(part);
     }
   }
-  Code code{nullptr, loops->item_bytes(), loops->report()};
+  Code code{nullptr, loops->item_bytes(), loops->tiles(), loops->report()};
   loops.reset();
 
   for (Function& function : module)

@@ -15,6 +15,7 @@ struct Code {
   // For linking into the host's, already optimised, since the host's own pipeline may have no vectoriser.
   std::unique_ptr<llvm::Module> module;
   std::uint64_t item_bytes = 0;  // see detail::cpu_group
+  detail::cpu_tiles tiles = {};
   Report report;
 };
 

@@ -58,6 +58,42 @@ void FunctionBuilder::emit_loops(ArrayRef<Bounds> bounds, Body body, MDNode* hin
   }
 }
 
+void FunctionBuilder::emit_steps(Value* first, Value* end, Value* step, function_ref<void(Value*)> body) {
+  BasicBlock* before = GetInsertBlock();
+  BasicBlock* loop = add_block("steps");
+  BasicBlock* after = add_block("steps_done");
+  CreateCondBr(CreateICmpULT(first, end), loop, after);
+  SetInsertPoint(loop);
+  PHINode* position = CreatePHI(first->getType(), 2, "position");
+  body(position);
+  Value* next = CreateNUWAdd(position, step);
+  position->addIncoming(first, before);
+  position->addIncoming(next, GetInsertBlock());
+  CreateCondBr(CreateICmpULT(next, end), loop, after);
+  SetInsertPoint(after);
+}
+
+void FunctionBuilder::emit_pieces(Value* length, Value* most, function_ref<void(Value*, Value*)> body) {
+  emit_steps(getInt64(0), length, most, [&](Value* first) {
+    body(first, CreateBinaryIntrinsic(Intrinsic::umin, CreateSub(length, first), most));
+  });
+}
+
+void FunctionBuilder::emit_if(Value* condition, function_ref<void()> then, function_ref<void()> otherwise) {
+  BranchInst* branch = CreateCondBr(condition, add_block("then"), add_block("otherwise"));
+  BasicBlock* after = add_block("either");
+  for (auto [side, body] : enumerate(std::array{then, otherwise})) {
+    SetInsertPoint(branch->getSuccessor(side));
+    body();
+    CreateBr(after);
+  }
+  SetInsertPoint(after);
+}
+
+Value* FunctionBuilder::emit_length(Bounds bounds) {
+  return CreateAdd(CreateZExt(CreateSub(bounds.last, bounds.first), getInt64Ty()), getInt64(1), "length");
+}
+
 void FunctionBuilder::emit_box(function_ref<void(ArrayRef<Bounds>)> body) {
   SmallVector<Bounds, 3> bounds;
   Value* is_empty = getFalse();

@@ -4,10 +4,12 @@
 #include "backends/cpu/vector/divergence.hpp"
 #include "backends/cpu/vector/normal_form.hpp"
 #include "backends/cpu/vector/private_arrays.hpp"
+#include "backends/cpu/vector/tuning.hpp"
 #include "ir/builtins.hpp"
 #include "ir/line_tags.hpp"
 
 #include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/IR/ProfDataUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
 
@@ -109,11 +111,27 @@ void keep_used_slots(Function& function, unsigned first_slot, ArrayRef<GroupRegi
   function.eraseFromParent();
 }
 
+// No region will have such a loop, but its plan should still know that what follows runs far less often.
+void weigh_loops_with_barriers(Function& item) {
+  DominatorTree dominators(item);
+  LoopInfo loops(dominators);
+  for (CallInst* barrier : calls_of(Builtin::barrier, item)) {
+    const Loop* loop = loops.getLoopFor(barrier->getParent());
+    if (!loop || !loop->getExitingBlock()) continue;
+    Instruction& exit = *loop->getExitingBlock()->getTerminator();
+    auto weight = [&](unsigned side) {
+      return loop->contains(exit.getSuccessor(side)) ? unsigned(tuning::iterations) : 1;
+    };
+    setBranchWeights(exit, {weight(0), weight(1)}, /*IsExpected=*/false);
+  }
+}
+
 }  // namespace
 
 GroupRegions split_into_regions(Kernel& kernel, PassRunner& passes) {
   prefetch_next_tiles(*kernel.item);
   normalize_control_flow(*kernel.item, passes);
+  weigh_loops_with_barriers(*kernel.item);
   GroupRegions regions;
   std::vector<unsigned> line_tags{0};
   for (CallInst* barrier : calls_of(Builtin::barrier, *kernel.item)) line_tags.push_back(line_tag_of(*barrier));

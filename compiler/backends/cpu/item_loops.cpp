@@ -3,7 +3,9 @@
 #include "analysis/item_memory.hpp"
 #include "backends/cpu/function_builder.hpp"
 #include "backends/cpu/row.hpp"
+#include "backends/cpu/tiles/tiling.hpp"
 #include "backends/cpu/vector/streaming.hpp"
+#include "backends/cpu/vector/tuning.hpp"
 #include "ir/target.hpp"
 
 #include <llvm/IR/InstIterator.h>
@@ -40,47 +42,88 @@ MDNode* mark_independent_accesses(const Kernel& kernel) {
   return group;
 }
 
-std::vector<Shape> argument_shapes(const Function& item) {
-  std::vector<Shape> shapes(item.arg_size(), Shape::uniform());
-  shapes.back().stride = 1;
-  return shapes;
+// Emits `body` with the planes and the rows of each band of a box of three dimensions.
+void emit_bands(FunctionBuilder& builder, ArrayRef<FunctionBuilder::Bounds> box,
+                function_ref<void(ArrayRef<FunctionBuilder::Bounds>)> body) {
+  constexpr std::uint64_t fewest_rows = 8;
+  Value* fitting = builder.CreateUDiv(builder.getInt64(tuning::items_in_band), builder.emit_length(box[2]));
+  Value* most = builder.CreateBinaryIntrinsic(Intrinsic::umax, fitting, builder.getInt64(fewest_rows));
+  builder.emit_pieces(builder.emit_length(box[1]), most, [&](Value* first, Value* count) {
+    auto row = [&](Value* place) {
+      return builder.CreateAdd(box[1].first, builder.CreateTrunc(place, box[1].first->getType()));
+    };
+    Value* last = builder.CreateAdd(first, builder.CreateSub(count, builder.getInt64(1)));
+    body({box[0], {row(first), row(last), box[1].is_signed}});
+  });
 }
 
 class ItemLoops final : public Loops {
  public:
   ItemLoops(Kernel& kernel, PassRunner& passes)
       : kernel_(kernel),
-        row_(*kernel.item, argument_shapes(*kernel.item), passes,
+        row_(*kernel.item, shapes_along(*kernel.item), passes,
              make_loop_hints(kernel.module->getContext(),
                              {{"llvm.loop.parallel_accesses", mark_independent_accesses(kernel)}})) {
     row_.expect_long_rows(kernel.interface, passes);
+    auto runs_masked_code = [&](const auto& set) {
+      return set.value().runs_masked_code() && kernel.interface.has_isa(set.index());
+    };
+    if (any_of(enumerate(instruction_sets), runs_masked_code))
+      tiling_ = choose_tiling(kernel, row_.shapes(), passes, obstacles_);
   }
 
   Built build(const InstructionSet& set) override {
     FunctionBuilder builder(kernel_);
     SmallVector<Value*> parameters = builder.read_slots();
-    bool is_vector = false;
+    Built built{&builder.function(), false, false};
     builder.emit_box([&](ArrayRef<FunctionBuilder::Bounds> box) {
-      builder.emit_loops(box.drop_back(), [&](ArrayRef<Value*> indices) {
-        is_vector = row_.emit(builder, set, box.back(), [&](Value* column) {
-          return to_vector_of<Value*>(concat<Value* const>(parameters, indices, ArrayRef(column)));
+      auto emit_rows = [&](ArrayRef<FunctionBuilder::Bounds> rows) {
+        builder.emit_loops(rows, [&](ArrayRef<Value*> indices) {
+          bool is_vector = row_.emit(builder, set, box.back(), [&](Value* column) {
+            return to_vector_of<Value*>(concat<Value* const>(parameters, indices, ArrayRef(column)));
+          });
+          (is_vector ? built.has_vector_code : built.has_scalar_code) = true;
         });
-      });
+      };
+      auto by_rows = [&] { runs_in_bands() ? emit_bands(builder, box, emit_rows) : emit_rows(box.drop_back()); };
+      auto by_tiles = [&] {
+        built.has_vector_code = true;
+        built.has_scalar_code |= !tiling_->emit(builder, set, parameters, box);
+      };
+      if (!tiling_ || !set.runs_masked_code()) return by_rows();
+      Value* gains = tiling_->emit_test(builder, parameters, box);
+      gains ? builder.emit_if(gains, by_tiles, by_rows) : by_tiles();
     });
     builder.inline_calls();
     finish_streaming(builder.function(), builder.cache_bytes_per_item());
-    return {&builder.function(), is_vector, !is_vector};
+    return built;
   }
 
   Report report() const override {
     Report report;
-    row_.report(report, "the kernel");
+    if (tiling_) {
+      tiling_->report(report);
+    } else {
+      row_.report(report, "the kernel");
+      append_range(report, obstacles_);
+      if (runs_in_bands())
+        report.emplace_back("a band of rows goes through several planes before the next, to stay in the cache");
+    }
     return report;
   }
 
+  detail::cpu_tiles tiles() const override {
+    constexpr detail::cpu_tiles band{0, {16, 32, INT64_MAX}};
+    return tiling_ ? tiling_->needs() : runs_in_bands() ? band : detail::cpu_tiles{};
+  }
+
  private:
+  bool runs_in_bands() const { return kernel_.interface.dimensions == 3 && row_.reads_many_rows(); }
+
   const Kernel& kernel_;
   Row row_;
+  std::unique_ptr<Tiling> tiling_;
+  Report obstacles_;
 };
 
 }  // namespace

@@ -24,6 +24,7 @@ class Loops {
   virtual Report report() const = 0;
   // See detail::cpu_group.
   virtual std::uint64_t item_bytes() const { return 0; }
+  virtual detail::cpu_tiles tiles() const { return {}; }
 };
 
 }  // namespace lambent::compiler::cpu

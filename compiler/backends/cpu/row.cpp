@@ -5,10 +5,10 @@
 #include "backends/cpu/vector/lockstep.hpp"
 #include "backends/cpu/vector/normal_form.hpp"
 #include "backends/cpu/vector/obstacles.hpp"
-#include "backends/cpu/vector/plan.hpp"
 #include "backends/cpu/vector/prefetch.hpp"
 #include "backends/cpu/vector/private_arrays.hpp"
-#include "backends/cpu/vector/tuning.hpp"
+#include "backends/cpu/vector/staged_runs.hpp"
+#include "backends/cpu/vector/transposition.hpp"
 #include "backends/cpu/vector/widen.hpp"
 
 #include <llvm/ADT/StringExtras.h>
@@ -22,22 +22,6 @@ namespace lambent::compiler::cpu {
 namespace {
 
 using namespace llvm;
-
-// Calls `body` for the positions from `first` up to `end`, `step` apart.
-void emit_steps(FunctionBuilder& builder, Value* first, Value* end, unsigned step, function_ref<void(Value*)> body) {
-  BasicBlock* before = builder.GetInsertBlock();
-  BasicBlock* loop = builder.add_block("vectors");
-  BasicBlock* after = builder.add_block("vectors_done");
-  builder.CreateCondBr(builder.CreateICmpULT(first, end), loop, after);
-  builder.SetInsertPoint(loop);
-  PHINode* position = builder.CreatePHI(first->getType(), 2, "position");
-  body(position);
-  Value* next = builder.CreateNUWAdd(position, builder.getInt64(step));
-  position->addIncoming(first, before);
-  position->addIncoming(next, builder.GetInsertBlock());
-  builder.CreateCondBr(builder.CreateICmpULT(next, end), loop, after);
-  builder.SetInsertPoint(after);
-}
 
 // No vectoriser takes its loop, whose own steps would cost as much as the item.
 bool is_brief_update(const Function& item) {
@@ -57,14 +41,20 @@ Row::Row(Function& item, ArrayRef<Shape> arguments, PassRunner& passes, MDNode* 
   restore_extensions(model);
   normalize_control_flow(model, passes);
   shapes_.emplace(model, arguments);
+  if (std::uint64_t bytes = stage_runs(*shapes_)) {
+    private_bytes_ += bytes;
+    passes.run(model, "adce");
+    normalize_control_flow(model, passes);
+    shapes_.emplace(model, arguments);
+  }
   // One for each item would be too many.
   for (Instruction& instruction : make_early_inc_range(instructions(item)))
     if (is_prefetch(instruction)) instruction.eraseFromParent();
 }
 
-void Row::expect_long_rows(const Interface& interface, PassRunner& passes) {
+void Row::expect_long_rows(const Interface& interface, PassRunner& passes, unsigned aligned_steps) {
   if (!find_obstacle(*shapes_) && shapes_->function().getInstructionCount() <= tuning::max_specialized_instructions)
-    long_row_.emplace(*shapes_, interface, passes);
+    long_row_.emplace(*shapes_, interface, passes, aligned_steps);
 }
 
 bool Row::emit(FunctionBuilder& builder, const InstructionSet& set, FunctionBuilder::Bounds bounds,
@@ -77,8 +67,7 @@ bool Row::emit(FunctionBuilder& builder, const InstructionSet& set, FunctionBuil
   };
   if (!set.runs_masked_code()) return one_by_one();
 
-  Value* span = builder.CreateZExt(builder.CreateSub(bounds.last, bounds.first), builder.getInt64Ty());
-  Value* length = builder.CreateAdd(span, builder.getInt64(1), "length");
+  Value* length = builder.emit_length(bounds);
   std::uint64_t fixed_length = isa<ConstantInt>(length) ? cast<ConstantInt>(length)->getZExtValue() : 0;
   Plan plan = plan_vectors(long_row_ ? long_row_->usual_shapes() : *shapes_, set.unit, private_bytes_, fixed_length);
   if (plan.why_not) {
@@ -86,44 +75,58 @@ bool Row::emit(FunctionBuilder& builder, const InstructionSet& set, FunctionBuil
     reasons_.push_back(*plan.why_not);
     return one_by_one();
   }
+  if (is_minor_) {
+    plan.has_unmasked_copy = false;
+    plan.width.parts = 1;
+  }
   // More items share each test of the borders, and the loop's own steps, which cost as much as a sum's.
-  bool has_interior = long_row_ && &long_row_->usual_shapes() != &*shapes_;
-  if ((has_interior || (long_row_ && long_row_->has_totals)) &&
+  if (long_row_ && (long_row_->tests_its_index() || long_row_->has_totals) &&
       long_row_->usual_shapes().function().getInstructionCount() <= tuning::max_interleaved_instructions / 8 &&
       private_bytes_ == 0)
     plan.width.parts = std::max(plan.width.parts, std::min(tuning::max_parts, 64 / plan.width.lanes));
+  // Only whole lines are written past the cache.
+  if (long_row_ && plan.has_unmasked_copy && private_bytes_ == 0)
+    plan.width.parts = std::max(plan.width.parts, std::min(2U, long_row_->items_in_a_line() / plan.width.lanes));
   widths_.push_back(formatv("{0} x {1} lanes for {2}", plan.width.parts, plan.width.lanes, set.name));
   append_range(reasons_, plan.slow_spots);
 
+  if (none_of(instructions(shapes_->function()), is_transposition)) {
+    emit_vectors(builder, set.unit, plan, bounds, arguments_at);
+  } else {
+    builder.emit_if(builder.CreateICmpULT(length, builder.getInt64(tuning::fewest_staged_items)), one_by_one,
+                    [&] { emit_vectors(builder, set.unit, plan, bounds, arguments_at); });
+  }
+  return true;
+}
+
+void Row::emit_vectors(FunctionBuilder& builder, VectorUnit unit, const Plan& plan, FunctionBuilder::Bounds bounds,
+                       ArgumentsAt arguments_at) {
+  Value* length = builder.emit_length(bounds);
   auto arguments = [&](Value* position) {
     return arguments_at(builder.CreateAdd(bounds.first, builder.CreateTrunc(position, bounds.first->getType()), "index",
                                           /*HasNUW=*/true, bounds.is_signed));
   };
-  if (long_row_ && (plan.has_unmasked_copy || has_interior)) {
-    long_row_->emit(builder, set.unit, plan.width, length, arguments);
-    return true;
-  }
+  if (long_row_ && (plan.has_unmasked_copy || has_interior()))
+    return long_row_->emit(builder, unit, plan.width, length, arguments);
   Value* whole = builder.getInt64(0);
   if (plan.has_unmasked_copy) {
     whole = builder.CreateAnd(length, -std::uint64_t{plan.width.items()});
-    emit_steps(builder, builder.getInt64(0), whole, plan.width.items(), [&](Value* position) {
-      builder.CreateCall(&widen(*shapes_, set.unit, plan.width, /*is_partial=*/false), arguments(position));
+    builder.emit_steps(builder.getInt64(0), whole, plan.width.items(), [&](Value* position) {
+      builder.CreateCall(&widen(*shapes_, unit, plan.width, /*is_partial=*/false), arguments(position));
     });
   }
-  if (whole == length) return true;
-  emit_steps(builder, whole, length, plan.width.lanes, [&](Value* position) {
+  if (whole == length) return;
+  builder.emit_steps(whole, length, plan.width.lanes, [&](Value* position) {
     SmallVector<Value*> values = arguments(position);
     Value* count = builder.CreateBinaryIntrinsic(Intrinsic::umin, builder.CreateSub(length, position),
                                                  builder.getInt64(plan.width.lanes));
     values.push_back(builder.CreateTrunc(count, builder.getInt32Ty()));
-    builder.CreateCall(&widen(*shapes_, set.unit, {plan.width.lanes, 1}, /*is_partial=*/true), values);
+    builder.CreateCall(&widen(*shapes_, unit, {plan.width.lanes, 1}, /*is_partial=*/true), values);
   });
-  return true;
 }
 
 void Row::emit_in_runs(FunctionBuilder& builder, FunctionBuilder::Bounds bounds, ArgumentsAt arguments_at) {
-  Value* span = builder.CreateZExt(builder.CreateSub(bounds.last, bounds.first), builder.getInt64Ty());
-  Value* length = builder.CreateAdd(span, builder.getInt64(1), "length");
+  Value* length = builder.emit_length(bounds);
   auto advanced = [&](Value* index, Value* steps) {
     return builder.CreateAdd(index, builder.CreateTrunc(steps, index->getType()), "index", /*HasNUW=*/true,
                              bounds.is_signed);
@@ -147,7 +150,7 @@ void Row::emit_in_runs(FunctionBuilder& builder, FunctionBuilder::Bounds bounds,
     builder.SetInsertPoint(usual);
   }
   Value* whole = builder.CreateAnd(length, -std::uint64_t{tuning::unrolled_items});
-  emit_steps(builder, builder.getInt64(0), whole, tuning::unrolled_items, [&](Value* position) {
+  builder.emit_steps(builder.getInt64(0), whole, tuning::unrolled_items, [&](Value* position) {
     Value* first = advanced(bounds.first, position);
     long_row_->emit_prefetches_for_run(builder, tuning::unrolled_items, arguments_at(first));
     for (unsigned item = 0; item < tuning::unrolled_items; ++item)
@@ -156,8 +159,9 @@ void Row::emit_in_runs(FunctionBuilder& builder, FunctionBuilder::Bounds bounds,
   done->addIncoming(whole, builder.GetInsertBlock());
   builder.CreateBr(rest);
   builder.SetInsertPoint(rest);
-  emit_steps(builder, done, length, 1,
-             [&](Value* position) { builder.CreateCall(&item_, arguments_at(advanced(bounds.first, position))); });
+  builder.emit_steps(done, length, 1, [&](Value* position) {
+    builder.CreateCall(&item_, arguments_at(advanced(bounds.first, position)));
+  });
 }
 
 bool Row::emit_in_lockstep(FunctionBuilder& builder, const InstructionSet& set, unsigned rows, unsigned length,
@@ -175,7 +179,7 @@ bool Row::emit_in_lockstep(FunctionBuilder& builder, const InstructionSet& set, 
   widths_.push_back(
       formatv("{0} rows of {1} x {2} lanes for {3}", count, plan.width.parts, plan.width.lanes, set.name));
   append_range(reasons_, plan.slow_spots);
-  emit_steps(builder, builder.getInt64(0), builder.getInt64(rows), count, [&](Value* first) {
+  builder.emit_steps(builder.getInt64(0), builder.getInt64(rows), count, [&](Value* first) {
     SmallVector<Value*> arguments;
     for (unsigned row = 0; row < count; ++row)
       append_range(arguments, arguments_at(builder.CreateNSWAdd(builder.CreateTrunc(first, builder.getInt32Ty()),

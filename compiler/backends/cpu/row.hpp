@@ -5,7 +5,8 @@
 #include "backends/cpu/instruction_set.hpp"
 #include "backends/cpu/long_row.hpp"
 #include "backends/cpu/report.hpp"
-#include "backends/cpu/vector/divergence.hpp"
+#include "backends/cpu/vector/plan.hpp"
+#include "backends/cpu/vector/tuning.hpp"
 #include "ir/pass_runner.hpp"
 
 namespace lambent::compiler::cpu {
@@ -17,8 +18,14 @@ class Row {
   // `arguments` says how those of `item` change along the row. `scalar_hints` go on a loop over single items.
   Row(llvm::Function& item, llvm::ArrayRef<Shape> arguments, PassRunner& passes, llvm::MDNode* scalar_hints = nullptr);
 
-  // For the rows of a plain range.
-  void expect_long_rows(const Interface& interface, PassRunner& passes);
+  // For the rows of a plain range. Those of at least `aligned_steps` vectors or lines start by aligning their stores.
+  void expect_long_rows(const Interface& interface, PassRunner& passes,
+                        unsigned aligned_steps = tuning::aligned_row_steps);
+
+  // For code that takes a small share of the time, and is not worth a second copy without masks.
+  void treat_as_minor() { is_minor_ = true; }
+  bool reads_many_rows() const { return long_row_ && long_row_->reads_many_rows(); }
+  const Divergence& shapes() const { return *shapes_; }
 
   // Emits loops that call functions, which are left to be inlined. Returns whether those are vector code.
   bool emit(FunctionBuilder& builder, const InstructionSet& set, FunctionBuilder::Bounds bounds,
@@ -32,11 +39,15 @@ class Row {
   void report(Report& report, llvm::StringRef subject, unsigned line_tag = 0) const;
 
  private:
+  bool has_interior() const { return long_row_ && &long_row_->usual_shapes() != &*shapes_; }
+  void emit_vectors(FunctionBuilder& builder, VectorUnit unit, const Plan& plan, FunctionBuilder::Bounds bounds,
+                    ArgumentsAt arguments_at);
   void emit_in_runs(FunctionBuilder& builder, FunctionBuilder::Bounds bounds, ArgumentsAt arguments_at);
 
   llvm::Function& item_;
   llvm::MDNode* scalar_hints_;
   std::uint64_t private_bytes_ = 0;
+  bool is_minor_ = false;
   std::optional<Divergence> shapes_;
   std::optional<LongRow> long_row_;
 

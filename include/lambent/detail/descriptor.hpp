@@ -11,7 +11,7 @@
 
 namespace lambent::detail {
 
-inline constexpr std::uint32_t descriptor_version = 8;
+inline constexpr std::uint32_t descriptor_version = 9;
 
 template <class T>
 struct table {
@@ -184,11 +184,17 @@ struct group_needs {
 
 // The workspace is aligned to local_alignment. It has room for the local bytes rounded up to that, then
 // kernel_variant::item_bytes for as many items as the group has rounded up likewise, then the dynamic local memory.
+// For a plain range it has room for cpu_tiles::workspace_bytes.
 struct cpu_group {
   std::int64_t extent[3];
   void* workspace;
-  std::uint64_t
-      cache_bytes_per_item;  // all that a plain range reads here: the last cache's size over the launch's items
+  std::uint64_t cache_bytes_per_item;  // for a plain range: the last cache's size over the launch's items
+};
+
+// How `cpu` runs a plain range whose items share work or cache lines. All is 0 if it runs row by row.
+struct cpu_tiles {
+  std::uint64_t workspace_bytes;
+  std::int64_t extents[3];  // a smaller box is right, but slower
 };
 
 // Runs the items of the box [begin, end), or with an nd_range its groups. Each parameter is in the low bytes of one
@@ -268,6 +274,7 @@ struct kernel_variant {
   std::uint32_t added_values;
   std::uint64_t private_bytes;  // of an item's variables that are not in registers
   std::uint64_t item_bytes;     // that each item keeps across barriers, on `cpu` and in serial groups
+  cpu_tiles tiles;
   ptx_code ptx;
   opencl_code opencl;
   cpu_function cpu[isa_count];

@@ -40,6 +40,34 @@ Chunks::Chunks(const Extents& extents, int threads, bool keep_vectors_whole, dou
   }
 }
 
+Chunks::Chunks(const Extents& extents, int threads, const cpu_tiles& tiles) : sizes_(extents.sizes) {
+  const auto cut = [&](std::size_t dimension, std::int64_t step) {
+    steps_[dimension] = std::min(step, sizes_[dimension]);
+    counts_[dimension] = divide_up(sizes_[dimension], steps_[dimension]);
+  };
+  for (std::size_t dimension = 0; dimension < extents.dimensions; ++dimension) {
+    const std::int64_t wanted = divide_up(static_cast<std::int64_t>(most_chunks) * threads, count());
+    const std::int64_t tile = std::min(tiles.extents[dimension], sizes_[dimension]);
+    cut(dimension, tile * divide_up(divide_up(sizes_[dimension], tile), wanted));
+  }
+  // The longest side is halved, which leaves the most to share.
+  while (threads > 1 && count() < static_cast<std::int64_t>(fewest_chunks) * threads) {
+    std::size_t longest = 0;
+    for (std::size_t dimension = 1; dimension < extents.dimensions; ++dimension) {
+      const bool stays_whole = tiles.extents[dimension] == INT64_MAX && steps_[longest] > 1;
+      if (steps_[dimension] > steps_[longest] && !stays_whole) longest = dimension;
+    }
+    const std::int64_t half = divide_up<std::int64_t>(steps_[longest], 2);
+    if (half >= vector_lanes) {
+      cut(longest, round_up(half, vector_lanes));
+    } else if (count() < threads && steps_[longest] > 1) {
+      cut(longest, half);
+    } else {
+      break;
+    }
+  }
+}
+
 Box Chunks::operator[](std::int64_t chunk) const {
   Box box;
   for (int dimension = 2; dimension >= 0; --dimension) {

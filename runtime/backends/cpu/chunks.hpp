@@ -4,6 +4,8 @@
 
 #include "support/extents.hpp"
 
+#include <lambent/detail/descriptor.hpp>
+
 #include <array>
 #include <cmath>
 #include <cstdint>
@@ -20,6 +22,8 @@ class Chunks {
   // The range must not be empty. A range of groups has no vectors to keep whole.
   // If all items together make few `operations`, there are fewer chunks.
   Chunks(const Extents& extents, int threads, bool keep_vectors_whole = true, double operations = HUGE_VAL);
+  // Of whole tiles, unless too few threads would have work then.
+  Chunks(const Extents& extents, int threads, const cpu_tiles& tiles);
 
   std::int64_t count() const { return counts_[0] * counts_[1] * counts_[2]; }
   Box operator[](std::int64_t chunk) const;

@@ -56,18 +56,22 @@ int chosen_threads() {
 // An estimate, since a virtual machine reports the caches of its whole host.
 std::uint64_t likely_cache_bytes(std::uint64_t threads) { return std::max<std::uint64_t>(32, 4 * threads) << 20; }
 
-// Each thread keeps one workspace, as large as any group has needed.
-cpu_group prepare_group(const KernelCall& call) {
+// Each thread keeps one, as large as any group or tile has needed.
+void* workspace_of(std::size_t lines) {
   struct alignas(local_alignment) Line {
     std::byte bytes[local_alignment];
   };
   thread_local std::vector<Line> workspace;
+  if (workspace.size() < lines) workspace = std::vector<Line>(lines);
+  return workspace.data();
+}
+
+cpu_group prepare_group(const KernelCall& call) {
   const Extents& size = call.groups->size;
   const std::size_t lines = divide_up(call.request.descriptor->groups->local_bytes, local_alignment) +
                             divide_up<std::uint64_t>(size.items, local_alignment) * call.variant->item_bytes +
                             divide_up(call.groups->dynamic_local_bytes, local_alignment);
-  if (workspace.size() < lines) workspace = std::vector<Line>(lines);
-  return {{size.sizes[0], size.sizes[1], size.sizes[2]}, workspace.data(), 0};
+  return {{size.sizes[0], size.sizes[1], size.sizes[2]}, workspace_of(lines), 0};
 }
 
 // Of all its items, where that matters to the number of chunks.
@@ -103,9 +107,11 @@ class CpuDevice final : public InlineDevice {
     Extents own = call.extents;
     own.sizes[0] = call.items().size();
     own.items = call.extents.items_in(call.items());
+    const cpu_tiles& tiles = call.variant->tiles;
     const Chunks chunks =
-        call.groups != nullptr
-            ? Chunks(call.groups->count, info.compute_units, /*keep_vectors_whole=*/false)
+        call.groups != nullptr ? Chunks(call.groups->count, info.compute_units, /*keep_vectors_whole=*/false)
+        : tiles.extents[0] != 0
+            ? Chunks(own, info.compute_units, tiles)
             : Chunks(own, info.compute_units, /*keep_vectors_whole=*/true, operations_of(call, own.items));
 
     // To fetch a sum's terms ahead gains a tenth on Intel's processors, and loses as much on AMD's.
@@ -120,7 +126,8 @@ class CpuDevice final : public InlineDevice {
       Box box = chunks[chunk];
       box.begin[0] += first_row;
       box.end[0] += first_row;
-      const cpu_group group = call.groups != nullptr ? prepare_group(call) : plain;
+      cpu_group group = call.groups != nullptr ? prepare_group(call) : plain;
+      if (tiles.workspace_bytes != 0) group.workspace = workspace_of(divide_up(tiles.workspace_bytes, local_alignment));
       const auto run_with = [&](const CpuKernel& code) {
         code.function(slots.data(), box.begin.data(), box.end.data(), &group);
       };

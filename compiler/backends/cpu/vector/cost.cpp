@@ -2,6 +2,7 @@
 
 #include "backends/cpu/vector/memory.hpp"
 #include "backends/cpu/vector/operations.hpp"
+#include "backends/cpu/vector/transposition.hpp"
 #include "backends/cpu/vector/tuning.hpp"
 
 #include <llvm/IR/CFG.h>
@@ -43,6 +44,15 @@ unsigned widest_bits(const Instruction& instruction) {
   return bits;
 }
 
+// That the branch before the block goes there and not the other way, as far as it says.
+double odds_of(const BasicBlock& block) {
+  const BasicBlock* before = block.getSinglePredecessor();
+  SmallVector<std::uint32_t, 2> weights;
+  if (!before || !extractBranchWeights(*before->getTerminator(), weights) || weights.size() != 2) return 1;
+  unsigned side = before->getTerminator()->getSuccessor(0) == &block ? 0 : 1;
+  return double(weights[side]) / std::max(weights[1 - side], 1U);
+}
+
 }  // namespace
 
 Cost cost_of(const Instruction& instruction, const Divergence& shapes, VectorUnit unit, unsigned lanes) {
@@ -67,6 +77,9 @@ Cost cost_of(const Instruction& instruction, const Divergence& shapes, VectorUni
   switch (method) {
     case Method::prefetch:
     case Method::omitted: return {};
+    case Method::transposition:
+      return {0, lanes * tuning::transposed_lane * double(steps_in_piece(as_transposition(instruction)->size)),
+              "each item runs along a row of its own, so pieces of the rows are transposed"};
     case Method::scalar: return {scalar, each};
     case Method::combined_atomic: return {scalar, 2 * each};
     case Method::library_call: return {scalar, registers * tuning::vector_math_call};
@@ -84,7 +97,14 @@ Cost cost_of(const Instruction& instruction, const Divergence& shapes, VectorUni
   switch (pattern_of(instruction, shapes)) {
     case AccessPattern::one_address:
     case AccessPattern::contiguous: return {scalar, registers * tuning::vector_operation};
-    case AccessPattern::interleaved: return {scalar, (is_store ? 0.5 : 0.25) * lanes};
+    case AccessPattern::interleaved: {
+      const Value* pointer = getLoadStorePointerOperand(&instruction);
+      double members = 8.0 * double(shapes(pointer).stride) / std::max(bits, 8U);
+      return {
+          scalar,
+          is_store && !unit.has_mask_registers ? lanes * tuning::stored_lane : members * registers * tuning::shuffle,
+          "neighbouring items use one member of neighbouring structs, which takes shuffles"};
+    }
     case AccessPattern::lane_by_lane: return {scalar, one_by_one, "this access runs one lane at a time"};
     case AccessPattern::scattered: break;
   }
@@ -93,17 +113,18 @@ Cost cost_of(const Instruction& instruction, const Divergence& shapes, VectorUni
   return {scalar, lanes * tuning::gathered_lane, "neighbouring items read far apart, which takes a gather"};
 }
 
-bool is_rare(const BasicBlock& block) {
-  const BasicBlock* before = block.getSinglePredecessor();
-  SmallVector<std::uint32_t, 2> weights;
-  if (!before || !extractBranchWeights(*before->getTerminator(), weights) || weights.size() != 2) return false;
-  unsigned side = before->getTerminator()->getSuccessor(0) == &block ? 0 : 1;
-  return weights[side] * tuning::rarity <= weights[1 - side];
-}
+bool is_rare(const BasicBlock& block) { return odds_of(block) * tuning::rarity <= 1; }
 
 double frequency_of(const BasicBlock& block, const Schedule& schedule) {
   double frequency = std::pow(tuning::iterations, schedule.loops().getLoopDepth(&block));
-  return is_rare(block) ? frequency / tuning::rarity : frequency;
+  for (const DomTreeNode* node = schedule.dominators().getNode(&block); node; node = node->getIDom()) {
+    const BasicBlock *gate = node->getBlock(), *before = gate->getSinglePredecessor();
+    const Loop* loop = before ? schedule.loops().getLoopFor(before) : nullptr;
+    // Every item leaves a loop at last.
+    if (gate == &block || !loop || loop->contains(gate))
+      frequency *= std::clamp(odds_of(*gate), 1 / tuning::rarity, 1.0);
+  }
+  return frequency;
 }
 
 }  // namespace lambent::compiler::cpu

@@ -16,6 +16,12 @@ Shape settle(Shape before, Shape now) {
 
 }  // namespace
 
+std::vector<Shape> shapes_along(const Function& function, unsigned from_end) {
+  std::vector<Shape> shapes(function.arg_size(), Shape::uniform());
+  shapes[shapes.size() - from_end].stride = 1;
+  return shapes;
+}
+
 Divergence::Divergence(Function& function, ArrayRef<Shape> arguments) : function_(function), schedule_(function) {
   for (auto [argument, shape] : zip_equal(function.args(), arguments)) shapes_[&argument] = shape;
   do schedule_.plan([&](const BasicBlock& block) { return branches_apart(block); });

@@ -6,6 +6,9 @@
 
 namespace lambent::compiler::cpu {
 
+// For a function whose argument at `from_end` (1 is the last) counts along the lanes, while the others stay.
+std::vector<Shape> shapes_along(const llvm::Function& function, unsigned from_end = 1);
+
 class Divergence {
  public:
   // The function must be in normal form, and stay unchanged while this lives.

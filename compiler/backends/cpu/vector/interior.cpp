@@ -65,8 +65,7 @@ SmallVector<Border> find_borders(const Divergence& item) {
       if (!entry_values.contains(&instruction)) continue;
       Shape shape = infer_shape(instruction, shape_of);
       std::optional<Border> border = border_at(instruction, shape_of);
-      // Alone, a wrap is not worth a copy of the code: each access tests for it.
-      if (!border && !borders.empty()) border = wrap_at(instruction, shape_of);
+      if (!border) border = wrap_at(instruction, shape_of);
       if (border) {
         if (borders.size() == tuning::max_borders) return borders;
         borders.push_back(*border);
@@ -150,9 +149,11 @@ Value* emit_is_clear(IRBuilder<>& builder, const Border& border, EntryEvaluator&
 Interior::Interior(const Divergence& item, PassRunner& passes) : borders_(find_borders(item)) {
   if (borders_.empty()) return;
   Function& interior = build_interior(item.function(), borders_, passes);
-  std::vector<Shape> arguments(interior.arg_size(), Shape::uniform());
-  arguments[arguments.size() - 2].stride = 1;
-  shapes_.emplace(interior, arguments);
+  shapes_.emplace(interior, shapes_along(interior, /*from_end=*/2));
+}
+
+bool Interior::has_more_than_wraps() const {
+  return any_of(borders_, [](const Border& border) { return !isa<CastInst>(border.instruction); });
 }
 
 Value* Interior::emit_row_test(IRBuilder<>& builder, ArrayRef<Value*> arguments, unsigned items) const {

@@ -8,11 +8,12 @@ namespace lambent::compiler::cpu {
 
 using namespace llvm;
 
-LaneBuilder::LaneBuilder(const Divergence& shapes, VectorUnit unit, Width width, Function& function)
+LaneBuilder::LaneBuilder(const Divergence& shapes, VectorUnit unit, Width width, bool is_partial, Function& function)
     : IRBuilder<>(BasicBlock::Create(function.getContext(), "start", &function)),
       shape_of(shapes),
       unit(unit),
-      width(width) {}
+      width(width),
+      is_partial(is_partial) {}
 
 Value* LaneBuilder::scalar(Value* original) const {
   return isa<Instruction, Argument>(original) ? parts_.at(original).front() : original;

@@ -12,11 +12,12 @@ using Parts = llvm::SmallVector<llvm::Value*, 4>;
 
 class LaneBuilder : public llvm::IRBuilder<> {
  public:
-  LaneBuilder(const Divergence& shapes, VectorUnit unit, Width width, llvm::Function& function);
+  LaneBuilder(const Divergence& shapes, VectorUnit unit, Width width, bool is_partial, llvm::Function& function);
 
   const Divergence& shape_of;
   const VectorUnit unit;
   const Width width;
+  const bool is_partial;  // see widen
   // The lanes that run the code now being built. An inactive lane of any other vector may be poison.
   Parts mask;
 

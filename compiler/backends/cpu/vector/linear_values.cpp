@@ -52,6 +52,12 @@ class BaseChecker {
         builder_.shape_of(instruction.getOperand(0)).has_stride() &&
         builder_.shape_of(instruction.getOperand(0)).stride == stride)
       return extend(instruction, stride);
+    if (PatternMatch::match(&instruction, PatternMatch::m_IRem(PatternMatch::m_Value(), PatternMatch::m_Value())) &&
+        stride > 0 && instruction.getType()->getIntegerBitWidth() >= 32 &&
+        builder_.shape_of(instruction.getOperand(0)).has_stride() &&
+        builder_.shape_of(instruction.getOperand(0)).stride == stride &&
+        builder_.shape_of(instruction.getOperand(1)).is_uniform())
+      return reduce(instruction, stride);
 
     Parts actual = builder_.vectors(&instruction);
     Value* base = builder_.CreateFreeze(builder_.CreateExtractElement(actual[0], std::uint64_t{0}));
@@ -70,6 +76,18 @@ class BaseChecker {
         builder_.CreateIntCast(builder_.CreateTrunc(last, builder_.getInt32Ty()), builder_.getInt64Ty(), is_signed);
     checks_.push_back(builder_.CreateICmpEQ(last, wrapped));
     return builder_.CreateTrunc(base, extension.getType());
+  }
+
+  // Among positive numbers, a remainder keeps the stride until it reaches the divisor.
+  Value* reduce(Instruction& remainder, std::int64_t stride) {
+    Value* first = builder_.CreateFreeze(base_of(remainder.getOperand(0)));
+    Value* divisor = builder_.CreateFreeze(builder_.scalar(remainder.getOperand(1)));
+    Value* span = ConstantInt::get(first->getType(), stride * (builder_.width.items() - 1));
+    Value* base = builder_.CreateURem(
+        first, builder_.CreateBinaryIntrinsic(Intrinsic::smax, divisor, ConstantInt::get(first->getType(), 1)));
+    checks_.push_back(builder_.CreateIsNotNeg(builder_.CreateOr(first, builder_.CreateAdd(first, span))));
+    checks_.push_back(builder_.CreateICmpSLT(builder_.CreateAdd(base, span), divisor));
+    return base;
   }
 
   LaneBuilder& builder_;

@@ -15,11 +15,6 @@ constexpr std::int64_t max_interleaving = 8;
 
 Type* accessed_type(const Instruction& access) { return getLoadStoreType(const_cast<Instruction*>(&access)); }
 
-bool is_vector_element(const Type& type) {
-  if (!type.isIntegerTy()) return type.isPointerTy() || type.isFloatTy() || type.isDoubleTy();
-  return is_contained({8U, 16U, 32U, 64U}, type.getIntegerBitWidth());
-}
-
 class AccessEmitter {
  public:
   AccessEmitter(LaneBuilder& builder, Instruction& access)
@@ -96,11 +91,13 @@ class AccessEmitter {
   }
 
   Parts store_perhaps_past_cache() {
+    // A part of a line would cost far more than it saves.
     constexpr std::int64_t narrowest = 16;
-    if (size_ * lanes_ < narrowest) return contiguous(/*is_masked=*/false);
+    if (size_ * lanes_ < narrowest || size_ * builder_.width.items() < tuning::cache_line)
+      return contiguous(/*is_masked=*/false);
     Align whole(std::min(size_ * lanes_, tuning::cache_line));
     Value* is_aligned = builder_.CreateIsNull(
-        builder_.CreateAnd(builder_.CreatePtrToInt(base_, builder_.getInt64Ty()), whole.value() - 1));
+        builder_.CreateAnd(builder_.CreatePtrToInt(base_, builder_.getInt64Ty()), tuning::cache_line - 1));
     Value* streams = builder_.CreateAnd(emit_exceeds_cache(builder_, size_), is_aligned);
     return builder_.choose(
         builder_.CreateNot(streams), [&] { return contiguous(/*is_masked=*/false); },
@@ -183,6 +180,11 @@ class AccessEmitter {
 
 }  // namespace
 
+bool is_vector_element(const Type& type) {
+  if (!type.isIntegerTy()) return type.isPointerTy() || type.isFloatTy() || type.isDoubleTy();
+  return is_contained({8U, 16U, 32U, 64U}, type.getIntegerBitWidth());
+}
+
 AccessPattern pattern_of(const Instruction& access, ShapeOf shape_of) {
   Type* type = accessed_type(access);
   if (access.isAtomic() || access.isVolatile() || !is_vector_element(*type)) return AccessPattern::lane_by_lane;
@@ -193,6 +195,15 @@ AccessPattern pattern_of(const Instruction& access, ShapeOf shape_of) {
   if (step == 0) return AccessPattern::one_address;
   if (std::abs(step) == 1) return AccessPattern::contiguous;
   return step > 0 && step <= max_interleaving ? AccessPattern::interleaved : AccessPattern::scattered;
+}
+
+bool is_scattered(const Instruction& instruction, ShapeOf shape_of) {
+  return isa<LoadInst, StoreInst>(instruction) && pattern_of(instruction, shape_of) == AccessPattern::scattered;
+}
+
+bool moves_along_memory(const Instruction& instruction, ShapeOf shape_of) {
+  return isa<LoadInst, StoreInst>(instruction) &&
+         is_contained({AccessPattern::contiguous, AccessPattern::interleaved}, pattern_of(instruction, shape_of));
 }
 
 Parts emit_access(LaneBuilder& builder, Instruction& access) { return AccessEmitter(builder, access).emit(); }

@@ -5,6 +5,7 @@
 #include "backends/cpu/vector/linear_values.hpp"
 #include "backends/cpu/vector/memory.hpp"
 #include "backends/cpu/vector/prefetch.hpp"
+#include "backends/cpu/vector/transposition.hpp"
 #include "backends/cpu/vector_math.hpp"
 
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -72,6 +73,7 @@ Method method_for(const Instruction& instruction, ShapeOf shape_of) {
   const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction);
   if (intrinsic && intrinsic->isAssumeLikeIntrinsic() && intrinsic->use_empty()) return Method::omitted;
   if (is_prefetch(instruction)) return Method::prefetch;
+  if (is_transposition(instruction)) return Method::transposition;
   if (shape_of(&instruction).kind == Shape::linear) return Method::scalar;
   if (isa<LoadInst, StoreInst>(instruction)) return Method::access;
   if (is_slow_division(instruction)) return Method::division;
@@ -85,6 +87,7 @@ bool needs_an_active_lane(const Instruction& instruction, ShapeOf shape_of) {
   switch (method_for(instruction, shape_of)) {
     case Method::scalar: return !isa<AllocaInst>(instruction) && !isSafeToSpeculativelyExecute(&instruction);
     case Method::access: return pattern_of(instruction, shape_of) == AccessPattern::one_address;
+    case Method::transposition:
     case Method::combined_atomic: return true;
     default: return false;
   }
@@ -103,6 +106,7 @@ void emit_operation(LaneBuilder& builder, Instruction& instruction) {
     case Method::library_call: result = emit_library_call(builder, cast<CallInst>(instruction)); break;
     case Method::combined_atomic: emit_combined_atomic(builder, cast<AtomicRMWInst>(instruction)); break;
     case Method::prefetch: emit_vector_prefetch(builder, instruction); break;
+    case Method::transposition: emit_transposition(builder, *as_transposition(instruction)); break;
     case Method::lane_by_lane: result = emit_lane_by_lane(builder, instruction); break;
   }
   builder.define(instruction, std::move(result));

@@ -14,6 +14,7 @@ enum class Method {
   library_call,
   combined_atomic,
   prefetch,
+  transposition,
   lane_by_lane,
 };
 

@@ -3,6 +3,7 @@
 #include "backends/cpu/vector/cost.hpp"
 #include "backends/cpu/vector/obstacles.hpp"
 #include "backends/cpu/vector/operations.hpp"
+#include "backends/cpu/vector/transposition.hpp"
 #include "backends/cpu/vector/tuning.hpp"
 
 #include <llvm/IR/InstIterator.h>
@@ -82,12 +83,22 @@ void weigh(const Divergence& shapes, VectorUnit unit, Plan& plan) {
   const Schedule& schedule = shapes.schedule();
   double scalar = 0, vector = 0, worst = 0;
   std::optional<Remark> culprit;
+  SmallPtrSet<const Loop*, 4> staged, vectorised_alone;
+  for (const Instruction& instruction : instructions(shapes.function()))
+    if (std::optional<Transposition> move = as_transposition(instruction)) {
+      const Loop* loop = schedule.loops().getLoopFor(instruction.getParent());
+      staged.insert(loop);
+      if (!move->is_in_order) vectorised_alone.insert(loop);
+    }
   for (const BasicBlock& block : shapes.function()) {
     double frequency = frequency_of(block, schedule), waste = 1;
-    for (const Loop* loop = schedule.loops().getLoopFor(&block); loop; loop = loop->getParentLoop())
+    for (const Loop* loop = schedule.loops().getLoopFor(&block); loop; loop = loop->getParentLoop()) {
       if (schedule.is_divergent(*loop)) waste *= tuning::idle_lane_factor;
+      if (staged.contains(loop)) frequency *= tuning::iterations;  // a row is longer than most loops
+    }
     for (const Instruction& instruction : block) {
       Cost cost = cost_of(instruction, shapes, unit, plan.width.lanes);
+      if (vectorised_alone.contains(schedule.loops().getLoopFor(&block))) cost.scalar /= plan.width.lanes;
       scalar += frequency * cost.scalar;
       vector += frequency * waste * cost.vector;
       if (!cost.why_slow) continue;
@@ -114,6 +125,8 @@ Plan plan_vectors(const Divergence& shapes, VectorUnit unit, std::uint64_t priva
   width.parts = choose_parts(shapes, unit, width.lanes);
   std::uint64_t most = std::min<std::uint64_t>(longest_row != 0 ? PowerOf2Ceil(longest_row) : max_items,
                                                tuning::stack_bytes / std::max<std::uint64_t>(private_bytes, 1));
+  if (any_of(instructions(shapes.function()), is_transposition))
+    width.parts = std::max(1U, tuning::staged_items / width.lanes);
   while (width.items() > std::max<std::uint64_t>(most, 1)) (width.parts > 1 ? width.parts : width.lanes) /= 2;
 
   unsigned size = shapes.function().getInstructionCount();

@@ -88,6 +88,13 @@ std::optional<std::int64_t> guess_stride(const Instruction& instruction, ShapeOf
   }
 }
 
+// Few vectors straddle the place where its answer changes.
+bool tests_border(const Value& condition, ShapeOf shape_of) {
+  const auto* test = dyn_cast<ICmpInst>(&condition);
+  return test && !shape_of(test).is_uniform() &&
+         all_of(test->operands(), [&](const Value* operand) { return shape_of(operand).has_stride(); });
+}
+
 // Whether one execution serves all items that have the same operands.
 bool can_be_shared(const Instruction& instruction) {
   if (instruction.isAtomic() || instruction.isVolatile()) return isa<FenceInst>(instruction);
@@ -143,9 +150,15 @@ Shape infer_shape(const Instruction& instruction, ShapeOf shape_of) {
     return {Shape::linear, std::int64_t(variable->getDataLayout().getTypeAllocSize(variable->getAllocatedType()))};
   if (can_be_shared(instruction) && all_operands(std::mem_fn(&Shape::is_uniform))) return Shape::uniform();
   if (!can_have_stride(*instruction.getType())) return {Shape::varying};
-  if (const auto* choice = dyn_cast<SelectInst>(&instruction))
-    return choose_between(shape_of(choice->getTrueValue()), shape_of(choice->getFalseValue()),
-                          shape_of(choice->getCondition()).is_uniform());
+  if (const auto* choice = dyn_cast<SelectInst>(&instruction)) {
+    Shape a = shape_of(choice->getTrueValue()), b = shape_of(choice->getFalseValue());
+    if (a.has_stride() && b.has_stride() && a.stride == 0 && b.stride == 0 &&
+        tests_border(*choice->getCondition(), shape_of))
+      return {Shape::likely, 0};
+    return choose_between(a, b, shape_of(choice->getCondition()).is_uniform());
+  }
+  if (isa<SExtInst, ZExtInst>(instruction) && tests_border(*instruction.getOperand(0), shape_of))
+    return {Shape::likely, 0};
   if (!all_operands(std::mem_fn(&Shape::has_stride))) return {Shape::varying};
 
   bool is_certain = all_operands([](Shape shape) { return shape.kind == Shape::linear; });

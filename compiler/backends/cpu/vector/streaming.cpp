@@ -62,7 +62,7 @@ SmallVector<Value*> find_input_streams(const Divergence& shapes) {
       return gap && gap->getAPInt().abs().ult(tuning::prefetch_distance);
     };
     if (none_of(streams, is_near)) streams.push_back(pointer);
-    if (streams.size() > tuning::max_input_streams) return {};
+    if (streams.size() > 2 * tuning::max_input_streams) break;
   }
   return streams;
 }

@@ -14,7 +14,7 @@ namespace lambent::compiler::cpu {
 llvm::StoreInst* find_leading_store(const Divergence& shapes);
 
 // The addresses, known before the item runs, at which neighbours read neighbouring elements. One stands for all those
-// near it.
+// near it. Of very many, only some are listed.
 llvm::SmallVector<llvm::Value*> find_input_streams(const Divergence& shapes);
 
 // Marks as non-temporal the contiguous stores to arrays that the kernel never reads.

@@ -35,8 +35,7 @@ class Widener {
       : shapes_(shapes),
         schedule_(shapes.schedule()),
         function_(declare_like(shapes.function(), is_partial)),
-        builder_(shapes, unit, width, function_),
-        is_partial_(is_partial) {}
+        builder_(shapes, unit, width, is_partial, function_) {}
 
   Function& build() {
     measure_regions();
@@ -123,7 +122,7 @@ class Widener {
       builder_.define(original, {&argument});
     Block& entry = blocks_[&shapes_.function().getEntryBlock()];
     entry.mask = builder_.filled(builder_.getTrue());
-    if (is_partial_) {
+    if (builder_.is_partial) {
       Type* type = builder_.getIntNTy(std::clamp(builder_.unit.bits / builder_.width.lanes, 8U, 32U));
       Parts lanes = builder_.sequence(ConstantInt::get(type, 0), 1);
       Parts count = builder_.sequence(builder_.CreateTrunc(function_.getArg(function_.arg_size() - 1), type), 0);
@@ -219,7 +218,6 @@ class Widener {
   const Schedule& schedule_;
   Function& function_;
   LaneBuilder builder_;
-  bool is_partial_;
   DenseMap<const BasicBlock*, Block> blocks_;
   DenseMap<const Value*, SmallVector<AllocaInst*, 4>> variables_;
   SmallVector<AllocaInst*> storage_;

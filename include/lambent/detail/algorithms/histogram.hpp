@@ -19,6 +19,12 @@ inline void add_to_count(std::uint64_t& count, std::uint32_t amount, bool may_ca
   }
 }
 
+void count_element(const auto& element, std::uint64_t* counts, std::int64_t bins, const auto& bins_of) {
+  bins_of(element, [&](std::uint64_t bin) {
+    if (bin < static_cast<std::uint64_t>(bins)) ++counts[bin];
+  });
+}
+
 // The counts of several blocks, one table after another.
 struct count_tables {
   std::uint64_t total(std::int64_t bin) const {
@@ -93,16 +99,38 @@ template <bool HasTiles, std::int64_t Granule, class Source, class BinsOf>
 count_tables count_in_blocks(const queue& queue, const Source& source, const partition<Granule>& parts,
                              std::int64_t bins, const BinsOf& bins_of, std::source_location where) {
   const buffer<std::uint64_t> counts = temporary<std::uint64_t>(queue, parts.count() * bins, where);
+  if constexpr (shares_blocks<Source>) {
+    // The items compute some elements, and one counts them.
+    constexpr int items = tuning::items_in_block, turn = tuning::counted_in_a_turn;
+    const auto in_turns = [=](item<1, items> it) {
+      auto& elements = it.template local<registers<typename Source::value_type, turn>>();
+      const std::int64_t part = it.group_id(), end = parts.end(part);
+      std::uint64_t* own = counts.data() + part * bins;
+      LAMBENT_ROLLED for (std::int64_t bin = 0; it.local_id() == 0 && bin < bins; ++bin) own[bin] = 0;
+      LAMBENT_ROLLED for (std::int64_t first = parts.begin(part); first < end; first += turn) {
+        const std::int64_t count = smaller<std::int64_t>(end - first, turn);
+        LAMBENT_ROLLED for (std::int64_t row = 0; row < count; row += items) {
+          if (const std::int64_t k = row + it.local_id(); k < count) elements[k] = source[first + k];
+        }
+        it.barrier();
+        if (it.local_id() == 0) {
+          LAMBENT_ROLLED for (std::int64_t k = 0; k < count; ++k) count_element(elements[k], own, bins, bins_of);
+        }
+        it.barrier();
+      }
+    };
+    if (queue.device().backend() == backend::cpu) {
+      for_each_group<for_cpu, items>(queue, parts.count(), in_turns, where);
+      return {counts, parts.count(), bins};
+    }
+  }
   const auto kernel = [=](std::int64_t part) {
     std::uint64_t* own = counts.data() + part * bins;
     for (std::int64_t bin = 0; bin < bins; ++bin) own[bin] = 0;
-    for (std::int64_t i = parts.begin(part), end = parts.end(part); i < end; ++i) {
-      bins_of(source[i], [&](std::uint64_t bin) {
-        if (bin < static_cast<std::uint64_t>(bins)) ++own[bin];
-      });
-    }
+    for (std::int64_t i = parts.begin(part), end = parts.end(part); i < end; ++i)
+      count_element(source[i], own, bins, bins_of);
   };
-  for_each_block<HasTiles>(queue, parts.count(), kernel, where);
+  for_each_block<HasTiles, !shares_blocks<Source>>(queue, parts.count(), kernel, where);
   return {counts, parts.count(), bins};
 }
 

@@ -1,6 +1,7 @@
 // Chooses a strategy for a device, and launches kernels that are compiled only for the devices that take it.
 #pragma once
 
+#include <lambent/detail/algorithms/operands.hpp>
 #include <lambent/detail/algorithms/runtime.hpp>
 #include <lambent/detail/algorithms/tuning.hpp>
 #include <lambent/detail/builtins.hpp>
@@ -76,6 +77,10 @@ inline constexpr bool has_tiles =
     false;
 #endif
 
+// Whether `cpu` has several items share each block of a source. LLVM vectorises only simple functions along a loop.
+template <class Source>
+inline constexpr bool shares_blocks = has_tiles<typename Source::value_type> && is_computed<Source>();
+
 template <std::uint32_t Targets, int GroupSize, class Body>
 event for_each_group(const queue& queue, std::int64_t groups, const Body& body, std::source_location where) {
   return lambent::parallel_for(queue, nd_range{groups * GroupSize, GroupSize}, targeted<Targets, GroupSize, Body>{body},
@@ -83,9 +88,9 @@ event for_each_group(const queue& queue, std::int64_t groups, const Body& body, 
 }
 
 // Groups of one item, so that every driver spreads the blocks over its threads, and vectorises within each.
-template <bool HasTiles, class Body>
+template <bool HasTiles, bool ServesCpu = true, class Body>
 event for_each_block(const queue& queue, std::int64_t blocks, const Body& body, std::source_location where) {
-  constexpr std::uint32_t targets = HasTiles ? for_cpu | for_opencl : for_all;
+  constexpr std::uint32_t targets = !HasTiles ? for_all : ServesCpu ? for_cpu | for_opencl : for_opencl;
   return for_each_group<targets, 1>(queue, blocks, [body](item<1, 1> it) { body(it.group_id()); }, where);
 }
 

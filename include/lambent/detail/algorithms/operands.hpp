@@ -77,6 +77,16 @@ struct unchanged {
   }
 };
 
+// Whether a source's elements come from a function of the user's.
+template <class Source>
+constexpr bool is_computed() {
+  if constexpr (requires { requires std::is_same_v<decltype(Source::function), unchanged>; }) {
+    return is_computed<decltype(Source::source)>();
+  } else {
+    return requires(Source source) { source.function; };
+  }
+}
+
 // Sources of the same type share their kernels, so one that needs no conversion is left as it is.
 template <class T, class Source>
 auto convert_to(const Source& source) {

@@ -42,6 +42,21 @@ std::int64_t choose_run(const machine& device) {
   return requires(Source source) { std::data(source.items); } ? full : smaller(full, tuning::doubtful_vector_run);
 }
 
+// The result is item 0's. Each item folds one stretch of the block.
+template <int Items, class Source, class Op, class T = typename Source::value_type>
+running<T> fold_in_shares(const item<1, Items>& it, const Source& source, std::int64_t begin, std::int64_t end,
+                          std::int64_t run, const Op& op) {
+  auto& shares = it.template local<registers<T, Items>>();
+  const std::int64_t length = pieces(end - begin, Items), first = begin + it.local_id() * length;
+  if (first < end) shares[it.local_id()] = fold_block(source, first, smaller(first + length, end), run, op);
+  it.barrier();
+  running<T> sum;
+  if (it.local_id() == 0) {
+    LAMBENT_ROLLED for (int share = 0; begin + share * length < end; ++share) sum.append(shares[share], op);
+  }
+  return sum;
+}
+
 // The result is item 0's. Here the items meet only once, and need no sub-groups.
 template <tile_shape Shape, class Source, class Op, class T = typename Source::value_type>
 running<T> fold_in_any_order(const item<1, Shape.group_size>& it, const Source& source, std::int64_t begin,
@@ -111,11 +126,22 @@ buffer<T> reduce_blocks(const queue& queue, const Source& source, const partitio
                         const running<T>& init, const Op& op, std::source_location where) {
   const buffer<T> sums = temporary<T>(queue, parts.count(), where);
   const std::int64_t run = choose_run<Source, Op>(machine_of(queue));
+  if constexpr (shares_blocks<Source>) {
+    const auto in_shares = [=](item<1, tuning::items_in_block> it) {
+      const std::int64_t part = it.group_id();
+      const running<T> sum = fold_in_shares(it, source, parts.begin(part), parts.end(part), run, op);
+      if (it.local_id() == 0) sums[part] = part == 0 ? init.after(*sum, op) : *sum;
+    };
+    if (queue.device().backend() == backend::cpu) {
+      for_each_group<for_cpu, tuning::items_in_block>(queue, parts.count(), in_shares, where);
+      return sums;
+    }
+  }
   const auto kernel = [=](std::int64_t part) {
     const T sum = fold_block(source, parts.begin(part), parts.end(part), run, op);
     sums[part] = part == 0 ? init.after(sum, op) : sum;
   };
-  for_each_block<HasTiles>(queue, parts.count(), kernel, where);
+  for_each_block<HasTiles, !shares_blocks<Source>>(queue, parts.count(), kernel, where);
   return sums;
 }
 

@@ -48,12 +48,13 @@ struct select_work {
   }
 
   // Every element is stored, and a rejected one is then overwritten, so that there is no branch to mispredict.
-  void block(std::int64_t begin, std::int64_t end, std::int64_t place, std::int64_t total) const {
+  void block(std::int64_t begin, std::int64_t end, std::int64_t place, std::int64_t total,
+             const buffer<std::uint8_t>& answers) const {
     if (end == count) kept[0] = place + total;
     const std::int64_t stop = smaller(place + total, capacity);
     for (std::int64_t i = begin; i < end && place < stop; ++i) {
       const T x = source[i];
-      const bool is_chosen = static_cast<bool>(predicate(x));
+      const bool is_chosen = answers[i] != 0;
       if (is_chosen || is_cheap_to_store) out[place] = x;
       place += is_chosen ? 1 : 0;
     }
@@ -87,12 +88,20 @@ void launch_select(const queue& queue, const Work& work, std::source_location wh
       return;
     }
   }
+  // The predicate is asked once. Vector and scalar maths may differ in the last bit, and so could two answers.
+  const buffer<std::uint8_t> answers = temporary<std::uint8_t>(queue, work.count, where);
+  const auto ask = [=](std::int64_t i) {
+    lambent_compile_only(has_tiles<T> ? for_cpu | for_opencl : for_all);
+    answers[i] = static_cast<std::uint8_t>(ones[i]);
+  };
+  lambent::parallel_for(queue, work.count, ask, where);
   const auto parts = cut_into_blocks(device, work.count);
-  const buffer<std::int64_t> sums = reduce_blocks<has_tiles<T>>(queue, ones, parts, none, std::plus<>{}, where);
+  const buffer<std::int64_t> sums = reduce_blocks<has_tiles<T>>(
+      queue, map_to<std::int64_t>(elements_of(answers), unchanged{}), parts, none, std::plus<>{}, where);
   const auto kernel = [=](std::int64_t part) {
     std::int64_t place = 0;
     LAMBENT_ROLLED for (std::int64_t earlier = 0; earlier < part; ++earlier) place += sums[earlier];
-    work.block(parts.begin(part), parts.end(part), place, sums[part]);
+    work.block(parts.begin(part), parts.end(part), place, sums[part], answers);
   };
   for_each_block<has_tiles<T>>(queue, parts.count(), kernel, where);
 }

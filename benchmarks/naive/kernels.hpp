@@ -1,0 +1,373 @@
+// Kernels as people first write them. The file that includes this has defined `launch`, for one to three extents.
+#pragma once
+
+#include "cases.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+namespace naive {
+namespace {
+
+template <class T>
+struct Views {
+  explicit Views(Operands<T>& operands) : a(operands.a), b(operands.b), out(operands.out), n(operands.n) {}
+
+  std::span<const T> a, b;
+  std::span<T> out;
+  int n;
+};
+
+// Permutations of axes
+
+template <class T>
+void transpose(Operands<T>& operands) {
+  const Views v(operands);
+  launch(v.n, v.n, [=](int y, int x) { v.out[y * v.n + x] = v.a[x * v.n + y]; });
+}
+
+inline void transpose_by_stores(Operands<float>& operands) {
+  const Views v(operands);
+  launch(v.n, v.n, [=](unsigned y, unsigned x) { v.out[x * v.n + y] = v.a[y * v.n + x]; });
+}
+
+inline void transpose_flat(Operands<float>& operands) {
+  const Views v(operands);
+  launch(v.n * v.n, [=](int i) { v.out[i] = v.a[i % v.n * v.n + i / v.n]; });
+}
+
+inline void symmetrise(Operands<float>& operands) {
+  const Views v(operands);
+  launch(v.n, v.n, [=](int y, int x) {
+    if (x != y) v.out[y * v.n + x] = (v.a[y * v.n + x] + v.a[x * v.n + y]) / 2;
+  });
+}
+
+inline void reverse_axes(Operands<float>& operands) {
+  const Views v(operands);
+  launch(v.n, v.n, v.n, [=](int z, int y, int x) { v.out[(z * v.n + y) * v.n + x] = v.a[(x * v.n + y) * v.n + z]; });
+}
+
+inline void rotate_axes(Operands<float>& operands) {
+  const Views v(operands);
+  launch(v.n, v.n, v.n, [=](int z, int y, int x) { v.out[(x * v.n + z) * v.n + y] = v.a[(z * v.n + y) * v.n + x]; });
+}
+
+inline void add_by_columns(Operands<float>& operands) {
+  const Views v(operands);
+  launch(v.n, v.n, [=](int x, int y) { v.out[y * v.n + x] = v.a[y * v.n + x] + v.b[y * v.n + x]; });
+}
+
+// Products
+
+template <class T, bool TransposesA = false, bool TransposesB = false>
+void product(Operands<T>& operands) {
+  const Views v(operands);
+  launch(v.n, v.n, [=](int y, int x) {
+    T sum = 0;
+    for (int k = 0; k < v.n; ++k)
+      sum += v.a[TransposesA ? k * v.n + y : y * v.n + k] * v.b[TransposesB ? x * v.n + k : k * v.n + x];
+    v.out[y * v.n + x] = sum;
+  });
+}
+
+inline void product_flat(Operands<float>& operands) {
+  const Views v(operands);
+  launch(v.n * v.n, [=](std::size_t i) {
+    const std::size_t n = v.n, row = i / n, column = i % n;
+    float sum = 0;
+    for (std::size_t k = 0; k < n; ++k) sum += v.a[row * n + k] * v.b[k * n + column];
+    v.out[i] = sum;
+  });
+}
+
+inline void gemm(Operands<float>& operands) {
+  const Views v(operands);
+  launch(v.n, v.n, [=](int y, int x) {
+    v.out[y * v.n + x] *= 0.5F;
+    for (int k = 0; k < v.n; ++k) v.out[y * v.n + x] += 1.5F * v.a[y * v.n + k] * v.b[k * v.n + x];
+  });
+}
+
+inline void dense_layer(Operands<float>& operands) {
+  const Views v(operands);
+  launch(v.n + 5, v.n + 5, [=](int y, int x) {
+    if (y >= v.n || x >= v.n) return;
+    float sum = v.b[x];
+    for (int k = 0; k < v.n; ++k) sum += v.a[y * v.n + k] * v.b[k * v.n + x];
+    v.out[y * v.n + x] = sum > 0 ? sum : std::exp(sum) - 1;
+  });
+}
+
+inline void syrk(Operands<float>& operands) {
+  const Views v(operands);
+  launch(v.n, v.n, [=](int y, int x) {
+    if (x > y) return;
+    float sum = 0;
+    for (int k = 0; k < v.n; ++k) sum += v.a[y * v.n + k] * v.a[x * v.n + k];
+    v.out[y * v.n + x] = sum;
+  });
+}
+
+inline void distances(Operands<float>& operands) {
+  const Views v(operands);
+  launch(v.n, v.n, [=](int i, int j) {
+    float sum = 0;
+    for (int k = 0; k < v.n; ++k) {
+      const float difference = v.a[i * v.n + k] - v.b[j * v.n + k];
+      sum += difference * difference;
+    }
+    v.out[i * v.n + j] = std::sqrt(sum);
+  });
+}
+
+inline void shortest_paths(Operands<float>& operands) {
+  const Views v(operands);
+  launch(v.n, v.n, [=](int y, int x) {
+    float best = INFINITY;
+    for (int k = 0; k < v.n; ++k) best = std::min(best, v.a[y * v.n + k] + v.b[k * v.n + x]);
+    v.out[y * v.n + x] = best;
+  });
+}
+
+inline void product_by_rows(Operands<float>& operands) {
+  const Views v(operands);
+  launch(v.n, [=](int y) {
+    for (int x = 0; x < v.n; ++x) v.out[y * v.n + x] = 0;
+    for (int k = 0; k < v.n; ++k)
+      for (int x = 0; x < v.n; ++x) v.out[y * v.n + x] += v.a[y * v.n + k] * v.b[k * v.n + x];
+  });
+}
+
+// A row, or a column, an item
+
+template <class T, bool Transposes = false>
+void times_vector(Operands<T>& operands) {
+  const Views v(operands);
+  launch(v.n, [=](int i) {
+    T sum = 0;
+    for (int k = 0; k < v.n; ++k) sum += v.a[Transposes ? k * v.n + i : i * v.n + k] * v.b[k];
+    v.out[i] = sum;
+  });
+}
+
+inline void gesummv(Operands<float>& operands) {
+  const Views v(operands);
+  launch(v.n, [=](int i) {
+    float first = 0, second = 0;
+    for (int k = 0; k < v.n; ++k) {
+      first += v.a[i * v.n + k] * v.b[k];
+      second += v.b[i * v.n + k] * v.b[k];
+    }
+    v.out[i] = 1.5F * first + 0.5F * second;
+  });
+}
+
+inline void norms(Operands<float>& operands) {
+  const Views v(operands);
+  launch(v.n, [=](std::size_t i) {
+    float sum = 0;
+    for (const float each : v.a.subspan(i * v.n, v.n)) sum += each * each;
+    v.out[i] = std::sqrt(sum);
+  });
+}
+
+inline void softmax(Operands<float>& operands) {
+  const Views v(operands);
+  launch(v.n, [=](int i) {
+    float top = -INFINITY, sum = 0;
+    for (int k = 0; k < v.n; ++k) top = std::max(top, v.a[i * v.n + k]);
+    for (int k = 0; k < v.n; ++k) sum += v.out[i * v.n + k] = std::exp(v.a[i * v.n + k] - top);
+    for (int k = 0; k < v.n; ++k) v.out[i * v.n + k] /= sum;
+  });
+}
+
+inline void layer_norm(Operands<float>& operands) {
+  const Views v(operands);
+  launch(v.n, [=](int i) {
+    const float* row = &v.a[i * v.n];
+    float mean = 0, variance = 0;
+    for (int k = 0; k < v.n; ++k) mean += row[k];
+    mean /= v.n;
+    for (int k = 0; k < v.n; ++k) variance += (row[k] - mean) * (row[k] - mean);
+    const float scale = 1 / std::sqrt(variance / v.n + 1e-5F);
+    for (int k = 0; k < v.n; ++k) v.out[i * v.n + k] = (row[k] - mean) * scale * v.b[k];
+  });
+}
+
+inline void scale_rows(Operands<float>& operands) {
+  const Views v(operands);
+  launch(v.n, [=](int i) {
+    for (int k = 0; k < v.n; ++k) v.out[i * v.n + k] = v.a[i * v.n + k] * v.b[i];
+  });
+}
+
+inline void sparse_rows(Operands<float>& operands) {
+  const Views v(operands);
+  const std::span<const int> starts(operands.starts), columns(operands.columns);
+  launch(v.n, [=](int i) {
+    float sum = 0;
+    for (int k = starts[i]; k < starts[i + 1]; ++k) sum += v.a[k] * v.b[columns[k]];
+    v.out[i] = sum;
+  });
+}
+
+// Arrays of structs
+
+template <int Members>
+void particles(Operands<float>& operands) {
+  struct Particle {
+    float place[3], speed[3], rest[Members - 6];
+  };
+  const std::span all(reinterpret_cast<Particle*>(operands.out.data()), operands.n);
+  launch(operands.n, [=](int i) {
+    Particle& each = all[i];
+    each.speed[1] -= 0.01F * each.rest[0];
+    for (int axis = 0; axis < 3; ++axis) each.place[axis] += 0.01F * each.speed[axis];
+  });
+}
+
+inline void unit_vectors(Operands<float>& operands) {
+  struct Vector {
+    float x, y, z;
+  };
+  const std::span in(reinterpret_cast<const Vector*>(operands.a.data()), operands.n);
+  const std::span out(reinterpret_cast<Vector*>(operands.out.data()), operands.n);
+  launch(operands.n, [=](int i) {
+    const auto [x, y, z] = in[i];
+    const float scale = 1 / std::sqrt(x * x + y * y + z * z);
+    out[i] = {x * scale, y * scale, z * scale};
+  });
+}
+
+// Filters and stencils
+
+inline void filter_clamped(Operands<float>& operands) {
+  const Views v(operands);
+  launch(v.n, v.n, [=, r = operands.radius](int y, int x) {
+    float sum = 0;
+    for (int dy = -r; dy <= r; ++dy)
+      for (int dx = -r; dx <= r; ++dx)
+        sum += v.b[(dy + r) * (2 * r + 1) + dx + r] *
+               v.a[std::clamp(y + dy, 0, v.n - 1) * v.n + std::clamp(x + dx, 0, v.n - 1)];
+    v.out[y * v.n + x] = sum;
+  });
+}
+
+inline void filter_guarded(Operands<float>& operands) {
+  const Views v(operands);
+  launch(v.n, v.n, [=, r = operands.radius](int y, int x) {
+    float sum = 0;
+    for (int row = y - r; row <= y + r; ++row)
+      for (int column = x - r; column <= x + r; ++column)
+        if (row >= 0 && row < v.n && column >= 0 && column < v.n) sum += v.a[row * v.n + column];
+    v.out[y * v.n + x] = sum;
+  });
+}
+
+inline void filter_signal(Operands<float>& operands) {
+  const Views v(operands);
+  const int taps = 10 * operands.radius + 1;
+  launch(v.n - taps, [=](int i) {
+    float sum = 0;
+    for (int k = 0; k < taps; ++k) sum += v.b[k] * v.a[i + k];
+    v.out[i] = sum;
+  });
+}
+
+inline void jacobi_2d(Operands<float>& operands) {
+  const Views v(operands);
+  launch(v.n - 2, v.n - 2, [=](int y, int x) {
+    const int i = (y + 1) * v.n + x + 1;
+    v.out[i] = 0.2F * (v.a[i] + v.a[i - 1] + v.a[i + 1] + v.a[i - v.n] + v.a[i + v.n]);
+  });
+}
+
+template <class T>
+void heat_3d(Operands<T>& operands) {
+  const Views v(operands);
+  launch(v.n - 2, v.n - 2, v.n - 2, [=](int z, int y, int x) {
+    const int plane = v.n * v.n, i = (z + 1) * plane + (y + 1) * v.n + x + 1;
+    v.out[i] = T(0.4) * v.a[i] +
+               T(0.1) * (v.a[i - 1] + v.a[i + 1] + v.a[i - v.n] + v.a[i + v.n] + v.a[i - plane] + v.a[i + plane]);
+  });
+}
+
+inline void box_3d(Operands<float>& operands) {
+  const Views v(operands);
+  launch(v.n, v.n, v.n, [=](int z, int y, int x) {
+    if (std::min({z, y, x}) == 0 || std::max({z, y, x}) == v.n - 1) return;
+    float sum = 0;
+    for (int dz = -1; dz <= 1; ++dz)
+      for (int dy = -1; dy <= 1; ++dy)
+        for (int dx = -1; dx <= 1; ++dx) sum += v.a[((z + dz) * v.n + y + dy) * v.n + x + dx];
+    v.out[(z * v.n + y) * v.n + x] = sum / 27;
+  });
+}
+
+// A step of lattice Boltzmann on a torus.
+template <bool WrapsByTests>
+void lattice(Operands<float>& operands) {
+  const Views v(operands);
+  launch(v.n, v.n, [=](int y, int x) {
+    const auto wrapped = [&](int place) {
+      if (!WrapsByTests) return (place + v.n) % v.n;
+      if (place < 0) place += v.n;
+      if (place >= v.n) place -= v.n;
+      return place;
+    };
+    float flows[9], density = 0;
+    for (int q = 0; q < 9; ++q)
+      density += flows[q] = v.a[(q * v.n + wrapped(y + 1 - q / 3)) * v.n + wrapped(x + 1 - q % 3)];
+    for (int q = 0; q < 9; ++q) v.out[(q * v.n + y) * v.n + x] = flows[q] + 0.6F * (density / 9 - flows[q]);
+  });
+}
+
+inline std::vector<Case> all_cases() {
+  using enum Library;
+  constexpr std::array<int, 2> square{4096, 4001}, cube{256, 250}, factors{1024, 1000}, line{1 << 22, 4'000'037};
+  return {{"transpose", transpose<float>, square, 2},
+          {"transpose_double", transpose<double>, square, 2},
+          {"transpose_by_stores", transpose_by_stores, square, 2},
+          {"transpose_flat", transpose_flat, square, 2},
+          {"symmetrise", symmetrise, square, 2},
+          {"reverse_axes", reverse_axes, cube, 3},
+          {"rotate_axes", rotate_axes, cube, 3},
+          {"add_by_columns", add_by_columns, square, 2},
+          {"product", naive::product<float>, factors, 2, 1, product},
+          {"product_double", naive::product<double>, factors, 2, 1, product},
+          {"product_by_transposed", naive::product<float, false, true>, factors, 2, 1, product_by_transposed},
+          {"transposed_product", naive::product<float, true>, factors, 2, 1, transposed_product},
+          {"product_flat", product_flat, factors, 2, 1, product},
+          {"gemm", gemm, factors, 2, 1, as_costly_product},
+          {"dense_layer", dense_layer, factors, 2, 1, as_costly_product},
+          {"syrk", syrk, factors, 2},
+          {"distances", distances, factors, 2, 1, as_costly_product},
+          {"shortest_paths", shortest_paths, factors, 2},
+          {"product_by_rows", product_by_rows, factors, 2, 1, product},
+          {"times_vector", times_vector<float>, square, 2, 1, rows},
+          {"times_vector_double", times_vector<double>, square, 2, 1, rows},
+          {"vector_times", times_vector<float, true>, square, 2, 1, columns},
+          {"gesummv", gesummv, square, 2},
+          {"norms", norms, square, 2},
+          {"softmax", softmax, square, 2},
+          {"layer_norm", layer_norm, square, 2},
+          {"scale_rows", scale_rows, square, 2},
+          {"sparse_rows", sparse_rows, {1 << 19, 500'009}, 1, 1, none, true},
+          {"particles_7", particles<7>, line, 1, 7},
+          {"particles_19", particles<19>, {1 << 20, 1'000'003}, 1, 19},
+          {"unit_vectors", unit_vectors, line, 1, 3},
+          {"filter_clamped", filter_clamped, {2048, 2001}, 2},
+          {"filter_guarded", filter_guarded, {2048, 2001}, 2},
+          {"filter_signal", filter_signal, line, 1},
+          {"jacobi_2d", jacobi_2d, square, 2},
+          {"heat_3d", heat_3d<float>, cube, 3},
+          {"heat_3d_double", heat_3d<double>, cube, 3},
+          {"box_3d", box_3d, cube, 3},
+          {"lattice_by_remainders", lattice<false>, factors, 2, 9},
+          {"lattice_by_tests", lattice<true>, factors, 2, 9}};
+}
+
+}  // namespace
+}  // namespace naive

@@ -1,0 +1,100 @@
+#include "analysis/item_loop.hpp"
+
+#include "analysis/running_ahead.hpp"
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
+
+namespace lambent::compiler {
+namespace {
+
+using namespace llvm;
+
+bool follows_from_operands(const Instruction& instruction) {
+  if (const auto* load = dyn_cast<LoadInst>(&instruction)) return load->isSimple();
+  return !isa<PHINode, AllocaInst>(instruction) && !instruction.mayReadOrWriteMemory() &&
+         !instruction.mayHaveSideEffects();
+}
+
+}  // namespace
+
+const SCEV* steps_of(const Loop& loop, ScalarEvolution& evolution) {
+  if (!loop.getLoopPreheader() || !loop.getExitingBlock()) return nullptr;
+  const BasicBlock *exiting = loop.getExitingBlock(), *latch = loop.getLoopLatch();
+  if (!latch || (exiting != latch && (latch->getSinglePredecessor() != exiting || latch->size() != 1))) return nullptr;
+  const SCEV* repeats = evolution.getBackedgeTakenCount(&loop);
+  if (isa<SCEVCouldNotCompute>(repeats) || evolution.getTypeSizeInBits(repeats->getType()) > 64) return nullptr;
+  Type* word = Type::getInt64Ty(latch->getContext());
+  return evolution.getAddExpr(evolution.getNoopOrZeroExtend(repeats, word), evolution.getOne(word));
+}
+
+Value* emit_before(const Loop& loop, const SCEV* number, ScalarEvolution& evolution) {
+  Instruction* place = loop.getLoopPreheader()->getTerminator();
+  SCEVExpander expander(evolution, place->getDataLayout(), "before");
+  return expander.isSafeToExpandAt(number, place) ? expander.expandCodeFor(number, number->getType(), place) : nullptr;
+}
+
+Expected<ItemLoop> ItemLoop::of(Loop& loop, unsigned dimensions, LoopAnalyses& analyses) {
+  ScalarEvolution& evolution = analyses.evolution;
+  if (loop.getParentLoop() || !loop.isInnermost()) return createStringError("loops are nested here");
+  const SCEV* steps = steps_of(loop, evolution);
+  if (!steps) return createStringError("this loop's length is not known when it starts");
+  if (loop.getNumBlocks() != 1 || !isa<BranchInst>(loop.getHeader()->getTerminator()))
+    return createStringError("this loop has a branch");
+  if (any_of(*loop.getHeader(), has_effect))
+    return createStringError("this loop writes memory; sum in a variable, and store that afterwards");
+
+  ItemLoop result;
+  result.before = loop.getLoopPreheader();
+  result.body = loop.getHeader();
+  result.after = loop.getExitBlock();
+  if (!can_run_ahead(*result.body->getTerminator()))
+    return createStringError("this loop may read what its item has written, or follows an atomic");
+  result.steps = emit_before(loop, steps, evolution);
+  for (PHINode& phi : result.body->phis()) {
+    const auto* moving =
+        evolution.isSCEVable(phi.getType()) ? dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(&phi)) : nullptr;
+    if (Value* step = moving && moving->isAffine() && moving->getLoop() == &loop
+                          ? emit_before(loop, moving->getStepRecurrence(evolution), evolution)
+                          : nullptr)
+      result.counter_steps_[&phi] = step;
+    else
+      result.carried.push_back(&phi);
+  }
+  for (Instruction& instruction : *result.body)
+    if (any_of(instruction.users(), [&](User* user) { return cast<Instruction>(user)->getParent() != result.body; }))
+      result.results.push_back(&instruction);
+  result.find_sources(*result.body->getParent(), dimensions);
+  if (!result.steps || result.sources_of(result.steps) != 0)
+    return createStringError("this loop's length differs between items");
+  return result;
+}
+
+// A private variable has all sources, and so has what is read from it.
+void ItemLoop::find_sources(Function& item, unsigned dimensions) {
+  for (unsigned dimension = 0; dimension < dimensions; ++dimension)
+    sources_[item.getArg(item.arg_size() - dimensions + dimension)] = 1U << dimension;
+  for (BasicBlock* block : ReversePostOrderTraversal(&item))
+    for (Instruction& instruction : *block) {
+      Sources sources = 0;
+      if (Value* step = counter_steps_.lookup(&instruction))
+        sources = sources_of(step) | sources_of(cast<PHINode>(instruction).getIncomingValueForBlock(before));
+      else if (!follows_from_operands(instruction))
+        sources = all_sources;
+      else
+        for (const Value* operand : instruction.operands()) sources |= sources_of(operand);
+      sources_[&instruction] = sources;
+    }
+}
+
+ItemLoop::Sources ItemLoop::sources_of(const Value* value) const { return sources_.lookup(value); }
+
+Value* ItemLoop::emit_counter(IRBuilder<>& builder, const PHINode& counter, Value* step,
+                              function_ref<Value*(Value*)> copy_of) const {
+  Value *start = copy_of(counter.getIncomingValueForBlock(before)), *stride = copy_of(counter_steps_.at(&counter));
+  Value* distance = builder.CreateMul(builder.CreateZExtOrTrunc(step, stride->getType()), stride);
+  return start->getType()->isPointerTy() ? builder.CreatePtrAdd(start, distance) : builder.CreateAdd(start, distance);
+}
+
+}  // namespace lambent::compiler
