@@ -15,12 +15,14 @@ std::uint64_t size_of(Instruction& access) {
   return access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
 }
 
-const SCEV* start_of(Instruction& access, const Loop& loop, LoopAnalyses& analyses) {
+const SCEV* start_of(Instruction& access, const Loop& loop, LoopAnalyses& analyses,
+                     SmallPtrSetImpl<const SCEVPredicate*>& assumed) {
   if (!isa<LoadInst, StoreInst>(access) || access.isAtomic() || access.isVolatile() ||
       analyses.loops.getLoopFor(access.getParent()) != &loop ||
       !analyses.dominators.dominates(access.getParent(), loop.getExitingBlock()))
     return nullptr;
-  const auto* address = dyn_cast<SCEVAddRecExpr>(analyses.evolution.getSCEV(getLoadStorePointerOperand(&access)));
+  const SCEVAddRecExpr* address = analyses.evolution.convertSCEVToAddRecWithPredicates(
+      analyses.evolution.getSCEV(getLoadStorePointerOperand(&access)), &loop, assumed);
   if (!address || address->getLoop() != &loop || !address->isAffine()) return nullptr;
   const auto* stride = dyn_cast<SCEVConstant>(address->getOperand(1));
   return stride && stride->getAPInt() == size_of(access) ? address->getStart() : nullptr;
@@ -28,7 +30,7 @@ const SCEV* start_of(Instruction& access, const Loop& loop, LoopAnalyses& analys
 
 }  // namespace
 
-SmallVector<Run> find_runs(const Loop& loop, LoopAnalyses& analyses) {
+SmallVector<Run> find_runs(const Loop& loop, LoopAnalyses& analyses, SmallVectorImpl<const SCEVPredicate*>& assumed) {
   SmallVector<Instruction*> accesses;
   for (BasicBlock* block : loop.blocks())
     for (Instruction& instruction : *block)
@@ -36,17 +38,21 @@ SmallVector<Run> find_runs(const Loop& loop, LoopAnalyses& analyses) {
 
   SmallVector<Run> runs;
   for (Instruction* access : accesses) {
-    const SCEV* start = start_of(*access, loop, analyses);
+    SmallPtrSet<const SCEVPredicate*, 2> needed;
+    const SCEV* start = start_of(*access, loop, analyses, needed);
     // An element that is read and then written is not touched again.
     auto is_same_update = [&](Instruction* other) {
       auto [load, store] = isa<LoadInst>(access) ? std::pair(access, other) : std::pair(other, access);
-      return isa<LoadInst>(load) && start_of(*other, loop, analyses) == start && size_of(*other) == size_of(*access) &&
-             analyses.dominators.dominates(load, store);
+      return isa<LoadInst>(load) && start_of(*other, loop, analyses, needed) == start &&
+             size_of(*other) == size_of(*access) && analyses.dominators.dominates(load, store);
     };
-    if (start && all_of(accesses, [&](Instruction* other) {
+    if (!start || !all_of(accesses, [&](Instruction* other) {
           return other == access || !may_interfere(*access, *other) || is_same_update(other);
         }))
-      runs.push_back({access, start});
+      continue;
+    runs.push_back({access, start});
+    for (const SCEVPredicate* condition : needed)
+      if (!is_contained(assumed, condition)) assumed.push_back(condition);
   }
   return runs;
 }

@@ -27,23 +27,23 @@ Value* divisor_of(const Instruction& instruction, const Argument* index) {
                                                                                        : nullptr;
 }
 
-// The remainder's, since an index over three dimensions has two quotients.
+// An index over three dimensions has two quotients, and one remainder.
 Value* find_row_length(Function& item, function_ref<bool(const Instruction&)> is_known) {
   const Argument* index = item.getArg(item.arg_size() - 1);
   SmallPtrSet<const Value*, 16> moving{index};
   for (SmallVector<const Value*> left{index}; !left.empty();)
     for (const User* user : left.pop_back_val()->users())
       if (moving.insert(user).second) left.push_back(user);
-  Value* length = nullptr;
+  SmallVector<Value*> of_quotients, of_remainders;
   for (Instruction& instruction : instructions(item)) {
     Value* divisor = divisor_of(instruction, index);
-    if (!divisor || moving.contains(divisor) || (isa<Instruction>(divisor) && !is_known(*cast<Instruction>(divisor))))
+    if (!divisor || moving.contains(divisor) || (isa<Instruction>(divisor) && !is_known(*cast<Instruction>(divisor))) ||
+        (isa<ConstantInt>(divisor) && cast<ConstantInt>(divisor)->getSExtValue() < shortest_row))
       continue;
-    if (isa<ConstantInt>(divisor) && cast<ConstantInt>(divisor)->getSExtValue() < shortest_row) continue;
-    if (match(&instruction, m_IRem(m_Value(), m_Value()))) return divisor;
-    if (!length) length = divisor;
+    (match(&instruction, m_IRem(m_Value(), m_Value())) ? of_remainders : of_quotients).push_back(divisor);
   }
-  return length;
+  const auto* of_both = find_if(of_quotients, [&](Value* divisor) { return is_contained(of_remainders, divisor); });
+  return of_both != of_quotients.end() ? *of_both : of_quotients.empty() ? nullptr : of_quotients.front();
 }
 
 }  // namespace

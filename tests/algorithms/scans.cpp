@@ -1,6 +1,7 @@
 #include "algorithms/cases.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <stdexcept>
 
@@ -72,6 +73,21 @@ TEST(CopyIf, KeepsTheOrderAndWritesNothingElse) {
   check_property(edges_for(2, 2), [](const Case& test) {
     return selects_like_the_standard<std::uint16_t>(test, [](unsigned x) { return x; });
   });
+}
+
+// Two of a device's ways to compute `exp` may disagree on the even numbers. The odd ones are never in doubt.
+TEST(CopyIf, LosesNothingWhereRoundingDecides) {
+  std::vector<int> numbers(20'000), kept(numbers.size(), -1);
+  std::vector<float> limits(numbers.size());
+  const auto value_of = [](int i) { return std::exp(1 + float(i) / 16384); };
+  for (int i = 0; i < std::ssize(numbers); ++i) limits[i] = value_of(numbers[i] = i);
+  for (const bool keeps_equal : {false, true}) {
+    const std::size_t count =
+        lm::copy_if(numbers, kept, [&](int i) { return i % 2 == 1 || (value_of(i) == limits[i]) == keeps_equal; });
+    const std::span result(kept.data(), count);
+    EXPECT_EQ(std::ranges::count_if(result, [](int i) { return i % 2 == 1; }), 10'000);
+    EXPECT_EQ(std::ranges::adjacent_find(result, std::greater_equal<>()), result.end());
+  }
 }
 
 TEST(CopyIf, TakesLargeStructs) {

@@ -67,6 +67,19 @@ TEST(Chunks, SpreadFewItemsOverAllThreads) {
   EXPECT_GE(Chunks(extents_of({2, 8}), 16).count(), 16);
 }
 
+TEST(Chunks, AreWholeTilesUnlessThreadsWouldIdle) {
+  const cpu_tiles tiles{0, {144, 256, 1}};
+  const Chunks large(extents_of({5000, 5000}), 16, tiles);
+  EXPECT_GE(large.count(), 16 * 8);
+  for (std::int64_t chunk = 0; chunk < large.count(); ++chunk)
+    EXPECT_EQ(std::pair(large[chunk].begin[0] % 144, large[chunk].begin[1] % 256), std::pair(0L, 0L));
+  EXPECT_EQ(large[large.count() - 1].end, (std::array<std::int64_t, 3>{5000, 5000, 1}));
+  for (const std::int64_t side : {4, 17, 31, 33, 200})
+    EXPECT_GE(Chunks(extents_of({side, side}), 16, tiles).count(), 16);
+  EXPECT_EQ(Chunks(extents_of({1, 3}), 16, tiles).count(), 3);
+  EXPECT_EQ(Chunks(extents_of({1 << 20}), 16, cpu_tiles{0, {INT64_MAX, 1, 1}}).count(), 32);
+}
+
 TEST(Chunks, ReachTheEndOfTheLargestRange) {
   const std::int64_t items = std::numeric_limits<std::int64_t>::max();
   const Chunks chunks(extents_of({items}), 3);

@@ -102,10 +102,11 @@ void weigh(const Divergence& shapes, VectorUnit unit, Plan& plan) {
       scalar += frequency * cost.scalar;
       vector += frequency * waste * cost.vector;
       if (!cost.why_slow) continue;
-      plan.slow_spots.emplace_back(cost.why_slow, &instruction);
+      Remark spot(cost.why_slow, &instruction);
+      if (frequency * tuning::rarity > tuning::iterations) plan.slow_spots.push_back(spot);
       if (double loss = frequency * (cost.vector - cost.scalar); loss > worst) {
         worst = loss;
-        culprit = plan.slow_spots.back();
+        culprit = spot;
       }
     }
   }

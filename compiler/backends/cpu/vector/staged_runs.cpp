@@ -10,6 +10,8 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 namespace lambent::compiler::cpu {
 namespace {
@@ -23,15 +25,19 @@ struct StagedLoop {
   bool is_in_order;
   Value* steps;
   SmallVector<std::pair<Instruction*, Value*>> accesses = {};  // each with its first address
+  Value* may_wrap = nullptr;                                   // if that has to be asked
+  SmallVector<BasicBlock*> blocks = {};
 };
 
 std::optional<StagedLoop> plan(Loop& loop, ArrayRef<Instruction*> far, const Divergence& shapes,
                                LoopAnalyses& analyses) {
   const SCEV* steps = steps_of(loop, analyses.evolution);
   if (!steps || analyses.evolution.getUnsignedRangeMax(steps).ult(tuning::shortest_staged_run)) return std::nullopt;
-  SmallVector<Run> runs = find_runs(loop, analyses);
+  SmallVector<const SCEVPredicate*> assumed;
+  SmallVector<Run> runs = find_runs(loop, analyses, assumed);
   erase_if(runs, [&](const Run& run) { return !is_contained(far, run.access); });
-  if (runs.empty() || runs.size() > tuning::max_staged_runs) return std::nullopt;
+  if (runs.empty() || runs.size() > tuning::max_staged_runs || (!assumed.empty() && !loop.isInnermost()))
+    return std::nullopt;
   // Rows of uneven length that still gather are those of a sparse matrix, and most lanes would idle.
   auto is_in_loop = [&](const Instruction* access) { return loop.contains(access); };
   if (shapes.schedule().is_divergent(*shapes.schedule().loops().getLoopFor(loop.getHeader())) &&
@@ -49,10 +55,36 @@ std::optional<StagedLoop> plan(Loop& loop, ArrayRef<Instruction*> far, const Div
   for (const Run& run : runs)
     if (Value* first = emit_before(loop, run.start, analyses.evolution))
       staged.accesses.emplace_back(run.access, first);
+  if (!assumed.empty()) {
+    SCEVUnionPredicate all(assumed);
+    staged.may_wrap = SCEVExpander(analyses.evolution, staged.before->getDataLayout(), "wraps")
+                          .expandCodeForPredicate(&all, staged.before->getTerminator());
+    staged.blocks.assign(loop.block_begin(), loop.block_end());
+  }
   return staged.steps && !staged.accesses.empty() ? std::optional(staged) : std::nullopt;
 }
 
-std::uint64_t rewrite(const StagedLoop& loop) {
+// Items whose index wraps take a copy of the loop as it was.
+void keep_copy(StagedLoop& loop) {
+  BasicBlock* test = std::exchange(loop.before, loop.before->splitBasicBlock(loop.before->getTerminator()));
+  loop.blocks.push_back(loop.before);
+  ValueToValueMapTy copies;
+  SmallVector<BasicBlock*> blocks;
+  for (BasicBlock* block : loop.blocks)
+    copies[block] = blocks.emplace_back(CloneBasicBlock(block, copies, ".wrapping", test->getParent()));
+  remapInstructionsInBlocks(blocks, copies);
+  for (PHINode& result : loop.exit->getSuccessor(loop.exits_if_true ? 0 : 1)->phis()) {
+    Value* value = result.getIncomingValueForBlock(loop.exit->getParent());
+    result.addIncoming(copies.count(value) != 0 ? &*copies[value] : value,
+                       cast<BasicBlock>(copies[loop.exit->getParent()]));
+  }
+  BranchInst* choice = BranchInst::Create(blocks.back(), loop.before, loop.may_wrap);
+  ReplaceInstWithInst(test->getTerminator(), choice);
+  choice->setMetadata(LLVMContext::MD_prof, MDBuilder(test->getContext()).createUnlikelyBranchWeights());
+}
+
+std::uint64_t rewrite(StagedLoop& loop) {
+  if (loop.may_wrap) keep_copy(loop);
   Function& function = *loop.header->getParent();
   IRBuilder<> builder(&loop.header->front());
   PHINode* step = builder.CreatePHI(builder.getInt64Ty(), 2, "step");
@@ -107,7 +139,7 @@ std::uint64_t stage_runs(const Divergence& shapes) {
   for (Loop* loop : analyses.loops.getLoopsInPreorder())
     if (std::optional<StagedLoop> staged = plan(*loop, far, shapes, analyses)) loops.push_back(*staged);
   std::uint64_t bytes = 0;
-  for (const StagedLoop& loop : reverse(loops)) bytes += rewrite(loop);
+  for (StagedLoop& loop : reverse(loops)) bytes += rewrite(loop);
   return bytes;
 }
 
