@@ -68,6 +68,7 @@ add_library(lambent_kernel STATIC
   optimize/optimize.cpp
   optimize/scalarize.cpp
   optimize/straddling.cpp
+  optimize/twins.cpp
   optimize/variants.cpp
   validate/captures.cpp
   validate/certain_conflicts.cpp

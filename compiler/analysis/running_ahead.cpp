@@ -77,12 +77,13 @@ Instruction& keep_only_before(Instruction& end) {
   BasicBlock* exit = BasicBlock::Create(function.getContext(), "exit", &function);
   ReturnInst::Create(function.getContext(), exit);
   block->splitBasicBlock(&end);
+  block->getTerminator()->setSuccessor(0, exit);
 
   SmallPtrSet<BasicBlock*, 16> kept(idf_begin(block), idf_end(block));
   for (BasicBlock* from : kept) {
     Instruction* branch = from->getTerminator();
     for (unsigned side = 0; side < branch->getNumSuccessors(); ++side)
-      if (BasicBlock* to = branch->getSuccessor(side); !kept.contains(to)) {
+      if (BasicBlock* to = branch->getSuccessor(side); to != exit && !kept.contains(to)) {
         to->removePredecessor(from, /*KeepOneInputPHIs=*/true);
         branch->setSuccessor(side, exit);
       }

@@ -7,6 +7,7 @@
 #include "ir/small_atomics.hpp"
 #include "optimize/scalarize.hpp"
 #include "optimize/straddling.hpp"
+#include "optimize/twins.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
@@ -48,6 +49,7 @@ void run_optimizer(Kernel& kernel, PassRunner& passes) {
   passes.run(item, scalar_passes);
   if (has_loops(item)) passes.run(item, loop_passes);
   passes.run(item, final_passes);
+  merge_twin_computations(item, passes);
   scalarize(item, passes);
   promote_straddled_variables(item, passes);
   canonicalize_math(item);

@@ -94,6 +94,11 @@ Value* FunctionBuilder::emit_length(Bounds bounds) {
   return CreateAdd(CreateZExt(CreateSub(bounds.last, bounds.first), getInt64Ty()), getInt64(1), "length");
 }
 
+Value* FunctionBuilder::emit_index(Bounds bounds, Value* position) {
+  return CreateAdd(bounds.first, CreateTrunc(position, bounds.first->getType()), "index", /*HasNUW=*/true,
+                   bounds.is_signed);
+}
+
 void FunctionBuilder::emit_box(function_ref<void(ArrayRef<Bounds>)> body) {
   SmallVector<Bounds, 3> bounds;
   Value* is_empty = getFalse();

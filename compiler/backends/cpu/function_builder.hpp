@@ -22,6 +22,9 @@ class FunctionBuilder : public llvm::IRBuilder<> {
 
   explicit FunctionBuilder(const Kernel& kernel);
 
+  // What has been emitted, and so which passes must follow.
+  bool has_vector_code = false, has_scalar_code = false;
+
   llvm::Function& function() const { return function_; }
   // The word at `position` behind one of the function's parameters.
   llvm::Value* read(Parameter parameter, unsigned position, llvm::Type* type);
@@ -45,6 +48,8 @@ class FunctionBuilder : public llvm::IRBuilder<> {
   void emit_if(llvm::Value* condition, llvm::function_ref<void()> then, llvm::function_ref<void()> otherwise = [] {});
   // As an i64.
   llvm::Value* emit_length(Bounds bounds);
+  // At an i64 position within the bounds.
+  llvm::Value* emit_index(Bounds bounds, llvm::Value* position);
   // Emits `body` for the function's box, unless that is empty, and then the return.
   void emit_box(llvm::function_ref<void(llvm::ArrayRef<Bounds> box)> body);
   void inline_calls();

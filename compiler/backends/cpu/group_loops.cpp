@@ -35,7 +35,7 @@ class GroupFunction {
         return user && user->getFunction() == &builder_.function();
       });
     }
-    return built_;
+    return {&builder_.function(), builder_.has_vector_code, builder_.has_scalar_code, code_};
   }
 
  private:
@@ -116,15 +116,10 @@ class GroupFunction {
     for (Value* extent : extents_)
       bounds.push_back({builder_.getInt32(0), builder_.CreateSub(extent, builder_.getInt32(1))});
     copy_shared(&Storage::current, &Storage::next);
-    if (run_rows_together(row, group)) {
-      built_.has_vector_code = true;
-    } else {
+    if (!run_rows_together(row, group))
       builder_.emit_loops(ArrayRef(bounds).drop_back(), [&](ArrayRef<Value*> ids) {
-        bool is_vector =
-            row.emit(builder_, set_, bounds.back(), [&](Value* column) { return start_item(group, ids, column); });
-        (is_vector ? built_.has_vector_code : built_.has_scalar_code) = true;
+        row.emit(builder_, set_, bounds.back(), [&](Value* column) { return start_item(group, ids, column); });
       });
-    }
     copy_shared(&Storage::next, &Storage::current);
     Value* next = builder_.CreateLoad(builder_.getInt32Ty(), storage_.back().current);
     if (kernel_.interface.faults.empty()) return next;
@@ -143,7 +138,7 @@ class GroupFunction {
       builder_.SetInsertPoint(start);
       SwitchInst* choice = builder_.CreateSwitch(run_region(row, group), done);
       for (unsigned next : region.successors) choice->addCase(builder_.getInt32(next), starts[next - 1]);
-      built_.regions.push_back({start, choice});
+      code_.push_back({start, choice});
     }
     builder_.SetInsertPoint(done);
   }
@@ -153,7 +148,7 @@ class GroupFunction {
   std::deque<Row>& rows_;
   const InstructionSet& set_;
   FunctionBuilder builder_;
-  Loops::Built built_{&builder_.function(), false, false};
+  std::vector<RegionCode> code_;
   SmallVector<Value*> arguments_;
   SmallVector<Value*, 3> extents_;
   Value* items_ = nullptr;

@@ -49,11 +49,8 @@ void emit_bands(FunctionBuilder& builder, ArrayRef<FunctionBuilder::Bounds> box,
   Value* fitting = builder.CreateUDiv(builder.getInt64(tuning::items_in_band), builder.emit_length(box[2]));
   Value* most = builder.CreateBinaryIntrinsic(Intrinsic::umax, fitting, builder.getInt64(fewest_rows));
   builder.emit_pieces(builder.emit_length(box[1]), most, [&](Value* first, Value* count) {
-    auto row = [&](Value* place) {
-      return builder.CreateAdd(box[1].first, builder.CreateTrunc(place, box[1].first->getType()));
-    };
     Value* last = builder.CreateAdd(first, builder.CreateSub(count, builder.getInt64(1)));
-    body({box[0], {row(first), row(last), box[1].is_signed}});
+    body({box[0], {builder.emit_index(box[1], first), builder.emit_index(box[1], last), box[1].is_signed}});
   });
 }
 
@@ -75,28 +72,23 @@ class ItemLoops final : public Loops {
   Built build(const InstructionSet& set) override {
     FunctionBuilder builder(kernel_);
     SmallVector<Value*> parameters = builder.read_slots();
-    Built built{&builder.function(), false, false};
     builder.emit_box([&](ArrayRef<FunctionBuilder::Bounds> box) {
       auto emit_rows = [&](ArrayRef<FunctionBuilder::Bounds> rows) {
         builder.emit_loops(rows, [&](ArrayRef<Value*> indices) {
-          bool is_vector = row_.emit(builder, set, box.back(), [&](Value* column) {
+          row_.emit(builder, set, box.back(), [&](Value* column) {
             return to_vector_of<Value*>(concat<Value* const>(parameters, indices, ArrayRef(column)));
           });
-          (is_vector ? built.has_vector_code : built.has_scalar_code) = true;
         });
       };
       auto by_rows = [&] { runs_in_bands() ? emit_bands(builder, box, emit_rows) : emit_rows(box.drop_back()); };
-      auto by_tiles = [&] {
-        built.has_vector_code = true;
-        built.has_scalar_code |= !tiling_->emit(builder, set, parameters, box);
-      };
       if (!tiling_ || !set.runs_masked_code()) return by_rows();
-      Value* gains = tiling_->emit_test(builder, parameters, box);
-      gains ? builder.emit_if(gains, by_tiles, by_rows) : by_tiles();
+      builder.has_vector_code = true;
+      builder.emit_if(
+          tiling_->emit_test(builder, parameters, box), [&] { tiling_->emit(builder, set, parameters, box); }, by_rows);
     });
     builder.inline_calls();
     finish_streaming(builder.function(), builder.cache_bytes_per_item());
-    return built;
+    return {&builder.function(), builder.has_vector_code, builder.has_scalar_code};
   }
 
   Report report() const override {

@@ -5,7 +5,7 @@
 #include "backends/cpu/instruction_set.hpp"
 #include "backends/cpu/long_row.hpp"
 #include "backends/cpu/report.hpp"
-#include "backends/cpu/vector/plan.hpp"
+#include "backends/cpu/vector/staged_runs.hpp"
 #include "backends/cpu/vector/tuning.hpp"
 #include "ir/pass_runner.hpp"
 
@@ -27,8 +27,8 @@ class Row {
   bool reads_many_rows() const { return long_row_ && long_row_->reads_many_rows(); }
   const Divergence& shapes() const { return *shapes_; }
 
-  // Emits loops that call functions, which are left to be inlined. Returns whether those are vector code.
-  bool emit(FunctionBuilder& builder, const InstructionSet& set, FunctionBuilder::Bounds bounds,
+  // Emits loops that call functions, which are left to be inlined.
+  void emit(FunctionBuilder& builder, const InstructionSet& set, FunctionBuilder::Bounds bounds,
             ArgumentsAt arguments_at);
 
   // Where that pays, emits all the rows of a group of fixed extents, several at a time, and returns true.
@@ -40,8 +40,8 @@ class Row {
 
  private:
   bool has_interior() const { return long_row_ && &long_row_->usual_shapes() != &*shapes_; }
-  void emit_vectors(FunctionBuilder& builder, VectorUnit unit, const Plan& plan, FunctionBuilder::Bounds bounds,
-                    ArgumentsAt arguments_at);
+  void emit_unstaged(FunctionBuilder& builder, const InstructionSet& set, FunctionBuilder::Bounds bounds,
+                     ArgumentsAt arguments_at);
   void emit_in_runs(FunctionBuilder& builder, FunctionBuilder::Bounds bounds, ArgumentsAt arguments_at);
 
   llvm::Function& item_;
@@ -50,10 +50,14 @@ class Row {
   bool is_minor_ = false;
   std::optional<Divergence> shapes_;
   std::optional<LongRow> long_row_;
+  std::optional<StagedRuns> staged_;
+  std::optional<Divergence> staged_shapes_;
 
-  llvm::SmallVector<std::string, 2> widths_;
-  llvm::SmallVector<llvm::StringRef, 2> scalar_sets_;
-  Report reasons_;
+  struct Notes {
+    llvm::SmallVector<std::string, 2> widths;
+    llvm::SmallVector<llvm::StringRef, 2> scalar_sets;
+    Report reasons;
+  } notes_;
 };
 
 }  // namespace lambent::compiler::cpu

@@ -14,13 +14,12 @@ class FlatRows final : public Tiling {
 
   Value* emit_test(FunctionBuilder& builder, ArrayRef<Value*> parameters, Box box) override {
     Plane plane = emit_plane(builder, parameters, box[0]);
-    Value* gains = plane_->emit_test(builder, plane.parameters, plane.box);
-    return gains ? builder.CreateLogicalAnd(plane.is_right, gains) : plane.is_right;
+    return builder.CreateLogicalAnd(plane.is_right, plane_->emit_test(builder, plane.parameters, plane.box));
   }
 
-  bool emit(FunctionBuilder& builder, const InstructionSet& set, ArrayRef<Value*> parameters, Box box) override {
+  void emit(FunctionBuilder& builder, const InstructionSet& set, ArrayRef<Value*> parameters, Box box) override {
     Plane plane = emit_plane(builder, parameters, box[0]);
-    return plane_->emit(builder, set, plane.parameters, plane.box);
+    plane_->emit(builder, set, plane.parameters, plane.box);
   }
 
   // Only the launch knows the rows' length, so it asks for as much as a thread can have.

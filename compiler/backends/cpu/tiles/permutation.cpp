@@ -81,15 +81,17 @@ class Permutation final : public Tiling {
     needs_.workspace_bytes = workspace.bytes();
   }
 
-  Value* emit_test(FunctionBuilder&, ArrayRef<Value*>, Box) override { return nullptr; }
+  Value* emit_test(FunctionBuilder& builder, ArrayRef<Value*>, Box box) override {
+    return builder.CreateAnd(
+        emit_reaches(builder, box[*axes_.down], stages_.empty() ? 1 : tuning::fewest_permuted_rows),
+        emit_reaches(builder, box[axes_.across], tuning::fewest_permuted_columns));
+  }
 
-  bool emit(FunctionBuilder& builder, const InstructionSet& set, ArrayRef<Value*> parameters, Box box) override {
-    bool is_vector = true;
+  void emit(FunctionBuilder& builder, const InstructionSet& set, ArrayRef<Value*> parameters, Box box) override {
     emit_tiles(builder, set, parameters, box, axes_, needs_, [&](Tile& tile) {
-      for (const Stage& stage : stages_) is_vector &= stage.emit(tile, tile.rows, tile.columns);
-      is_vector &= tile.emit_all(*main_);
+      for (const Stage& stage : stages_) stage.emit(tile, tile.rows, tile.columns);
+      tile.emit_all(*main_);
     });
-    return is_vector;
   }
 
   detail::cpu_tiles needs() const override { return needs_; }

@@ -57,16 +57,14 @@ SmallVector<Value*> Tile::arguments(Value* row, Value* column, Value* destinatio
   return all;
 }
 
-bool Tile::emit_line(Row& phase, Value* count, Row::ArgumentsAt arguments_at) const {
-  return phase.emit(builder, set, {builder.getInt64(0), builder.CreateSub(count, builder.getInt64(1))}, arguments_at);
+void Tile::emit_line(Row& phase, Value* count, Row::ArgumentsAt arguments_at) const {
+  phase.emit(builder, set, {builder.getInt64(0), builder.CreateSub(count, builder.getInt64(1))}, arguments_at);
 }
 
-bool Tile::emit_all(Row& phase) const {
-  bool is_vector = false;
+void Tile::emit_all(Row& phase) const {
   builder.emit_steps(builder.getInt64(0), rows, 1, [&](Value* row) {
-    is_vector = emit_line(phase, columns, [&](Value* column) { return arguments(row, column); });
+    emit_line(phase, columns, [&](Value* column) { return arguments(row, column); });
   });
-  return is_vector;
 }
 
 void emit_tiles(FunctionBuilder& builder, const InstructionSet& set, ArrayRef<Value*> parameters, Tiling::Box box,
@@ -84,8 +82,7 @@ void emit_tiles(FunctionBuilder& builder, const InstructionSet& set, ArrayRef<Va
     unsigned dimension = left.front();
     builder.emit_pieces(builder.emit_length(box[dimension]), builder.getInt64(size.extents[dimension]),
                         [&](Value* first, Value* count) {
-                          tile.corner[parameters.size() + dimension] =
-                              advanced(builder, box[dimension].first, first, box[dimension].is_signed);
+                          tile.corner[parameters.size() + dimension] = builder.emit_index(box[dimension], first);
                           if (dimension == axes.down) tile.rows = count;
                           if (dimension == axes.across) tile.columns = count;
                           descend(left.drop_front());

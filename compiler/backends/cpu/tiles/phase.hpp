@@ -66,11 +66,16 @@ struct Tile {
   // Those of a phase.
   llvm::SmallVector<llvm::Value*> arguments(llvm::Value* row, llvm::Value* column,
                                             llvm::Value* destination = nullptr) const;
-  // Runs a phase for `count` places, of which there must be one. Returns whether that is vector code.
-  bool emit_line(Row& phase, llvm::Value* count, Row::ArgumentsAt arguments_at) const;
+  // Runs a phase for `count` places, of which there must be one.
+  void emit_line(Row& phase, llvm::Value* count, Row::ArgumentsAt arguments_at) const;
   // The same for each of the tile's items.
-  bool emit_all(Row& phase) const;
+  void emit_all(Row& phase) const;
 };
+
+// Whether it has at least so many indices.
+inline llvm::Value* emit_reaches(FunctionBuilder& builder, FunctionBuilder::Bounds bounds, unsigned least) {
+  return builder.CreateICmpUGE(builder.emit_length(bounds), builder.getInt64(least));
+}
 
 // Emits `body` for each tile of the box.
 void emit_tiles(FunctionBuilder& builder, const InstructionSet& set, llvm::ArrayRef<llvm::Value*> parameters,

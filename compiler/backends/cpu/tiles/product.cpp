@@ -69,18 +69,18 @@ class Product final : public Tiling {
   }
 
   Value* emit_test(FunctionBuilder& builder, ArrayRef<Value*> parameters, Box box) override {
-    auto at_least = [&](Value* count, unsigned least) { return builder.CreateICmpUGE(count, builder.getInt64(least)); };
-    return builder.CreateAnd({at_least(emit_steps(builder, loop_, parameters), tuning::fewest_product_steps),
-                              at_least(builder.emit_length(box[*axes_.down]), tuning::fewest_product_rows),
-                              at_least(builder.emit_length(box[axes_.across]), tuning::fewest_product_columns)});
+    bool saves_gathers = any_of(staged_, [](const Staged& each) { return !each.of_row && each.stage.transposes(); });
+    Value* fewest_steps = builder.getInt64(saves_gathers ? 2 : tuning::fewest_product_steps);
+    return builder.CreateAnd({builder.CreateICmpUGE(emit_steps(builder, loop_, parameters), fewest_steps),
+                              emit_reaches(builder, box[*axes_.down], tuning::fewest_product_rows),
+                              emit_reaches(builder, box[axes_.across], tuning::fewest_product_columns)});
   }
 
-  bool emit(FunctionBuilder& builder, const InstructionSet& set, ArrayRef<Value*> parameters, Box box) override {
-    bool is_vector = true;
+  void emit(FunctionBuilder& builder, const InstructionSet& set, ArrayRef<Value*> parameters, Box box) override {
     Value* steps = emit_steps(builder, loop_, parameters);
     emit_tiles(builder, set, parameters, box, axes_, needs(), [&](Tile& tile) {
       builder.CreateMemSet(tile.workspace, builder.getInt8(0), flag_bytes_, Align(tuning::cache_line));
-      is_vector &= tile.emit_all(*first_);
+      tile.emit_all(*first_);
       Value* zero = builder.getInt64(0);
       Value* is_live = tile_is_live_.load(builder, tile_is_live_.address(builder, tile.workspace, zero, zero));
       builder.emit_pieces(builder.CreateSelect(builder.CreateIsNotNull(is_live), steps, zero), builder.getInt64(steps_),
@@ -88,11 +88,10 @@ class Product final : public Tiling {
                             Tile piece = tile;
                             piece.first_step = first;
                             piece.steps = count;
-                            is_vector &= emit_piece(piece);
+                            emit_piece(piece);
                           });
-      is_vector &= tile.emit_all(*last_);
+      tile.emit_all(*last_);
     });
-    return is_vector;
   }
 
   detail::cpu_tiles needs() const override {
@@ -247,7 +246,7 @@ class Product final : public Tiling {
     return block.function();
   }
 
-  bool emit_piece(const Tile& tile) {
+  void emit_piece(const Tile& tile) {
     FunctionBuilder& builder = tile.builder;
     Width width{tile.set.unit.bits / 8 / widest_, 0};
     width.parts = block_columns() / width.lanes;
@@ -265,9 +264,8 @@ class Product final : public Tiling {
     };
     Value *zero = builder.getInt64(0), *rows = whole(tile.rows, block_rows),
           *columns = whole(tile.columns, width.items());
-    bool is_vector = true;
     for (const Staged& each : staged_)
-      is_vector &= each.of_row ? each.stage.emit(tile, rows, tile.steps) : each.stage.emit(tile, tile.steps, columns);
+      each.of_row ? each.stage.emit(tile, rows, tile.steps) : each.stage.emit(tile, tile.steps, columns);
     // A strip of the columns' values stays in the first cache while all the rows' pass by.
     builder.emit_steps(zero, columns, width.items(), [&](Value* column) {
       builder.emit_steps(zero, rows, block_rows, [&](Value* row) {
@@ -279,7 +277,6 @@ class Product final : public Tiling {
                         [&] { builder.CreateCall(&vectors, tile.arguments(row, column)); });
       });
     });
-    return is_vector;
   }
 
   TiledItem item_;

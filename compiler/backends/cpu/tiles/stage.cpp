@@ -56,7 +56,7 @@ Stage::Stage(Phase& fill, const Table& table, std::uint64_t most_rows, Workspace
   fill_->treat_as_minor();
 }
 
-bool Stage::emit_run(const Tile& tile, Value* number, Value* length, Value* start) const {
+void Stage::emit_run(const Tile& tile, Value* number, Value* length, Value* start) const {
   FunctionBuilder& builder = tile.builder;
   Value* destination = builder.CreatePtrAdd(start, builder.CreateMul(number, builder.getInt64(-table_.element_size())));
   auto arguments = [&](Value* run, Value* place) {
@@ -65,30 +65,27 @@ bool Stage::emit_run(const Tile& tile, Value* number, Value* length, Value* star
   emit_prefetches(builder, fill_->shapes(),
                   arguments(builder.CreateAdd(number, builder.getInt64(tuning::runs_ahead)), builder.getInt64(0)),
                   length);
-  return tile.emit_line(*fill_, length, [&](Value* place) { return arguments(number, place); });
+  tile.emit_line(*fill_, length, [&](Value* place) { return arguments(number, place); });
 }
 
-bool Stage::emit(const Tile& tile, Value* rows, Value* columns) const {
+void Stage::emit(const Tile& tile, Value* rows, Value* columns) const {
   FunctionBuilder& builder = tile.builder;
   Value* zero = builder.getInt64(0);
-  bool is_vector = false;
   if (!strip_) {
     builder.emit_steps(zero, rows, 1, [&](Value* row) {
-      is_vector = emit_run(tile, row, columns, table_.address(builder, tile.workspace, row, zero));
+      emit_run(tile, row, columns, table_.address(builder, tile.workspace, row, zero));
     });
-    return is_vector;
+    return;
   }
   builder.emit_pieces(columns, builder.getInt64(tuning::strip_lanes), [&](Value* first, Value* count) {
     builder.emit_steps(zero, count, 1, [&](Value* lane) {
-      is_vector =
-          emit_run(tile, builder.CreateAdd(first, lane), rows, strip_->address(builder, tile.workspace, lane, zero));
+      emit_run(tile, builder.CreateAdd(first, lane), rows, strip_->address(builder, tile.workspace, lane, zero));
     });
     call_runtime(builder, "lambent_transpose",
                  {table_.address(builder, tile.workspace, zero, first), builder.getInt64(table_.stride),
                   strip_->address(builder, tile.workspace, zero, zero), builder.getInt64(strip_->stride), count, rows,
                   builder.getInt64(table_.element_size())});
   });
-  return is_vector;
 }
 
 }  // namespace lambent::compiler::cpu

@@ -13,12 +13,12 @@ class Stage {
 
   Stage(Phase& fill, const Table& table, std::uint64_t most_rows, Workspace& workspace);
 
-  // Returns whether that is vector code.
-  bool emit(const Tile& tile, llvm::Value* rows, llvm::Value* columns) const;
+  bool transposes() const { return strip_.has_value(); }
+  void emit(const Tile& tile, llvm::Value* rows, llvm::Value* columns) const;
 
  private:
   // Fills a row, or if there is a strip a column, into the run at `start`.
-  bool emit_run(const Tile& tile, llvm::Value* number, llvm::Value* length, llvm::Value* start) const;
+  void emit_run(const Tile& tile, llvm::Value* number, llvm::Value* length, llvm::Value* start) const;
 
   Table table_;
   std::unique_ptr<Row> fill_;

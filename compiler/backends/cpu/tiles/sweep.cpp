@@ -77,25 +77,22 @@ class Sweep final : public Tiling {
   // A count beyond all reason is that of a loop which no item gets to.
   Value* emit_test(FunctionBuilder& builder, ArrayRef<Value*> parameters, Box box) override {
     Value* steps = emit_steps(builder, loop_, parameters);
-    return builder.CreateAnd(
-        {builder.CreateICmpUGE(steps, builder.getInt64(tuning::fewest_sweep_steps)),
-         builder.CreateICmpULE(steps, builder.getInt64(tuning::most_sweep_steps)),
-         builder.CreateICmpUGE(builder.emit_length(box.back()), builder.getInt64(tuning::fewest_sweep_columns))});
+    return builder.CreateAnd({builder.CreateICmpUGE(steps, builder.getInt64(tuning::fewest_sweep_steps)),
+                              builder.CreateICmpULE(steps, builder.getInt64(tuning::most_sweep_steps)),
+                              emit_reaches(builder, box.back(), tuning::fewest_sweep_columns)});
   }
 
-  bool emit(FunctionBuilder& builder, const InstructionSet& set, ArrayRef<Value*> parameters, Box box) override {
-    bool is_vector = true;
+  void emit(FunctionBuilder& builder, const InstructionSet& set, ArrayRef<Value*> parameters, Box box) override {
     Value* steps = emit_steps(builder, loop_, parameters);
     emit_tiles(builder, set, parameters, box, axes_, needs_, [&](Tile& tile) {
       builder.emit_pieces(steps, builder.getInt64(tuning::sweep_steps), [&](Value* first, Value* count) {
         Tile piece = tile;
         piece.first_step = first;
         piece.steps = count;
-        is_vector &= piece.emit_all(*piece_);
+        piece.emit_all(*piece_);
       });
-      is_vector &= tile.emit_all(*last_);
+      tile.emit_all(*last_);
     });
-    return is_vector;
   }
 
   detail::cpu_tiles needs() const override { return needs_; }

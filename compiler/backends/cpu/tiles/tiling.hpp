@@ -11,10 +11,10 @@ class Tiling {
   using Box = llvm::ArrayRef<FunctionBuilder::Bounds>;
 
   virtual ~Tiling() = default;
-  // Whether the box gains by tiles. Null if every box does.
+  // Whether the box gains by tiles.
   virtual llvm::Value* emit_test(FunctionBuilder& builder, llvm::ArrayRef<llvm::Value*> parameters, Box box) = 0;
-  // As Row::emit, for an instruction set that runs masked code. Returns whether all is vector code.
-  virtual bool emit(FunctionBuilder& builder, const InstructionSet& set, llvm::ArrayRef<llvm::Value*> parameters,
+  // As Row::emit, for an instruction set that runs masked code.
+  virtual void emit(FunctionBuilder& builder, const InstructionSet& set, llvm::ArrayRef<llvm::Value*> parameters,
                     Box box) = 0;
   virtual detail::cpu_tiles needs() const = 0;
   virtual void report(Report& report) const = 0;

@@ -1,14 +1,19 @@
 #include "backends/cpu/vector/staged_runs.hpp"
 
 #include "analysis/item_loop.hpp"
+#include "analysis/item_memory.hpp"
+#include "analysis/running_ahead.hpp"
 #include "analysis/runs.hpp"
+#include "backends/cpu/vector/entry_values.hpp"
 #include "backends/cpu/vector/memory.hpp"
+#include "backends/cpu/vector/normal_form.hpp"
 #include "backends/cpu/vector/transposition.hpp"
 #include "backends/cpu/vector/tuning.hpp"
 #include "ir/access.hpp"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
@@ -124,23 +129,67 @@ std::uint64_t rewrite(StagedLoop& loop) {
   return bytes;
 }
 
-}  // namespace
+Function* make_probe(const StagedLoop& loop, PassRunner& passes) {
+  Function& item = *loop.before->getParent();
+  bool is_known = !isa<Instruction>(loop.steps) || find_entry_values(item).contains(cast<Instruction>(loop.steps));
+  if (!is_known && !can_run_ahead(*loop.before->getTerminator())) return nullptr;
+  Function& probe = *Function::Create(FunctionType::get(loop.steps->getType(), item.getFunctionType()->params(), false),
+                                      Function::InternalLinkage, "run_length", item.getParent());
+  if (is_known) {
+    IRBuilder<> builder(BasicBlock::Create(item.getContext(), "start", &probe));
+    builder.CreateRet(EntryEvaluator(builder, to_vector_of<Value*>(make_pointer_range(probe.args())))(loop.steps));
+    return &probe;
+  }
+  ValueToValueMapTy copies;
+  for (auto [original, argument] : zip(item.args(), probe.args())) copies[&original] = &argument;
+  SmallVector<ReturnInst*> returns;
+  CloneFunctionInto(&probe, &item, copies, CloneFunctionChangeType::LocalChangesOnly, returns);
+  Instruction& end = keep_only_before(*cast<Instruction>(copies[loop.before->getTerminator()]));
+  LLVMContext& context = item.getContext();
+  ReplaceInstWithInst(end.getSuccessor(0)->getTerminator(),
+                      ReturnInst::Create(context, Constant::getAllOnesValue(loop.steps->getType())));
+  ReplaceInstWithInst(&end, ReturnInst::Create(context, copies[loop.steps]));
+  passes.run(probe, "simplifycfg,adce,loop(loop-deletion),simplifycfg");
+  // What is left must be cheap, and need no vector.
+  auto is_for_lanes = [](const Instruction& each) {
+    return isa<AllocaInst>(each) || PatternMatch::match(&each, PatternMatch::m_VScale());
+  };
+  return has_loops(probe) || any_of(instructions(probe), is_for_lanes) ? nullptr : &probe;
+}
 
-std::uint64_t stage_runs(const Divergence& shapes) {
+SmallVector<Instruction*> find_far_accesses_in_loops(const Divergence& shapes) {
   SmallVector<Instruction*> far;
   for (Instruction& instruction : instructions(shapes.function()))
     if (is_scattered(instruction, shapes) && shapes.schedule().loops().getLoopFor(instruction.getParent()) &&
         !is_private(accesses_of(instruction).front()))
       far.push_back(&instruction);
-  if (far.empty() || shapes.function().getInstructionCount() > tuning::max_specialized_instructions) return 0;
+  return far;
+}
 
+}  // namespace
+
+std::optional<StagedRuns> stage_runs(const Divergence& original, ArrayRef<Shape> arguments, PassRunner& passes) {
+  if (original.function().getInstructionCount() > tuning::max_specialized_instructions ||
+      find_far_accesses_in_loops(original).empty())
+    return std::nullopt;
+  ValueToValueMapTy copies;
+  Function& function = *CloneFunction(&original.function(), copies);
+  Divergence shapes(function, arguments);
+  SmallVector<Instruction*> far = find_far_accesses_in_loops(shapes);
   SmallVector<StagedLoop> loops;
-  LoopAnalyses analyses(shapes.function());
+  LoopAnalyses analyses(function);
   for (Loop* loop : analyses.loops.getLoopsInPreorder())
     if (std::optional<StagedLoop> staged = plan(*loop, far, shapes, analyses)) loops.push_back(*staged);
-  std::uint64_t bytes = 0;
-  for (StagedLoop& loop : reverse(loops)) bytes += rewrite(loop);
-  return bytes;
+  if (loops.empty()) return std::nullopt;
+
+  const StagedLoop& chief = *max_element(loops, [&](const StagedLoop& a, const StagedLoop& b) {
+    return analyses.loops.getLoopDepth(a.header) < analyses.loops.getLoopDepth(b.header);
+  });
+  StagedRuns staged{&function, 0, make_probe(chief, passes)};
+  for (StagedLoop& loop : reverse(loops)) staged.added_bytes += rewrite(loop);
+  passes.run(function, "adce");
+  normalize_control_flow(function, passes);
+  return staged;
 }
 
 }  // namespace lambent::compiler::cpu

@@ -3,11 +3,19 @@
 #pragma once
 
 #include "backends/cpu/vector/divergence.hpp"
+#include "ir/pass_runner.hpp"
 
 namespace lambent::compiler::cpu {
 
-// Rewrites the function, whose private arrays have been laid out. Returns the bytes that this adds for each lane.
-// Unless that is 0, the shapes and the normal form are lost.
-std::uint64_t stage_runs(const Divergence& shapes);
+struct StagedRuns {
+  llvm::Function* function;   // in normal form
+  std::uint64_t added_bytes;  // for each lane
+  // Takes an item's arguments, and returns the i64 length of its chief run without running it, or -1 if it has none.
+  // Null if that cannot be known.
+  llvm::Function* probe;
+};
+
+// Rewrites a copy of the function, whose private arrays have been laid out.
+std::optional<StagedRuns> stage_runs(const Divergence& shapes, llvm::ArrayRef<Shape> arguments, PassRunner& passes);
 
 }  // namespace lambent::compiler::cpu

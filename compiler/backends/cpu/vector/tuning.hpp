@@ -39,6 +39,7 @@ inline constexpr unsigned max_output_streams = 4;     // a core gathers only a f
 inline constexpr unsigned aligned_row_steps = 24;
 inline constexpr std::int64_t shortest_constant_run = 128;  // of items with one quotient, to count on it
 inline constexpr std::uint64_t shortest_staged_run = 8;
+inline constexpr std::uint64_t staged_batch = 256;
 inline constexpr std::uint64_t steps_in_called_piece = 128;
 inline constexpr unsigned fewest_staged_items = 4;
 inline constexpr unsigned max_staged_runs = 12;  // in one loop

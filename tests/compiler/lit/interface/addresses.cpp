@@ -11,7 +11,7 @@ void transpose(Floats& out, const Floats& in, int n) {
 
 // CHECK-DAG: ; reads a + (4 * (sext i32 %n to i64)){{.*}} * y + 4 * loop1 + 0{{$}}
 // CHECK-DAG: ; reads b + 4 * x + (4 * (sext i32 %n to i64)){{.*}} * loop1 + 0{{$}}
-// CHECK: ; writes c
+// CHECK: ; writes c + (4 * (sext i32 %n to i64)){{.*}} * y + 4 * x + 0{{$}}
 void multiply(Floats& c, const Floats& a, const Floats& b, int n) {
   lambent::parallel_for(lambent::range{n, n}, [&](int y, int x) {
     float sum = 0;
