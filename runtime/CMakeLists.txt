@@ -121,6 +121,7 @@ add_library(lambent SHARED
   api/devices.cpp
   api/host_checks.cpp
   api/launch.cpp
+  api/matmul.cpp
   api/offload.cpp
   api/program.cpp
   api/queue.cpp

@@ -15,6 +15,7 @@
 #include <lambent/half.hpp>
 #include <lambent/item.hpp>
 #include <lambent/local_array.hpp>
+#include <lambent/matmul.hpp>
 #include <lambent/nd_range.hpp>
 #include <lambent/parallel_for.hpp>
 #include <lambent/pass.hpp>

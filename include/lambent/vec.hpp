@@ -12,7 +12,7 @@ namespace lambent {
 namespace detail {
 
 template <class T>
-concept vec_scalar = std::is_arithmetic_v<T> || std::is_same_v<T, half>;
+concept vec_scalar = std::is_arithmetic_v<T> || half_or_bfloat16<T>;
 
 // Up to four elements have names.
 template <class T, std::size_t N>
@@ -37,7 +37,7 @@ struct vec_elements<T, 4> {
 // Aligned to its size, so that a device moves it in one access. As with float, `float4 v;` is uninitialised.
 template <class T, std::size_t N>
 class alignas(sizeof(T) * N) vec : public detail::vec_elements<T, N> {
-  static_assert(detail::vec_scalar<T>, "a lambent::vec holds an arithmetic type or lambent::half");
+  static_assert(detail::vec_scalar<T>, "a lambent::vec holds an arithmetic type, lambent::half or lambent::bfloat16");
   static_assert(N > 0 && (N & (N - 1)) == 0, "a lambent::vec's size is a power of two");
 
   using storage = detail::vec_elements<T, N>;

@@ -9,7 +9,7 @@ set(properties by_key.cpp reductions.cpp scans.cpp sorts.cpp)
 lambent_add_device_test(algorithm_properties SOURCES ${properties} OPTIONS -O1)
 target_link_libraries(algorithm_properties PRIVATE lambent_test_cases)
 lambent_add_device_test(algorithm_interface SOURCES interface.cpp huge.cpp OPTIONS -O0)
-lambent_add_device_test(algorithm_sums SOURCES long_sums.cpp OPTIONS -O1)
+lambent_add_device_test(algorithm_sums SOURCES long_sums.cpp matmul.cpp OPTIONS -O1)
 
 add_executable(algorithms_on_simulated_gpu ${properties} simulated_gpu.cpp)
 target_compile_definitions(algorithms_on_simulated_gpu PRIVATE __LAMBENT__)

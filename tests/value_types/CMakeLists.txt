@@ -1,6 +1,6 @@
-lambent_add_device_test(half_and_vec SOURCES half_conversions.cpp half_arithmetic.cpp vec.cpp)
+lambent_add_device_test(half_and_vec SOURCES bfloat16.cpp half_conversions.cpp half_arithmetic.cpp vec.cpp)
 # Linking with -ffast-math also sets the processor to flush denormals to zero.
-lambent_add_device_test(half_fast_math SOURCES half_conversions.cpp OPTIONS -ffast-math)
+lambent_add_device_test(half_fast_math SOURCES bfloat16.cpp half_conversions.cpp OPTIONS -ffast-math)
 target_link_options(half_fast_math PRIVATE -ffast-math)
 
 find_program(LAMBENT_GXX g++ REQUIRED)

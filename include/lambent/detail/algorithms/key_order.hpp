@@ -13,7 +13,7 @@
 namespace lambent::detail::algorithms {
 
 template <class Key>
-concept ieee_number = std::is_same_v<Key, float> || std::is_same_v<Key, double> || std::is_same_v<Key, half>;
+concept ieee_number = std::is_same_v<Key, float> || std::is_same_v<Key, double> || half_or_bfloat16<Key>;
 
 template <class Less, class Key>
 concept ascending = standard<Less, std::less, Key> || std::is_same_v<Less, std::ranges::less>;
@@ -42,7 +42,7 @@ struct key_order {
 
   static rank_type rank(rank_type bits) {
     if constexpr (ieee_number<Key>) {
-      constexpr int fraction_bits = sizeof(Key) == 2 ? 10 : sizeof(Key) == 4 ? 23 : 52;
+      constexpr int fraction_bits = std::numeric_limits<Key>::digits - 1;
       constexpr rank_type infinity = (sign - 1) >> fraction_bits << fraction_bits;
       const rank_type magnitude = bits & (sign - 1);
       if (magnitude > infinity) return last;

@@ -2,15 +2,12 @@
 #pragma once
 
 #include <lambent/detail/algorithms/operators.hpp>
-
-namespace lambent {
-class half;
-}
+#include <lambent/half.hpp>
 
 namespace lambent::detail::algorithms {
 
 template <class T>
-using widened = std::conditional_t<std::is_same_v<T, half>, float, T>;
+using widened = std::conditional_t<half_or_bfloat16<T>, float, T>;
 
 template <class First, class Other>
 constexpr auto find_common_type() {
@@ -68,7 +65,7 @@ auto hold_operator(const Op& op) {
   check_operator<Sum, Op>();
   if constexpr (!combines_two) {
     return [](const Sum& first, const Sum&) { return first; };  // so that no further errors follow
-  } else if constexpr (std::is_same_v<Op, std::plus<half>>) {
+  } else if constexpr (std::is_same_v<Op, std::plus<half>> || std::is_same_v<Op, std::plus<bfloat16>>) {
     return std::plus<>{};
   } else {
     return hold(op);
