@@ -11,7 +11,7 @@
 
 #define LAMBENT_AVX2 gnu::target("avx2")
 
-namespace lambent::detail {
+namespace lambent::detail::transposition {
 namespace {
 
 constexpr std::int64_t half_bytes = 16;  // shuffles are cheap only within each half of a register
@@ -176,4 +176,4 @@ extern "C" LAMBENT_API void lambent_transpose(std::byte* tile, std::int64_t tile
                     [&]<class T>(T) { move_elements<T, Direction::to_lanes>(tile, tile_stride, runs, lanes, steps); });
 }
 
-}  // namespace lambent::detail
+}  // namespace lambent::detail::transposition

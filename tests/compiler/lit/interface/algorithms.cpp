@@ -21,6 +21,9 @@ void wrong(std::vector<int>& numbers, std::vector<Point>& points) {
   // WRONG-DAG: error: {{.*}} the elements need operator<
   // WRONG-DAG: algorithms.cpp:[[@LINE+1]]
   lambent::sort(points);
-  // WRONG: 3 errors generated
+  // WRONG-DAG: error: {{.*}} matmul multiplies any two of half, bfloat16 and float
+  // WRONG-DAG: algorithms.cpp:[[@LINE+1]]
+  lambent::matmul(1, 1, 1, [](int, int) { return 1.F; }, [](int, int) { return 1; }, [](int, int, float) {});
+  // WRONG: 4 errors generated
 }
 #endif
