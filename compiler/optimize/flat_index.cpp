@@ -41,6 +41,10 @@ Value* find_row_length(Function& item, function_ref<bool(const Instruction&)> is
         (isa<ConstantInt>(divisor) && cast<ConstantInt>(divisor)->getSExtValue() < shortest_row))
       continue;
     (match(&instruction, m_IRem(m_Value(), m_Value())) ? of_remainders : of_quotients).push_back(divisor);
+    // LLVM writes `i / n * n` so.
+    if (any_of(instruction.users(),
+               [&](User* user) { return match(user, m_Sub(m_Index(index), m_Specific(&instruction))); }))
+      of_quotients.push_back(divisor);
   }
   const auto* of_both = find_if(of_quotients, [&](Value* divisor) { return is_contained(of_remainders, divisor); });
   return of_both != of_quotients.end() ? *of_both : of_quotients.empty() ? nullptr : of_quotients.front();

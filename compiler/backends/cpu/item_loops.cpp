@@ -6,6 +6,7 @@
 #include "backends/cpu/tiles/tiling.hpp"
 #include "backends/cpu/vector/streaming.hpp"
 #include "backends/cpu/vector/tuning.hpp"
+#include "backends/cpu/vector_math.hpp"
 #include "ir/target.hpp"
 
 #include <llvm/IR/InstIterator.h>
@@ -80,7 +81,20 @@ class ItemLoops final : public Loops {
           });
         });
       };
-      auto by_rows = [&] { runs_in_bands() ? emit_bands(builder, box, emit_rows) : emit_rows(box.drop_back()); };
+      auto by_whole_rows = [&] { runs_in_bands() ? emit_bands(builder, box, emit_rows) : emit_rows(box.drop_back()); };
+      auto by_items = [&] {
+        builder.emit_loops(
+            box,
+            [&](ArrayRef<Value*> indices) {
+              builder.CreateCall(kernel_.item, to_vector_of<Value*>(concat<Value* const>(parameters, indices)));
+            },
+            make_loop_hints(builder.getContext(), {{"llvm.loop.disable_nonforced"}}));
+      };
+      auto by_rows = [&] {
+        if (!is_brief() || box.size() == 1 || !set.runs_masked_code()) return by_whole_rows();
+        Value* is_thin = builder.CreateICmpULE(builder.emit_length(box.back()), builder.getInt64(tuning::thin_row));
+        builder.emit_if(is_thin, by_items, by_whole_rows);
+      };
       if (!tiling_ || !set.runs_masked_code()) return by_rows();
       builder.has_vector_code = true;
       builder.emit_if(
@@ -110,6 +124,12 @@ class ItemLoops final : public Loops {
   }
 
  private:
+  // To set up a row of vectors would take longer than a few such items do.
+  bool is_brief() const {
+    const Function& item = row_.shapes().function();
+    return item.getInstructionCount() <= tuning::max_unrolled_instructions &&
+           row_.shapes().schedule().loops().empty() && none_of(instructions(item), has_vector_math);
+  }
   bool runs_in_bands() const { return kernel_.interface.dimensions == 3 && row_.reads_many_rows(); }
 
   const Kernel& kernel_;

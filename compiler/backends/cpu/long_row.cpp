@@ -72,7 +72,7 @@ void LongRow::emit_prefetches_for_run(FunctionBuilder& builder, unsigned items, 
 }
 
 // One test serves a stretch of vectors. The first is a single vector. The next is as long as may be, but for the row's
-// last vector, where a border is likely; it shrinks until it is clear.
+// last vector, where a border is likely; it shrinks until it is clear. A wrap is not likely anywhere.
 Value* LongRow::emit_unmasked(FunctionBuilder& builder, VectorUnit unit, Width width, Value* start, Value* limit,
                               ArgumentsAt arguments_at) const {
   Value* vector = builder.getInt64(width.items());
@@ -99,11 +99,12 @@ Value* LongRow::emit_unmasked(FunctionBuilder& builder, VectorUnit unit, Width w
     position->addIncoming(next, from);
     most->addIncoming(next_most, from);
   };
-  go_on(before, start, builder.getInt64(0));
+  go_on(before, start, builder.getInt64(tests_its_index() ? 0 : Interior::longest_stretch));
   builder.CreateCondBr(builder.CreateICmpULT(position, end), test, rest);
 
   builder.SetInsertPoint(test);
-  Value* but_last = builder.CreateSub(builder.CreateSub(end, position), vector);
+  Value* but_last =
+      builder.CreateSub(builder.CreateSub(end, position), tests_its_index() ? vector : builder.getInt64(0));
   Value* items = builder.CreateBinaryIntrinsic(Intrinsic::umax,
                                                builder.CreateBinaryIntrinsic(Intrinsic::umin, but_last, most), vector);
   Value* next = builder.CreateNUWAdd(position, items);

@@ -45,6 +45,7 @@ inline constexpr unsigned fewest_staged_items = 4;
 inline constexpr unsigned max_staged_runs = 12;  // in one loop
 inline constexpr unsigned staged_items = 8;      // the first cache has as many ways, for rows that are 2^n bytes apart
 inline constexpr std::int64_t run_prefetch_distance = 512;
+inline constexpr unsigned thin_row = 5;
 inline constexpr unsigned unrolled_items = 8;
 inline constexpr unsigned max_borders = 48;
 // These bound the size of the code, and so the time that it takes to compile.

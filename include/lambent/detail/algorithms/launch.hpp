@@ -56,7 +56,8 @@ inline partition<tuning::min_gpu_block> cut_into_blocks(const machine& device, s
 
 template <std::uint32_t Targets, int GroupSize, class Body>
 struct targeted {
-  static constexpr bool lambent_never_on_host = (Targets & for_cpu) == 0;
+  // `host` runs the blocks, which are groups of one.
+  static constexpr bool lambent_never_on_host = GroupSize != 1;
 
   void operator()(item<1, GroupSize> it) const {
     lambent_compile_only(Targets);

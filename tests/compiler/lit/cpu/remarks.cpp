@@ -4,7 +4,7 @@
 #include "kernel.hpp"
 
 void roots(Out out, In in) {
-  // CHECK: remarks.cpp:[[@LINE+1]]:{{.*}}is vectorised across items: 1 x 8 lanes for avx2, 1 x 16 lanes for avx512
+  // CHECK: remarks.cpp:[[@LINE+1]]:{{.*}}is vectorised across items: 2 x 8 lanes for avx2, 1 x 16 lanes for avx512
   lm::parallel_for(out.size(), [=](int i) { out[i] = std::sqrt(in[i]); });
 }
 

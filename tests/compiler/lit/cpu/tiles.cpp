@@ -20,6 +20,13 @@ void flat_distances(Out c, In a, unsigned n, unsigned length) {
   });
 }
 
+void flat_product(Out c, In a, In b, std::size_t n) {
+  lm::parallel_for(n * n, [=](std::size_t i) {
+    // CHECK: tiles.cpp:[[@LINE+1]]:{{.*}}runs in tiles
+    for (std::size_t k = 0; k < n; ++k) c[i] += a[i / n * n + k] * b[k * n + i % n];
+  });
+}
+
 void search(Out c, In a, In b, int n) {
   lm::parallel_for(lm::range{n, n}, [=](int y, int x) {
     int k = 0;
