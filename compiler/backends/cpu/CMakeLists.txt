@@ -14,6 +14,7 @@ lambent_add_backend(lambent_cpu
   tile_prefetch.cpp
   vector_math.cpp
   instrumented_item.cpp
+  tiles/block.cpp
   tiles/detached_loop.cpp
   tiles/flat_rows.cpp
   tiles/permutation.cpp

@@ -3,7 +3,7 @@
 #include "analysis/reuse.hpp"
 #include "analysis/running_ahead.hpp"
 #include "backends/cpu/own_math.hpp"
-#include "backends/cpu/tiles/stage.hpp"
+#include "backends/cpu/tiles/block.hpp"
 #include "backends/cpu/tiles/tuning.hpp"
 #include "backends/cpu/vector/normal_form.hpp"
 #include "backends/cpu/vector/tuning.hpp"
@@ -16,34 +16,6 @@ namespace lambent::compiler::cpu {
 namespace {
 
 using namespace llvm;
-
-// Computes, for one step, values that do not have all sources.
-class SharedValues {
- public:
-  SharedValues(const ItemLoop& loop, Phase& phase, Value* place)
-      : loop_(loop), phase_(phase), step_(phase.CreateAdd(phase.get(Phase::first_step), place)) {}
-
-  Value* operator()(Value* original) {
-    auto* instruction = dyn_cast<Instruction>(original);
-    if (!instruction) return phase_.copy_of(original);
-    if (Value* known = copies_.lookup(original)) return known;
-    Value* result = nullptr;
-    if (loop_.is_counter(original)) {
-      result = loop_.emit_counter(phase_, cast<PHINode>(*original), step_, *this);
-    } else {
-      Instruction* copy = instruction->clone();
-      for (Use& use : copy->operands()) use.set((*this)(use.get()));
-      result = phase_.Insert(copy);
-    }
-    return copies_[original] = result;
-  }
-
- private:
-  const ItemLoop& loop_;
-  Phase& phase_;
-  Value* step_;
-  DenseMap<Value*, Value*> copies_;
-};
 
 // A tile goes through these phases:
 //   1. Each item runs up to the loop, without its stores. If it gets there, it says so and fills its slots.
@@ -69,7 +41,8 @@ class Product final : public Tiling {
   }
 
   Value* emit_test(FunctionBuilder& builder, ArrayRef<Value*> parameters, Box box) override {
-    bool saves_gathers = any_of(staged_, [](const Staged& each) { return !each.of_row && each.stage.transposes(); });
+    bool saves_gathers =
+        any_of(staged_, [](const StagedValue& each) { return !each.of_row && each.stage.transposes(); });
     Value* fewest_steps = builder.getInt64(saves_gathers ? 2 : tuning::fewest_product_steps);
     return builder.CreateAnd({builder.CreateICmpUGE(emit_steps(builder, loop_, parameters), fewest_steps),
                               emit_reaches(builder, box[*axes_.down], tuning::fewest_product_rows),
@@ -110,13 +83,6 @@ class Product final : public Tiling {
   }
 
  private:
-  struct Staged {
-    Value* value;
-    bool of_row;
-    Table table;
-    Stage stage;
-  };
-
   void choose_sizes() {
     auto bytes_of = [](const auto& values) {
       std::uint64_t bytes = 0;
@@ -186,73 +152,13 @@ class Product final : public Tiling {
     return std::max(rows, 1U);
   }
 
-  // For one column of a block.
-  Function& make_block(unsigned rows) const {
-    Phase block(item_, axes_, "block");
-    BasicBlock *start = block.GetInsertBlock(),
-               *body = BasicBlock::Create(block.getContext(), "step", &block.function()),
-               *end = BasicBlock::Create(block.getContext(), "end", &block.function());
-    std::vector<DenseMap<Value*, Value*>> copies(rows);
-    PHINode* step = PHINode::Create(block.getInt64Ty(), 2, "step", body);
-    for (auto [row, own] : enumerate(copies))
-      for (const Slot& slot : slots_) {
-        if (!slot.first) continue;
-        own[slot.in_loop] = slot.table.load(block, slot.address(block, row));
-        if (!slot.last) continue;
-        PHINode* variable = PHINode::Create(slot.type(), 2, slot.in_loop->getName(), body);
-        variable->addIncoming(std::exchange(own[slot.in_loop], variable), start);
-      }
-    block.CreateBr(body);
-
-    block.SetInsertPoint(body);
-    SharedValues of_all(loop_, block, step);
-    DenseMap<Value*, Value*> of_column;
-    auto operand = [&](unsigned row, Value* original) {
-      if (Value* known = copies[row].lookup(original)) return known;
-      const auto staged = find_if(staged_, [&](const Staged& each) { return each.value == original; });
-      if (staged == staged_.end()) return of_all(original);
-      const Table& table = staged->table;
-      Value* workspace = block.get(Phase::workspace);
-      if (staged->of_row)
-        return copies[row][original] =
-                   table.load(block, block.CreatePtrAdd(table.address(block, workspace, block.get(Phase::row), step),
-                                                        block.getInt64(row * table.stride)));
-      Value*& shared = of_column[original];
-      return shared =
-                 shared ? shared : table.load(block, table.address(block, workspace, step, block.get(Phase::column)));
-    };
-    SmallVector<Value*> results;
-    for (unsigned row : seq(rows)) {
-      for (Instruction* original : reuse_.own) {
-        Instruction* copy = original->clone();
-        for (Use& use : copy->operands()) use.set(operand(row, use.get()));
-        copies[row][original] = block.Insert(copy);
-      }
-      for (const Slot& slot : slots_) {
-        results.push_back(slot.last ? operand(row, slot.last) : nullptr);
-        if (slot.first && slot.last) cast<PHINode>(copies[row][slot.in_loop])->addIncoming(results.back(), body);
-      }
-    }
-    Value* next = block.CreateNUWAdd(step, block.getInt64(1));
-    step->addIncoming(block.getInt64(0), start);
-    step->addIncoming(next, body);
-    block.CreateCondBr(block.CreateICmpEQ(next, block.get(Phase::steps)), end, body);
-
-    block.SetInsertPoint(end);
-    for (auto [number, result] : enumerate(results))
-      if (const Slot& slot = slots_[number % slots_.size()]; result)
-        slot.table.store(block, result, slot.address(block, number / slots_.size()));
-    block.CreateRetVoid();
-    return block.function();
-  }
-
   void emit_piece(const Tile& tile) {
     FunctionBuilder& builder = tile.builder;
     Width width{tile.set.unit.bits / 8 / widest_, 0};
     width.parts = block_columns() / width.lanes;
     unsigned block_rows = choose_block_rows(tile.set.unit, width.parts);
     blocks_.push_back(formatv("{0} x {1} items for {2}", block_rows, width.items(), tile.set.name));
-    Function& block = make_block(block_rows);
+    Function& block = make_block(item_, axes_, loop_, reuse_.own, slots_, staged_, block_rows);
     inline_own_math(block, *item_.passes);
     normalize_control_flow(block, *item_.passes);
     Function& vectors = widen(Divergence(block, shapes_along(block)), tile.set.unit, width, /*is_partial=*/false);
@@ -264,7 +170,7 @@ class Product final : public Tiling {
     };
     Value *zero = builder.getInt64(0), *rows = whole(tile.rows, block_rows),
           *columns = whole(tile.columns, width.items());
-    for (const Staged& each : staged_)
+    for (const StagedValue& each : staged_)
       each.of_row ? each.stage.emit(tile, rows, tile.steps) : each.stage.emit(tile, tile.steps, columns);
     // A strip of the columns' values stays in the first cache while all the rows' pass by.
     builder.emit_steps(zero, columns, width.items(), [&](Value* column) {
@@ -289,7 +195,7 @@ class Product final : public Tiling {
   Workspace workspace_;
   Table tile_is_live_{}, live_rows_{}, live_columns_{}, live_blocks_{};
   std::uint64_t flag_bytes_ = 0;
-  std::vector<Staged> staged_;
+  std::vector<StagedValue> staged_;
   std::unique_ptr<Row> first_, last_;
   SmallVector<std::string, 2> blocks_;
 };
