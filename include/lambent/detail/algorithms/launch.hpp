@@ -79,8 +79,14 @@ inline constexpr bool has_tiles =
 #endif
 
 // Whether `cpu` has several items share each block of a source. LLVM vectorises only simple functions along a loop.
+// With checks, `host` runs the plain blocks' code for `cpu`, so that must exist.
 template <class Source>
-inline constexpr bool shares_blocks = has_tiles<typename Source::value_type> && is_computed<Source>();
+inline constexpr bool shares_blocks =
+#ifdef __LAMBENT_CHECK__
+    false;
+#else
+    has_tiles<typename Source::value_type> && is_computed<Source>();
+#endif
 
 template <std::uint32_t Targets, int GroupSize, class Body>
 event for_each_group(const queue& queue, std::int64_t groups, const Body& body, std::source_location where) {
