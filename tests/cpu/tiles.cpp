@@ -51,7 +51,8 @@ TEST(Products, ReadNothingForItemsThatSkipTheLoop) {
     lm::parallel_for(queue, lm::range{side, side}, [&](int y, int x) {
       if (rows[y].empty() || rows[x].empty()) return;
       float sum = 0;
-      for (int k = 0; k < side; ++k) sum += rows[y][k] * rows[x][k] / float(1 + 1000 / rows[y].size());
+      const std::size_t weight = 1 + 1000 / rows[y].size();
+      for (int k = 0; k < side; ++k) sum += rows[y][k] * rows[x][k] / float(weight);
       out[y * side + x] = sum;
     });
   });

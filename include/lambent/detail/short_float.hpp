@@ -19,6 +19,7 @@ class short_float {
   static constexpr int bias = infinity >> (FractionBits + 1);
 
  public:
+  // NOLINTBEGIN(bugprone-crtp-constructor-accessibility): inherited constructors keep their access
   short_float() = default;
   // By reference, since under -ffast-math Clang assumes that an argument passed by value is finite.
   constexpr short_float(const float& value) : bits_(round<float>(__builtin_bit_cast(std::uint32_t, value))) {}
@@ -26,6 +27,7 @@ class short_float {
   template <class Integer>
     requires std::is_integral_v<Integer>
   constexpr short_float(Integer value) : short_float(to_float(value)) {}
+  // NOLINTEND(bugprone-crtp-constructor-accessibility)
 
   constexpr operator float() const { return __builtin_bit_cast(float, widen(bits_)); }
 
