@@ -10,10 +10,12 @@
 
 // A release that fails has still released, since nothing could be done about it.
 #define ENTER(...)                 \
+  use_thread_state();              \
   const fake::Call call(__func__); \
   __VA_ARGS__;                     \
   if (call.fails()) return failure()
 #define ENTER_CREATING()                                                  \
+  use_thread_state();                                                     \
   const fake::Call call(__func__);                                        \
   if (status != nullptr) *status = call.fails() ? failure() : CL_SUCCESS; \
   if (call.fails()) return nullptr
@@ -26,6 +28,14 @@ using namespace fake;
 constexpr std::size_t most_parameter_bytes = 1024;
 
 cl_int failure() { return settings().fails_for_lack_of_memory ? CL_OUT_OF_HOST_MEMORY : CL_OUT_OF_RESOURCES; }
+
+void use_thread_state() {
+  static thread_local bool is_gone = false;
+  static thread_local const struct State {
+    ~State() { is_gone = true; }
+  } state;
+  require(!is_gone, "a thread calls the driver only while the driver's thread-local objects live");
+}
 
 struct Program : Object {
   std::shared_ptr<Code> code;

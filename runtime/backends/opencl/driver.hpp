@@ -1,6 +1,7 @@
 // OpenCL 1.2 through the ICD loader, which is loaded at run time.
 #pragma once
 
+#include "backends/opencl/driver_call.hpp"
 #include "support/forks.hpp"
 #include "support/shared_library.hpp"
 
@@ -18,45 +19,45 @@ struct Driver {
   ProcessMark process;
   SharedLibrary library = SharedLibrary("libOpenCL.so.1").behind_preloaded();
 
-  decltype(&clGetPlatformIDs) get_platform_ids = library["clGetPlatformIDs"];
-  decltype(&clGetDeviceIDs) get_device_ids = library["clGetDeviceIDs"];
-  decltype(&clGetDeviceInfo) get_device_info = library["clGetDeviceInfo"];
-  decltype(&clCreateContext) create_context = library["clCreateContext"];
+  DriverCall<decltype(clGetPlatformIDs)> get_platform_ids = library["clGetPlatformIDs"];
+  DriverCall<decltype(clGetDeviceIDs)> get_device_ids = library["clGetDeviceIDs"];
+  DriverCall<decltype(clGetDeviceInfo)> get_device_info = library["clGetDeviceInfo"];
+  DriverCall<decltype(clCreateContext)> create_context = library["clCreateContext"];
 
-  decltype(&clCreateProgramWithSource) create_program = library["clCreateProgramWithSource"];
-  decltype(&clBuildProgram) build_program = library["clBuildProgram"];
-  decltype(&clGetProgramBuildInfo) get_build_info = library["clGetProgramBuildInfo"];
-  decltype(&clGetProgramInfo) get_program_info = library["clGetProgramInfo"];
-  decltype(&clReleaseProgram) release_program = library["clReleaseProgram"];
-  decltype(&clCreateKernel) create_kernel = library["clCreateKernel"];
-  decltype(&clGetKernelWorkGroupInfo) get_work_group_info = library["clGetKernelWorkGroupInfo"];
-  decltype(&clGetKernelInfo) get_kernel_info = library["clGetKernelInfo"];
-  decltype(&clGetKernelArgInfo) get_argument_info = library["clGetKernelArgInfo"];
-  decltype(&clSetKernelArg) set_kernel_argument = library["clSetKernelArg"];
-  decltype(&clReleaseKernel) release_kernel = library["clReleaseKernel"];
+  DriverCall<decltype(clCreateProgramWithSource)> create_program = library["clCreateProgramWithSource"];
+  DriverCall<decltype(clBuildProgram)> build_program = library["clBuildProgram"];
+  DriverCall<decltype(clGetProgramBuildInfo)> get_build_info = library["clGetProgramBuildInfo"];
+  DriverCall<decltype(clGetProgramInfo)> get_program_info = library["clGetProgramInfo"];
+  DriverCall<decltype(clReleaseProgram)> release_program = library["clReleaseProgram"];
+  DriverCall<decltype(clCreateKernel)> create_kernel = library["clCreateKernel"];
+  DriverCall<decltype(clGetKernelWorkGroupInfo)> get_work_group_info = library["clGetKernelWorkGroupInfo"];
+  DriverCall<decltype(clGetKernelInfo)> get_kernel_info = library["clGetKernelInfo"];
+  DriverCall<decltype(clGetKernelArgInfo)> get_argument_info = library["clGetKernelArgInfo"];
+  DriverCall<decltype(clSetKernelArg)> set_kernel_argument = library["clSetKernelArg"];
+  DriverCall<decltype(clReleaseKernel)> release_kernel = library["clReleaseKernel"];
 
-  decltype(&clCreateBuffer) create_buffer = library["clCreateBuffer"];
-  decltype(&clCreateSubBuffer) create_sub_buffer = library["clCreateSubBuffer"];
-  decltype(&clReleaseMemObject) release_memory = library["clReleaseMemObject"];
+  DriverCall<decltype(clCreateBuffer)> create_buffer = library["clCreateBuffer"];
+  DriverCall<decltype(clCreateSubBuffer)> create_sub_buffer = library["clCreateSubBuffer"];
+  DriverCall<decltype(clReleaseMemObject)> release_memory = library["clReleaseMemObject"];
 
-  decltype(&clCreateCommandQueue) create_queue = library["clCreateCommandQueue"];
-  decltype(&clReleaseCommandQueue) release_queue = library["clReleaseCommandQueue"];
-  decltype(&clEnqueueNDRangeKernel) enqueue_kernel = library["clEnqueueNDRangeKernel"];
-  decltype(&clEnqueueWriteBuffer) enqueue_write = library["clEnqueueWriteBuffer"];
-  decltype(&clEnqueueReadBuffer) enqueue_read = library["clEnqueueReadBuffer"];
-  decltype(&clEnqueueCopyBuffer) enqueue_copy = library["clEnqueueCopyBuffer"];
-  decltype(&clEnqueueMapBuffer) enqueue_map = library["clEnqueueMapBuffer"];
-  decltype(&clEnqueueUnmapMemObject) enqueue_unmap = library["clEnqueueUnmapMemObject"];
-  decltype(&clEnqueueFillBuffer) enqueue_fill = library["clEnqueueFillBuffer"];
-  decltype(&clEnqueueMarkerWithWaitList) enqueue_marker = library["clEnqueueMarkerWithWaitList"];
-  decltype(&clEnqueueBarrierWithWaitList) enqueue_barrier = library["clEnqueueBarrierWithWaitList"];
-  decltype(&clFlush) flush = library["clFlush"];
-  decltype(&clFinish) finish = library["clFinish"];
+  DriverCall<decltype(clCreateCommandQueue)> create_queue = library["clCreateCommandQueue"];
+  DriverCall<decltype(clReleaseCommandQueue)> release_queue = library["clReleaseCommandQueue"];
+  DriverCall<decltype(clEnqueueNDRangeKernel)> enqueue_kernel = library["clEnqueueNDRangeKernel"];
+  DriverCall<decltype(clEnqueueWriteBuffer)> enqueue_write = library["clEnqueueWriteBuffer"];
+  DriverCall<decltype(clEnqueueReadBuffer)> enqueue_read = library["clEnqueueReadBuffer"];
+  DriverCall<decltype(clEnqueueCopyBuffer)> enqueue_copy = library["clEnqueueCopyBuffer"];
+  DriverCall<decltype(clEnqueueMapBuffer)> enqueue_map = library["clEnqueueMapBuffer"];
+  DriverCall<decltype(clEnqueueUnmapMemObject)> enqueue_unmap = library["clEnqueueUnmapMemObject"];
+  DriverCall<decltype(clEnqueueFillBuffer)> enqueue_fill = library["clEnqueueFillBuffer"];
+  DriverCall<decltype(clEnqueueMarkerWithWaitList)> enqueue_marker = library["clEnqueueMarkerWithWaitList"];
+  DriverCall<decltype(clEnqueueBarrierWithWaitList)> enqueue_barrier = library["clEnqueueBarrierWithWaitList"];
+  DriverCall<decltype(clFlush)> flush = library["clFlush"];
+  DriverCall<decltype(clFinish)> finish = library["clFinish"];
 
-  decltype(&clGetEventInfo) get_event_info = library["clGetEventInfo"];
-  decltype(&clGetEventProfilingInfo) get_profiling_info = library["clGetEventProfilingInfo"];
-  decltype(&clWaitForEvents) wait_for_events = library["clWaitForEvents"];
-  decltype(&clReleaseEvent) release_event = library["clReleaseEvent"];
+  DriverCall<decltype(clGetEventInfo)> get_event_info = library["clGetEventInfo"];
+  DriverCall<decltype(clGetEventProfilingInfo)> get_profiling_info = library["clGetEventProfilingInfo"];
+  DriverCall<decltype(clWaitForEvents)> wait_for_events = library["clWaitForEvents"];
+  DriverCall<decltype(clReleaseEvent)> release_event = library["clReleaseEvent"];
 };
 
 // Throws LoadFailure if there is no loader.
