@@ -3,6 +3,7 @@ project(lambent VERSION 0.1.0 DESCRIPTION "Ordinary C++ lambdas on CUDA, OpenCL 
 
 option(LAMBENT_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(LAMBENT_COMMAND "Build the lambent command" ON)
+option(LAMBENT_LIBCXX "Build a second runtime, for programs that use libc++" OFF)
 option(LAMBENT_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -23,13 +24,21 @@ add_compile_options(-Wall -Wextra $<$<BOOL:${LAMBENT_WERROR}>:-Werror>)
 include(cmake/toolchain.cmake)
 include(cmake/lambent_enable.cmake)
 set_property(GLOBAL PROPERTY LAMBENT_PREFIX ${PROJECT_BINARY_DIR})
+set_property(GLOBAL PROPERTY LAMBENT_CLANG_MAJOR ${LAMBENT_LLVM})
 
 # Both the compiler and the runtime build these in.
 set(LAMBENT_COMMON_SOURCES access_model.cpp conflicts.cpp meetings.cpp step_evaluator.cpp)
 list(TRANSFORM LAMBENT_COMMON_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/common/)
 
-add_subdirectory(compiler)
+# The build folder has the shape of an installation, so that lambent-c++ finds everything beside itself.
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
+
 add_subdirectory(runtime)
+if(CMAKE_CROSSCOMPILING)
+  include(cmake/cross.cmake)
+  return()
+endif()
+add_subdirectory(compiler)
 add_subdirectory(tools)
 include(cmake/install.cmake)
 if(LAMBENT_TESTS)

@@ -3,7 +3,8 @@
 # Compiles the target's C++ sources, or only those named, through lambent-c++, links the runtime and asks for C++20. The
 # other sources and the link keep the project's own compiler. The other keywords are lambent-c++'s options.
 #
-# Whoever includes this file sets the global property LAMBENT_PREFIX to the folder that has bin/ and lib/.
+# Whoever includes this file sets the global properties LAMBENT_PREFIX, to the folder that has bin/ and lib/, and
+# LAMBENT_CLANG_MAJOR.
 
 set(LAMBENT_TARGETS "" CACHE STRING "The devices that lambent_enable compiles for, such as cuda;cpu. All if empty")
 set_property(GLOBAL PROPERTY LAMBENT_COMPILE_LAUNCHER ${CMAKE_CURRENT_LIST_DIR}/compile-launcher)
@@ -59,7 +60,7 @@ function(lambent_enable target)
     return()
   endif()
   set_target_properties(${target} PROPERTIES LAMBENT_ENABLED ON)
-  _lambent_link(${target} lambent::lambent)
+  _lambent_link_runtime(${target})
   if(TARGET lambent_plugin)
     add_dependencies(${target} lambent_plugin)
   endif()
@@ -70,6 +71,18 @@ endfunction()
 function(_lambent_link target library)
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES ${library})
   set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES ${library})
+endfunction()
+
+function(_lambent_link_runtime target)
+  get_target_property(options ${target} COMPILE_OPTIONS)
+  if(NOT "${CMAKE_CXX_FLAGS};${options}" MATCHES "-stdlib=libc\\+\\+")
+    _lambent_link(${target} lambent::lambent)
+  elseif(TARGET lambent::lambent-libc++)
+    _lambent_link(${target} lambent::lambent-libc++)
+  else()
+    message(FATAL_ERROR "lambent_enable(${target}): the target uses libc++, for which this Lambent has no runtime. "
+      "Build Lambent with -DLAMBENT_LIBCXX=ON")
+  endif()
 endfunction()
 
 # Runs last, when the target has all its sources and its own launcher.
@@ -86,10 +99,11 @@ function(_lambent_finish target)
   foreach(part COMPILER COMPILER_ID COMPILER_VERSION)
     get_directory_property(${part} DIRECTORY ${directory} DEFINITION CMAKE_CXX_${part})
   endforeach()
+  get_property(major GLOBAL PROPERTY LAMBENT_CLANG_MAJOR)
   set(kind other)
   if(COMPILER_ID STREQUAL "GNU")
     set(kind gcc)
-  elseif(COMPILER_ID STREQUAL "Clang" AND COMPILER_VERSION MATCHES "^19\\.")
+  elseif(COMPILER_ID STREQUAL "Clang" AND COMPILER_VERSION MATCHES "^${major}\\.")
     set(kind same)
   endif()
   # CMake has one compiler for each language, so the target gets a launcher that swaps it for the marked sources.

@@ -1,4 +1,8 @@
-# Finds Clang and LLVM 19, the libraries, and the CUDA toolkit if there is one.
+# Finds Clang and LLVM, the libraries, and the CUDA toolkit if there is one.
+
+if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux OR NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
+  message(FATAL_ERROR "Lambent needs Linux on x86-64 or AArch64, and this is ${CMAKE_SYSTEM_NAME} on ${CMAKE_SYSTEM_PROCESSOR}")
+endif()
 
 set(missing)
 macro(lambent_need debian_package result)
@@ -7,12 +11,32 @@ macro(lambent_need debian_package result)
   endif()
 endmacro()
 
-find_package(LLVM 19.1 QUIET CONFIG HINTS /usr/lib/llvm-19)
-lambent_need(llvm-19-dev LLVM_FOUND)
+set(supported 22 21 20 19)
+set(LAMBENT_LLVM "" CACHE STRING "The version of Clang and LLVM to build on. The newest that is installed, if empty")
+if(LAMBENT_LLVM AND NOT LAMBENT_LLVM IN_LIST supported)
+  message(FATAL_ERROR "LAMBENT_LLVM is ${LAMBENT_LLVM}, but Lambent needs Clang and LLVM 19, 20, 21 or 22")
+elseif(LAMBENT_LLVM)
+  set(supported ${LAMBENT_LLVM})
+endif()
+
+# The newest Clang that has its headers. Without one, the error names the packages of the oldest, which most systems have.
+foreach(candidate IN LISTS supported)
+  set(version ${candidate})
+  unset(clang)
+  find_program(clang clang-${version} HINTS ${LLVM_DIR}/../../../bin NO_CACHE)
+  file(REAL_PATH ${clang} clang)
+  cmake_path(SET llvm_prefix NORMALIZE ${clang}/../..)
+  if(EXISTS ${clang} AND EXISTS ${llvm_prefix}/include/clang/AST/AST.h)
+    break()
+  endif()
+endforeach()
+
+find_package(LLVM ${version}.1 QUIET CONFIG HINTS ${llvm_prefix} NO_CMAKE_FIND_ROOT_PATH)
+lambent_need(llvm-${version}-dev LLVM_FOUND)
 find_program(LAMBENT_CLANG clang++ PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH)
-lambent_need(clang-19 LAMBENT_CLANG)
-find_path(LAMBENT_CLANG_HEADERS clang/AST/AST.h PATHS ${LLVM_INCLUDE_DIRS} NO_DEFAULT_PATH)
-lambent_need(libclang-19-dev LAMBENT_CLANG_HEADERS)
+lambent_need(clang-${version} LAMBENT_CLANG)
+find_path(LAMBENT_CLANG_HEADERS clang/AST/AST.h PATHS ${LLVM_INCLUDE_DIRS} NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
+lambent_need(libclang-${version}-dev LAMBENT_CLANG_HEADERS)
 find_package(TBB QUIET CONFIG)
 lambent_need(libtbb-dev TBB_FOUND)
 find_package(fmt QUIET CONFIG)
@@ -23,21 +47,25 @@ find_package(Boost QUIET CONFIG COMPONENTS context)
 lambent_need(libboost-context-dev Boost_FOUND)
 find_path(LAMBENT_OPENCL_HEADERS CL/cl.h)
 lambent_need(opencl-c-headers LAMBENT_OPENCL_HEADERS)
+find_package(Iconv REQUIRED)  # part of glibc, unless conda has put its own first
 if(LAMBENT_COMMAND)
   find_package(CLI11 QUIET CONFIG)
   lambent_need(libcli11-dev CLI11_FOUND)
 endif()
 if(missing)
   list(JOIN missing " " missing)
-  message(FATAL_ERROR "Lambent needs Clang and LLVM of version 19, and a few libraries. On Debian and Ubuntu, run:\n"
+  message(FATAL_ERROR "Lambent needs Clang and LLVM 19, 20, 21 or 22, and a few libraries. On Debian and Ubuntu, run:\n"
     "  apt-get install ${missing}\n")
 endif()
 
 execute_process(COMMAND ${LAMBENT_CLANG} --version OUTPUT_VARIABLE clang_version)
-if(NOT clang_version MATCHES "clang version 19\\.")
-  message(FATAL_ERROR "Lambent needs Clang 19, which LAMBENT_CLANG (${LAMBENT_CLANG}) is not. Install the package "
-    "clang-19, and configure with -ULAMBENT_CLANG")
+if(NOT clang_version MATCHES "clang version ${version}\\.")
+  message(FATAL_ERROR "Lambent needs Clang ${version} beside LLVM ${version}, which LAMBENT_CLANG (${LAMBENT_CLANG}) is not. "
+    "Install the package clang-${version}, and configure with -ULAMBENT_CLANG")
 endif()
+# A folder that is configured again keeps its version, though a newer one has been installed since.
+set_property(CACHE LAMBENT_LLVM PROPERTY VALUE ${version})
+message(STATUS "Lambent: Clang and LLVM ${LLVM_PACKAGE_VERSION}")
 
 option(LAMBENT_CUDA "Build the CUDA back end when a toolkit is found" ON)
 set(LAMBENT_HAS_CUDA OFF)

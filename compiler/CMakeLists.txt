@@ -2,7 +2,8 @@
 add_library(lambent_compiler_settings INTERFACE)
 target_include_directories(lambent_compiler_settings INTERFACE . ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR})
 target_include_directories(lambent_compiler_settings SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
-target_compile_options(lambent_compiler_settings INTERFACE -O1 -fno-exceptions -fvisibility=hidden)
+# Newer versions deprecate forms whose successors the oldest lacks.
+target_compile_options(lambent_compiler_settings INTERFACE -O1 -fno-exceptions -fvisibility=hidden -Wno-deprecated-declarations)
 target_link_libraries(lambent_compiler_settings INTERFACE LLVM)
 
 add_subdirectory(library)
@@ -49,6 +50,7 @@ add_library(lambent_kernel STATIC
   extract/indirect_calls.cpp
   extract/launch_facts.cpp
   extract/long_double.cpp
+  extract/neon.cpp
   extract/printing.cpp
   extract/stack_arrays.cpp
   extract/standard_library.cpp
@@ -110,7 +112,9 @@ add_dependencies(lambent_kernel lambent_library)
 function(lambent_embed source name path)
   set_source_files_properties(${source} PROPERTIES COMPILE_DEFINITIONS "${name}=\"${path}\"" OBJECT_DEPENDS "${path}")
 endfunction()
-lambent_embed(extract/standard_library.cpp LAMBENT_LIBRARY_BITCODE ${CMAKE_CURRENT_BINARY_DIR}/library/library.bc)
+set(library ${CMAKE_CURRENT_BINARY_DIR}/library)
+set_source_files_properties(extract/standard_library.cpp PROPERTIES
+  COMPILE_DEFINITIONS "LAMBENT_LIBRARY_FOLDER=\"${library}\"" OBJECT_DEPENDS "${library}/x86_64.bc;${library}/aarch64.bc")
 
 function(lambent_add_backend name)
   add_library(${name} STATIC ${ARGN})

@@ -45,7 +45,7 @@ class Pipeline {
     std::optional<Kernel> kernel = extractor_.extract(entry, diagnostics);
     if (!kernel) return nullptr;
     Rules rules(*kernel->item, described.tree, diagnostics);
-    describe_launch(*kernel, entry, described.counts, described.tree, diagnostics);
+    describe_launch(*kernel, described.counts, described.tree, diagnostics);
     dump("extraction", *kernel->module);
 
     auto missing = [&](StringRef symbol) -> std::optional<Complaint> {

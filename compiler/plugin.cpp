@@ -1,9 +1,9 @@
 // The LLVM half of the plugin: the hooks in the host's pass pipeline. frontend/action.cpp is the Clang half.
 #include "host/residency/instrument.hpp"
 #include "pipeline.hpp"
+#include "versions/pass_plugin.hpp"
 
 #include <llvm/Passes/PassBuilder.h>
-#include <llvm/Passes/PassPlugin.h>
 
 namespace lambent::compiler {
 namespace {
@@ -28,7 +28,7 @@ void register_hooks(PassBuilder& builder) {
   builder.registerPipelineStartEPCallback([pending](ModulePassManager& passes, OptimizationLevel level) {
     passes.addPass(Hook([pending, level](Module& host) { *pending = compile_kernels(host, level); }));
   });
-  builder.registerOptimizerLastEPCallback([pending](ModulePassManager& passes, OptimizationLevel level) {
+  builder.registerOptimizerLastEPCallback([pending](ModulePassManager& passes, OptimizationLevel level, auto...) {
     if (level != OptimizationLevel::O0) passes.addPass(Hook(instrument_for_residency));
     passes.addPass(Hook([pending](Module& host) { link_cpu_code(host, std::exchange(*pending, {})); }));
     passes.addPass(Hook(finish_kernels));

@@ -1,6 +1,8 @@
 // The LLVM headers that most of the compiler uses. Parsing them once halves the build time.
 #pragma once
 
+#include "versions/llvm.hpp"
+
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/LoopInfo.h>

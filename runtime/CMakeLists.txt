@@ -1,5 +1,5 @@
 # From the bottom up: each folder uses only those before it.
-add_library(lambent SHARED
+set(sources
   support/environment.cpp
   support/extents.cpp
   support/forks.cpp
@@ -130,39 +130,53 @@ add_library(lambent SHARED
   api/hand_written/source_file.cpp
   ${LAMBENT_COMMON_SOURCES})
 if(LAMBENT_HAS_CUDA)
-  target_sources(lambent PRIVATE
+  list(APPEND sources
     backends/cuda/cuda_device.cpp
     backends/cuda/driver.cpp
     backends/cuda/kernel.cpp
     backends/cuda/nvrtc.cpp
     backends/cuda/program.cpp
     backends/cuda/stream.cpp)
-  target_include_directories(lambent SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   find_path(LAMBENT_NVTX_HEADERS nvtx3/nvToolsExt.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH)
-  if(LAMBENT_NVTX_HEADERS)
-    target_compile_definitions(lambent PRIVATE LAMBENT_HAS_NVTX)
-  endif()
 else()
-  target_sources(lambent PRIVATE backends/cuda/left_out.cpp)
+  list(APPEND sources backends/cuda/left_out.cpp)
 endif()
 
-target_include_directories(lambent PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-  PRIVATE . ${PROJECT_SOURCE_DIR})
-target_include_directories(lambent SYSTEM PRIVATE ${LAMBENT_OPENCL_HEADERS})
-target_compile_features(lambent PUBLIC cxx_std_20)
-target_compile_definitions(lambent PRIVATE LAMBENT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(lambent PRIVATE Boost::context TBB::tbb fmt::fmt-header-only nlohmann_json::nlohmann_json
-  ${CMAKE_DL_LIBS})
-# The checks in the host's code need the library's thread-local data at a fixed place, so its own code may rely on that.
-target_compile_options(lambent PRIVATE -ftls-model=initial-exec)
-# Never unloaded, since it leaves exit handlers and threads behind.
-target_link_options(lambent PRIVATE LINKER:-z,nodelete LINKER:-z,defs)
-# In a few large units the library builds much sooner, since most of the time goes to the headers.
-set_target_properties(lambent PROPERTIES
-  CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
-# A shipped copy finds oneTBB and Boost.Context beside itself.
-set_target_properties(lambent PROPERTIES SOVERSION 0 INSTALL_RPATH $ORIGIN BUILD_RPATH $ORIGIN)
-if(NOT PROJECT_IS_TOP_LEVEL)
-  set_target_properties(lambent PROPERTIES SYSTEM ON)
+function(lambent_add_runtime name)
+  add_library(${name} SHARED ${sources})
+  add_library(lambent::${name} ALIAS ${name})
+  target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+    PRIVATE . ${PROJECT_SOURCE_DIR})
+  target_include_directories(${name} SYSTEM PRIVATE ${LAMBENT_OPENCL_HEADERS} ${CUDAToolkit_INCLUDE_DIRS})
+  target_compile_features(${name} PUBLIC cxx_std_20)
+  target_compile_definitions(${name} PRIVATE LAMBENT_VERSION="${PROJECT_VERSION}")
+  if(LAMBENT_NVTX_HEADERS)
+    target_compile_definitions(${name} PRIVATE LAMBENT_HAS_NVTX)
+  endif()
+  target_link_libraries(${name} PRIVATE Boost::context TBB::tbb fmt::fmt-header-only nlohmann_json::nlohmann_json
+    Iconv::Iconv ${CMAKE_DL_LIBS})
+  # The checks in the host's code need the library's thread-local data at a fixed place, so its own code may rely on that.
+  target_compile_options(${name} PRIVATE -ftls-model=initial-exec)
+  # Never unloaded, since it leaves exit handlers and threads behind.
+  target_link_options(${name} PRIVATE LINKER:-z,nodelete LINKER:-z,defs
+    INTERFACE $<BUILD_INTERFACE:$<HOST_LINK:-B${PROJECT_BINARY_DIR}/lib/lambent>>
+              $<INSTALL_INTERFACE:$<HOST_LINK:-B$<INSTALL_PREFIX>/lib/lambent>>)
+  add_dependencies(${name} lambent_linker)
+  # In a few large units the library builds much sooner, since most of the time goes to the headers.
+  set_target_properties(${name} PROPERTIES
+    CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+  # A shipped copy finds oneTBB and Boost.Context beside itself.
+  set_target_properties(${name} PROPERTIES SOVERSION 0 INSTALL_RPATH $ORIGIN BUILD_RPATH $ORIGIN)
+  if(NOT PROJECT_IS_TOP_LEVEL)
+    set_target_properties(${name} PROPERTIES SYSTEM ON)
+  endif()
+endfunction()
+
+lambent_add_runtime(lambent)
+if(LAMBENT_LIBCXX)
+  lambent_add_runtime(lambent-libc++)
+  target_compile_options(lambent-libc++ PUBLIC -stdlib=libc++)
+  target_link_options(lambent-libc++ PUBLIC -stdlib=libc++)
+  target_compile_definitions(lambent-libc++ PRIVATE _LIBCPP_ENABLE_EXPERIMENTAL)  # for std::jthread in libc++ 19
+  set_target_properties(lambent-libc++ PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endif()
-add_library(lambent::lambent ALIAS lambent)

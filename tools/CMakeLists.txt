@@ -1,12 +1,14 @@
 add_executable(lambent_driver
   lambent-c++/gcc_flags.cpp lambent-c++/main.cpp lambent-c++/options.cpp lambent-c++/programs.cpp)
-target_include_directories(lambent_driver PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(lambent_driver PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(lambent_driver SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_compile_definitions(lambent_driver PRIVATE LAMBENT_VERSION="${PROJECT_VERSION}"
   LAMBENT_BUILT_WITH="${LAMBENT_CLANG}" LAMBENT_HAS_CUDA=$<BOOL:${LAMBENT_HAS_CUDA}>)
 target_compile_options(lambent_driver PRIVATE -O1)  # it builds sooner
 # The static libraries, since loading all of LLVM would take longer than all else that it does.
-foreach(library clangDriver LLVMOption LLVMSupport LLVMDemangle)
+find_library(LAMBENT_CLANG_OPTIONS NAMES libclangOptions.a libclangDriver.a PATHS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH REQUIRED)
+target_link_libraries(lambent_driver PRIVATE ${LAMBENT_CLANG_OPTIONS})
+foreach(library LLVMOption LLVMSupport LLVMDemangle)
   target_link_libraries(lambent_driver PRIVATE ${LLVM_LIBRARY_DIR}/lib${library}.a)
 endforeach()
 target_link_options(lambent_driver PRIVATE LINKER:--gc-sections)
@@ -30,12 +32,6 @@ file(MAKE_DIRECTORY ${linkers})
 foreach(kind bfd gold lld mold)
   file(CREATE_LINK ld ${linkers}/ld.${kind} SYMBOLIC)
 endforeach()
-add_dependencies(lambent lambent_linker)
-target_link_options(lambent INTERFACE $<BUILD_INTERFACE:$<HOST_LINK:-B${linkers}>>
-  $<INSTALL_INTERFACE:$<HOST_LINK:-B$<INSTALL_PREFIX>/lib/lambent>>)
-
-# The build folder has the shape of an installation, so that lambent-c++ finds everything beside itself.
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
 
 # scripts/run does without the `lambent` command, and so without the packages that only it needs.
 if(LAMBENT_COMMAND)

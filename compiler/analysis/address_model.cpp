@@ -1,5 +1,7 @@
 #include "analysis/address_model.hpp"
 
+#include "versions/llvm.hpp"
+
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -51,7 +53,7 @@ class Decomposer {
   bool add_pointer(Value* pointer) {
     while (!isa<Argument>(pointer)) {
       if (auto* address = dyn_cast<GetElementPtrInst>(pointer)) {
-        MapVector<Value*, APInt> terms;
+        OffsetTerms terms;
         APInt constant(64, 0);
         if (!address->collectOffset(address->getDataLayout(), 64, terms, constant)) return false;
         add_to(result_.base, evolution_.getConstant(constant));

@@ -1,6 +1,7 @@
 #include "analysis/item_loop.hpp"
 
 #include "analysis/running_ahead.hpp"
+#include "versions/llvm.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -31,7 +32,7 @@ const SCEV* steps_of(const Loop& loop, ScalarEvolution& evolution) {
 
 Value* emit_before(const Loop& loop, const SCEV* number, ScalarEvolution& evolution) {
   Instruction* place = loop.getLoopPreheader()->getTerminator();
-  SCEVExpander expander(evolution, place->getDataLayout(), "before");
+  SCEVExpander expander = make_expander(evolution, "before");
   return expander.isSafeToExpandAt(number, place) ? expander.expandCodeFor(number, number->getType(), place) : nullptr;
 }
 

@@ -1,6 +1,7 @@
 #include "analysis/runs.hpp"
 
 #include "analysis/running_ahead.hpp"
+#include "versions/llvm.hpp"
 
 #include <llvm/Analysis/IVDescriptors.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
@@ -15,8 +16,7 @@ std::uint64_t size_of(Instruction& access) {
   return access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
 }
 
-const SCEV* start_of(Instruction& access, const Loop& loop, LoopAnalyses& analyses,
-                     SmallPtrSetImpl<const SCEVPredicate*>& assumed) {
+const SCEV* start_of(Instruction& access, const Loop& loop, LoopAnalyses& analyses, ScevPredicates& assumed) {
   if (!isa<LoadInst, StoreInst>(access) || access.isAtomic() || access.isVolatile() ||
       analyses.loops.getLoopFor(access.getParent()) != &loop ||
       !analyses.dominators.dominates(access.getParent(), loop.getExitingBlock()))
@@ -38,7 +38,7 @@ SmallVector<Run> find_runs(const Loop& loop, LoopAnalyses& analyses, SmallVector
 
   SmallVector<Run> runs;
   for (Instruction* access : accesses) {
-    SmallPtrSet<const SCEVPredicate*, 2> needed;
+    ScevPredicates needed;
     const SCEV* start = start_of(*access, loop, analyses, needed);
     // An element that is read and then written is not touched again.
     auto is_same_update = [&](Instruction* other) {

@@ -1,5 +1,7 @@
 #include "captures/points_to.hpp"
 
+#include "versions/llvm.hpp"
+
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -86,7 +88,7 @@ PointsTo::Targets PointsTo::operand(Value* value) {
 
 PointsTo::Targets PointsTo::offset(GEPOperator& address) {
   Targets bases = operand(address.getPointerOperand());
-  MapVector<Value*, APInt> terms;
+  OffsetTerms terms;
   APInt constant(64, 0);
   std::int64_t stride = address.collectOffset(data_layout_, 64, terms, constant) ? 0 : 1;
   std::int64_t bytes = constant.getSExtValue();

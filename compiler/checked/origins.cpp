@@ -1,5 +1,7 @@
 #include "checked/origins.hpp"
 
+#include "versions/llvm.hpp"
+
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/Utils/Local.h>
 
@@ -140,7 +142,7 @@ Origin Origins::origin_of(Value& pointer, IRBuilderBase& at_use) {
 }
 
 std::optional<Element> Origins::element_at(Value& pointer, std::int64_t size) {
-  MapVector<Value*, APInt> terms;
+  OffsetTerms terms;
   APInt within(64, 0);
   Value* start = &pointer;
   for (; isa<GEPOperator>(start); start = cast<GEPOperator>(start)->getPointerOperand())

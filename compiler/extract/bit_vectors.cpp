@@ -1,5 +1,7 @@
 #include "extract/bit_vectors.hpp"
 
+#include "ir/diagnostics.hpp"
+
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -62,14 +64,16 @@ class BitReference {
 }  // namespace
 
 void substitute_bit_access(Function& function) {
-  StringRef name = function.getName();
-  if (!name.consume_front("_ZNSt14_Bit_reference") && !name.consume_front("_ZNKSt14_Bit_reference")) return;
-  if (name == "aSEb") {
+  if (!function.getName().contains("it_reference") && !function.getName().contains("__bit_const_reference")) return;
+  const std::string spelled = short_name(function.getName());
+  const auto [scope, name] = StringRef(spelled).rsplit("::");
+  if (!is_contained({"std::_Bit_reference", "std::__bit_reference", "std::__bit_const_reference"}, scope)) return;
+  if (name == "operator=" && function.getArg(1)->getType()->isIntegerTy(1)) {
     BitReference(function).assign(function.getArg(1), function.getArg(0));
-  } else if (name == "cvbEv") {
+  } else if (name == "operator bool") {
     BitReference bit(function);
     bit.builder.CreateRet(bit.read());
-  } else if (name == "4flipEv") {
+  } else if (name == "flip") {
     BitReference bit(function);
     bit.update(AtomicRMWInst::Xor);
     bit.builder.CreateRetVoid();

@@ -5,6 +5,7 @@
 #include "extract/host_code.hpp"
 #include "extract/indirect_calls.hpp"
 #include "extract/long_double.hpp"
+#include "extract/neon.hpp"
 #include "extract/printing.hpp"
 #include "extract/stack_arrays.hpp"
 #include "extract/standard_library.hpp"
@@ -13,6 +14,7 @@
 #include "extract/x86.hpp"
 #include "ir/builtins.hpp"
 #include "ir/math_functions.hpp"
+#include "versions/llvm.hpp"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -32,8 +34,9 @@ constexpr unsigned max_rounds = 16;
 
 std::unique_ptr<Module> empty_module_like(const Module& model) {
   auto module = std::make_unique<Module>("kernel", model.getContext());
+  module->setTargetTriple(model.getTargetTriple());
   module->setDataLayout(model.getDataLayout());
-  module->setIsNewDbgInfoFormat(model.IsNewDbgInfoFormat);
+  copy_debug_format(model, *module);
   return module;
 }
 
@@ -63,10 +66,10 @@ Extractor::Extractor(Module& host, PassRunner& passes, bool is_checked, bool is_
       passes_(passes),
       is_checked_(is_checked),
       is_at_o1_(is_at_o1),
-      library_(load_standard_library(host.getContext())),
+      library_(load_standard_library(host)),
       workshop_(empty_module_like(host)),
       importer_(*workshop_) {
-  library_->setIsNewDbgInfoFormat(host.IsNewDbgInfoFormat);
+  copy_debug_format(host, *library_);
 }
 
 Function* Extractor::definition_of(const Function& function) {
@@ -93,6 +96,7 @@ void Extractor::import(Function& function) {
   keep_variable_names(function);
   if (is_checked_) mark_subscripts(function);
   lower_x86(function);
+  lower_neon(function);
   canonicalize_math(function);
   mark_calls_convergent(function);
   passes_.run(function, simplify);

@@ -44,9 +44,16 @@ bool is_ignored(const Function& callee) {
     case Intrinsic::assume: return true;
     default: break;
   }
-  static constexpr StringLiteral prefixes[] = {
-      "llvm.instrprof.", "llvm.x86.sse2.pause",   "__ubsan_handle_",        "__sanitizer_",       "__asan_",
-      "__tsan_",         "lambent_buffer_retain", "lambent_buffer_release", "lambent_buffer_note"};
+  static constexpr StringLiteral prefixes[] = {"llvm.instrprof.",
+                                               "llvm.x86.sse2.pause",
+                                               "llvm.aarch64.hint",
+                                               "__ubsan_handle_",
+                                               "__sanitizer_",
+                                               "__asan_",
+                                               "__tsan_",
+                                               "lambent_buffer_retain",
+                                               "lambent_buffer_release",
+                                               "lambent_buffer_note"};
   return any_of(prefixes, [&](StringRef prefix) { return callee.getName().starts_with(prefix); });
 }
 

@@ -3,6 +3,7 @@
 #include "extract/printing.hpp"
 #include "ir/builtins.hpp"
 #include "ir/local_memory.hpp"
+#include "ir/target.hpp"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
@@ -44,15 +45,15 @@ LiteralCounts find_literal_counts(const Function& entry) {
   return counts.empty() ? LiteralCounts{} : LiteralCounts{*min_element(counts), *max_element(counts)};
 }
 
-void describe_launch(Kernel& kernel, const Function& entry, LiteralCounts counts, const CaptureTree& tree,
-                     Diagnostics& diagnostics) {
+void describe_launch(Kernel& kernel, LiteralCounts counts, const CaptureTree& tree, Diagnostics& diagnostics) {
   Interface& interface = kernel.interface;
   interface.place = tree.place;
   interface.name = kernel_name(tree);
   interface.file_targets = tree.targets;
+  if (is_for_arm(*kernel.module)) interface.file_targets |= detail::without_avx2 | detail::without_avx512;
   interface.only_targets = take_targets(*kernel.item);
   interface.prints = mark_prints(*kernel.item, diagnostics);
-  interface.fast_math = entry.getFnAttribute("unsafe-fp-math").getValueAsBool();
+  interface.fast_math = tree.fast_math;
   interface.dimensions = tree.group_extent.empty() ? tree.indices.size() : tree.group_extent.size();
   std::uint64_t exchange_bytes = allocate_locals(*kernel.item);
   if (!tree.group_extent.empty()) {

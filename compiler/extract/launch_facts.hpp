@@ -15,7 +15,6 @@ LiteralCounts find_literal_counts(const llvm::Function& entry);
 
 // Fills in all of a freshly extracted kernel's interface but its parameters, and takes the calls that say so out of its
 // code. `entry` is the host's.
-void describe_launch(Kernel& kernel, const llvm::Function& entry, LiteralCounts counts, const CaptureTree& tree,
-                     Diagnostics& diagnostics);
+void describe_launch(Kernel& kernel, LiteralCounts counts, const CaptureTree& tree, Diagnostics& diagnostics);
 
 }  // namespace lambent::compiler

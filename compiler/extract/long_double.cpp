@@ -2,60 +2,63 @@
 
 #include "ir/target.hpp"
 
-#include <llvm/ADT/StringSwitch.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 
-#include <cmath>
+#include <dlfcn.h>
+
 #include <cstring>
+#include <limits>
 
 namespace lambent::compiler {
 namespace {
 
 using namespace llvm;
 
-// The plugin runs on the machine type that it compiles for, so its own long double is the program's.
-constexpr unsigned significant_bytes = 10;
+#ifdef __x86_64__
+using Quadruple = __float128;
+#else
+using Quadruple = long double;
+#endif
 
-long double to_native(const ConstantFP& constant) {
-  long double value = 0;
-  std::memcpy(&value, constant.getValueAPF().bitcastToAPInt().getRawData(), significant_bytes);
-  return value;
-}
-
-Constant* from_native(Type* type, long double value) {
+// By the C library of the compiler's own process, whose `Real` has the format of the operands.
+template <class Real>
+Constant* call_in_c_library(const Twine& name, ArrayRef<ConstantFP*> operands) {
+  void* function = dlsym(RTLD_DEFAULT, name.str().c_str());
+  if (!function) return nullptr;
+  const APFloat& model = operands[0]->getValueAPF();
+  const unsigned bits = APFloat::getSizeInBits(model.getSemantics());
+  auto operand = [&](unsigned number) {
+    Real value = 0;
+    std::memcpy(&value, operands[number]->getValueAPF().bitcastToAPInt().getRawData(), bits / 8);
+    return value;
+  };
+  const Real result = operands.size() == 1 ? reinterpret_cast<Real (*)(Real)>(function)(operand(0))
+                                           : reinterpret_cast<Real (*)(Real, Real)>(function)(operand(0), operand(1));
   std::uint64_t words[2] = {};
-  std::memcpy(words, &value, significant_bytes);
-  return ConstantFP::get(type, APFloat(APFloat::x87DoubleExtended(), APInt(8 * significant_bytes, words)));
+  std::memcpy(words, &result, bits / 8);
+  return ConstantFP::get(operands[0]->getType(), APFloat(model.getSemantics(), APInt(bits, words)));
 }
 
-std::optional<long double> evaluate(StringRef name, ArrayRef<long double> operands) {
-  if (!(name.consume_front("llvm.") && name.consume_back(".f80")) && !name.consume_back("l")) return std::nullopt;
-  if (name == "pow" && operands.size() == 2) return powl(operands[0], operands[1]);
-  auto* function = StringSwitch<long double (*)(long double)>(name)
-                       .Case("log", logl)
-                       .Case("log2", log2l)
-                       .Case("log10", log10l)
-                       .Case("exp", expl)
-                       .Case("sqrt", sqrtl)
-                       .Case("sin", sinl)
-                       .Case("cos", cosl)
-                       .Case("tan", tanl)
-                       .Case("asin", asinl)
-                       .Case("acos", acosl)
-                       .Case("atan", atanl)
-                       .Case("ceil", ceill)
-                       .Case("floor", floorl)
-                       .Case("fabs", fabsl)
-                       .Default(nullptr);
-  if (function && operands.size() == 1) return function(operands[0]);
-  return std::nullopt;
+Constant* evaluate(StringRef name, ArrayRef<ConstantFP*> operands) {
+  static constexpr StringLiteral of_one[] = {"log", "log2", "log10", "exp",  "sqrt", "sin",   "cos",
+                                             "tan", "asin", "acos",  "atan", "ceil", "floor", "fabs"};
+  if (name.consume_front("llvm."))
+    name = name.split('.').first;
+  else if (!name.consume_back("l"))
+    return nullptr;
+  if (!(operands.size() == 2 ? name == "pow" : operands.size() == 1 && is_contained(of_one, name))) return nullptr;
+  if (operands[0]->getType()->isFP128Ty()) return call_in_c_library<Quadruple>(name + "f128", operands);
+  constexpr bool has_x87 = std::numeric_limits<long double>::digits == 64;
+  return has_x87 ? call_in_c_library<long double>(name + "l", operands) : nullptr;
 }
 
-bool is_long_double(const Instruction& instruction) { return instruction.getType()->isX86_FP80Ty(); }
+bool is_long_double(const Instruction& instruction) {
+  return instruction.getType() == long_double_of(*instruction.getModule());
+}
 
 bool request_unrolling(Function& function) {
   DominatorTree dominators(function);
@@ -73,14 +76,14 @@ bool evaluate_calls(Function& function) {
   bool changed = false;
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
     auto* call = dyn_cast<CallInst>(&instruction);
-    if (!call || !call->getType()->isX86_FP80Ty()) continue;
-    SmallVector<long double, 2> operands;
+    if (!call || !is_long_double(*call)) continue;
+    SmallVector<ConstantFP*, 2> operands;
     for (Value* argument : call->args())
-      if (auto* constant = dyn_cast<ConstantFP>(argument); constant && constant->getType()->isX86_FP80Ty())
-        operands.push_back(to_native(*constant));
+      if (auto* constant = dyn_cast<ConstantFP>(argument); constant && constant->getType() == call->getType())
+        operands.push_back(constant);
     if (operands.size() != call->arg_size()) continue;
-    if (std::optional<long double> result = evaluate(call->getCalledOperand()->getName(), operands)) {
-      call->replaceAllUsesWith(from_native(call->getType(), *result));
+    if (Constant* result = evaluate(call->getCalledOperand()->getName(), operands)) {
+      call->replaceAllUsesWith(result);
       call->eraseFromParent();
       changed = true;
     }

@@ -2,6 +2,8 @@
 
 #include "extract/faults.hpp"
 #include "ir/embedded.hpp"
+#include "ir/target.hpp"
+#include "versions/llvm.hpp"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -10,7 +12,8 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
 
-LAMBENT_EMBED(lambent_library_bitcode, LAMBENT_LIBRARY_BITCODE)
+LAMBENT_EMBED(lambent_x86_library, LAMBENT_LIBRARY_FOLDER "/x86_64.bc")
+LAMBENT_EMBED(lambent_arm_library, LAMBENT_LIBRARY_FOLDER "/aarch64.bc")
 
 namespace lambent::compiler {
 namespace {
@@ -37,6 +40,19 @@ Value* call_library(IRBuilder<>& builder, StringRef name, Type* result, ArrayRef
   return builder.CreateCall(callee, arguments);
 }
 
+Value* pair_like(IRBuilder<>& builder, const CallInst& call, Value* first, Value* second) {
+  return builder.CreateInsertValue(builder.CreateInsertValue(PoisonValue::get(call.getType()), first, 0), second, 1);
+}
+
+// For the functions that give their second result through a pointer.
+Value* call_for_two(IRBuilder<>& builder, StringRef name, CallInst& call) {
+  Value* x = call.getArgOperand(0);
+  Type* type = call.getType()->getStructElementType(1);
+  Value* second = IRBuilder<>(&call.getFunction()->getEntryBlock().front()).CreateAlloca(type);
+  Value* first = call_library(builder, name, x->getType(), {x, second});
+  return pair_like(builder, call, first, builder.CreateLoad(type, second));
+}
+
 Value* substitute(IntrinsicInst& call) {
   if (call.arg_empty()) return nullptr;
   Value* x = call.getArgOperand(0);
@@ -47,14 +63,13 @@ Value* substitute(IntrinsicInst& call) {
     case Intrinsic::llround: return call_library(builder, "lround", call.getType(), x);
     case Intrinsic::lrint:
     case Intrinsic::llrint: return call_library(builder, "lrint", call.getType(), x);
-    case Intrinsic::frexp: {
-      Value* exponent = IRBuilder<>(&call.getFunction()->getEntryBlock().front()).CreateAlloca(builder.getInt32Ty());
-      Value* fraction = call_library(builder, "frexp", x->getType(), {x, exponent});
-      Value* pair = builder.CreateInsertValue(PoisonValue::get(call.getType()), fraction, 0);
-      return builder.CreateInsertValue(pair, builder.CreateLoad(builder.getInt32Ty(), exponent), 1);
-    }
-    default: return nullptr;
+    case Intrinsic::frexp: return call_for_two(builder, "frexp", call);
+    default: break;
   }
+  if (call.getIntrinsicID() == intrinsic_named("modf")) return call_for_two(builder, "modf", call);
+  if (call.getIntrinsicID() != intrinsic_named("sincos")) return nullptr;
+  Value* sine = builder.CreateUnaryIntrinsic(Intrinsic::sin, x, &call);
+  return pair_like(builder, call, sine, builder.CreateUnaryIntrinsic(Intrinsic::cos, x, &call));
 }
 
 // GPUs convert at most 64 bits to or from floating point, so wider integers go in halves.
@@ -100,8 +115,9 @@ SmallVector<CallInst*> calls_of(const Function& callee, Function& caller) {
 
 }  // namespace
 
-std::unique_ptr<Module> load_standard_library(LLVMContext& context) {
-  return cantFail(getLazyBitcodeModule(lambent_library_bitcode(), context));
+std::unique_ptr<Module> load_standard_library(const Module& host) {
+  return cantFail(
+      getLazyBitcodeModule(is_for_arm(host) ? lambent_arm_library() : lambent_x86_library(), host.getContext()));
 }
 
 void substitute_standard_library(Function& function) {

@@ -6,7 +6,7 @@
 namespace lambent::compiler {
 
 // Definitions of C library and compiler support functions, from library/. Bodies load on demand.
-std::unique_ptr<llvm::Module> load_standard_library(llvm::LLVMContext& context);
+std::unique_ptr<llvm::Module> load_standard_library(const llvm::Module& host);
 
 // On a freshly imported function: turns operations that the library supplies into calls, and std::sort into its
 // fallback, which needs no recursion.

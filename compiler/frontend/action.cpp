@@ -109,10 +109,16 @@ class Consumer : public SemaConsumer {
   }
 
  private:
+  static bool allows_unsafe_math(const LangOptions& options) {
+    return options.AllowFPReassoc && options.AllowRecip && options.NoSignedZero && options.ApproxFunc &&
+           options.getDefaultFPContractMode() >= LangOptions::FPM_Fast;
+  }
+
   void annotate(FunctionDecl& entry, const NamespaceDecl& lambent, ASTNameGenerator& symbols, Traits& traits) {
     ASTContext& context = entry.getASTContext();
     CaptureTree tree;
     tree.targets = targets_;
+    tree.fast_math = allows_unsafe_math(context.getLangOpts());
     ShapeBuilder shapes(context, traits, tree);
     tree.body = shapes.describe(entry.getParamDecl(0)->getType()->getPointeeType());
 

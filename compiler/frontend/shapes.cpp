@@ -1,6 +1,7 @@
 #include "frontend/shapes.hpp"
 
 #include "frontend/algorithms.hpp"
+#include "versions/clang.hpp"
 
 #include <clang/AST/CXXInheritance.h>
 #include <clang/AST/DeclTemplate.h>
@@ -193,13 +194,13 @@ Member ShapeBuilder::member(const FieldDecl& field, const LambdaCapture* capture
 
   if (field.isBitField()) {
     Shape bits = blank(field.getType(), Kind::bytes);
-    bits.size = std::int64_t(llvm::divideCeil(first_bit % 8 + field.getBitWidthValue(context_), 8));
+    bits.size = std::int64_t(llvm::divideCeil(first_bit % 8 + bit_width_of(field), 8));
     member.shape = add(std::move(bits));
   } else if (capture && capture->getCaptureKind() == LCK_This) {
     member.shape = add(reference_to(field.getType()->getPointeeType()));
   } else if (QualType element = element_type_of(field.getParent());
              is_handle(field.getType(), "buffer_handle") && !element.isNull() && has_layout(element)) {
-    Shape handle = blank(context_.getRecordType(field.getParent()), Kind::container);
+    Shape handle = blank(context_.getTypeDeclType(cast<TypeDecl>(field.getParent())), Kind::container);
     handle.size = context_.getTypeSizeInChars(field.getType()).getQuantity();
     handle.container = detail::array_kind::buffer;
     handle.target = describe(element);

@@ -2,6 +2,7 @@
 
 #include "frontend/lookup.hpp"
 #include "ir/capture_tree.hpp"
+#include "versions/clang.hpp"
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
@@ -22,7 +23,7 @@ CXXRecordDecl* Traits::instantiate(ClassTemplateDecl& pattern, QualType argument
   SourceLocation place = argument->getAsCXXRecordDecl()->getLocation();
   TemplateArgumentListInfo arguments(place, place);
   arguments.addArgument(sema_.getTrivialTemplateArgumentLoc(argument, QualType(), place));
-  QualType type = sema_.CheckTemplateIdType(TemplateName(&pattern), place, arguments);
+  QualType type = specialization_of(sema_, pattern, place, arguments);
   return !type.isNull() && sema_.isCompleteType(place, type) ? type->getAsCXXRecordDecl() : nullptr;
 }
 

@@ -175,7 +175,7 @@ Error CodeGenerator::generate_for_cpu(Kernel& kernel, const std::string& prefix,
   if (Error error = cpu_.generate(kernel, prefix).moveInto(cpu)) return error;
   dump("the CPU back end", *cpu.module);
   for (auto [isa, name] : enumerate(variant.cpu_functions))
-    if (kernel.interface.has_isa(isa)) name = cpu::function_name(prefix, detail::cpu_isa(isa));
+    if (kernel.interface.has_isa(isa)) name = cpu::function_name(kernel, prefix, detail::cpu_isa(isa));
   variant.item_bytes = cpu.item_bytes;
   variant.tiles = cpu.tiles;
   cpu_modules_.push_back(std::move(cpu.module));

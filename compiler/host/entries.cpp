@@ -1,5 +1,7 @@
 #include "host/entries.hpp"
 
+#include "ir/target.hpp"
+
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Constants.h>
@@ -41,8 +43,9 @@ std::vector<Entry> take_entries(Module& host, bool is_at_o1) {
   }
   annotations->eraseFromParent();
 
-  if (Triple triple(host.getTargetTriple()); triple.getArch() != Triple::x86_64 || triple.isX32()) {
-    host.getContext().emitError("Lambent compiles kernels only in programs for x86-64, not for " + triple.str());
+  if (!is_for_supported_host(host)) {
+    host.getContext().emitError("Lambent compiles kernels only in programs for x86-64 and AArch64, not for " +
+                                Triple(host.getTargetTriple()).str());
     return {};
   }
   std::vector<Entry> entries;

@@ -99,6 +99,7 @@ struct CaptureTree {
   std::map<std::string, std::string> operands;  // what that call has for `input` and its kin
   std::vector<std::string> library_folders;
   int targets = detail::for_all;              // of the file
+  bool fast_math = false;                     // likewise
   std::vector<std::string> thread_variables;  // captures that are declared inside an OpenMP parallel region
   bool is_optional = false;                   // see optional/gates.hpp
   bool reports = false;                       // why it is refused

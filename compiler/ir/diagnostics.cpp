@@ -69,9 +69,10 @@ std::string short_name(StringRef symbol) {
   ItaniumPartialDemangler demangler;
   if (demangler.partialDemangle(terminated.c_str()) || !demangler.isFunction()) return demangle(symbol);
   std::string scope = without_template_arguments(take(demangler.getFunctionDeclContextName(nullptr, nullptr)));
-  for (StringRef hidden : {"::__cxx11", "(anonymous namespace)::", "(anonymous namespace)"})
+  for (StringRef hidden : {"::__cxx11", "::__1", "(anonymous namespace)::", "(anonymous namespace)"})
     if (std::size_t at = scope.find(hidden); at != std::string::npos) scope.erase(at, hidden.size());
-  return scope + (scope.empty() ? "" : "::") + take(demangler.getFunctionBaseName(nullptr, nullptr));
+  const std::string base = take(demangler.getFunctionBaseName(nullptr, nullptr));
+  return scope + (scope.empty() ? "" : "::") + base.substr(0, base.find("[abi:"));
 }
 
 Diagnostics::Diagnostics(const Module& host, const CaptureTree& tree)

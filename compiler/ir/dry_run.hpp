@@ -1,6 +1,8 @@
 // How a dry run's item speaks of what only the loops around it have: see detail/dry_run.hpp.
 #pragma once
 
+#include "versions/llvm.hpp"
+
 #include <lambent/detail/dry_run.hpp>
 
 #include <llvm/IR/IRBuilder.h>
@@ -24,7 +26,7 @@ inline llvm::CallInst* emit_marker(llvm::IRBuilderBase& builder, const llvm::Twi
   function->setDoesNotThrow();
   function->setWillReturn();
   for (llvm::Argument& parameter : function->args())
-    if (parameter.getType()->isPointerTy() && result->isVoidTy()) parameter.addAttr(llvm::Attribute::NoCapture);
+    if (parameter.getType()->isPointerTy() && result->isVoidTy()) mark_not_captured(parameter);
   return builder.CreateCall(callee, arguments);
 }
 

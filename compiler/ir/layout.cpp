@@ -40,7 +40,7 @@ ShapeId Layout::describe(Type* type, const DataLayout& data_layout) {
   // larger.
   if (auto* record = dyn_cast<StructType>(type);
       record && record->hasName() && shape.size == 3 * word &&
-      record->getName().split('.').second.split('.').first == "std::vector") {
+      is_contained({"std::vector", "std::__1::vector"}, record->getName().split('.').second.split('.').first)) {
     shape.kind = Kind::container;
     shape.container = detail::array_kind::begin_end;
     shape.extent = word;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "versions/llvm.hpp"
+
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolution.h>
@@ -19,7 +21,7 @@ struct LoopAnalyses {
 
   llvm::DominatorTree dominators;
   llvm::LoopInfo loops;
-  llvm::TargetLibraryInfoImpl no_library;
+  llvm::TargetLibraryInfoImpl no_library = unknown_library();
   llvm::TargetLibraryInfo library;
   llvm::AssumptionCache assumptions;
   llvm::ScalarEvolution evolution;

@@ -1,5 +1,7 @@
 #include "ir/math_functions.hpp"
 
+#include "versions/llvm.hpp"
+
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -74,7 +76,8 @@ const MathFunction* of_intrinsic(Intrinsic::ID id) {
     if (function.intrinsic == id) return &function;
   for (const MathFunction& synonym : synonyms)
     if (synonym.intrinsic == id) return named(synonym.name);
-  return nullptr;
+  static const Intrinsic::ID atan2 = intrinsic_named("atan2");
+  return id == atan2 ? named("atan2") : nullptr;
 }
 
 Value* emit_canonical(const MathFunction& math, Instruction& original) {

@@ -1,6 +1,7 @@
 #include "ir/pass_runner.hpp"
 
 #include "ir/math_functions.hpp"
+#include "versions/llvm.hpp"
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
@@ -49,7 +50,7 @@ struct PassRunner::State {
   }
 
   PassBuilder builder;
-  TargetLibraryInfoImpl library;
+  TargetLibraryInfoImpl library = unknown_library();
   LoopAnalysisManager loops;
   FunctionAnalysisManager functions;
   CGSCCAnalysisManager call_graphs;

@@ -1,6 +1,7 @@
 #include "ir/shared_update.hpp"
 
 #include "ir/atomic_loops.hpp"
+#include "versions/llvm.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/InstIterator.h>
@@ -63,7 +64,7 @@ void emit_update(IRBuilderBase& builder, update_kind kind, Value* place, Value* 
   function->setWillReturn();
   function->setOnlyAccessesArgMemory();
   function->addFnAttr(Attribute::NoMerge);
-  function->addParamAttr(0, Attribute::NoCapture);
+  mark_not_captured(*function->getArg(0));
   builder.CreateCall(callee, {place, operand});
 }
 

@@ -1,5 +1,7 @@
 #include "ir/target.hpp"
 
+#include "versions/llvm.hpp"
+
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -8,13 +10,26 @@ namespace lambent::compiler {
 
 using namespace llvm;
 
-std::unique_ptr<TargetMachine> create_target_machine(StringRef triple, StringRef processor, StringRef features) {
+std::unique_ptr<TargetMachine> create_target_machine(const Triple& triple, StringRef processor, StringRef features) {
   std::string problem;
-  const Target* target = TargetRegistry::lookupTarget(triple, problem);
+  const Target* target = TargetRegistry::lookupTarget(as_llvm_takes(triple), problem);
   if (!target)
     report_fatal_error(Twine("Lambent needs an LLVM with this target: ") + problem, /*gen_crash_diag=*/false);
-  return std::unique_ptr<TargetMachine>(target->createTargetMachine(
-      triple, processor, features, TargetOptions(), Reloc::PIC_, std::nullopt, CodeGenOptLevel::Aggressive));
+  return std::unique_ptr<TargetMachine>(target->createTargetMachine(as_llvm_takes(triple), processor, features,
+                                                                    TargetOptions(), Reloc::PIC_, std::nullopt,
+                                                                    CodeGenOptLevel::Aggressive));
+}
+
+bool is_for_supported_host(const Module& module) {
+  const Triple triple(module.getTargetTriple());
+  return (triple.getArch() == Triple::x86_64 && !triple.isX32()) ||
+         (triple.getArch() == Triple::aarch64 && triple.getEnvironment() != Triple::GNUILP32);
+}
+
+bool is_for_arm(const Module& module) { return Triple(module.getTargetTriple()).isAArch64(); }
+
+Type* long_double_of(const Module& module) {
+  return is_for_arm(module) ? Type::getFP128Ty(module.getContext()) : Type::getX86_FP80Ty(module.getContext());
 }
 
 void inline_everywhere(Function& callee) {

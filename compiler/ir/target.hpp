@@ -8,8 +8,13 @@
 namespace lambent::compiler {
 
 // Clang has registered every target that its LLVM was built with.
-std::unique_ptr<llvm::TargetMachine> create_target_machine(llvm::StringRef triple, llvm::StringRef processor,
+std::unique_ptr<llvm::TargetMachine> create_target_machine(const llvm::Triple& triple, llvm::StringRef processor,
                                                            llvm::StringRef features);
+
+// The host's processor, which a kernel's module names until a back end puts its own: x86-64 or little-endian AArch64.
+bool is_for_supported_host(const llvm::Module& module);
+bool is_for_arm(const llvm::Module& module);
+llvm::Type* long_double_of(const llvm::Module& module);
 
 // Inlines every call of `callee`, and erases it.
 void inline_everywhere(llvm::Function& callee);

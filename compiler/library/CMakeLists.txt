@@ -2,19 +2,22 @@
 # like the user's code when the plugin first sees it.
 set(flags -std=c++20 -Wall -Wextra -Werror -Wno-return-type-c-linkage -fno-builtin -fno-exceptions -fno-math-errno
   -ffp-contract=off -O1 -Xclang -disable-llvm-passes -emit-llvm)
-set(parts)
-foreach(name cmath complex cstdlib wide_integers)
-  set(source ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp)
-  add_custom_command(OUTPUT ${name}.bc DEPENDS ${source} math.hpp VERBATIM
-    COMMAND ${LAMBENT_CLANG} ${flags} -c ${source} -o ${name}.bc)
-  list(APPEND parts ${name}.bc)
+# Each processor passes complex numbers in its own way.
+foreach(processor x86_64 aarch64)
+  set(parts)
+  foreach(name cmath complex cstdlib wide_integers)
+    set(source ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp)
+    add_custom_command(OUTPUT ${name}.${processor}.bc DEPENDS ${source} math.hpp VERBATIM
+      COMMAND ${LAMBENT_CLANG} --target=${processor}-linux-gnu ${flags} -c ${source} -o ${name}.${processor}.bc)
+    list(APPEND parts ${name}.${processor}.bc)
+  endforeach()
+  add_custom_command(OUTPUT ${processor}.bc DEPENDS ${parts} VERBATIM
+    COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-link ${parts} -o ${processor}.bc)
 endforeach()
-add_custom_command(OUTPUT library.bc DEPENDS ${parts} VERBATIM
-  COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-link ${parts} -o library.bc)
 
 # The CPU back end inlines these after it has optimised a kernel.
 list(REMOVE_ITEM flags -O1 -Xclang -disable-llvm-passes)
 add_custom_command(OUTPUT cpu_math.bc DEPENDS cpu_math.cpp cpu_elementary.hpp cpu_exact.hpp cpu_gamma.hpp cpu_polynomials.hpp math.hpp VERBATIM
   COMMAND ${LAMBENT_CLANG} ${flags} -O2 -mllvm -inline-threshold=10000 -fno-vectorize -fno-slp-vectorize -fno-unroll-loops
           -c ${CMAKE_CURRENT_SOURCE_DIR}/cpu_math.cpp -o cpu_math.bc)
-add_custom_target(lambent_library DEPENDS cpu_math.bc library.bc)
+add_custom_target(lambent_library DEPENDS cpu_math.bc x86_64.bc aarch64.bc)

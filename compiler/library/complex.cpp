@@ -177,32 +177,41 @@ Complex<T> projection(Complex<T> z) {
   return is_infinite(z) ? Complex<T>{infinity<T>, copysign(T(0), z.im)} : z;
 }
 
+template <class T>
+Complex<T> from_c(auto z) {
+  return {__real__ z, __imag__ z};
+}
+
+template <class T>
+auto to_c(Complex<T> z) {
+  return __builtin_complex(z.re, z.im);
+}
+
 }  // namespace
 
-// On x86-64 a struct of two numbers is passed as C's complex types are.
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
-#define LAMBENT_DEFINE(T, suffix, mode)                                                    \
-  Complex<T> __mul##mode##3(T a, T b, T c, T d) { return multiply<T>({a, b}, {c, d}); }    \
-  Complex<T> __div##mode##3(T a, T b, T c, T d) { return divide<T>({a, b}, {c, d}); }      \
-  T cabs##suffix(Complex<T> z) { return hypot(z.re, z.im); }                               \
-  T carg##suffix(Complex<T> z) { return atan2(z.im, z.re); }                               \
-  Complex<T> cproj##suffix(Complex<T> z) { return projection(z); }                         \
-  Complex<T> cexp##suffix(Complex<T> z) { return exponential(z); }                         \
-  Complex<T> clog##suffix(Complex<T> z) { return logarithm(z); }                           \
-  Complex<T> csqrt##suffix(Complex<T> z) { return square_root(z); }                        \
-  Complex<T> cpow##suffix(Complex<T> z, Complex<T> w) { return power(z, w); }              \
-  Complex<T> csinh##suffix(Complex<T> z) { return hyperbolic_sine(z); }                    \
-  Complex<T> ccosh##suffix(Complex<T> z) { return hyperbolic_cosine(z); }                  \
-  Complex<T> ctanh##suffix(Complex<T> z) { return hyperbolic_tangent(z); }                 \
-  Complex<T> csin##suffix(Complex<T> z) { return over_i(hyperbolic_sine(times_i(z))); }    \
-  Complex<T> ccos##suffix(Complex<T> z) { return hyperbolic_cosine(times_i(z)); }          \
-  Complex<T> ctan##suffix(Complex<T> z) { return over_i(hyperbolic_tangent(times_i(z))); } \
-  Complex<T> casin##suffix(Complex<T> z) { return arc_sine(z); }                           \
-  Complex<T> cacos##suffix(Complex<T> z) { return arc_cosine(z); }                         \
-  Complex<T> catan##suffix(Complex<T> z) { return over_i(area_tangent(times_i(z))); }      \
-  Complex<T> casinh##suffix(Complex<T> z) { return over_i(arc_sine(times_i(z))); }         \
-  Complex<T> cacosh##suffix(Complex<T> z) { return area_cosine(z); }                       \
-  Complex<T> catanh##suffix(Complex<T> z) { return area_tangent(z); }
+#define LAMBENT_DEFINE(T, suffix, mode)                                                                     \
+  _Complex T __mul##mode##3(T a, T b, T c, T d) { return to_c(multiply<T>({a, b}, {c, d})); }               \
+  _Complex T __div##mode##3(T a, T b, T c, T d) { return to_c(divide<T>({a, b}, {c, d})); }                 \
+  T cabs##suffix(_Complex T z) { return hypot(__real__ z, __imag__ z); }                                    \
+  T carg##suffix(_Complex T z) { return atan2(__imag__ z, __real__ z); }                                    \
+  _Complex T cproj##suffix(_Complex T z) { return to_c(projection(from_c<T>(z))); }                         \
+  _Complex T cexp##suffix(_Complex T z) { return to_c(exponential(from_c<T>(z))); }                         \
+  _Complex T clog##suffix(_Complex T z) { return to_c(logarithm(from_c<T>(z))); }                           \
+  _Complex T csqrt##suffix(_Complex T z) { return to_c(square_root(from_c<T>(z))); }                        \
+  _Complex T cpow##suffix(_Complex T z, _Complex T w) { return to_c(power(from_c<T>(z), from_c<T>(w))); }   \
+  _Complex T csinh##suffix(_Complex T z) { return to_c(hyperbolic_sine(from_c<T>(z))); }                    \
+  _Complex T ccosh##suffix(_Complex T z) { return to_c(hyperbolic_cosine(from_c<T>(z))); }                  \
+  _Complex T ctanh##suffix(_Complex T z) { return to_c(hyperbolic_tangent(from_c<T>(z))); }                 \
+  _Complex T csin##suffix(_Complex T z) { return to_c(over_i(hyperbolic_sine(times_i(from_c<T>(z))))); }    \
+  _Complex T ccos##suffix(_Complex T z) { return to_c(hyperbolic_cosine(times_i(from_c<T>(z)))); }          \
+  _Complex T ctan##suffix(_Complex T z) { return to_c(over_i(hyperbolic_tangent(times_i(from_c<T>(z))))); } \
+  _Complex T casin##suffix(_Complex T z) { return to_c(arc_sine(from_c<T>(z))); }                           \
+  _Complex T cacos##suffix(_Complex T z) { return to_c(arc_cosine(from_c<T>(z))); }                         \
+  _Complex T catan##suffix(_Complex T z) { return to_c(over_i(area_tangent(times_i(from_c<T>(z))))); }      \
+  _Complex T casinh##suffix(_Complex T z) { return to_c(over_i(arc_sine(times_i(from_c<T>(z))))); }         \
+  _Complex T cacosh##suffix(_Complex T z) { return to_c(area_cosine(from_c<T>(z))); }                       \
+  _Complex T catanh##suffix(_Complex T z) { return to_c(area_tangent(from_c<T>(z))); }
 // NOLINTEND(bugprone-macro-parentheses)
 
 extern "C" {

@@ -1,6 +1,7 @@
 #include "optional/thread_use.hpp"
 
 #include "ir/diagnostics.hpp"
+#include "versions/llvm.hpp"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
@@ -24,7 +25,7 @@ bool suits_one_thread(StringRef name) {
 }
 
 std::optional<std::string> check_declaration(const Function& callee) {
-  static const TargetLibraryInfoImpl c_library;
+  static const TargetLibraryInfoImpl c_library = unknown_library();
   StringRef name = callee.getName();
   LibFunc known{};
   if (name == "omp_get_wtime" || name == "MPI_Abort" || suits_one_thread(name)) return std::nullopt;

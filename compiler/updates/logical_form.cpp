@@ -1,5 +1,7 @@
 #include "updates/forms.hpp"
 
+#include "versions/llvm.hpp"
+
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -54,7 +56,7 @@ class Supposition {
     if (is_contained(place_.loads, &instruction)) return truth_;
     auto operand = [&](unsigned position) { return truth_of(instruction.getOperand(position), depth); };
     auto opposite = [](Truth truth) { return truth ? Truth(!*truth) : truth; };
-    ICmpInst::Predicate predicate{};
+    MatchedPredicate predicate{};
     if (match(&instruction, m_ICmp(predicate, m_Value(), m_Zero())) && ICmpInst::isEquality(predicate))
       return predicate == ICmpInst::ICMP_NE ? operand(0) : opposite(operand(0));
     if (instruction.getType()->isIntegerTy(1) && match(&instruction, m_Not(m_Value()))) return opposite(operand(0));
@@ -92,7 +94,7 @@ class Supposition {
 
 bool is_only_tested(const LoadInst* load) {
   return all_of(load->users(), [](const User* user) {
-    ICmpInst::Predicate predicate{};
+    MatchedPredicate predicate{};
     return match(user, m_ICmp(predicate, m_Value(), m_Zero())) && ICmpInst::isEquality(predicate);
   });
 }

@@ -2,6 +2,7 @@
 
 #include "analysis/item_memory.hpp"
 #include "captures/array_tags.hpp"
+#include "versions/llvm.hpp"
 
 #include <llvm/IR/PatternMatch.h>
 
@@ -130,7 +131,7 @@ class IndexTracer {
               : match(condition, m_LogicalOr(m_Value(left), m_Value(right))))
       return pinned_by(left, holds) | pinned_by(right, holds);
 
-    ICmpInst::Predicate predicate{};
+    MatchedPredicate predicate{};
     if (!match(condition, m_ICmp(predicate, m_Value(left), m_Value(right)))) return 0;
     if (!holds) predicate = ICmpInst::getInversePredicate(predicate);
     if (is_uniform(left)) {

@@ -6,6 +6,7 @@
 #include "ir/access.hpp"
 #include "ir/builtins.hpp"
 #include "ir/math_functions.hpp"
+#include "versions/llvm.hpp"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Demangle/Demangle.h>
@@ -73,7 +74,7 @@ bool does_io(StringRef symbol) {
 }
 
 bool is_in_c_library(StringRef symbol) {
-  static const TargetLibraryInfoImpl library;
+  static const TargetLibraryInfoImpl library = unknown_library();
   LibFunc known{};
   return library.getLibFunc(symbol, known) || symbol.starts_with("__");
 }
@@ -138,7 +139,8 @@ std::optional<Complaint> check_call(const CallBase& call, Extractor& extractor, 
 }
 
 std::optional<Complaint> check_type(Type* type) {
-  if (type->isX86_FP80Ty()) return Complaint{"computes with long double", "use double, and no L suffix on constants"};
+  if (type->isX86_FP80Ty() || type->isFP128Ty())
+    return Complaint{"computes with long double", "use double, and no L suffix on constants"};
   if (type->isFloatingPointTy() && !type->isFloatTy() && !type->isDoubleTy())
     return Complaint{"computes with a floating-point type other than float and double", "convert it before the launch"};
   if (type->isIntegerTy() && type->getIntegerBitWidth() > 128)

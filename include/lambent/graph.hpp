@@ -10,6 +10,7 @@
 #include <source_location>
 #include <stop_token>
 #include <utility>
+#include <version>
 
 namespace lambent {
 
@@ -25,8 +26,14 @@ class LAMBENT_API graph {
   graph& operator=(const graph&) = default;
 
   // Runs the step so many times, in its queue's order. Once a stop is requested, no more passes are started.
+#ifdef __cpp_lib_jthread
   event run(std::int64_t passes = 1, const std::stop_token& stop = {},
             std::source_location where = std::source_location::current()) const;
+#else  // libc++ 19 has no stop tokens
+  event run(std::int64_t passes = 1, std::source_location where = std::source_location::current()) const {
+    return run_to_the_end(passes, where);
+  }
+#endif
 
   // How many passes of the latest run have finished.
   std::int64_t passes_done() const;
@@ -34,6 +41,7 @@ class LAMBENT_API graph {
  private:
   friend detail::access;
   explicit graph(std::shared_ptr<detail::Graph> state) : state_(std::move(state)) {}
+  event run_to_the_end(std::int64_t passes, std::source_location where) const;
 
   std::shared_ptr<detail::Graph> state_;
 };

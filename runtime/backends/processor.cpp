@@ -10,7 +10,12 @@ namespace lambent::detail {
 
 device_info describe_processor() {
   device_info info;
-  info.name = "x86-64 processor";
+#ifdef __x86_64__
+  info.version = "x86-64";
+#else
+  info.version = "AArch64";
+#endif
+  info.name = info.version + " processor";
   std::ifstream listing("/proc/cpuinfo");
   // The first processor's entry ends at a blank line.
   for (std::string line; std::getline(listing, line) && !line.empty();) {
@@ -21,7 +26,6 @@ device_info describe_processor() {
     if (line.starts_with("vendor_id")) info.vendor = value;
     if (line.starts_with("cpu MHz")) info.clock_mhz = std::atoi(value.c_str());
   }
-  info.version = "x86-64";
   info.driver_version = "Lambent " LAMBENT_VERSION;
   info.compute_units = 1;
   info.global_memory_bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);

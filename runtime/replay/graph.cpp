@@ -172,6 +172,8 @@ event graph::run(std::int64_t passes, const std::stop_token& stop, std::source_l
   return state_->run(passes, stop);
 }
 
+event graph::run_to_the_end(std::int64_t passes, std::source_location where) const { return run(passes, {}, where); }
+
 std::int64_t graph::passes_done() const { return state_->passes_done(); }
 
 }  // namespace lambent

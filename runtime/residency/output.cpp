@@ -6,9 +6,12 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <fstream>
+#include <sstream>
+#ifdef __GLIBCXX__
 #include <ext/stdio_filebuf.h>
 #include <ext/stdio_sync_filebuf.h>
-#include <sstream>
+#endif
 
 namespace lambent::detail {
 
@@ -26,6 +29,14 @@ struct PutArea : std::streambuf {
   }
 };
 
+bool is_standard_buffer(const std::type_info& kind) {
+#ifdef __GLIBCXX__
+  if (kind == typeid(__gnu_cxx::stdio_sync_filebuf<char>) || kind == typeid(__gnu_cxx::stdio_filebuf<char>))
+    return true;
+#endif
+  return kind == typeid(std::filebuf) || kind == typeid(std::stringbuf);
+}
+
 }  // namespace
 
 bool is_plain_file(const void* file) {
@@ -42,10 +53,8 @@ bool is_plain_stream(const void* stream) {
   const auto& output = *static_cast<const std::ostream*>(stream);
   const std::streambuf* buffer = output.rdbuf();
   if (buffer == nullptr) return true;
-  const std::type_info& kind = typeid(*buffer);
-  return (kind == typeid(__gnu_cxx::stdio_sync_filebuf<char>) || kind == typeid(__gnu_cxx::stdio_filebuf<char>) ||
-          kind == typeid(std::filebuf) || kind == typeid(std::stringbuf)) &&
-         !PutArea::is_in_table(*buffer) && (output.tie() == nullptr || is_plain_stream(output.tie()));
+  return is_standard_buffer(typeid(*buffer)) && !PutArea::is_in_table(*buffer) &&
+         (output.tie() == nullptr || is_plain_stream(output.tie()));
 }
 
 void prepare_for_output() { std::use_facet<std::ctype<char>>(std::locale::classic()).widen('\n'); }

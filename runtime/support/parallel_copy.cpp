@@ -4,10 +4,12 @@
 #include "support/environment.hpp"
 #include "support/failure.hpp"
 
-#include <emmintrin.h>
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
+#ifdef __x86_64__
+#include <emmintrin.h>
+#endif
 
 #include <algorithm>
 #include <cstdint>
@@ -19,8 +21,6 @@ namespace {
 // Enough to fill both directions of a PCIe 5 link.
 constexpr int usual_copy_threads = 16;
 constexpr std::size_t bytes_per_task = std::size_t{64} << 10;
-constexpr std::size_t cache_line = 64;
-constexpr std::size_t prefetch_distance = 2048;
 
 std::optional<int> asked_copy_threads() {
   const std::optional<std::string> word = environment_word("LAMBENT_COPY_THREADS");
@@ -29,6 +29,10 @@ std::optional<int> asked_copy_threads() {
   if (!count) fail<usage_error>("LAMBENT_COPY_THREADS is '{}'; it must be a whole number, 0 or more", *word);
   return count;
 }
+
+#ifdef __x86_64__
+constexpr std::size_t cache_line = 64;
+constexpr std::size_t prefetch_distance = 2048;
 
 // memcpy does this only for a length that is much larger than one thread's share.
 void stream_bytes(std::byte* to, const std::byte* from, std::size_t bytes) {
@@ -45,6 +49,10 @@ void stream_bytes(std::byte* to, const std::byte* from, std::size_t bytes) {
   std::memcpy(to + done, from + done, bytes - done);
   _mm_sfence();
 }
+#else
+// Arm's cores recognise a stream of stores by themselves.
+void stream_bytes(std::byte* to, const std::byte* from, std::size_t bytes) { std::memcpy(to, from, bytes); }
+#endif
 
 }  // namespace
 

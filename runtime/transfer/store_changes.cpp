@@ -1,8 +1,12 @@
 #include "transfer/store_changes.hpp"
 
+#ifdef __x86_64__
 #include <immintrin.h>
+#endif
 
+#include <algorithm>
 #include <bit>
+#include <cstring>
 
 namespace lambent::detail {
 namespace {
@@ -32,6 +36,7 @@ struct Changes {
   }
 };
 
+#ifdef __x86_64__
 [[gnu::target("avx512bw")]] void store_lines_with_avx512(Changes changes, std::size_t begin, std::size_t end) {
   for (std::size_t at = begin; at < end; at += line_bytes) {
     changes.prefetch(at, end);
@@ -80,10 +85,7 @@ void store_lines_with_sse2(Changes changes, std::size_t begin, std::size_t end) 
   }
 }
 
-void store_all(Changes changes, std::size_t bytes, bool in_words) {
-  const std::size_t begin = std::min(bytes, -reinterpret_cast<std::uintptr_t>(changes.to) % line_bytes);
-  const std::size_t end = bytes - (bytes - begin) % line_bytes;
-  changes.store_bytes(0, begin);
+void store_lines(Changes changes, std::size_t begin, std::size_t end, bool in_words) {
   if (__builtin_cpu_supports("avx512bw")) {
     store_lines_with_avx512(changes, begin, end);
   } else if (in_words && __builtin_cpu_supports("avx2")) {
@@ -91,6 +93,35 @@ void store_all(Changes changes, std::size_t bytes, bool in_words) {
   } else {
     store_lines_with_sse2(changes, begin, end);
   }
+}
+#else
+// Without masked stores, a word is written whole only if all its bytes have changed, or belong to one element.
+void store_lines(Changes changes, std::size_t begin, std::size_t end, bool in_words) {
+  const auto word_at = [](const std::byte* place) {
+    std::uint32_t word = 0;
+    std::memcpy(&word, place, sizeof word);
+    return word;
+  };
+  for (std::size_t at = begin; at < end; at += sizeof(std::uint32_t)) {
+    const std::uint32_t after = word_at(changes.after + at);
+    const std::uint32_t flips = changes.before != nullptr ? after ^ word_at(changes.before + at) : after;
+    if (flips == 0) continue;
+    const bool keeps_a_byte = ((flips - 0x01010101) & ~flips & 0x80808080) != 0;
+    if (keeps_a_byte && !in_words) {
+      changes.store_bytes(at, at + sizeof flips);
+    } else {
+      const std::uint32_t word = changes.before != nullptr ? after : flips ^ word_at(changes.to + at);
+      std::memcpy(changes.to + at, &word, sizeof word);
+    }
+  }
+}
+#endif
+
+void store_all(Changes changes, std::size_t bytes, bool in_words) {
+  const std::size_t begin = std::min(bytes, -reinterpret_cast<std::uintptr_t>(changes.to) % line_bytes);
+  const std::size_t end = bytes - (bytes - begin) % line_bytes;
+  changes.store_bytes(0, begin);
+  store_lines(changes, begin, end, in_words);
   changes.store_bytes(end, bytes);
 }
 

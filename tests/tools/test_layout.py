@@ -9,6 +9,7 @@ ROOT = Path(__file__).resolve().parent.parent.parent
 # From the bottom up. Folders on one floor do not know each other, and "" is the top folder itself.
 FLOORS = {
     "compiler": [
+        ["versions"],
         ["ir", "library"],
         ["analysis", "frontend"],
         ["extract"],

@@ -15,7 +15,7 @@ namespace {
 using namespace llvm;
 
 constexpr StringLiteral usage = R"(Usage: lambent-c++ [OPTION...] [CLANG_FLAG...] FILE...
-Clang 19 with Lambent's plugin, headers and runtime added, in C++20 by default. Its own options:
+Clang with Lambent's plugin, headers and runtime added, in C++20 by default. Its own options:
   --check          Turn indices out of bounds, races and misplaced barriers into errors
   --openmp         Run OpenMP's loops as kernels where they can be; implies -fopenmp
   --stdpar         Run the standard algorithms under std::execution::par and par_unseq as kernels likewise
@@ -24,7 +24,7 @@ Clang 19 with Lambent's plugin, headers and runtime added, in C++20 by default. 
   --gcc[=COMPILER] The flags are meant for g++, which will link the object
   --launcher=WORD  Start Clang through this command, such as ccache; repeat it for each further word
   --help, --version
-LAMBENT_CLANG names another copy of Clang 19.
+LAMBENT_CLANG names another copy of Clang, of the version that --version shows.
 )";
 
 unsigned read_targets(StringRef list) {
@@ -139,6 +139,17 @@ Words offloading_flags(const Command& command, const std::string& prefix) {
   return words;
 }
 
+// Exceptions, strings and functions pass between a program and the runtime, so each standard library has its own.
+std::string runtime_for(const Command& command, const std::string& prefix) {
+  const Flag* library = command.last(options::OPT_stdlib_EQ);
+  if (library == nullptr || library->value != "libc++") return "-llambent";
+  if (!sys::fs::exists(prefix + "/lib/liblambent-libc++.so")) {
+    refuse("this build of Lambent has no runtime for libc++. Install libc++-" + Twine(LLVM_VERSION_MAJOR) +
+           "-dev and libc++abi-" + Twine(LLVM_VERSION_MAJOR) + "-dev, and build it with -DLAMBENT_LIBCXX=ON");
+  }
+  return "-llambent-libc++";
+}
+
 Words clang_command(const Command& command, const std::string& prefix, Ambition ambition) {
   const std::string plugin = prefix + "/lib/lambent-plugin.so";
   // The system's folders are searched anyway, and naming its headers again would put them before libstdc++'s.
@@ -167,7 +178,7 @@ Words clang_command(const Command& command, const std::string& prefix, Ambition 
   if (command.links()) {
     if (!is_in_system)
       words.insert(words.end(), {"-L" + prefix + "/lib", "-Xlinker", "-rpath", "-Xlinker", prefix + "/lib"});
-    words.insert(words.end(), {"-B" + prefix + "/lib/lambent", "-llambent"});
+    words.insert(words.end(), {"-B" + prefix + "/lib/lambent", runtime_for(command, prefix)});
     if (command.stdpar) words.emplace_back("-l:libtbb.so.12");  // on which libstdc++ runs what stays
   }
   return words;

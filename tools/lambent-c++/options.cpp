@@ -4,8 +4,8 @@ namespace lambent::driver {
 
 std::vector<Flag> read_flags(llvm::ArrayRef<const char*> arguments) {
   unsigned unfinished = 0, missing_values = 0;
-  const llvm::opt::InputArgList parsed = clang::driver::getDriverOptTable().ParseArgs(
-      arguments, unfinished, missing_values, llvm::opt::Visibility(clang::driver::options::ClangOption));
+  const llvm::opt::InputArgList parsed =
+      getDriverOptTable().ParseArgs(arguments, unfinished, missing_values, llvm::opt::Visibility(options::ClangOption));
   if (missing_values != 0) refuse(llvm::Twine("a value must follow ") + arguments[unfinished]);
   std::vector<Flag> flags;
   std::size_t end = arguments.size();

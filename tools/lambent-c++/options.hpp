@@ -1,9 +1,9 @@
 // A command line, read by Clang's own option table, so that an option's value is never taken for an option or a file.
 #pragma once
 
+#include "compiler/versions/driver_options.hpp"
 #include "programs.hpp"
 
-#include <clang/Driver/Options.h>
 #include <llvm/Option/Arg.h>
 #include <llvm/Option/ArgList.h>
 
@@ -11,8 +11,6 @@
 #include <vector>
 
 namespace lambent::driver {
-
-namespace options = clang::driver::options;
 
 // One option with its values, or one file.
 struct Flag {

@@ -1,5 +1,6 @@
 #include "programs.hpp"
 
+#include <llvm/Config/llvm-config.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Process.h>
@@ -47,12 +48,15 @@ int run_program(const Words& command, std::optional<StringRef> output, std::opti
 std::string find_clang() {
   const std::string named = sys::Process::GetEnv("LAMBENT_CLANG").value_or("");
   if (named.empty() && sys::fs::can_execute(LAMBENT_BUILT_WITH)) return LAMBENT_BUILT_WITH;
-  const std::string clang = named.empty() ? "clang++-19" : named;
-  const char* remedy = ". Install the package clang-19 (apt-get install clang-19), or set LAMBENT_CLANG to its clang++";
+  const std::string major = std::to_string(LLVM_VERSION_MAJOR);
+  const std::string clang = named.empty() ? "clang++-" + major : named;
+  const std::string need = "this build of Lambent needs Clang " + major;
+  const std::string remedy = ". Install the package clang-" + major + " (apt-get install clang-" + major +
+                             "), or set LAMBENT_CLANG to its clang++";
   const std::optional<std::string> version = output_of({clang, "--version"});
-  if (!version) refuse("Lambent needs Clang 19, and there is no " + clang + remedy);
-  if (!StringRef(*version).contains("clang version 19."))
-    refuse("Lambent needs Clang 19, but " + clang + " is " + StringRef(*version).split('\n').first + remedy);
+  if (!version) refuse(need + ", and there is no " + clang + remedy);
+  if (!StringRef(*version).contains("clang version " + major + "."))
+    refuse(need + ", but " + clang + " is " + StringRef(*version).split('\n').first + remedy);
   return clang;
 }
 

@@ -33,7 +33,7 @@ class TemporaryFile {
 int run_program(const Words& command, std::optional<llvm::StringRef> output = {},
                 std::optional<llvm::StringRef> errors = {});
 
-// The path of Clang 19: the one that Lambent was built with, unless LAMBENT_CLANG names another.
+// The path of Clang: the one that Lambent was built with, unless LAMBENT_CLANG names another.
 std::string find_clang();
 
 // What the command prints, without the last line's end. Empty if it fails.

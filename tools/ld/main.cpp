@@ -51,8 +51,20 @@ int finish_kernels(const Words& link, const std::string& plugin, const Temporary
   tracing.insert(tracing.end(), {"--trace", "--trace"});  // twice for the members of archives
   run_program(tracing, trace.path(), "");
   write_request(request, trace.read());
-  return run_program({find_clang(), "-c", "-O2", "-fPIC", "-Wno-override-module", "-fno-discard-value-names",
-                      "-fpass-plugin=" + plugin, request.path().str(), "-o", object.path().str()});
+  Words compile{find_clang(),
+                "-c",
+                "-O2",
+                "-fPIC",
+                "-Wno-override-module",
+                "-fno-discard-value-names",
+                "-fpass-plugin=" + plugin,
+                request.path().str(),
+                "-o",
+                object.path().str()};
+  // The linker's -m names the processor, which need not be this machine's.
+  if (any_of(link, [](StringRef word) { return word == "aarch64linux" || word == "-maarch64linux"; }))
+    compile.emplace_back("--target=aarch64-linux-gnu");
+  return run_program(compile);
 }
 
 bool names_libgomp(StringRef word) { return word == "-lgomp" || sys::path::filename(word).starts_with("libgomp."); }

@@ -62,18 +62,18 @@ void finish(Function& function, const Loops::Built& built, const InstructionSet&
 
 }  // namespace
 
-std::string function_name(StringRef prefix, detail::cpu_isa isa) {
-  return (prefix + "." + instruction_sets[isa].name).str();
+std::string function_name(const Kernel& kernel, StringRef prefix, detail::cpu_isa isa) {
+  return (prefix + "." + instruction_sets_of(*kernel.module)[isa].name).str();
 }
 
 Backend::Backend(const Module& host)
-    : machine_(create_target_machine(host.getTargetTriple(), instruction_sets[0].processor, "")),
+    : machine_(create_target_machine(Triple(host.getTargetTriple()),
+                                     instruction_sets_of(host)[detail::isa_baseline].processor, "")),
       passes_(machine_.get()) {}
 
 Expected<Code> Backend::generate(const Kernel& neutral, StringRef prefix) {
   Kernel kernel = neutral.clone();
   Module& module = *kernel.module;
-  module.setTargetTriple(machine_->getTargetTriple().str());
   specialize_for_single_lanes(kernel, passes_);
   mark_local_atomics(*kernel.item);
   expand_atomic_extremes(*kernel.item);
@@ -83,10 +83,10 @@ Expected<Code> Backend::generate(const Kernel& neutral, StringRef prefix) {
   std::unique_ptr<Loops> loops =
       kernel.interface.groups ? make_group_loops(kernel, passes_) : make_item_loops(kernel, passes_);
   SmallSetVector<Function*, detail::isa_count> functions;
-  for (auto [isa, set] : enumerate(instruction_sets)) {
+  for (auto [isa, set] : enumerate(instruction_sets_of(module))) {
     if (!kernel.interface.has_isa(isa)) continue;
     Loops::Built built = loops->build(set);
-    built.function->setName(function_name(prefix, detail::cpu_isa(isa)));
+    built.function->setName(function_name(kernel, prefix, detail::cpu_isa(isa)));
     stripDebugInfo(*built.function);
     SmallVector<Function*> parts = split_off_regions(*built.function, built.regions, passes_);
     parts.push_back(built.function);
@@ -110,10 +110,9 @@ Expected<Code> Backend::generate(const Kernel& neutral, StringRef prefix) {
 
 Expected<std::unique_ptr<Module>> Backend::generate_instrumented(Kernel kernel, StringRef name, CheckPlan& checks) {
   Module& module = *kernel.module;
-  module.setTargetTriple(machine_->getTargetTriple().str());
   StripDebugInfo(module);
   checks.instrumented_local_bytes = make_instrumented_item(kernel, name);
-  target(*module.getFunction(name), instruction_sets[detail::isa_baseline]);
+  target(*module.getFunction(name), instruction_sets_of(module)[detail::isa_baseline]);
   passes_.run(module, "globaldce");
   if (Error error = verify(module)) return error;
   return std::move(kernel.module);
@@ -121,13 +120,12 @@ Expected<std::unique_ptr<Module>> Backend::generate_instrumented(Kernel kernel, 
 
 Expected<std::unique_ptr<Module>> Backend::generate_dry_run(Kernel kernel, StringRef name, DryRunPlan& plan) {
   Module& module = *kernel.module;
-  module.setTargetTriple(machine_->getTargetTriple().str());
   StripDebugInfo(module);
   for (unsigned value = 0; value < kernel.interface.values.size(); ++value)
     if (!kernel.item->getArg(kernel.interface.arrays.size() + value)->use_empty())
       plan.values |= std::uint64_t(1) << std::min(value, 63U);
   Function& function = make_dry_run_loops(kernel, name);
-  target(function, instruction_sets[detail::isa_baseline]);
+  target(function, instruction_sets_of(module)[detail::isa_baseline]);
   passes_.run(function, dry_run_passes);
   passes_.run(module, "globaldce");
   if (Error error = verify(module)) return error;

@@ -9,7 +9,7 @@
 namespace lambent::compiler::cpu {
 
 // The symbol of the detail::cpu_function for `isa`.
-std::string function_name(llvm::StringRef prefix, detail::cpu_isa isa);
+std::string function_name(const Kernel& kernel, llvm::StringRef prefix, detail::cpu_isa isa);
 
 struct Code {
   // For linking into the host's, already optimised, since the host's own pipeline may have no vectoriser.

@@ -2,6 +2,7 @@
 
 #include "ir/dry_run.hpp"
 #include "ir/target.hpp"
+#include "versions/llvm.hpp"
 
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -43,7 +44,7 @@ Function& make_dry_run_loops(Kernel& kernel, StringRef name) {
   builder.CreateRetVoid();
 
   for (auto [first, count, group_extent] : dimensions) {
-    auto [body, iteration] = SplitBlockAndInsertSimpleForLoop(count, inside);
+    auto [body, iteration] = insert_counting_loop(count, inside);
     builder.SetInsertPoint(inside = body);
     Value* index = builder.CreateAdd(first, iteration);
     if (interface.groups) {

@@ -64,9 +64,9 @@ class ItemLoops final : public Loops {
                              {{"llvm.loop.parallel_accesses", mark_independent_accesses(kernel)}})) {
     row_.expect_long_rows(kernel.interface, passes);
     auto runs_masked_code = [&](const auto& set) {
-      return set.value().runs_masked_code() && kernel.interface.has_isa(set.index());
+      return set.value().runs_masked_code && kernel.interface.has_isa(set.index());
     };
-    if (any_of(enumerate(instruction_sets), runs_masked_code))
+    if (any_of(enumerate(instruction_sets_of(*kernel.module)), runs_masked_code))
       tiling_ = choose_tiling(kernel, row_.shapes(), passes, obstacles_);
   }
 
@@ -91,11 +91,11 @@ class ItemLoops final : public Loops {
             make_loop_hints(builder.getContext(), {{"llvm.loop.disable_nonforced"}}));
       };
       auto by_rows = [&] {
-        if (!is_brief() || box.size() == 1 || !set.runs_masked_code()) return by_whole_rows();
+        if (!is_brief() || box.size() == 1 || !set.runs_masked_code) return by_whole_rows();
         Value* is_thin = builder.CreateICmpULE(builder.emit_length(box.back()), builder.getInt64(tuning::thin_row));
         builder.emit_if(is_thin, by_items, by_whole_rows);
       };
-      if (!tiling_ || !set.runs_masked_code()) return by_rows();
+      if (!tiling_ || !set.runs_masked_code) return by_rows();
       builder.has_vector_code = true;
       builder.emit_if(
           tiling_->emit_test(builder, parameters, box), [&] { tiling_->emit(builder, set, parameters, box); }, by_rows);

@@ -3,6 +3,7 @@
 #include "extract/importer.hpp"
 #include "ir/embedded.hpp"
 #include "ir/math_functions.hpp"
+#include "ir/target.hpp"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/IRBuilder.h>
@@ -52,7 +53,7 @@ void widen_gamma_calls(Function& function) {
     if (!math || !math->name.ends_with("gamma")) continue;
     IRBuilder<> builder(&call);
     bool is_float = call.getType()->isFloatTy();
-    Type* wide = is_float ? builder.getDoubleTy() : Type::getX86_FP80Ty(call.getContext());
+    Type* wide = is_float ? builder.getDoubleTy() : long_double_of(*function.getParent());
     FunctionCallee wider =
         function.getParent()->getOrInsertFunction((math->name + (is_float ? "" : "l")).str(), wide, wide);
     Value* result = builder.CreateCall(wider, builder.CreateFPExt(call.getOperand(0), wide));

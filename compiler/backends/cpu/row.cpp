@@ -81,7 +81,7 @@ void Row::expect_long_rows(const Interface& interface, PassRunner& passes, unsig
 
 void Row::emit(FunctionBuilder& builder, const InstructionSet& set, FunctionBuilder::Bounds bounds,
                ArgumentsAt arguments_at) {
-  if (!staged_ || !set.runs_masked_code()) return emit_unstaged(builder, set, bounds, arguments_at);
+  if (!staged_ || !set.runs_masked_code) return emit_unstaged(builder, set, bounds, arguments_at);
   Value* length = builder.emit_length(bounds);
   Plan plan = plan_vectors(*staged_shapes_, set.unit, private_bytes_ + staged_->added_bytes, fixed_value(length));
   if (plan.why_not) return emit_unstaged(builder, set, bounds, arguments_at);
@@ -118,7 +118,7 @@ void Row::emit_unstaged(FunctionBuilder& builder, const InstructionSet& set, Fun
     builder.emit_loops(
         bounds, [&](ArrayRef<Value*> index) { builder.CreateCall(&item_, arguments_at(index[0])); }, scalar_hints_);
   };
-  if (!set.runs_masked_code()) return one_by_one();
+  if (!set.runs_masked_code) return one_by_one();
 
   Value* length = builder.emit_length(bounds);
   Plan plan =
@@ -192,7 +192,7 @@ void Row::emit_in_runs(FunctionBuilder& builder, FunctionBuilder::Bounds bounds,
 bool Row::emit_in_lockstep(FunctionBuilder& builder, const InstructionSet& set, unsigned rows, unsigned length,
                            function_ref<SmallVector<Value*>(Value* row)> arguments_at) {
   unsigned size = shapes_->function().getInstructionCount();
-  if (!set.runs_masked_code() || !is_straight(shapes_->function()) || size < tuning::short_chain) return false;
+  if (!set.runs_masked_code || !is_straight(shapes_->function()) || size < tuning::short_chain) return false;
   Plan plan = plan_vectors(*shapes_, set.unit, private_bytes_, length);
   unsigned count = std::gcd(rows, tuning::max_parts / plan.width.parts);
   if (plan.why_not || plan.width.items() != length || count == 1 || private_bytes_ != 0 ||

@@ -3,6 +3,7 @@
 #include "backends/cpu/vector/prefetch.hpp"
 #include "ir/builtins.hpp"
 #include "ir/loop_analyses.hpp"
+#include "versions/llvm.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
@@ -17,7 +18,7 @@ void prefetch_next_tiles(Function& item) {
   auto barriers = calls_of(Builtin::barrier, item);
   if (barriers.empty()) return;
   LoopAnalyses analyses(item);
-  SCEVExpander expander(analyses.evolution, item.getDataLayout(), "tile");
+  SCEVExpander expander = make_expander(analyses.evolution, "tile");
   unsigned count = 0;
   for (Instruction* load : to_vector(make_pointer_range(instructions(item)))) {
     if (!isa<LoadInst>(load) || !isa<Argument>(getUnderlyingObject(load->getOperand(0)))) continue;

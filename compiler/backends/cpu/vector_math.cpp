@@ -1,6 +1,7 @@
 #include "backends/cpu/vector_math.hpp"
 
 #include "ir/math_functions.hpp"
+#include "ir/target.hpp"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
@@ -24,7 +25,9 @@ char letter_for(unsigned bits) { return bits == 128 ? 'b' : bits == 256 ? 'd' : 
 
 bool has_vector_math(const Instruction& instruction) {
   const MathFunction* math = math_function_of(instruction);
-  return math && isa<CallInst>(instruction) && is_contained(in_libmvec, math->name);
+  // On AArch64 only the newest glibc has them, which the machine that runs the program need not have.
+  return math && isa<CallInst>(instruction) && is_contained(in_libmvec, math->name) &&
+         !is_for_arm(*instruction.getModule());
 }
 
 Function& declare_vector_math(CallInst& call, unsigned lanes) {

@@ -8,6 +8,7 @@
 #include "backends/ptx/merging.hpp"
 #include "backends/ptx/tuning.hpp"
 #include "backends/ptx/unrolling.hpp"
+#include "versions/llvm.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/LegacyPassManager.h>
@@ -63,12 +64,12 @@ Expected<std::string> print(Module& module, TargetMachine& machine) {
 }  // namespace
 
 Backend::Backend()
-    : machine_(create_target_machine("nvptx64-nvidia-cuda", oldest_card, "+ptx63")), passes_(machine_.get()) {}
+    : machine_(create_target_machine(Triple("nvptx64-nvidia-cuda"), oldest_card, "+ptx63")), passes_(machine_.get()) {}
 
 Expected<Code> Backend::generate(const Kernel& neutral) {
   Kernel kernel = neutral.clone();
   Module& module = *kernel.module;
-  module.setTargetTriple(machine_->getTargetTriple().str());
+  module.setTargetTriple(as_llvm_takes(machine_->getTargetTriple()));
   module.setDataLayout(machine_->createDataLayout());
 
   lower_groups(kernel);

@@ -3,6 +3,7 @@
 #include "backends/ptx/batch.hpp"
 #include "ir/builtins.hpp"
 #include "ir/target.hpp"
+#include "versions/nvptx.hpp"
 
 #include <llvm/IR/IntrinsicsNVPTX.h>
 
@@ -21,13 +22,6 @@ constexpr Axis axes[] = {
     {Intrinsic::nvvm_read_ptx_sreg_ctaid_z, Intrinsic::nvvm_read_ptx_sreg_ntid_z, Intrinsic::nvvm_read_ptx_sreg_tid_z},
 };
 
-void annotate(Function& entry, StringRef name, std::uint64_t value) {
-  LLVMContext& context = entry.getContext();
-  Metadata* annotation[] = {ValueAsMetadata::get(&entry), MDString::get(context, name),
-                            ValueAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), value))};
-  entry.getParent()->getOrInsertNamedMetadata("nvvm.annotations")->addOperand(MDNode::get(context, annotation));
-}
-
 Function& declare_entry(const Kernel& kernel) {
   LLVMContext& context = kernel.module->getContext();
   const Interface& interface = kernel.interface;
@@ -44,11 +38,12 @@ Function& declare_entry(const Kernel& kernel) {
     if (kernel.item->getArg(number)->hasNoAliasAttr() && !array.written)
       entry->addParamAttr(number, Attribute::ReadOnly);
   }
-  annotate(*entry, "kernel", 1);
+  mark_as_entry(*entry);
   // Knowing the group's size, ptxas gives each thread as many registers as that allows.
   if (interface.groups && interface.groups->extent[0] != 0)
-    for (unsigned axis = 0; axis < interface.dimensions; ++axis)
-      annotate(*entry, std::string("maxntid") + "xyz"[axis], interface.groups->extent[interface.dimensions - 1 - axis]);
+    set_directive(
+        *entry, "maxntid",
+        to_vector_of<std::uint64_t>(reverse(ArrayRef(interface.groups->extent).take_front(interface.dimensions))));
   return *entry;
 }
 
@@ -58,13 +53,14 @@ void build_group_entry(Kernel& kernel, Function& entry) {
   unsigned dimensions = kernel.interface.dimensions;
   SmallVector<Value*> arguments(make_pointer_range(make_range(entry.arg_begin(), entry.arg_begin() + parameters)));
   for (unsigned dimension = 0; dimension < dimensions; ++dimension) {
-    Value* block = builder.CreateZExt(builder.CreateIntrinsic(axes[dimensions - 1 - dimension].block, {}, {}),
-                                      builder.getInt64Ty());
+    Value* block =
+        builder.CreateZExt(builder.CreateIntrinsic(builder.getInt32Ty(), axes[dimensions - 1 - dimension].block, {}),
+                           builder.getInt64Ty());
     arguments.push_back(dimension + 1 < dimensions ? builder.CreateAdd(entry.getArg(parameters + dimension), block)
                                                    : block);
   }
   for (unsigned dimension = 0; dimension < dimensions; ++dimension) {
-    CallInst* thread = builder.CreateIntrinsic(axes[dimensions - 1 - dimension].thread, {}, {});
+    CallInst* thread = builder.CreateIntrinsic(builder.getInt32Ty(), axes[dimensions - 1 - dimension].thread, {});
     thread->addRetAttr(kernel.local_id(dimension)->getAttribute(Attribute::Range));
     arguments.push_back(thread);
   }
@@ -72,7 +68,7 @@ void build_group_entry(Kernel& kernel, Function& entry) {
   builder.CreateRetVoid();
   for (CallInst* wish : calls_of(Builtin::keep_resident, *kernel.item)) {
     if (std::uint64_t groups = cast<ConstantInt>(wish->getArgOperand(0))->getZExtValue())
-      annotate(entry, "minctasm", groups);
+      set_directive(entry, "minctasm", groups);
     wish->eraseFromParent();
   }
 }
@@ -148,7 +144,7 @@ class EntryBuilder {
  private:
   BasicBlock* block(StringRef name) { return BasicBlock::Create(entry_.getContext(), name, &entry_); }
   Value* read(Intrinsic::ID id) {
-    return builder_.CreateZExt(builder_.CreateIntrinsic(id, {}, {}), builder_.getInt64Ty());
+    return builder_.CreateZExt(builder_.CreateIntrinsic(builder_.getInt32Ty(), id, {}), builder_.getInt64Ty());
   }
   Value* position(const Axis& axis) {
     return builder_.CreateAdd(builder_.CreateMul(read(axis.block), read(axis.block_size)), read(axis.thread));

@@ -2,6 +2,7 @@
 
 #include "ir/builtins.hpp"
 #include "ir/local_memory.hpp"
+#include "versions/nvptx.hpp"
 
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
@@ -47,8 +48,8 @@ void lower_barrier_beside_faults(CallInst& barrier, Value* record) {
   Value* expected = builder.getInt32(1);
   for (Intrinsic::ID extent : {Intrinsic::nvvm_read_ptx_sreg_ntid_x, Intrinsic::nvvm_read_ptx_sreg_ntid_y,
                                Intrinsic::nvvm_read_ptx_sreg_ntid_z})
-    expected = builder.CreateMul(expected, builder.CreateIntrinsic(extent, {}, {}));
-  Value* arrived = builder.CreateIntrinsic(Intrinsic::nvvm_barrier0_popc, {}, {builder.getInt32(1)});
+    expected = builder.CreateMul(expected, builder.CreateIntrinsic(builder.getInt32Ty(), extent, {}));
+  Value* arrived = emit_counting_barrier(builder);
   stop_after_fault(*SplitBlockAndInsertIfThen(builder.CreateICmpNE(arrived, expected), &barrier, false), record);
   barrier.eraseFromParent();
 }
@@ -88,7 +89,7 @@ Value* lower(CallInst& call, Builtin builtin) {
   IRBuilder<> builder(&call);
   auto argument = [&](unsigned position) { return call.getArgOperand(position); };
   switch (builtin) {
-    case Builtin::barrier: return builder.CreateIntrinsic(Intrinsic::nvvm_barrier0, {}, {});
+    case Builtin::barrier: return emit_barrier(builder);
     case Builtin::pause: return builder.CreateIntrinsic(Intrinsic::nvvm_nanosleep, {}, {argument(0)});
     case Builtin::sub_group_size: return builder.getInt32(warp_size);
     case Builtin::sub_group_barrier: return builder.CreateIntrinsic(Intrinsic::nvvm_bar_warp_sync, {}, {argument(0)});

@@ -3,11 +3,11 @@
 #include "host/residency/plan.hpp"
 #include "host/residency/teams.hpp"
 #include "host/residency/unwinding.hpp"
+#include "ir/target.hpp"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Support/TimeProfiler.h>
-#include <llvm/TargetParser/Triple.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -77,7 +77,7 @@ void add_checks(Function& function, Effects& effects, CheckEmitter& emitter) {
 
   LoopAnalyses analyses(watched);
   if (is_copied) checks = plan_checks(watched, analyses.dominators, effects);
-  hoist_checks(checks, watched, analyses, effects);
+  hoist_checks(checks, analyses, effects);
   const LoopBlocks hot = blocks_in_innermost_loops(analyses.loops);
   emitter.emit(checks,
                is_copied ? blocks_in_loops(analyses.loops)
@@ -89,7 +89,7 @@ void add_checks(Function& function, Effects& effects, CheckEmitter& emitter) {
 }  // namespace
 
 void instrument_for_residency(Module& host) {
-  if (Triple triple(host.getTargetTriple()); triple.getArch() != Triple::x86_64 || triple.isX32()) return;
+  if (!is_for_supported_host(host)) return;
   TimeTraceScope timer("Lambent host checks");
   Effects effects(host);
   lend_arrays_to_teams(host, effects);

@@ -67,6 +67,8 @@ constexpr PrefixedCall cpp_functions[] = {
     {CallKind::deletes, "operator delete[]("},
     {CallKind::waits, "std::chrono::_V2::steady_clock::now("},
     {CallKind::waits, "std::chrono::_V2::system_clock::now("},
+    {CallKind::waits, "std::__1::chrono::steady_clock::now("},
+    {CallKind::waits, "std::__1::chrono::system_clock::now("},
     {CallKind::uses_objects, "std::to_chars("},
     {CallKind::uses_objects, "std::from_chars("},
     {CallKind::reads_bytes, "std::_Hash_bytes("},

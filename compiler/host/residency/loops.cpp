@@ -1,5 +1,7 @@
 #include "host/residency/loops.hpp"
 
+#include "versions/llvm.hpp"
+
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/IR/MDBuilder.h>
@@ -29,11 +31,11 @@ BasicBlock* preheader_of(Loop& loop, LoopAnalyses& analyses) {
 
 class Hoister {
  public:
-  Hoister(Function& function, LoopAnalyses& analyses, Effects& effects)
+  Hoister(LoopAnalyses& analyses, Effects& effects)
       : analyses_(analyses),
         evolution_(analyses.evolution),
         effects_(effects),
-        expander_(analyses.evolution, function.getDataLayout(), "watched", /*PreserveLCSSA=*/false) {}
+        expander_(make_expander(analyses.evolution, "watched", /*keeps_lcssa=*/false)) {}
 
   // The bytes that the check takes in all iterations of its loop.
   struct Span {
@@ -160,8 +162,8 @@ BasicBlock* copy(const Loop& loop, function_ref<Value*(IRBuilderBase&)> is_watch
 
 }  // namespace
 
-void hoist_checks(Checks& checks, Function& function, LoopAnalyses& analyses, Effects& effects) {
-  Hoister(function, analyses, effects).hoist(checks);
+void hoist_checks(Checks& checks, LoopAnalyses& analyses, Effects& effects) {
+  Hoister(analyses, effects).hoist(checks);
 }
 
 WatchedBlocks blocks_in_loops(const LoopInfo& loops) {

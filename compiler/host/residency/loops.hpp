@@ -12,7 +12,7 @@ using LoopBlocks = llvm::SmallPtrSet<const llvm::BasicBlock*, 16>;
 
 // Where every iteration of a loop that cannot launch uses the same bytes, or the next ones, one check before the loop
 // takes them all.
-void hoist_checks(Checks& checks, llvm::Function& function, LoopAnalyses& analyses, Effects& effects);
+void hoist_checks(Checks& checks, LoopAnalyses& analyses, Effects& effects);
 
 // Blocks of loops that cannot launch, and run only while something is on a device. Each has one that runs before its
 // loop, with no launch in between.

@@ -165,7 +165,7 @@ void secure_tail_calls(Function& function, Effects& effects) {
   if (function.getFnAttribute("disable-tail-calls").getValueAsBool() || function.callsFunctionThatReturnsTwice())
     return;
   auto secure = [&](BasicBlock& block, const Value* result) {
-    auto* call = dyn_cast_or_null<CallInst>(block.getTerminator()->getPrevNonDebugInstruction());
+    auto* call = dyn_cast_or_null<CallInst>(block.getTerminator()->getPrevNode());
     if (!call || (result && result != call) || !effects.may_launch(*call) || !can_be_sure_of(*call, function))
       return false;
     call->setTailCallKind(CallInst::TCK_MustTail);
@@ -177,7 +177,7 @@ void secure_tail_calls(Function& function, Effects& effects) {
   for (ReturnInst* exit : returns) {
     BasicBlock* last = exit->getParent();
     Value* result = exit->getReturnValue();
-    if (secure(*last, result) || last->getFirstNonPHIOrDbg() != exit) continue;
+    if (secure(*last, result) || &*last->getFirstNonPHIOrDbg() != exit) continue;
     for (BasicBlock* block : SmallSetVector<BasicBlock*, 4>(pred_begin(last), pred_end(last))) {
       auto* branch = dyn_cast<BranchInst>(block->getTerminator());
       Value* returned = exit->getReturnValue();

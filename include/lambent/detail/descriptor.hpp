@@ -201,7 +201,8 @@ struct cpu_tiles {
 // slot.
 using cpu_function = void (*)(const std::uint64_t* slots, const std::int64_t* begin, const std::int64_t* end,
                               const cpu_group* group);
-enum cpu_isa : std::uint32_t { isa_baseline, isa_avx2, isa_avx512, isa_count };  // x86-64, -v3 and -v4
+// On x86-64 these are its first level, -v3 and -v4. AArch64 has only the first, which is NEON.
+enum cpu_isa : std::uint32_t { isa_baseline, isa_avx2, isa_avx512, isa_count };
 
 // After the kernel's parameters come a 64-bit extent for each dimension, then a 64-bit origin for each dimension but
 // the last of several. The items from the origins up to the extents run, so a range can take several launches. The last

@@ -4,8 +4,8 @@
 // What is exported keeps its symbol, so that an object from another release links, and is then told to rebuild.
 #define LAMBENT_API __attribute__((visibility("default")))
 
-#if defined(__LAMBENT__) && __clang_major__ != 19
-#error "Lambent's plugin needs Clang 19. Install the package clang-19, and compile with lambent-c++"
+#if defined(__LAMBENT__) && (__clang_major__ < 19 || __clang_major__ > 22)
+#error "Lambent's plugin needs Clang 19, 20, 21 or 22. Install one, and compile with lambent-c++"
 #endif
 
 // A template that launches a kernel has different code with checks, with the plugin alone, without it, and for each

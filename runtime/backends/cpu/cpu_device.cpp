@@ -25,6 +25,7 @@ constexpr std::string_view isa_names[isa_count] = {"baseline", "avx2", "avx512"}
 constexpr int floats_in_vector[isa_count] = {4, 8, 16};
 constexpr int max_threads = 1024;
 
+#ifdef __x86_64__
 cpu_isa supported_isa() {
   __builtin_cpu_init();
   if (!(__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi") &&
@@ -36,6 +37,12 @@ cpu_isa supported_isa() {
                           __builtin_cpu_supports("avx512vl");
   return has_avx512 ? isa_avx512 : isa_avx2;
 }
+
+bool is_by_amd() { return __builtin_cpu_is("amd"); }
+#else
+cpu_isa supported_isa() { return isa_baseline; }
+bool is_by_amd() { return false; }
+#endif
 
 cpu_isa chosen_isa() {
   const std::optional<std::string> word = environment_word("LAMBENT_CPU_ISA");
@@ -115,7 +122,7 @@ class CpuDevice final : public InlineDevice {
             : Chunks(own, info.compute_units, /*keep_vectors_whole=*/true, operations_of(call, own.items));
 
     // To fetch a sum's terms ahead gains a tenth on Intel's processors, and loses as much on AMD's.
-    const bool relies_on_caches = call.combines() && descriptor.combining.tables.count == 0 && __builtin_cpu_is("amd");
+    const bool relies_on_caches = call.combines() && descriptor.combining.tables.count == 0 && is_by_amd();
     const cpu_group plain{
         {}, nullptr, relies_on_caches ? UINT64_MAX : cache_bytes_ / std::max<std::uint64_t>(own.items, 1)};
     const std::int64_t first_row = call.items().begin;

@@ -1,4 +1,4 @@
-// What kernels' AVX2 and AVX-512 code calls to turn *runs*, each of which lies along memory, into the lanes of vectors,
+// What kernels' vector code calls to turn *runs*, each of which lies along memory, into the lanes of vectors,
 // and back. The lanes of one step lie side by side in a *tile*. Elements have 1, 2, 4 or 8 bytes.
 #include <lambent/detail/linkage.hpp>
 
@@ -9,7 +9,11 @@
 #include <cstring>
 #include <utility>
 
-#define LAMBENT_AVX2 gnu::target("avx2")
+#ifdef __x86_64__
+#define LAMBENT_VECTOR_TARGET gnu::target("avx2")
+#else
+#define LAMBENT_VECTOR_TARGET
+#endif
 
 namespace lambent::detail::transposition {
 namespace {
@@ -30,18 +34,18 @@ struct Block {
   using Vector [[gnu::vector_size(Halves * half_bytes)]] = T;
 
   template <int First, int... Lane>
-  [[LAMBENT_AVX2]] static Vector zip(Vector a, Vector b, std::integer_sequence<int, Lane...>) {
+  [[LAMBENT_VECTOR_TARGET]] static Vector zip(Vector a, Vector b, std::integer_sequence<int, Lane...>) {
     return __builtin_shufflevector(a, b, (Lane % 2 * lanes + Lane / steps * steps + First + Lane % steps / 2)...);
   }
 
   template <int... Lane>
-  [[LAMBENT_AVX2]] static Vector join(Half low, Half high, std::integer_sequence<int, Lane...>) {
+  [[LAMBENT_VECTOR_TARGET]] static Vector join(Half low, Half high, std::integer_sequence<int, Lane...>) {
     return __builtin_shufflevector(low, high, Lane...);
   }
 
   template <Direction Way>
-  [[LAMBENT_AVX2, gnu::always_inline]] static void move(std::byte* tile, std::int64_t tile_stride,
-                                                        std::byte* const* runs, std::int64_t offset) {
+  [[LAMBENT_VECTOR_TARGET, gnu::always_inline]] static void move(std::byte* tile, std::int64_t tile_stride,
+                                                                 std::byte* const* runs, std::int64_t offset) {
     constexpr std::make_integer_sequence<int, lanes> each_lane;
     Vector rows[steps];
 #pragma GCC unroll 16
@@ -79,16 +83,17 @@ struct Block {
 };
 
 template <class T, Direction Way>
-[[LAMBENT_AVX2]] void move_one_run(std::byte* lane, std::int64_t tile_stride, std::byte* run, std::int64_t steps) {
+[[LAMBENT_VECTOR_TARGET]] void move_one_run(std::byte* lane, std::int64_t tile_stride, std::byte* run,
+                                            std::int64_t steps) {
   for (; steps > 0; --steps, lane += tile_stride, run += sizeof(T))
     Way == Direction::to_lanes ? std::memcpy(lane, run, sizeof(T)) : std::memcpy(run, lane, sizeof(T));
 }
 
 // Moves as many whole blocks of lanes as there are, and returns how many lanes that was.
 template <class T, int Halves, Direction Way>
-[[LAMBENT_AVX2, gnu::always_inline]] inline std::int64_t move_blocks(std::byte* tile, std::int64_t tile_stride,
-                                                                     std::byte* const* runs, std::int64_t lanes,
-                                                                     std::int64_t steps) {
+[[LAMBENT_VECTOR_TARGET, gnu::always_inline]] inline std::int64_t move_blocks(std::byte* tile, std::int64_t tile_stride,
+                                                                              std::byte* const* runs,
+                                                                              std::int64_t lanes, std::int64_t steps) {
   using Square = Block<T, Halves>;
   if (steps < Square::steps) return 0;
   std::int64_t first = 0;
@@ -106,16 +111,17 @@ template <class T, int Halves, Direction Way>
 }
 
 template <class T, Direction Way>
-[[LAMBENT_AVX2]] void move_elements(std::byte* tile, std::int64_t tile_stride, std::byte* const* runs,
-                                    std::int64_t lanes, std::int64_t steps) {
+[[LAMBENT_VECTOR_TARGET]] void move_elements(std::byte* tile, std::int64_t tile_stride, std::byte* const* runs,
+                                             std::int64_t lanes, std::int64_t steps) {
   std::int64_t done = move_blocks<T, 2, Way>(tile, tile_stride, runs, lanes, steps);
   done += move_blocks<T, 1, Way>(tile + done * sizeof(T), tile_stride, runs + done, lanes - done, steps);
   for (; done < lanes; ++done) move_one_run<T, Way>(tile + done * sizeof(T), tile_stride, runs[done], steps);
 }
 
 template <class T, Direction Way>
-[[LAMBENT_AVX2]] void move_pieces(std::byte* tile, std::byte* const* starts, const std::int64_t* lengths,
-                                  std::uint64_t active, std::int64_t lanes, std::int64_t done, std::int64_t most) {
+[[LAMBENT_VECTOR_TARGET]] void move_pieces(std::byte* tile, std::byte* const* starts, const std::int64_t* lengths,
+                                           std::uint64_t active, std::int64_t lanes, std::int64_t done,
+                                           std::int64_t most) {
   constexpr std::int64_t size = sizeof(T), group = Block<T, 2>::lanes;
   while (active != 0) {
     const std::int64_t first = std::countr_zero(active);

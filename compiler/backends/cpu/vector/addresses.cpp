@@ -1,5 +1,7 @@
 #include "backends/cpu/vector/addresses.hpp"
 
+#include "versions/llvm.hpp"
+
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/Operator.h>
 
@@ -9,7 +11,7 @@ using namespace llvm;
 
 Parts emit_addresses(LaneBuilder& builder, Value& pointer) {
   const DataLayout& layout = builder.shape_of.function().getDataLayout();
-  MapVector<Value*, APInt> terms;
+  OffsetTerms terms;
   APInt offset(64, 0);
   Value* root = &pointer;
   while (!builder.shape_of(root).is_uniform()) {

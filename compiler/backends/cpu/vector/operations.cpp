@@ -7,6 +7,7 @@
 #include "backends/cpu/vector/prefetch.hpp"
 #include "backends/cpu/vector/transposition.hpp"
 #include "backends/cpu/vector_math.hpp"
+#include "versions/llvm.hpp"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -21,7 +22,7 @@ using namespace llvm;
 bool has_vector_form(const IntrinsicInst& call, ShapeOf shape_of) {
   Intrinsic::ID id = call.getIntrinsicID();
   return (isTriviallyVectorizable(id) || isa<WithOverflowInst>(call)) && all_of(call.args(), [&](const Use& argument) {
-           return !isVectorIntrinsicWithScalarOpAtArg(id, argument.getOperandNo()) || shape_of(argument).is_uniform();
+           return !stays_scalar(id, argument.getOperandNo()) || shape_of(argument).is_uniform();
          });
 }
 
@@ -29,7 +30,7 @@ Value* emit_elementwise(LaneBuilder& builder, Instruction& original, unsigned pa
   Type* type = builder.vector_type(original.getType());
   auto* call = dyn_cast<IntrinsicInst>(&original);
   auto may_stay_scalar = [&](unsigned position) {
-    if (call) return isVectorIntrinsicWithScalarOpAtArg(call->getIntrinsicID(), position);
+    if (call) return stays_scalar(call->getIntrinsicID(), position);
     return isa<GetElementPtrInst>(original) || (isa<SelectInst>(original) && position == 0);
   };
   SmallVector<Value*, 4> operands;

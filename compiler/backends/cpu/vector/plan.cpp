@@ -39,7 +39,7 @@ unsigned choose_lanes(const Divergence& shapes, VectorUnit unit) {
   }
   if (use_of_size.empty()) return unit.bits / 32;
   unsigned commonest = std::ranges::max_element(use_of_size, less_second())->first;
-  return unit.bits / std::max(commonest, use_of_size.rbegin()->first / 2);
+  return std::max(min_lanes, unit.bits / std::max(commonest, use_of_size.rbegin()->first / 2));
 }
 
 // The registers that one part holds for all of a loop.

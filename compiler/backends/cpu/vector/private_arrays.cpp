@@ -1,5 +1,7 @@
 #include "backends/cpu/vector/private_arrays.hpp"
 
+#include "versions/llvm.hpp"
+
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/Utils/Local.h>
 #include <llvm/IR/IRBuilder.h>
@@ -77,8 +79,7 @@ void split_into_elements(Instruction& access, std::uint64_t size) {
 void expand_to_loop(MemIntrinsic& block, std::uint64_t size) {
   std::uint64_t count = cast<ConstantInt>(block.getLength())->getZExtValue() / size;
   if (count != 0) {
-    auto [body, index] =
-        SplitBlockAndInsertSimpleForLoop(ConstantInt::get(Type::getInt64Ty(block.getContext()), count), &block);
+    auto [body, index] = insert_counting_loop(ConstantInt::get(Type::getInt64Ty(block.getContext()), count), &block);
     IRBuilder<> builder(body);
     Type* element = builder.getIntNTy(8 * size);
     Value* value = nullptr;
@@ -136,7 +137,7 @@ std::uint64_t lay_out_private_arrays(Function& function) {
   for (AllocaInst* variable : variables)
     if (Instruction* first = &function.getEntryBlock().front(); variable != first) variable->moveBefore(first);
   IRBuilder<> builder(&function.getEntryBlock().front());
-  Value* lanes = builder.CreateVScale(builder.getInt64(1));
+  Value* lanes = emit_vscale(builder);
 
   std::uint64_t total = 0;
   for (AllocaInst* variable : variables) {

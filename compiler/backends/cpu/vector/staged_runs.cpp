@@ -10,6 +10,7 @@
 #include "backends/cpu/vector/transposition.hpp"
 #include "backends/cpu/vector/tuning.hpp"
 #include "ir/access.hpp"
+#include "versions/llvm.hpp"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
@@ -61,9 +62,9 @@ std::optional<StagedLoop> plan(Loop& loop, ArrayRef<Instruction*> far, const Div
     if (Value* first = emit_before(loop, run.start, analyses.evolution))
       staged.accesses.emplace_back(run.access, first);
   if (!assumed.empty()) {
-    SCEVUnionPredicate all(assumed);
-    staged.may_wrap = SCEVExpander(analyses.evolution, staged.before->getDataLayout(), "wraps")
-                          .expandCodeForPredicate(&all, staged.before->getTerminator());
+    SCEVUnionPredicate all = union_of(assumed, analyses.evolution);
+    staged.may_wrap =
+        make_expander(analyses.evolution, "wraps").expandCodeForPredicate(&all, staged.before->getTerminator());
     staged.blocks.assign(loop.block_begin(), loop.block_end());
   }
   return staged.steps && !staged.accesses.empty() ? std::optional(staged) : std::nullopt;
@@ -112,9 +113,8 @@ std::uint64_t rewrite(StagedLoop& loop) {
     builder.SetInsertPoint(access);
     bool is_store = isa<StoreInst>(access);
     Value* place = builder.CreateAnd(step, most - 1);
-    access->setOperand(
-        is_store ? 1 : 0,
-        builder.CreateGEP(type, piece, builder.CreateMul(place, builder.CreateVScale(builder.getInt64(1)))));
+    access->setOperand(is_store ? 1 : 0,
+                       builder.CreateGEP(type, piece, builder.CreateMul(place, emit_vscale(builder))));
     access->dropUnknownNonDebugMetadata();
 
     Value* is_due = is_store ? builder.CreateOr(builder.CreateICmpEQ(place, builder.getInt64(most - 1)), is_last)

@@ -4,6 +4,7 @@
 #include "backends/cpu/vector/memory.hpp"
 #include "backends/cpu/vector/tuning.hpp"
 #include "ir/loop_analyses.hpp"
+#include "ir/target.hpp"
 
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -68,6 +69,8 @@ SmallVector<Value*> find_input_streams(const Divergence& shapes) {
 }
 
 void mark_streamable_stores(const Divergence& shapes, const Interface& interface) {
+  // Arm's cores recognise a stream of stores by themselves.
+  if (is_for_arm(*shapes.function().getParent())) return;
   // An atomic might publish what is still on its way to memory.
   if (any_of(instructions(shapes.function()), std::mem_fn(&Instruction::isAtomic))) return;
   SmallVector<StoreInst*> stores = ascending_stores(shapes);
@@ -97,14 +100,14 @@ void finish_streaming(Function& function, Value* cache_bytes_per_item) {
       widest_element = std::max(widest_element, element->getZExtValue());
       ReplaceInstWithInst(call, new ICmpInst(CmpInst::ICMP_ULT, cache_bytes_per_item, element));
     }
-  if (widest_element == 0) return;
+  if (widest_element == 0 || is_for_arm(*function.getParent())) return;
 
   // Nothing else orders such stores before the thread reports that it is done.
   Instruction* end = &*find_if(instructions(function), IsaPred<ReturnInst>);
   IRBuilder<> builder(end);
   builder.SetInsertPoint(SplitBlockAndInsertIfThen(
       builder.CreateICmpULT(cache_bytes_per_item, builder.getInt64(widest_element)), end, /*Unreachable=*/false));
-  builder.CreateIntrinsic(Intrinsic::x86_sse_sfence, {}, {});
+  builder.CreateIntrinsic(builder.getVoidTy(), Intrinsic::x86_sse_sfence, {});
 }
 
 }  // namespace lambent::compiler::cpu

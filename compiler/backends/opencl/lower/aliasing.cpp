@@ -1,5 +1,7 @@
 #include "backends/opencl/lower/aliasing.hpp"
 
+#include "versions/llvm.hpp"
+
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
@@ -35,10 +37,10 @@ bool may_meet(const Group& first, const Group& second) {
     return any_of(second.objects, [&](const Value* other) { return may_overlap(object, other); });
   });
   if (!share_object) return false;
-  static const TargetLibraryInfoImpl no_library;
+  static const TargetLibraryInfoImpl no_library = unknown_library();
   TargetLibraryInfo library(no_library);
   AAResults results(library);
-  TypeBasedAAResult by_type;
+  TypeBasedAAResult by_type = type_based_aliasing();
   results.addAAResult(by_type);
   return !results.isNoAlias(MemoryLocation::get(first.members[0]), MemoryLocation::get(second.members[0]));
 }

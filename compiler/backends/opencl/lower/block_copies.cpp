@@ -1,6 +1,7 @@
 #include "backends/opencl/lower/block_copies.hpp"
 
 #include "backends/opencl/lower/rewriting.hpp"
+#include "versions/llvm.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -49,7 +50,7 @@ class BlockCopy {
                            : nullptr;
     Instruction* at = &call_;
     if (!isa<Constant>(count)) at = SplitBlockAndInsertIfThen(builder_.CreateIsNotNull(count), at, false);
-    auto [body, index] = SplitBlockAndInsertSimpleForLoop(count, at);
+    auto [body, index] = insert_counting_loop(count, at);
     index->setName("word");
     builder_.SetInsertPoint(body);
     if (backwards)

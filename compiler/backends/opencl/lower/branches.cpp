@@ -41,7 +41,8 @@ bool widen_switches(Function& function) {
 void make_last_cases_defaults(Function& function) {
   for (BasicBlock& block : function) {
     auto* choice = dyn_cast<SwitchInst>(block.getTerminator());
-    if (!choice || choice->getNumCases() == 0 || !choice->defaultDestUndefined()) continue;
+    if (!choice || choice->getNumCases() == 0 || !isa<UnreachableInst>(choice->getDefaultDest()->getFirstNonPHIOrDbg()))
+      continue;
     BasicBlock* last = std::prev(choice->case_end())->getCaseSuccessor();
     choice->getDefaultDest()->removePredecessor(&block);
     choice->setDefaultDest(last);

@@ -1,6 +1,8 @@
 // Pointers and memory. An access is written as `a[i]` whenever its offset is a whole number of elements.
 #include "backends/opencl/source/value_writer.hpp"
 
+#include "versions/llvm.hpp"
+
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -25,7 +27,7 @@ ValueWriter::Address ValueWriter::address(const Value* pointer, bool is_being_de
   const auto* step = dyn_cast<GetElementPtrInst>(pointer);
   if (!step || !(is_being_defined || is_folded(step))) return {pointer, {}, 0};
   Address result = address(step->getPointerOperand());
-  MapVector<Value*, APInt> terms;
+  OffsetTerms terms;
   APInt offset(64, result.offset);
   step->collectOffset(step->getDataLayout(), 64, terms, offset);
   result.offset = offset.getSExtValue();
