@@ -3,8 +3,8 @@
 # Compiles the target's C++ sources, or only those named, through lambent-c++, links the runtime and asks for C++20. The
 # other sources and the link keep the project's own compiler. The other keywords are lambent-c++'s options.
 #
-# Whoever includes this file sets the global properties LAMBENT_PREFIX, to the folder that has bin/ and lib/, and
-# LAMBENT_CLANG_MAJOR.
+# Whoever includes this file sets the global properties LAMBENT_PREFIX, to the folder that has bin/ and lib/,
+# LAMBENT_CLANG_MAJOR and LAMBENT_LINK_OPENMP.
 
 set(LAMBENT_TARGETS "" CACHE STRING "The devices that lambent_enable compiles for, such as cuda;cpu. All if empty")
 set_property(GLOBAL PROPERTY LAMBENT_COMPILE_LAUNCHER ${CMAKE_CURRENT_LIST_DIR}/compile-launcher)
@@ -29,7 +29,8 @@ function(lambent_enable target)
   endforeach()
   # What stays on the host's threads runs on these.
   if(arg_OPENMP)
-    _lambent_link(${target} -l:libomp.so.5)
+    get_property(openmp GLOBAL PROPERTY LAMBENT_LINK_OPENMP)
+    _lambent_link(${target} ${openmp})
   endif()
   if(arg_STDPAR)
     _lambent_link(${target} -l:libtbb.so.12)

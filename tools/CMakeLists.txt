@@ -21,7 +21,8 @@ add_dependencies(lambent_plugin lambent_driver)
 add_executable(lambent_linker ld/main.cpp lambent-c++/programs.cpp)
 target_include_directories(lambent_linker PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(lambent_linker SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
-target_compile_definitions(lambent_linker PRIVATE LAMBENT_BUILT_WITH="${LAMBENT_CLANG}")
+target_compile_definitions(lambent_linker PRIVATE LAMBENT_BUILT_WITH="${LAMBENT_CLANG}"
+  LAMBENT_LINK_OPENMP="${LAMBENT_LINK_OPENMP}")
 target_compile_options(lambent_linker PRIVATE -O1)
 target_link_libraries(lambent_linker PRIVATE ${LLVM_LIBRARY_DIR}/libLLVMSupport.a ${LLVM_LIBRARY_DIR}/libLLVMDemangle.a)
 # It adds to the time of every link, and a shared libstdc++ would take most of that to load.

@@ -165,8 +165,8 @@ constexpr std::uint64_t max_group_extent = 1 << 16;
 void limit(Argument& argument, std::uint64_t first, std::uint64_t end) {
   unsigned bits = argument.getType()->getIntegerBitWidth();
   argument.addAttr(Attribute::NoUndef);
-  argument.addAttr(
-      Attribute::get(argument.getContext(), Attribute::Range, ConstantRange(APInt(bits, first), APInt(bits, end))));
+  argument.addAttr(Attribute::get(argument.getContext(), Attribute::Range,
+                                  ConstantRange(APInt(64, first).trunc(bits), APInt(64, end).trunc(bits))));
 }
 
 void describe_indices(const Kernel& kernel, const CaptureTree& tree) {

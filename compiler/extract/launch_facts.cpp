@@ -51,6 +51,7 @@ void describe_launch(Kernel& kernel, LiteralCounts counts, const CaptureTree& tr
   interface.name = kernel_name(tree);
   interface.file_targets = tree.targets;
   if (is_for_arm(*kernel.module)) interface.file_targets |= detail::without_avx2 | detail::without_avx512;
+  set_glibc_minor(*kernel.module, tree.glibc_minor);
   interface.only_targets = take_targets(*kernel.item);
   interface.prints = mark_prints(*kernel.item, diagnostics);
   interface.fast_math = tree.fast_math;

@@ -131,8 +131,9 @@ void substitute_standard_library(Function& function) {
   }
 
   // With no depth left, introsort goes straight to heapsort.
-  if (function.getName().starts_with("_ZSt16__introsort_loopI")) {
-    auto depth = find_if(function.args(), [](Argument& argument) { return argument.getName() == "__depth_limit"; });
+  if (function.getName().starts_with("_ZSt16__introsort_loopI") ||
+      function.getName().starts_with("_ZNSt3__111__introsortI")) {
+    auto depth = find_if(function.args(), [](Argument& argument) { return argument.getName().starts_with("__depth"); });
     if (depth == function.arg_end()) return;
     depth->replaceAllUsesWith(Constant::getNullValue(depth->getType()));
     for (CallInst* recursion : calls_of(function, function)) changeToUnreachable(recursion);

@@ -12,7 +12,9 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
 #include <clang/Lex/HeaderSearchOptions.h>
+#include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/SemaConsumer.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace lambent::compiler::frontend {
 namespace {
@@ -114,11 +116,21 @@ class Consumer : public SemaConsumer {
            options.getDefaultFPContractMode() >= LangOptions::FPM_Fast;
   }
 
+  int number_of_macro(StringRef name) {
+    Preprocessor& preprocessor = compiler_.getPreprocessor();
+    const MacroInfo* macro = preprocessor.getMacroInfo(preprocessor.getIdentifierInfo(name));
+    int number = 0;
+    return macro && macro->getNumTokens() == 1 && llvm::to_integer(preprocessor.getSpelling(macro->tokens()[0]), number)
+               ? number
+               : 0;
+  }
+
   void annotate(FunctionDecl& entry, const NamespaceDecl& lambent, ASTNameGenerator& symbols, Traits& traits) {
     ASTContext& context = entry.getASTContext();
     CaptureTree tree;
     tree.targets = targets_;
     tree.fast_math = allows_unsafe_math(context.getLangOpts());
+    tree.glibc_minor = number_of_macro("__GLIBC_MINOR__");
     ShapeBuilder shapes(context, traits, tree);
     tree.body = shapes.describe(entry.getParamDecl(0)->getType()->getPointeeType());
 

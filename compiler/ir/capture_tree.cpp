@@ -79,10 +79,10 @@ static bool fromJSON(const json::Value& value, CaptureTree& tree, json::Path pat
                   object.map("group", tree.group_extent) && object.map("file", tree.place.file) &&
                   object.map("line", line) && object.map("column", column) &&
                   object.map("libraries", tree.library_folders) && object.map("targets", tree.targets) &&
-                  object.map("fast_math", tree.fast_math) && object.map("algorithm", tree.algorithm) &&
-                  object.map("operands", tree.operands) && object.map("headers", tree.headers) &&
-                  object.map("thread", tree.thread_variables) && object.map("optional", tree.is_optional) &&
-                  object.map("reports", tree.reports);
+                  object.map("fast_math", tree.fast_math) && object.map("glibc", tree.glibc_minor) &&
+                  object.map("algorithm", tree.algorithm) && object.map("operands", tree.operands) &&
+                  object.map("headers", tree.headers) && object.map("thread", tree.thread_variables) &&
+                  object.map("optional", tree.is_optional) && object.map("reports", tree.reports);
   tree.place.line = line;
   tree.place.column = column;
   return complete;
@@ -105,6 +105,7 @@ std::string to_json(const CaptureTree& tree) {
                                    {"libraries", tree.library_folders},
                                    {"targets", tree.targets},
                                    {"fast_math", tree.fast_math},
+                                   {"glibc", tree.glibc_minor},
                                    {"algorithm", tree.algorithm},
                                    {"operands", object_of(tree.operands)},
                                    {"headers", object_of(tree.headers)},

@@ -100,6 +100,7 @@ struct CaptureTree {
   std::vector<std::string> library_folders;
   int targets = detail::for_all;              // of the file
   bool fast_math = false;                     // likewise
+  int glibc_minor = 0;                        // 35 if the file was compiled against glibc 2.35
   std::vector<std::string> thread_variables;  // captures that are declared inside an OpenMP parallel region
   bool is_optional = false;                   // see optional/gates.hpp
   bool reports = false;                       // why it is refused

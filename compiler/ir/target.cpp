@@ -10,6 +10,8 @@ namespace lambent::compiler {
 
 using namespace llvm;
 
+static constexpr StringLiteral glibc_flag = "lambent.glibc";
+
 std::unique_ptr<TargetMachine> create_target_machine(const Triple& triple, StringRef processor, StringRef features) {
   std::string problem;
   const Target* target = TargetRegistry::lookupTarget(as_llvm_takes(triple), problem);
@@ -30,6 +32,13 @@ bool is_for_arm(const Module& module) { return Triple(module.getTargetTriple()).
 
 Type* long_double_of(const Module& module) {
   return is_for_arm(module) ? Type::getFP128Ty(module.getContext()) : Type::getX86_FP80Ty(module.getContext());
+}
+
+void set_glibc_minor(Module& module, int minor) { module.addModuleFlag(Module::Min, glibc_flag, minor); }
+
+bool has_glibc(const Module& module, int minor) {
+  const auto* own = mdconst::extract_or_null<ConstantInt>(module.getModuleFlag(glibc_flag));
+  return own && own->getSExtValue() >= minor;
 }
 
 void inline_everywhere(Function& callee) {

@@ -16,6 +16,10 @@ bool is_for_supported_host(const llvm::Module& module);
 bool is_for_arm(const llvm::Module& module);
 llvm::Type* long_double_of(const llvm::Module& module);
 
+// The host's C library, whose version 2.`minor` says which functions the processor's code may call.
+void set_glibc_minor(llvm::Module& module, int minor);
+bool has_glibc(const llvm::Module& module, int minor);
+
 // Inlines every call of `callee`, and erases it.
 void inline_everywhere(llvm::Function& callee);
 

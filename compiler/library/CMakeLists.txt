@@ -5,7 +5,7 @@ set(flags -std=c++20 -Wall -Wextra -Werror -Wno-return-type-c-linkage -fno-built
 # Each processor passes complex numbers in its own way.
 foreach(processor x86_64 aarch64)
   set(parts)
-  foreach(name cmath complex cstdlib wide_integers)
+  foreach(name cmath complex cstdlib libcxx wide_integers)
     set(source ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp)
     add_custom_command(OUTPUT ${name}.${processor}.bc DEPENDS ${source} math.hpp VERBATIM
       COMMAND ${LAMBENT_CLANG} --target=${processor}-linux-gnu ${flags} -c ${source} -o ${name}.${processor}.bc)

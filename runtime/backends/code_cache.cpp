@@ -2,11 +2,12 @@
 
 #include "observe/trace.hpp"
 
-#include <cxxabi.h>
-
 #include <chrono>
 #include <cstdlib>
 #include <mutex>
+
+// The C library's, which libc++'s <cxxabi.h> does not declare.
+extern "C" int __cxa_atexit(void (*handler)(void*), void* argument, void* library) noexcept;
 
 namespace lambent::detail {
 namespace {
@@ -26,7 +27,7 @@ LoadedKernel& CodeCache::load(const kernel_descriptor& descriptor, const kernel_
   trace_build(build, kernel->facts.compile_seconds);
   if (first(variant) == nullptr) {
     // dlclose runs only the first of these. exit runs the second before it, and other threads may then still launch.
-    abi::__cxa_atexit(unload, static_cast<void*>(variant.runtime_state), descriptor.owner);
+    __cxa_atexit(unload, static_cast<void*>(variant.runtime_state), descriptor.owner);
     std::atexit([] { is_exiting = true; });
   }
   auto* entry = new Entry{&device, std::move(kernel), first(variant)};

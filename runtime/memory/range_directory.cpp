@@ -1,41 +1,42 @@
 #include "memory/range_directory.hpp"
 
-#include <boost/icl/interval_map.hpp>
-
+#include <algorithm>
+#include <map>
 #include <ranges>
 
 namespace lambent::detail {
-namespace {
 
-namespace icl = boost::icl;
-using AddressInterval = icl::right_open_interval<std::uintptr_t>;
-
-std::pair<AddressInterval, RangeDirectory::Copies> entry(HostRange range, RangeDirectory::Copies copies) {
-  return {{range.begin, range.end}, copies};
-}
-
-}  // namespace
-
-// It joins neighbours that are alike, and keeps those that are current nowhere.
-struct RangeDirectory::Parts : icl::interval_map<std::uintptr_t, Copies, icl::partial_enricher, std::less,
-                                                 icl::inplace_bit_add, icl::inter_section, AddressInterval> {
+// From each address up to the next, which differs. Not Boost's interval_map, which gives wrong answers with libc++ 22.
+struct RangeDirectory::Parts : std::map<std::uintptr_t, Copies> {
   auto within(HostRange range) const {
-    const auto [first, last] = range.empty() ? std::pair(end(), end()) : equal_range({range.begin, range.end});
-    return std::ranges::subrange(first, last);
+    return range.empty() ? std::ranges::subrange(end(), end())
+                         : std::ranges::subrange(std::prev(upper_bound(range.begin)), lower_bound(range.end));
+  }
+
+  iterator split_at(std::uintptr_t address) {
+    const auto next = upper_bound(address);
+    return try_emplace(next, address, std::prev(next)->second);
   }
 };
 
 RangeDirectory::RangeDirectory(HostRange whole) : whole_(whole) {}
 RangeDirectory::~RangeDirectory() = default;
 
-void RangeDirectory::change_parts(auto&& change) {
+void RangeDirectory::change_parts(HostRange range, auto&& change) {
+  if (range.empty()) return;
   if (parts_ == nullptr) {
     auto parts = std::make_unique<Parts>();
-    parts->set(entry(whole_, everywhere_));
+    parts->emplace(whole_.begin, everywhere_);
     parts_ = std::move(parts);
   }
-  change(*parts_);
-  if (parts_->iterative_size() != 1) return;
+  const auto first = parts_->split_at(range.begin);
+  const auto last = range.end < whole_.end ? parts_->split_at(range.end) : parts_->end();
+  for (auto& [address, copies] : std::ranges::subrange(first, last)) copies = change(copies);
+  for (auto part = first; part != parts_->end() && part->first <= range.end;) {
+    const bool is_alike = part != parts_->begin() && std::prev(part)->second == part->second;
+    part = is_alike ? parts_->erase(part) : std::next(part);
+  }
+  if (parts_->size() != 1) return;
   everywhere_ = parts_->begin()->second;
   parts_.reset();
 }
@@ -51,8 +52,10 @@ bool RangeDirectory::is_stale_in_parts(Copies copies, HostRange range) const {
 boost::container::small_vector<RangeDirectory::Part, 4> RangeDirectory::parts_of(HostRange range) const {
   boost::container::small_vector<Part, 4> found;
   if (parts_ != nullptr) {
-    for (const auto& [part, copies] : parts_->within(range))
-      found.push_back({range.intersection({part.lower(), part.upper()}), copies});
+    for (const auto& [address, copies] : parts_->within(range)) {
+      if (!found.empty()) found.back().range.end = address;
+      found.push_back({{std::max(address, range.begin), range.end}, copies});
+    }
   } else if (!range.empty()) {
     found.push_back({range, everywhere_});
   }
@@ -68,14 +71,14 @@ void RangeDirectory::refresh(Copies copy, HostRange range, const std::function<v
 }
 
 void RangeDirectory::note_written_in_parts(Copies copy, HostRange range) {
-  change_parts([&](Parts& parts) { parts.set(entry(range, copy)); });
+  change_parts(range, [&](Copies) { return copy; });
 }
 
 void RangeDirectory::note_current(Copies copy, HostRange range) {
   if (parts_ == nullptr && range.size() == whole_.size()) {
     everywhere_ |= copy;
   } else {
-    change_parts([&](Parts& parts) { parts.add(entry(range, copy)); });
+    change_parts(range, [&](Copies copies) { return copies | copy; });
   }
 }
 
@@ -83,7 +86,7 @@ void RangeDirectory::forget(Copies copy, HostRange range) {
   if (parts_ == nullptr && range.size() == whole_.size()) {
     everywhere_ &= ~copy;
   } else if (!is_stale(copy, range)) {
-    change_parts([&](Parts& parts) { parts.subtract(entry(range, copy)); });
+    change_parts(range, [&](Copies copies) { return copies & ~copy; });
   }
 }
 

@@ -60,7 +60,7 @@ class RangeDirectory {
   bool is_current_in_parts(Copies copies, HostRange range) const;
   bool is_stale_in_parts(Copies copies, HostRange range) const;
   void note_written_in_parts(Copies copy, HostRange range);
-  void change_parts(auto&& change);
+  void change_parts(HostRange range, auto&& change);
 
   HostRange whole_;
   // A launch usually finds and leaves all bytes alike, which then takes no search and no allocation.

@@ -9,7 +9,9 @@ lambent_add_device_test(kernels_fast_math SOURCES fast_math.cpp OPTIONS -O2 -ffa
 lambent_add_device_test(kernels_libraries SOURCES eigen.cpp libraries.cpp traits.cpp)
 target_link_libraries(kernels_libraries PRIVATE Eigen3::Eigen)
 
-find_program(LAMBENT_FILECHECK FileCheck PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
 add_library(kernels_readable_source OBJECT readable_source.cpp)
 lambent_enable(kernels_readable_source)
 add_test(NAME kernels_readable_source COMMAND sh -c [["$0" show "$1" --target=opencl | "$2" "$3"]]

@@ -1,12 +1,14 @@
 // Header-only libraries, unchanged.
 #include "agreement.hpp"
 
-#include <Random123/philox.h>
-#include <Random123/threefry.h>
 #include <Eigen/Geometry>
 #include <Eigen/LU>
 #include <glm/glm.hpp>
 #include <glm/gtc/matrix_transform.hpp>
+#if __has_include(<Random123/philox.h>)
+#include <Random123/philox.h>
+#include <Random123/threefry.h>
+#endif
 
 TEST(Libraries, Eigen) {
   expect_close(64, 1, [](int i) {
@@ -27,9 +29,13 @@ TEST(Libraries, Glm) {
 }
 
 TEST(Libraries, Random123) {
+#if !__has_include(<Random123/philox.h>)
+  GTEST_SKIP() << "Random123 is not installed";
+#else
   expect_same([](int i) {
     const auto philox = r123::Philox4x32()({{unsigned(i), 1, 2, 3}}, {{4, 5}});
     const auto threefry = r123::Threefry2x64()({{noise(i), 1}}, {{2, 3}});
     return results(philox[0], philox[3], threefry[0], threefry[1]);
   });
+#endif
 }

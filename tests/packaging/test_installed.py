@@ -4,7 +4,7 @@ import os
 import shutil
 import unittest
 
-from support import BUILD, ROOT, run
+from support import BUILD, CLANG, ROOT, run
 from user_project import GXX, ProjectTest, manual
 
 FIND = manual("find_package").splitlines()[0]
@@ -68,7 +68,7 @@ class Installed(ProjectTest):
             f"--compile-commands-dir={self.binary}",
             "--check-locations=0",
         )
-        self.succeeds(run("clangd-19", *check))
+        self.succeeds(run(CLANG.with_name("clangd"), *check))
 
     def test_a_kernel_follows_a_function_in_another_library(self):
         self.configure(FIND, self.find_it, "-DCMAKE_BUILD_TYPE=Release")

@@ -5,9 +5,11 @@
 #include <Eigen/Core>
 #include <armadillo>
 #include <boost/multi_array.hpp>
-#include <opencv2/core/mat.hpp>
 #include <xtensor/xarray.hpp>
 #include <xtensor/xtensor.hpp>
+#if __has_include(<opencv2/core/mat.hpp>)
+#include <opencv2/core/mat.hpp>
+#endif
 
 namespace {
 
@@ -39,6 +41,9 @@ TEST_F(Libraries, BoostMultiArray) {
 }
 
 TEST_F(Libraries, OpenCv) {
+#ifndef CV_VERSION
+  GTEST_SKIP() << "OpenCV is not installed";
+#else
   cv::Mat picture(rows + 9, columns + 9, CV_32F);
   cv::Mat window = picture(cv::Rect(4, 5, columns, rows));
   cv::Mat_<cv::Vec3f> colours(rows, columns);
@@ -46,6 +51,7 @@ TEST_F(Libraries, OpenCv) {
                 [&](int r, int c) -> float& { return colours(r, c)[1]; });
   expect_to_add([&](int r, int c) -> float& { return colours[r][c][2]; },
                 [&](int r, int c) -> float& { return window.ptr<float>(r)[c]; });
+#endif
 }
 
 TEST_F(Libraries, Xtensor) {

@@ -55,7 +55,8 @@ function(add_sanitized name)
   endforeach()
 
   set(here ${CMAKE_CURRENT_SOURCE_DIR})
-  set(settings LAMBENT_TEST_BRIEFLY=1 LSAN_OPTIONS=suppressions=${here}/leaks.supp
+  set(settings LAMBENT_TEST_BRIEFLY=1 TEST_SYMBOLIZER=${LLVM_TOOLS_BINARY_DIR}/llvm-symbolizer
+    LSAN_OPTIONS=suppressions=${here}/leaks.supp
     TSAN_OPTIONS=atexit_sleep_ms=0:suppressions=${here}/races.supp:external_symbolizer_path=${here}/llvm-symbolizer)
   # Only a real driver builds hand-written source, and says how much local memory code has.
   set(building "Programs.*:ProgramDevices.*:Descriptors.Code*:Compile.Reports*:Compile.ASmall*")

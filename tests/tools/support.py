@@ -1,6 +1,7 @@
 """What the tests of the commands share."""
 
 import os
+import re
 import subprocess
 import tempfile
 import unittest
@@ -11,6 +12,9 @@ ROOT = HERE.parent.parent
 BUILD = Path(os.environ["LAMBENT_BUILD"])
 LAMBENT = BUILD / "bin" / "lambent"
 LAMBENT_CXX = BUILD / "bin" / "lambent-c++"
+CACHE = dict(re.findall(r"(?m)^(\w+):\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text()))
+CLANG = Path(CACHE["LAMBENT_CLANG"])
+LLVM = CACHE["LAMBENT_LLVM"]
 
 
 def run(*command, cwd=None, stdin="", **variables):

@@ -3,7 +3,7 @@
 import os
 import unittest
 
-from support import HERE, LAMBENT, LAMBENT_CXX, CommandTest, build, run
+from support import CLANG, HERE, LAMBENT, LAMBENT_CXX, LLVM, CommandTest, build, run
 
 SCALE = HERE / "programs" / "scale.cpp"
 
@@ -80,14 +80,14 @@ class Setup(CommandTest):
         old = self.folder / "clang++"
         old.write_text("#!/bin/sh\necho 'Debian clang version 14.0.6'\n")
         old.chmod(0o755)
-        self.fails(run(LAMBENT_CXX, SCALE, LAMBENT_CLANG=str(old)), "14.0.6", "apt-get install clang-19")
-        self.fails(run(LAMBENT_CXX, SCALE, LAMBENT_CLANG="absent++"), "absent++", "apt-get install clang-19")
+        self.fails(run(LAMBENT_CXX, SCALE, LAMBENT_CLANG=str(old)), "14.0.6", f"apt-get install clang-{LLVM}")
+        self.fails(run(LAMBENT_CXX, SCALE, LAMBENT_CLANG="absent++"), "absent++", f"apt-get install clang-{LLVM}")
 
     def test_a_header_precompiled_without_the_plugin_is_refused(self):
         header, compiled = self.folder / "all.hpp", self.folder / "all.pch"
         header.write_text("#include <lambent/detail/launch.hpp>\n")
         include = LAMBENT_CXX.parent.parent / "include"
-        build("clang++-19", "-std=c++20", "-isystem", include, "-xc++-header", header, "-o", compiled)
+        build(CLANG, "-std=c++20", "-isystem", include, "-xc++-header", header, "-o", compiled)
         self.fails(run(LAMBENT_CXX, "-include-pch", compiled, "-c", "-o/dev/null", "-xc++", "-"), "precompiled header")
 
     def test_every_command_has_help_and_a_version(self):

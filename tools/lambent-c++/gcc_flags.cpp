@@ -42,7 +42,7 @@ bool needs_clangs_linker(StringRef word) {
 }  // namespace
 
 Words tolerate_gcc_code() {
-  Words words;
+  Words words{"-Wno-unknown-warning-option"};  // each version of Clang has other ones
   for (const StringRef warning : split(clang_only_errors, ' ')) words.push_back(("-Wno-error=" + warning).str());
   return words;
 }
@@ -66,8 +66,8 @@ Words adapt_gcc_flags(ArrayRef<Flag> flags, const std::string& gcc) {
       words.emplace_back("-Wno-sign-conversion");  // as g++ means it
   }
 
-  words.insert(words.end(), {"-Qunused-arguments", "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument",
-                             "-Wno-ignored-gch", "-Wno-deprecated-ofast"});
+  words.insert(words.end(), {"-Qunused-arguments", "-Wno-ignored-optimization-argument", "-Wno-ignored-gch",
+                             "-Wno-deprecated-ofast"});
   append_range(words, tolerate_gcc_code());
   for (const StringRef warning : split(clang_only_warnings, ' ')) words.push_back(("-Wno-error=" + warning).str());
   return words;

@@ -77,7 +77,7 @@ void prefer_libomp(Words& link) {
   for (const char* symbol : {"__kmpc_fork_call", "__kmpc_global_thread_num"})
     tracing.insert(tracing.end(), {"-y", symbol});
   run_program(tracing, trace.path(), trace.path());
-  if (StringRef(trace.read()).contains("__kmpc_")) std::ranges::replace_if(link, names_libgomp, "-l:libomp.so.5");
+  if (StringRef(trace.read()).contains("__kmpc_")) std::ranges::replace_if(link, names_libgomp, LAMBENT_LINK_OPENMP);
 }
 
 int link(ArrayRef<const char*> arguments) {

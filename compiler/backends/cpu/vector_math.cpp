@@ -13,10 +13,10 @@ namespace {
 
 using namespace llvm;
 
-// As of glibc 2.35.
-constexpr StringLiteral in_libmvec[] = {"acos",  "acosh", "asin", "asinh", "atan",  "atan2", "atanh", "cbrt",  "cos",
-                                        "cosh",  "erf",   "erfc", "exp",   "exp10", "exp2",  "expm1", "hypot", "log",
-                                        "log10", "log1p", "log2", "pow",   "sin",   "sinh",  "tan",   "tanh"};
+constexpr StringLiteral since_glibc_22[] = {"cos", "exp", "log", "pow", "sin"};
+constexpr StringLiteral since_glibc_35[] = {"acos",  "acosh", "asin",  "asinh", "atan",  "atan2", "atanh",
+                                            "cbrt",  "cosh",  "erf",   "erfc",  "exp10", "exp2",  "expm1",
+                                            "hypot", "log10", "log1p", "log2",  "sinh",  "tan",   "tanh"};
 
 // Of the x86-64 vector function ABI.
 char letter_for(unsigned bits) { return bits == 128 ? 'b' : bits == 256 ? 'd' : 'e'; }
@@ -25,9 +25,10 @@ char letter_for(unsigned bits) { return bits == 128 ? 'b' : bits == 256 ? 'd' : 
 
 bool has_vector_math(const Instruction& instruction) {
   const MathFunction* math = math_function_of(instruction);
-  // On AArch64 only the newest glibc has them, which the machine that runs the program need not have.
-  return math && isa<CallInst>(instruction) && is_contained(in_libmvec, math->name) &&
-         !is_for_arm(*instruction.getModule());
+  const Module& module = *instruction.getModule();
+  if (!math || !isa<CallInst>(instruction) || is_for_arm(module)) return false;
+  return (is_contained(since_glibc_22, math->name) && has_glibc(module, 22)) ||
+         (is_contained(since_glibc_35, math->name) && has_glibc(module, 35));
 }
 
 Function& declare_vector_math(CallInst& call, unsigned lanes) {

@@ -71,7 +71,7 @@ class Finder {
 
   Value* array_of(Instruction* access) {
     const auto* base = dyn_cast<SCEVUnknown>(analyses_.evolution.getPointerBase(address_of(access)));
-    return base ? dyn_cast<Argument>(base->getValue()) : nullptr;
+    return base ? dyn_cast<Argument>(base->getValue()->stripPointerCasts()) : nullptr;
   }
 
   bool is_candidate(Instruction& access) {

@@ -7,8 +7,6 @@
 
 #include <lambent/detail/builtins.hpp>
 
-#include <cxxabi.h>
-
 namespace lambent::detail {
 namespace {
 
@@ -30,11 +28,10 @@ class HostDevice final : public InlineDevice {
       do {
         call.request.run_row(call.request.body, index.data(), call.end(index.size() - 1));
       } while (next_row(index, call));
-    } catch (const abi::__forced_unwind&) {
-      throw;  // the thread is being cancelled
     } catch (const std::exception& thrown) {
       fail<kernel_error>("item {} failed on host: {}", index_text(index), thrown.what());
     } catch (...) {
+      if (!std::current_exception()) throw;  // the thread is being cancelled
       fail<kernel_error>("item {} failed on host: it threw an exception", index_text(index));
     }
   }

@@ -7,14 +7,14 @@
 
 // CHECK: .baseline{{"?}}:
 // CHECK-NOT: {{[yz]}}mm
-// CHECK: _ZGVbN4v_erfcf
+// CHECK: _ZGVbN4vv_powf
 // CHECK-NOT: {{[yz]}}mm
 // CHECK: .avx2{{"?}}:
 // CHECK-NOT: zmm
-// CHECK: _ZGVdN8v_erfcf
+// CHECK: _ZGVdN8vv_powf
 // CHECK-NOT: zmm
 // CHECK: .avx512{{"?}}:
-// CHECK: _ZGVeN16v_erfcf
+// CHECK: _ZGVeN16vv_powf
 void tails(std::vector<float>& out, const std::vector<float>& in) {
-  lambent::parallel_for(in.size(), [&](int i) { out[i] = std::erfc(in[i]); });
+  lambent::parallel_for(in.size(), [&](int i) { out[i] = std::pow(in[i], out[i]); });
 }
