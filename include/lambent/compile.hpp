@@ -74,8 +74,8 @@ inline namespace LAMBENT_LAUNCH_NAMESPACE {
 template <class Body>
 kernel_info compile(const device& device, Body&&, std::source_location where = std::source_location::current()) {
   using Plain = std::remove_cvref_t<Body>;
-  if constexpr (requires { detail::parameters_of(&Plain::operator()); }) {
-    return detail::compile_body<Plain>(device, decltype(detail::parameters_of(&Plain::operator())){}, where);
+  if constexpr (requires { detail::parameters_of_call<Plain>(); }) {
+    return detail::compile_body<Plain>(device, decltype(detail::parameters_of_call<Plain>()){}, where);
   } else {
     static_assert(sizeof(Plain*) == 0,
                   "lambent::compile: the body must be a lambda or a function object with one call operator, whose "

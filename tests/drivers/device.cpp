@@ -223,7 +223,7 @@ Command Code::launch(std::vector<std::uint64_t> slots, Triple begin, Triple end,
   const auto function =
       std::strcmp(descriptor->name, "lambent_xor") == 0 ? xor_words : variant->cpu[lambent::detail::isa_baseline];
   require(function != nullptr, "the fake device needs the kernel's CPU code");
-  std::size_t workspace_bytes = 0;
+  std::size_t workspace_bytes = variant->tiles.workspace_bytes;
   if (descriptor->groups != nullptr) {
     const std::size_t room_for_items = group[0] * group[1] * group[2] + lambent::detail::local_alignment;
     workspace_bytes = descriptor->groups->local_bytes + local_bytes + lambent::detail::local_alignment +

@@ -3,9 +3,23 @@
 import os
 import unittest
 
-from support import CLANG, HERE, LAMBENT, LAMBENT_CXX, LLVM, CommandTest, build, run
+from support import CACHE, CLANG, HERE, LAMBENT, LAMBENT_CXX, LLVM, CommandTest, build, run
 
 SCALE = HERE / "programs" / "scale.cpp"
+
+
+class Dialects(CommandTest):
+    def runs_everywhere(self, *flags):
+        build(LAMBENT_CXX, "-O1", "-Wall", *flags, SCALE.with_name("dialects.cpp"), "-o", self.folder / "dialects")
+        for device in ("cpu", "opencl", "host"):
+            self.assertEqual(self.succeeds(run(self.folder / "dialects", LAMBENT_DEVICE=device)), "", device)
+
+    def test_cpp23(self):
+        self.runs_everywhere("-std=c++23")
+
+    @unittest.skipUnless(CACHE["LAMBENT_LIBCXX"] == "ON", "the runtime for libc++ is not built")
+    def test_libcxx(self):
+        self.runs_everywhere("-stdlib=libc++", "-std=c++23")
 
 
 class Targets(CommandTest):

@@ -4,7 +4,7 @@ import os
 import shutil
 import unittest
 
-from support import BUILD, LAMBENT, ROOT, CommandTest, run
+from support import BUILD, LAMBENT, LLVM, ROOT, CommandTest, run
 
 ECHO_PROGRAM = """
 #include <iostream>
@@ -27,18 +27,19 @@ class ScriptTest(CommandTest):
         shutil.copytree(ROOT / "scripts", self.project / "scripts")
         self.log = self.project / "calls"
         self.log.touch()
-        for tool in ("cmake", "apt-get", "sudo"):
+        for tool in ("cmake", "apt-get", "sudo", "micromamba"):
             write_script(self.project / "tools" / tool, f'echo "{tool} $*" | tee -a "{self.log}"')
         write_script(self.project / "tools" / "id", 'echo "${TEST_USER:-0}"')
 
-    def pretend(self, missing="", supported=True):
+    def pretend(self, missing="", supported=True, conda=False):
         with open(self.project / "scripts" / "packages.sh", "a") as script:
             script.write(f'is_present() {{ [[ " {missing} " != *" $1 "* ]]; }}\n')
             script.write(f"can_install() {{ {str(supported).lower()}; }}\n")
+            script.write(f"conda_tool() {{ {'echo micromamba' if conda else 'false'}; }}\n")
 
     def script(self, name, *arguments, **options):
         path = f"{self.project / 'tools'}:{os.environ['PATH']}"
-        return run(self.project / "scripts" / name, *arguments, PATH=path, **options)
+        return run(self.project / "scripts" / name, *arguments, PATH=path, LAMBENT_LLVM=LLVM, **options)
 
 
 class Build(ScriptTest):
@@ -46,7 +47,7 @@ class Build(ScriptTest):
         self.pretend()
         self.succeeds(self.script("build"))
         self.assertNotIn("apt-get", self.log.read_text())
-        self.assertRegex(self.log.read_text(), r"(?s)-G Ninja.*clang\+\+-19.*-DLAMBENT_TESTS=ON.*--target all")
+        self.assertRegex(self.log.read_text(), rf"(?s)-G Ninja.*clang\+\+-{LLVM}.*-DLAMBENT_TESTS=ON.*--target all")
 
     def test_the_plugin_and_runtime_need_no_test_packages(self):
         self.pretend(missing="libtbb-dev libgtest-dev libcli11-dev")
@@ -60,9 +61,25 @@ class Build(ScriptTest):
         self.assertRegex(self.log.read_text(), r"(?m)^sudo .*apt-get install .* oclgrind$")
 
     def test_other_systems_get_a_list(self):
-        self.pretend(missing="clang-19 oclgrind", supported=False)
-        self.fails(self.script("build"), "clang-19 oclgrind")
+        self.pretend(missing=f"clang-{LLVM} oclgrind", supported=False)
+        self.fails(self.script("build"), f"clang-{LLVM} oclgrind", "micromamba")
         self.assertEqual(self.log.read_text(), "")
+
+    def test_without_apt_everything_comes_from_conda_forge(self):
+        self.pretend(missing="libtbb-dev", supported=False, conda=True)
+        self.succeeds(self.script("build", "lambent_plugin", "lambent"))
+        wanted = rf"create .*--prefix {self.project}/build/conda .*conda-forge .*clangxx={LLVM} .*tbb-devel"
+        self.assertRegex(self.log.read_text(), wanted)
+        self.assertNotIn("apt-get", self.log.read_text())
+
+    def test_without_root_likewise(self):
+        self.pretend(missing="libtbb-dev", conda=True)
+        write_script(self.project / "tools" / "sudo", "false")
+        self.succeeds(self.script("build", "lambent", TEST_USER="1000"))
+        self.assertIn("micromamba create", self.log.read_text())
+
+    def test_an_unsupported_clang_is_refused(self):
+        self.fails(run(self.project / "scripts" / "build", LAMBENT_LLVM="18"), "18", "19, 20, 21 or 22")
 
 
 class Run(ScriptTest):

@@ -25,8 +25,8 @@ std::remove_cvref_t<First> first_of(type_list<First, Rest...>);
 // The type of the body's parameter, or item<N> where that is generic.
 template <class Body, std::size_t N>
 auto find_item() {
-  if constexpr (requires { first_of(parameters_of(&Body::operator())); })
-    return std::type_identity<decltype(first_of(parameters_of(&Body::operator())))>{};
+  if constexpr (requires { first_of(parameters_of_call<Body>()); })
+    return std::type_identity<decltype(first_of(parameters_of_call<Body>()))>{};
   else
     return std::type_identity<item<N>>{};
 }

@@ -58,9 +58,9 @@ std::remove_cvref_t<std::conditional_t<Place == 0, Row, Column>> parameter_at(ty
 template <class Function, int Place>
 constexpr auto find_index() {
   if constexpr (requires {
-                  requires std::is_integral_v<decltype(parameter_at<Place>(parameters_of(&Function::operator())))>;
+                  requires std::is_integral_v<decltype(parameter_at<Place>(parameters_of_call<Function>()))>;
                 }) {
-    return decltype(parameter_at<Place>(parameters_of(&Function::operator()))){};
+    return decltype(parameter_at<Place>(parameters_of_call<Function>())){};
   } else {
     return std::int64_t{};
   }

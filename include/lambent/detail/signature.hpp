@@ -12,6 +12,10 @@ struct type_list {};
 
 struct unknown_parameters {};
 
+// Of a call operator that is static, or whose first parameter is `this`.
+template <class... T>
+struct all_parameters : type_list<T...> {};
+
 // Only declared, for decltype. Deduction also sees through noexcept.
 template <class Result, class Class, class... Parameter>
 type_list<Parameter...> parameters_of(Result (Class::*)(Parameter...));
@@ -22,7 +26,17 @@ type_list<Parameter...> parameters_of(Result (Class::*)(Parameter...) &);
 template <class Result, class Class, class... Parameter>
 type_list<Parameter...> parameters_of(Result (Class::*)(Parameter...) const&);
 template <class Result, class... Parameter>
-type_list<Parameter...> parameters_of(Result (*)(Parameter...));
+all_parameters<Parameter...> parameters_of(Result (*)(Parameter...));
+
+template <class Body, class Object, class... Rest>
+  requires(!requires(Object (*object)(), Rest (*... rest)()) { Body::operator()(object(), rest()...); })
+type_list<Rest...> without_this(all_parameters<Object, Rest...>);
+template <class Body, class Parameters>
+Parameters without_this(Parameters);
+
+// Those that a caller gives, if there is one call operator and it is no template.
+template <class Body>
+auto parameters_of_call() -> decltype(without_this<Body>(parameters_of(&Body::operator())));
 
 // Picks, from overloaded call operators, the const one with N parameters.
 template <std::size_t N, class Result, class Class, class X>
@@ -75,6 +89,7 @@ unknown_parameters take_indices(Taken, ...) {
 
 // A type_list of N types, or unknown_parameters.
 template <class Body, std::size_t N>
-using index_types = decltype(take_indices<N>(type_list<>{}, find_parameters<std::remove_cv_t<Body>, N>()));
+using index_types =
+    decltype(take_indices<N>(type_list<>{}, without_this<Body>(find_parameters<std::remove_cv_t<Body>, N>())));
 
 }  // namespace lambent::detail

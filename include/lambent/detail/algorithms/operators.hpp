@@ -50,12 +50,12 @@ constexpr bool is_cut_down() {
 // `[](long sum, int x)` serves a serial loop, but would silently truncate a partial result.
 template <class T, class Op>
 constexpr void check_operator() {
-  if constexpr (requires { parameters_of(&Op::operator()); }) {
+  if constexpr (requires { parameters_of_call<Op>(); }) {
     []<class... Parameter>(type_list<Parameter...>) {
       static_assert(!(is_cut_down<T, std::remove_cvref_t<Parameter>>() || ...),
                     "lambent: the operator also combines partial results, so both of its parameters must be able to "
                     "hold the accumulator's type");
-    }(decltype(parameters_of(&Op::operator())){});
+    }(decltype(parameters_of_call<Op>()){});
   }
 }
 

@@ -27,13 +27,13 @@ template <class First, class... Rest>
 std::type_identity<std::remove_cvref_t<First>> first_parameter(type_list<First, Rest...>);
 
 template <class Op>
-concept has_fixed_parameters = requires { first_parameter(parameters_of(&Op::operator())); };
+concept has_fixed_parameters = requires { first_parameter(parameters_of_call<Op>()); };
 
 // An operator that names its parameters' type has the last word.
 template <class Start, class Other, class Op>
 constexpr auto find_result_type() {
   if constexpr (has_fixed_parameters<Op>) {
-    using Parameter = typename decltype(first_parameter(parameters_of(&Op::operator())))::type;
+    using Parameter = typename decltype(first_parameter(parameters_of_call<Op>()))::type;
     return std::type_identity<
         common_or_first<Start, std::conditional_t<std::is_class_v<widened<Parameter>>, Start, Parameter>>>{};
   } else {
