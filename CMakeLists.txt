@@ -20,6 +20,7 @@ elseif(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
 endif()
 add_compile_options(-Wall -Wextra $<$<BOOL:${LAMBENT_WERROR}>:-Werror>)
+add_link_options(LINKER:--enable-new-dtags)  # so that LD_LIBRARY_PATH comes first, also with conda's linker
 
 include(cmake/toolchain.cmake)
 include(cmake/lambent_enable.cmake)

@@ -34,7 +34,7 @@ inline void mark_as_entry(llvm::Function& entry) {
 #endif
 }
 
-inline llvm::Value* emit_barrier(llvm::IRBuilderBase& builder) {
+inline llvm::Value* emit_plain_barrier(llvm::IRBuilderBase& builder) {
 #if LLVM_VERSION_MAJOR >= 21
   return builder.CreateIntrinsic(llvm::Intrinsic::nvvm_barrier_cta_sync_aligned_all, {}, {builder.getInt32(0)});
 #else

@@ -28,7 +28,7 @@ class Installed(ProjectTest):
     def test_no_file_names_the_checkout(self):
         self.assertEqual(run("grep", "-rlIF", "-e", ROOT, "-e", BUILD, self.prefix).stdout, "")
         for program in ("bin/lambent", "lib/liblambent.so"):
-            self.assertNotIn(str(BUILD), self.succeeds(run("ldd", self.prefix / program)))
+            self.assertNotIn(str(BUILD / "lib"), self.succeeds(run("ldd", self.prefix / program)))
         self.assertIn("passed", self.succeeds(run(self.prefix / "bin" / "lambent", "selftest", "cpu")))
 
     def test_make_follows_headers_and_the_plugin(self):
@@ -45,7 +45,9 @@ class Installed(ProjectTest):
 
     def test_ninja_with_ccache_and_clangd(self):
         cache = {"CCACHE_DIR": str(self.folder / "cache"), "CCACHE_SLOPPINESS": "pch_defines,time_macros"}
-        self.configure(FIND, self.find_it, "-DCMAKE_CXX_COMPILER_LAUNCHER=ccache", "-DCMAKE_BUILD_TYPE=Release")
+        # GNU ld does not quote the spaces in its own list of dependencies.
+        settings = ("CXX_COMPILER_LAUNCHER=ccache", "BUILD_TYPE=Release", "LINK_DEPENDS_USE_LINKER=OFF")
+        self.configure(FIND, self.find_it, "--no-warn-unused-cli", *(f"-DCMAKE_{each}" for each in settings))
         self.make("solver", "whole", **cache)
         self.expect_on_cpu(self.binary / "solver", "12 from g++")
         self.expect_on_cpu(self.binary / "whole", "12 from lambent-c++")

@@ -13,6 +13,8 @@ set(test_sources addresses buffers compile descriptors faults graphs host_arrays
   several_devices slices streaming swapping_steps transfers transform views ../support/main)
 list(TRANSFORM test_sources REPLACE ".+" "${PROJECT_SOURCE_DIR}/tests/runtime/\\0.cpp")
 
+configure_file(llvm-symbolizer.in llvm-symbolizer @ONLY)
+
 function(add_sanitized name)
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/${name})
   add_library(lambent_${name} SHARED ${runtime_sources})
@@ -55,9 +57,8 @@ function(add_sanitized name)
   endforeach()
 
   set(here ${CMAKE_CURRENT_SOURCE_DIR})
-  set(settings LAMBENT_TEST_BRIEFLY=1 TEST_SYMBOLIZER=${LLVM_TOOLS_BINARY_DIR}/llvm-symbolizer
-    LSAN_OPTIONS=suppressions=${here}/leaks.supp
-    TSAN_OPTIONS=atexit_sleep_ms=0:suppressions=${here}/races.supp:external_symbolizer_path=${here}/llvm-symbolizer)
+  set(settings LAMBENT_TEST_BRIEFLY=1 LSAN_OPTIONS=suppressions=${here}/leaks.supp
+    TSAN_OPTIONS=atexit_sleep_ms=0:suppressions=${here}/races.supp:external_symbolizer_path=${CMAKE_CURRENT_BINARY_DIR}/llvm-symbolizer)
   # Only a real driver builds hand-written source, and says how much local memory code has.
   set(building "Programs.*:ProgramDevices.*:Descriptors.Code*:Compile.Reports*:Compile.ASmall*")
   if(name STREQUAL tsan)

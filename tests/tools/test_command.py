@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import tempfile
 import unittest
 
 from support import BUILD, HERE, LAMBENT, LAMBENT_CXX, CommandTest, build, run
@@ -47,7 +48,7 @@ class Devices(CommandTest):
             self.assertIn(absence["fix"], text)
 
     def test_without_gpu_drivers_the_default_is_cpu(self):
-        survey = self.survey(OCL_ICD_VENDORS=str(self.folder), CUDA_VISIBLE_DEVICES="-1")
+        survey = self.survey(OCL_ICD_VENDORS=tempfile.mkdtemp(dir=self.folder), CUDA_VISIBLE_DEVICES="-1")
         self.assertEqual(survey["default"], "cpu")
         self.assertEqual([absence["backend"] for absence in survey["absent"]], ["cuda", "opencl"])
 

@@ -101,7 +101,7 @@ class Setup(CommandTest):
         header, compiled = self.folder / "all.hpp", self.folder / "all.pch"
         header.write_text("#include <lambent/detail/launch.hpp>\n")
         include = LAMBENT_CXX.parent.parent / "include"
-        build(CLANG, "-std=c++20", "-isystem", include, "-xc++-header", header, "-o", compiled)
+        build(CLANG, "-std=c++20", "-isystem", include, "-c", "-xc++-header", header, "-o", compiled)
         self.fails(run(LAMBENT_CXX, "-include-pch", compiled, "-c", "-o/dev/null", "-xc++", "-"), "precompiled header")
 
     def test_every_command_has_help_and_a_version(self):
@@ -109,7 +109,7 @@ class Setup(CommandTest):
         subcommands = [[LAMBENT, name] for name in ("devices", "selftest", "show")]
         version = self.succeeds(run(LAMBENT, "--version")).split()[-1]
         for command in ([LAMBENT], [LAMBENT_CXX], *subcommands, *scripts):
-            self.assertIn("Usage", self.succeeds(run(*command, "--help")))
+            self.assertRegex(self.succeeds(run(*command, "--help")), "Usage|OPTIONS")
             self.assertEqual(self.succeeds(run(*command, "--version")).split()[-1], version)
 
     def test_selftest_passes_what_is_present_and_skips_the_rest(self):

@@ -39,6 +39,13 @@ class OtherFiles(CommandTest):
         self.expect(RESULT, "cpu", "opencl", "host")
         self.assertNotIn(b"LMBTCODE", self.program.read_bytes())
 
+    def test_the_linkers_list_of_inputs_names_no_file_that_is_gone(self):
+        inputs = self.folder / "inputs.d"
+        self.succeeds(self.link(self.main, self.material, self.rounding, f"-Wl,--dependency-file={inputs}"))
+        named = [line[:-1] for line in inputs.read_text().splitlines() if line.endswith(":")]
+        self.assertIn(str(self.main), named)
+        self.assertEqual([path for path in named if not os.path.exists(path)], [])
+
     def test_archives_work_with_each_linker_and_the_first_definition_wins(self):
         coarse = self.compile("rounding", "-DSTEP=10", suffix="_coarse")
         build("ar", "rc", self.folder / "libparts.a", self.material, self.rounding)

@@ -6,6 +6,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
 #include <llvm/Support/Program.h>
@@ -80,6 +81,20 @@ void prefer_libomp(Words& link) {
   if (StringRef(trace.read()).contains("__kmpc_")) std::ranges::replace_if(link, names_libgomp, LAMBENT_LINK_OPENMP);
 }
 
+// A build tool would link again every time if the linker's list of its inputs named a file that is gone.
+void rename_dependency(const Words& link, StringRef temporary, StringRef lasting) {
+  for (auto [position, word] : enumerate(link)) {
+    const auto [option, value] = StringRef(word).split('=');
+    if (option != "--dependency-file" || (value.empty() && position + 1 == link.size())) continue;
+    const StringRef path = value.empty() ? StringRef(link[position + 1]) : value;
+    const ErrorOr<std::unique_ptr<MemoryBuffer>> list = MemoryBuffer::getFile(path);
+    if (!list) continue;
+    const std::string renamed = join(split((*list)->getBuffer(), temporary), lasting);
+    std::error_code error;
+    raw_fd_ostream(path, error) << renamed;
+  }
+}
+
 int link(ArrayRef<const char*> arguments) {
   Words words(arguments.begin(), arguments.end());
   words.front() = find_linker(sys::path::filename(arguments.front()));
@@ -94,12 +109,13 @@ int link(ArrayRef<const char*> arguments) {
 
   const std::string self = sys::fs::getMainExecutable(arguments.front(), nullptr);
   const TemporaryFile object("o");
-  if (finish_kernels(words, (sys::path::parent_path(sys::path::parent_path(self)) + "/lambent-plugin.so").str(),
-                     object) != 0)
-    return 1;
+  const std::string plugin = (sys::path::parent_path(sys::path::parent_path(self)) + "/lambent-plugin.so").str();
+  if (finish_kernels(words, plugin, object) != 0) return 1;
   // First, so that every library is searched for what it needs.
   words.insert(words.begin() + 1, object.path().str());
-  return run_program(words);
+  const int second_status = run_program(words);
+  rename_dependency(words, object.path(), plugin);
+  return second_status;
 }
 
 }  // namespace

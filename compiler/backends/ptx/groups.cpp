@@ -89,7 +89,7 @@ Value* lower(CallInst& call, Builtin builtin) {
   IRBuilder<> builder(&call);
   auto argument = [&](unsigned position) { return call.getArgOperand(position); };
   switch (builtin) {
-    case Builtin::barrier: return emit_barrier(builder);
+    case Builtin::barrier: return emit_plain_barrier(builder);
     case Builtin::pause: return builder.CreateIntrinsic(Intrinsic::nvvm_nanosleep, {}, {argument(0)});
     case Builtin::sub_group_size: return builder.getInt32(warp_size);
     case Builtin::sub_group_barrier: return builder.CreateIntrinsic(Intrinsic::nvvm_bar_warp_sync, {}, {argument(0)});

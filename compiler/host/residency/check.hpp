@@ -33,7 +33,8 @@ struct Check {
 // The log names the user's lines, and for a library's code that of the user's call.
 inline bool is_in_library(const llvm::DIScope* scope) {
   llvm::StringRef file = scope ? scope->getFilename() : "";
-  return file.starts_with("/usr/include/") || file.contains("include/c++/") || file.contains("include/lambent/");
+  return file.contains("/usr/include/") || file.contains("bin/../include/") || file.contains("include/c++/") ||
+         file.contains("include/lambent/");
 }
 
 // Null within a library's function that was not inlined into the user's.

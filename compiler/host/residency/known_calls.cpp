@@ -136,7 +136,8 @@ constexpr PrefixedCall cpp_functions[] = {
 constexpr StringLiteral string_scope =
     "std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char>>::";
 constexpr StringLiteral string_members =
-    " _M_append _M_assign _M_create _M_erase _M_mutate _M_replace _M_replace_aux compare find reserve resize rfind "
+    " _M_append _M_assign _M_create _M_erase _M_mutate _M_replace _M_replace_aux _M_replace_cold compare find reserve "
+    "resize rfind "
     "swap ";
 
 bool is_among(StringRef names, StringRef word) { return names.contains((" " + word + " ").str()); }
