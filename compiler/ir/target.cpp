@@ -10,7 +10,8 @@ namespace lambent::compiler {
 
 using namespace llvm;
 
-static constexpr StringLiteral glibc_flag = "lambent.glibc";
+// Not a module flag: to link a module that has any resets those of the host that it lacks, such as the level of PIC.
+static constexpr StringLiteral glibc_metadata = "lambent.glibc";
 
 std::unique_ptr<TargetMachine> create_target_machine(const Triple& triple, StringRef processor, StringRef features) {
   std::string problem;
@@ -34,11 +35,14 @@ Type* long_double_of(const Module& module) {
   return is_for_arm(module) ? Type::getFP128Ty(module.getContext()) : Type::getX86_FP80Ty(module.getContext());
 }
 
-void set_glibc_minor(Module& module, int minor) { module.addModuleFlag(Module::Min, glibc_flag, minor); }
+void set_glibc_minor(Module& module, int minor) {
+  Metadata* number = ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(module.getContext()), minor));
+  module.getOrInsertNamedMetadata(glibc_metadata)->addOperand(MDNode::get(module.getContext(), number));
+}
 
 bool has_glibc(const Module& module, int minor) {
-  const auto* own = mdconst::extract_or_null<ConstantInt>(module.getModuleFlag(glibc_flag));
-  return own && own->getSExtValue() >= minor;
+  const NamedMDNode* own = module.getNamedMetadata(glibc_metadata);
+  return own && mdconst::extract<ConstantInt>(own->getOperand(0)->getOperand(0))->getSExtValue() >= minor;
 }
 
 void inline_everywhere(Function& callee) {

@@ -43,6 +43,8 @@ void target(Function& function, const InstructionSet& set) {
   function.addFnAttr("target-features", set.features);
   function.addFnAttr("prefer-vector-width", std::to_string(set.unit.bits));
   function.addFnAttr("min-legal-vector-width", std::to_string(set.unit.bits));
+  // The runtime calls it through a pointer, which traps without a landing pad if the program has -mbranch-protection.
+  if (is_for_arm(*function.getParent())) function.addFnAttr("branch-target-enforcement");
 }
 
 void finish(Function& function, const Loops::Built& built, const InstructionSet& set, PassRunner& passes) {
