@@ -177,6 +177,8 @@ if(LAMBENT_LIBCXX)
   lambent_add_runtime(lambent-libc++)
   target_compile_options(lambent-libc++ PUBLIC -stdlib=libc++)
   target_link_options(lambent-libc++ PUBLIC -stdlib=libc++)
-  target_compile_definitions(lambent-libc++ PRIVATE _LIBCPP_ENABLE_EXPERIMENTAL)  # for std::jthread in libc++ 19
+  # For std::jthread in libc++ 19, and for a Boost that is older than it.
+  target_compile_definitions(lambent-libc++ PRIVATE
+    _LIBCPP_ENABLE_EXPERIMENTAL _LIBCPP_ENABLE_CXX20_REMOVED_TYPE_TRAITS BOOST_NO_CXX98_FUNCTION_BASE)
   set_target_properties(lambent-libc++ PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endif()

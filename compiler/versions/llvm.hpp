@@ -44,7 +44,7 @@ using OffsetTerms = llvm::MapVector<llvm::Value*, llvm::APInt>;
 using ScevPredicates = llvm::SmallPtrSet<const llvm::SCEVPredicate*, 2>;
 using MatchedPredicate = llvm::CmpInst::Predicate;
 
-inline llvm::TypeBasedAAResult type_based_aliasing() { return {}; }
+inline llvm::TypeBasedAAResult type_based_aliasing() { return llvm::TypeBasedAAResult(); }
 inline llvm::SCEVUnionPredicate union_of(llvm::ArrayRef<const llvm::SCEVPredicate*> parts, llvm::ScalarEvolution&) {
   return {parts};
 }

@@ -4,7 +4,7 @@
 #include "support/failure.hpp"
 
 #include <algorithm>
-#include <charconv>
+#include <clocale>
 #include <cmath>
 #include <cstdlib>
 
@@ -14,12 +14,13 @@ namespace {
 constexpr double smallest_limit = 4096;
 
 // Of a word such as "512m" or "1.5,gib", in which a comma stands for the space.
-std::optional<double> parse_bytes(std::string_view word) {
-  double number = 0;
-  const auto [stop, problem] = std::from_chars(word.begin(), word.end(), number);
-  std::string_view unit(stop, word.end());
+std::optional<double> parse_bytes(const std::string& word) {
+  static auto* const with_points = newlocale(LC_ALL_MASK, "C", nullptr);  // libc++ 19's from_chars takes no double
+  char* stop = nullptr;
+  const double number = strtod_l(word.c_str(), &stop, with_points);
+  std::string_view unit(stop);
   if (unit.starts_with(',')) unit.remove_prefix(1);
-  if (problem != std::errc{} || !std::isfinite(number)) return std::nullopt;
+  if (!std::isfinite(number)) return std::nullopt;
   if (unit.empty() || unit == "b") return number;
   const std::size_t power = std::string_view("kmgt").find(unit.front());
   unit.remove_prefix(1);
