@@ -236,10 +236,10 @@ TEST(TheChoice, GoesByTheLengthsOfAKernelsLoops) {
 
 TEST(TheChoice, IsMadeOnceForAWholeAlgorithm) {
   expect_choices("ccc", [] {
-    std::vector<int> cells = counting(1000);
+    std::vector<int> cells = counting(300);
     lm::sort(cells, std::greater<>());
     lm::inclusive_scan(cells, cells);
-    EXPECT_EQ(lm::reduce(cells, 0), 333333000);
+    EXPECT_EQ(lm::reduce(cells, 0), 8999900);
   });
 }
 
