@@ -23,6 +23,7 @@ requirements:
   build:
     - cmake
     - ninja
+    - patchelf
     - cuda-nvcc-tools 12.*
     - cuda-nvcc-dev_${{ target_platform }} 12.*
     - cuda-nvvm-tools 12.*

@@ -154,7 +154,7 @@ function(lambent_add_runtime name)
     target_compile_definitions(${name} PRIVATE LAMBENT_HAS_NVTX)
   endif()
   target_link_libraries(${name} PRIVATE Boost::context TBB::tbb fmt::fmt-header-only nlohmann_json::nlohmann_json
-    Iconv::Iconv ${CMAKE_DL_LIBS})
+    ${LAMBENT_ICONV} Threads::Threads ${CMAKE_DL_LIBS})
   # The checks in the host's code need the library's thread-local data at a fixed place, so its own code may rely on that.
   target_compile_options(${name} PRIVATE -ftls-model=initial-exec)
   # Never unloaded, since it leaves exit handlers and threads behind.

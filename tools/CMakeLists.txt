@@ -1,3 +1,5 @@
+link_libraries(Threads::Threads ${CMAKE_DL_LIBS})
+
 add_executable(lambent_driver
   lambent-c++/gcc_flags.cpp lambent-c++/main.cpp lambent-c++/options.cpp lambent-c++/programs.cpp)
 target_include_directories(lambent_driver PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)

@@ -3,6 +3,7 @@
 #include "backends/unloading.hpp"
 #include "support/failure.hpp"
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <mutex>
@@ -41,7 +42,7 @@ struct AtThreadExit {
 
 [[gnu::constructor]] void prepare_for_exit() {
   before_drivers_unload = finish_open_queues;
-  if (gettid() == getpid()) {
+  if (syscall(SYS_gettid) == getpid()) {
     thread_local const AtThreadExit at_exit;
   }
 }

@@ -16,7 +16,9 @@ class Packages(ProjectTest):
     def test_a_program_builds_with_both_and_runs_with_one(self):
         self.succeeds(run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", self.folder))
         development, runtime = sorted(self.folder.glob("*.deb"))
-        self.assertRegex(self.succeeds(run("dpkg-deb", "-f", development, "Depends")), f"lambent-runtime .*clang-{LLVM}")
+        self.assertRegex(
+            self.succeeds(run("dpkg-deb", "-f", development, "Depends")), f"lambent-runtime .*clang-{LLVM}"
+        )
         needs = self.succeeds(run("dpkg-deb", "-f", runtime, "Depends"))
         self.assertIn("libtbb", needs)
         self.assertNotRegex(needs, "llvm|clang|cuda")

@@ -22,7 +22,7 @@ function(add_sanitized name)
   target_link_options(lambent_${name} PUBLIC ${ARGN})
   target_include_directories(lambent_${name} PUBLIC $<TARGET_PROPERTY:lambent,INCLUDE_DIRECTORIES>)
   target_compile_definitions(lambent_${name} PRIVATE $<TARGET_PROPERTY:lambent,COMPILE_DEFINITIONS>)
-  target_link_libraries(lambent_${name} PRIVATE Boost::context fmt::fmt-header-only Iconv::Iconv PUBLIC TBB::tbb)
+  target_link_libraries(lambent_${name} PRIVATE Boost::context fmt::fmt-header-only ${LAMBENT_ICONV} PUBLIC TBB::tbb)
   set_target_properties(lambent_${name} PROPERTIES OUTPUT_NAME lambent LIBRARY_OUTPUT_DIRECTORY ${folder})
 
   add_executable(runtime_${name} ${test_sources})

@@ -56,7 +56,9 @@ def points_up(part, path, included):
 
 class Layout(unittest.TestCase):
     def test_only_one_folder_knows_the_versions_of_llvm(self):
-        asking = {path.parent.name for path in (ROOT / "compiler").rglob("*.?pp") if "_VERSION_MAJOR" in path.read_text()}
+        asking = {
+            path.parent.name for path in (ROOT / "compiler").rglob("*.?pp") if "_VERSION_MAJOR" in path.read_text()
+        }
         self.assertEqual(asking, {"versions"})
 
     def test_no_include_points_up(self):
