@@ -11,7 +11,7 @@ enter_conda() { [[ $PATH == "$conda/bin:"* ]] || PATH=$conda/bin:$PATH; }
 # Prints nothing for what conda-forge lacks, or has only with hundreds of other packages. Its tests are then skipped.
 conda_names() {
   case $1 in
-    clang-"$llvm") echo "clangxx=$llvm gxx=14" ;; # g++ brings the newest libstdc++ that every version of Clang takes
+    clang-"$llvm") echo "clangxx=$llvm gxx=14" ;; # g++ brings libstdc++'s headers
     clangd-*) echo "clang-tools=$llvm" ;;
     lld-*) echo "lld=$llvm" ;;
     llvm-*-dev) echo "llvmdev=$llvm llvm-tools=$llvm" ;;

@@ -28,7 +28,8 @@ class Installed(ProjectTest):
     def test_no_file_names_the_checkout(self):
         self.assertEqual(run("grep", "-rlIF", "-e", ROOT, "-e", BUILD, self.prefix).stdout, "")
         for program in ("bin/lambent", "lib/liblambent.so"):
-            self.assertNotIn(str(BUILD / "lib"), self.succeeds(run("ldd", self.prefix / program)))
+            libraries = self.succeeds(run("ldd", self.prefix / program))
+            self.assertNotIn(str(BUILD), libraries.replace(str(BUILD / "conda"), "conda"))
         self.assertIn("passed", self.succeeds(run(self.prefix / "bin" / "lambent", "selftest", "cpu")))
 
     def test_make_follows_headers_and_the_plugin(self):
@@ -82,7 +83,7 @@ class Installed(ProjectTest):
         self.expect_on_cpu(self.binary / "split", "36 from g++")
 
     def test_a_project_that_uses_clang(self):
-        self.configure(FIND, self.find_it, "-DCMAKE_CXX_FLAGS=-w", compiler=os.environ["LAMBENT_TEST_CLANG"])
+        self.configure(FIND, self.find_it, "-DCMAKE_CXX_FLAGS=-w", compiler=CLANG)
         self.make("solver")
         self.expect_on_cpu(self.binary / "solver", "12 from clang++")
 

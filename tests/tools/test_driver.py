@@ -109,7 +109,8 @@ class Setup(CommandTest):
         subcommands = [[LAMBENT, name] for name in ("devices", "selftest", "show")]
         version = self.succeeds(run(LAMBENT, "--version")).split()[-1]
         for command in ([LAMBENT], [LAMBENT_CXX], *subcommands, *scripts):
-            self.assertRegex(self.succeeds(run(*command, "--help")), "Usage|OPTIONS")
+            # The newest CLI11 prints that line without its label.
+            self.assertRegex(self.succeeds(run(*command, "--help")), r"(?m)Usage|^lambent .*\[OPTIONS\]")
             self.assertEqual(self.succeeds(run(*command, "--version")).split()[-1], version)
 
     def test_selftest_passes_what_is_present_and_skips_the_rest(self):
