@@ -19,6 +19,7 @@ add_library(lambent_kernel STATIC
   ir/builtins.cpp
   ir/capture_tree.cpp
   ir/diagnostics.cpp
+  ir/item_copy.cpp
   ir/kernel.cpp
   ir/layout.cpp
   ir/line_tags.cpp
@@ -27,6 +28,7 @@ add_library(lambent_kernel STATIC
   ir/pass_runner.cpp
   ir/shared_update.cpp
   ir/small_atomics.cpp
+  ir/structured_builder.cpp
   ir/target.cpp
   analysis/access_patterns.cpp
   analysis/address_model.cpp
@@ -36,9 +38,12 @@ add_library(lambent_kernel STATIC
   analysis/guards.cpp
   analysis/item_loop.cpp
   analysis/item_memory.cpp
+  analysis/lane_shape.cpp
   analysis/reuse.cpp
   analysis/running_ahead.cpp
   analysis/runs.cpp
+  analysis/spellings.cpp
+  analysis/strides.cpp
   analysis/uniformity.cpp
   analysis/update_targets.cpp
   analysis/work.cpp
@@ -66,6 +71,7 @@ add_library(lambent_kernel STATIC
   captures/points_to.cpp
   captures/regions.cpp
   captures/usage.cpp
+  optimize/derived_kernels.cpp
   optimize/flat_index.cpp
   optimize/optimize.cpp
   optimize/scalarize.cpp
@@ -88,7 +94,6 @@ add_library(lambent_kernel STATIC
   updates/combining/gpu_combiner.cpp
   updates/combining/group_combiner.cpp
   updates/combining/processor_combiner.cpp
-  updates/combining/structured_builder.cpp
   updates/combining/table_cache.cpp
   updates/combining/thread_combining.cpp
   checked/bounds.cpp
@@ -122,6 +127,7 @@ function(lambent_add_backend name)
   target_precompile_headers(${name} REUSE_FROM lambent_kernel)
 endfunction()
 
+add_subdirectory(backends/gpu)
 add_subdirectory(backends/opencl)
 add_subdirectory(backends/cpu)
 
@@ -147,7 +153,7 @@ set_target_properties(lambent_plugin PROPERTIES PREFIX "" OUTPUT_NAME lambent-pl
 # A cache that starts lambent-c++ knows the compiler by that file's time.
 add_custom_command(TARGET lambent_plugin POST_BUILD VERBATIM
   COMMAND ${CMAKE_COMMAND} -E touch_nocreate ${PROJECT_BINARY_DIR}/bin/lambent-c++)
-target_link_libraries(lambent_plugin PRIVATE lambent_cpu lambent_opencl)
+target_link_libraries(lambent_plugin PRIVATE lambent_cpu lambent_gpu lambent_opencl)
 target_compile_definitions(lambent_plugin PRIVATE LAMBENT_VERSION="${PROJECT_VERSION}")
 
 if(LAMBENT_HAS_CUDA)

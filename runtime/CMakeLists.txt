@@ -78,6 +78,7 @@ set(sources
   binding/reach.cpp
   binding/related_arrays.cpp
   binding/request.cpp
+  binding/tile_grid.cpp
   placement/arena.cpp
   placement/arena_layout.cpp
   placement/chunk_plan.cpp

@@ -1,4 +1,5 @@
-// Kernels as people first write them. The file that includes this has defined `launch`, for one to three extents.
+// Kernels as people first write them. The file that includes this has defined `launch`, for one to three extents, and
+// ON_DEVICE, which is empty except for nvcc.
 #pragma once
 
 #include "cases.hpp"
@@ -12,7 +13,7 @@ namespace {
 
 template <class T>
 struct Views {
-  explicit Views(Operands<T>& operands) : a(operands.a), b(operands.b), out(operands.out), n(operands.n) {}
+  explicit Views(const Operands<T>& operands) : a(operands.a), b(operands.b), out(operands.out), n(operands.n) {}
 
   std::span<const T> a, b;
   std::span<T> out;
@@ -22,49 +23,54 @@ struct Views {
 // Permutations of axes
 
 template <class T>
-void transpose(Operands<T>& operands) {
+void transpose(const Operands<T>& operands) {
   const Views v(operands);
-  launch(v.n, v.n, [=](int y, int x) { v.out[y * v.n + x] = v.a[x * v.n + y]; });
+  launch(v.n, v.n, [=] ON_DEVICE(int y, int x) { v.out[y * v.n + x] = v.a[x * v.n + y]; });
 }
 
-inline void transpose_by_stores(Operands<float>& operands) {
+inline void transpose_by_stores(const Operands<float>& operands) {
   const Views v(operands);
-  launch(v.n, v.n, [=](unsigned y, unsigned x) { v.out[x * v.n + y] = v.a[y * v.n + x]; });
+  launch(v.n, v.n, [=] ON_DEVICE(unsigned y, unsigned x) { v.out[x * v.n + y] = v.a[y * v.n + x]; });
 }
 
-inline void transpose_flat(Operands<float>& operands) {
+inline void transpose_flat(const Operands<float>& operands) {
   const Views v(operands);
-  launch(v.n * v.n, [=](int i) { v.out[i] = v.a[i % v.n * v.n + i / v.n]; });
+  launch(v.n * v.n, [=] ON_DEVICE(int i) { v.out[i] = v.a[i % v.n * v.n + i / v.n]; });
 }
 
-inline void symmetrise(Operands<float>& operands) {
+inline void symmetrise(const Operands<float>& operands) {
   const Views v(operands);
-  launch(v.n, v.n, [=](int y, int x) {
+  launch(v.n, v.n, [=] ON_DEVICE(int y, int x) {
     if (x != y) v.out[y * v.n + x] = (v.a[y * v.n + x] + v.a[x * v.n + y]) / 2;
   });
 }
 
-inline void reverse_axes(Operands<float>& operands) {
+inline void reverse_axes(const Operands<float>& operands) {
   const Views v(operands);
-  launch(v.n, v.n, v.n, [=](int z, int y, int x) { v.out[(z * v.n + y) * v.n + x] = v.a[(x * v.n + y) * v.n + z]; });
+  launch(v.n, v.n, v.n, [=] ON_DEVICE(int z, int y, int x) { v.out[(z * v.n + y) * v.n + x] = v.a[(x * v.n + y) * v.n + z]; });
 }
 
-inline void rotate_axes(Operands<float>& operands) {
+inline void rotate_axes(const Operands<float>& operands) {
   const Views v(operands);
-  launch(v.n, v.n, v.n, [=](int z, int y, int x) { v.out[(x * v.n + z) * v.n + y] = v.a[(z * v.n + y) * v.n + x]; });
+  launch(v.n, v.n, v.n, [=] ON_DEVICE(int z, int y, int x) { v.out[(x * v.n + z) * v.n + y] = v.a[(z * v.n + y) * v.n + x]; });
 }
 
-inline void add_by_columns(Operands<float>& operands) {
+inline void add_arrays(const Operands<float>& operands) {
   const Views v(operands);
-  launch(v.n, v.n, [=](int x, int y) { v.out[y * v.n + x] = v.a[y * v.n + x] + v.b[y * v.n + x]; });
+  launch(v.n * v.n, [=] ON_DEVICE(int i) { v.out[i] = v.a[i] + v.b[i]; });
+}
+
+inline void add_by_columns(const Operands<float>& operands) {
+  const Views v(operands);
+  launch(v.n, v.n, [=] ON_DEVICE(int x, int y) { v.out[y * v.n + x] = v.a[y * v.n + x] + v.b[y * v.n + x]; });
 }
 
 // Products
 
 template <class T, bool TransposesA = false, bool TransposesB = false>
-void product(Operands<T>& operands) {
+void product(const Operands<T>& operands) {
   const Views v(operands);
-  launch(v.n, v.n, [=](int y, int x) {
+  launch(v.n, v.n, [=] ON_DEVICE(int y, int x) {
     T sum = 0;
     for (int k = 0; k < v.n; ++k)
       sum += v.a[TransposesA ? k * v.n + y : y * v.n + k] * v.b[TransposesB ? x * v.n + k : k * v.n + x];
@@ -72,9 +78,9 @@ void product(Operands<T>& operands) {
   });
 }
 
-inline void product_flat(Operands<float>& operands) {
+inline void product_flat(const Operands<float>& operands) {
   const Views v(operands);
-  launch(v.n * v.n, [=](std::size_t i) {
+  launch(v.n * v.n, [=] ON_DEVICE(std::size_t i) {
     const std::size_t n = v.n, row = i / n, column = i % n;
     float sum = 0;
     for (std::size_t k = 0; k < n; ++k) sum += v.a[row * n + k] * v.b[k * n + column];
@@ -82,17 +88,17 @@ inline void product_flat(Operands<float>& operands) {
   });
 }
 
-inline void gemm(Operands<float>& operands) {
+inline void gemm(const Operands<float>& operands) {
   const Views v(operands);
-  launch(v.n, v.n, [=](int y, int x) {
+  launch(v.n, v.n, [=] ON_DEVICE(int y, int x) {
     v.out[y * v.n + x] *= 0.5F;
     for (int k = 0; k < v.n; ++k) v.out[y * v.n + x] += 1.5F * v.a[y * v.n + k] * v.b[k * v.n + x];
   });
 }
 
-inline void dense_layer(Operands<float>& operands) {
+inline void dense_layer(const Operands<float>& operands) {
   const Views v(operands);
-  launch(v.n + 5, v.n + 5, [=](int y, int x) {
+  launch(v.n + 5, v.n + 5, [=] ON_DEVICE(int y, int x) {
     if (y >= v.n || x >= v.n) return;
     float sum = v.b[x];
     for (int k = 0; k < v.n; ++k) sum += v.a[y * v.n + k] * v.b[k * v.n + x];
@@ -100,9 +106,9 @@ inline void dense_layer(Operands<float>& operands) {
   });
 }
 
-inline void syrk(Operands<float>& operands) {
+inline void syrk(const Operands<float>& operands) {
   const Views v(operands);
-  launch(v.n, v.n, [=](int y, int x) {
+  launch(v.n, v.n, [=] ON_DEVICE(int y, int x) {
     if (x > y) return;
     float sum = 0;
     for (int k = 0; k < v.n; ++k) sum += v.a[y * v.n + k] * v.a[x * v.n + k];
@@ -110,9 +116,9 @@ inline void syrk(Operands<float>& operands) {
   });
 }
 
-inline void distances(Operands<float>& operands) {
+inline void distances(const Operands<float>& operands) {
   const Views v(operands);
-  launch(v.n, v.n, [=](int i, int j) {
+  launch(v.n, v.n, [=] ON_DEVICE(int i, int j) {
     float sum = 0;
     for (int k = 0; k < v.n; ++k) {
       const float difference = v.a[i * v.n + k] - v.b[j * v.n + k];
@@ -122,18 +128,18 @@ inline void distances(Operands<float>& operands) {
   });
 }
 
-inline void shortest_paths(Operands<float>& operands) {
+inline void shortest_paths(const Operands<float>& operands) {
   const Views v(operands);
-  launch(v.n, v.n, [=](int y, int x) {
+  launch(v.n, v.n, [=] ON_DEVICE(int y, int x) {
     float best = INFINITY;
     for (int k = 0; k < v.n; ++k) best = std::min(best, v.a[y * v.n + k] + v.b[k * v.n + x]);
     v.out[y * v.n + x] = best;
   });
 }
 
-inline void product_by_rows(Operands<float>& operands) {
+inline void product_by_rows(const Operands<float>& operands) {
   const Views v(operands);
-  launch(v.n, [=](int y) {
+  launch(v.n, [=] ON_DEVICE(int y) {
     for (int x = 0; x < v.n; ++x) v.out[y * v.n + x] = 0;
     for (int k = 0; k < v.n; ++k)
       for (int x = 0; x < v.n; ++x) v.out[y * v.n + x] += v.a[y * v.n + k] * v.b[k * v.n + x];
@@ -143,18 +149,18 @@ inline void product_by_rows(Operands<float>& operands) {
 // A row, or a column, an item
 
 template <class T, bool Transposes = false>
-void times_vector(Operands<T>& operands) {
+void times_vector(const Operands<T>& operands) {
   const Views v(operands);
-  launch(v.n, [=](int i) {
+  launch(v.n, [=] ON_DEVICE(int i) {
     T sum = 0;
     for (int k = 0; k < v.n; ++k) sum += v.a[Transposes ? k * v.n + i : i * v.n + k] * v.b[k];
     v.out[i] = sum;
   });
 }
 
-inline void gesummv(Operands<float>& operands) {
+inline void gesummv(const Operands<float>& operands) {
   const Views v(operands);
-  launch(v.n, [=](int i) {
+  launch(v.n, [=] ON_DEVICE(int i) {
     float first = 0, second = 0;
     for (int k = 0; k < v.n; ++k) {
       first += v.a[i * v.n + k] * v.b[k];
@@ -164,18 +170,18 @@ inline void gesummv(Operands<float>& operands) {
   });
 }
 
-inline void norms(Operands<float>& operands) {
+inline void norms(const Operands<float>& operands) {
   const Views v(operands);
-  launch(v.n, [=](std::size_t i) {
+  launch(v.n, [=] ON_DEVICE(std::size_t i) {
     float sum = 0;
     for (const float each : v.a.subspan(i * v.n, v.n)) sum += each * each;
     v.out[i] = std::sqrt(sum);
   });
 }
 
-inline void softmax(Operands<float>& operands) {
+inline void softmax(const Operands<float>& operands) {
   const Views v(operands);
-  launch(v.n, [=](int i) {
+  launch(v.n, [=] ON_DEVICE(int i) {
     float top = -INFINITY, sum = 0;
     for (int k = 0; k < v.n; ++k) top = std::max(top, v.a[i * v.n + k]);
     for (int k = 0; k < v.n; ++k) sum += v.out[i * v.n + k] = std::exp(v.a[i * v.n + k] - top);
@@ -183,9 +189,9 @@ inline void softmax(Operands<float>& operands) {
   });
 }
 
-inline void layer_norm(Operands<float>& operands) {
+inline void layer_norm(const Operands<float>& operands) {
   const Views v(operands);
-  launch(v.n, [=](int i) {
+  launch(v.n, [=] ON_DEVICE(int i) {
     const float* row = &v.a[i * v.n];
     float mean = 0, variance = 0;
     for (int k = 0; k < v.n; ++k) mean += row[k];
@@ -196,17 +202,17 @@ inline void layer_norm(Operands<float>& operands) {
   });
 }
 
-inline void scale_rows(Operands<float>& operands) {
+inline void scale_rows(const Operands<float>& operands) {
   const Views v(operands);
-  launch(v.n, [=](int i) {
+  launch(v.n, [=] ON_DEVICE(int i) {
     for (int k = 0; k < v.n; ++k) v.out[i * v.n + k] = v.a[i * v.n + k] * v.b[i];
   });
 }
 
-inline void sparse_rows(Operands<float>& operands) {
+inline void sparse_rows(const Operands<float>& operands) {
   const Views v(operands);
   const std::span<const int> starts(operands.starts), columns(operands.columns);
-  launch(v.n, [=](int i) {
+  launch(v.n, [=] ON_DEVICE(int i) {
     float sum = 0;
     for (int k = starts[i]; k < starts[i + 1]; ++k) sum += v.a[k] * v.b[columns[k]];
     v.out[i] = sum;
@@ -216,25 +222,28 @@ inline void sparse_rows(Operands<float>& operands) {
 // Arrays of structs
 
 template <int Members>
-void particles(Operands<float>& operands) {
-  struct Particle {
-    float place[3], speed[3], rest[Members - 6];
-  };
-  const std::span all(reinterpret_cast<Particle*>(operands.out.data()), operands.n);
-  launch(operands.n, [=](int i) {
-    Particle& each = all[i];
+struct Particle {
+  float place[3], speed[3], rest[Members - 6];
+};
+
+struct Vector {
+  float x, y, z;
+};
+
+template <int Members>
+void particles(const Operands<float>& operands) {
+  const std::span all(reinterpret_cast<Particle<Members>*>(operands.out.data()), operands.n);
+  launch(operands.n, [=] ON_DEVICE(int i) {
+    auto& each = all[i];
     each.speed[1] -= 0.01F * each.rest[0];
     for (int axis = 0; axis < 3; ++axis) each.place[axis] += 0.01F * each.speed[axis];
   });
 }
 
-inline void unit_vectors(Operands<float>& operands) {
-  struct Vector {
-    float x, y, z;
-  };
+inline void unit_vectors(const Operands<float>& operands) {
   const std::span in(reinterpret_cast<const Vector*>(operands.a.data()), operands.n);
   const std::span out(reinterpret_cast<Vector*>(operands.out.data()), operands.n);
-  launch(operands.n, [=](int i) {
+  launch(operands.n, [=] ON_DEVICE(int i) {
     const auto [x, y, z] = in[i];
     const float scale = 1 / std::sqrt(x * x + y * y + z * z);
     out[i] = {x * scale, y * scale, z * scale};
@@ -243,9 +252,10 @@ inline void unit_vectors(Operands<float>& operands) {
 
 // Filters and stencils
 
-inline void filter_clamped(Operands<float>& operands) {
+inline void filter_clamped(const Operands<float>& operands) {
   const Views v(operands);
-  launch(v.n, v.n, [=, r = operands.radius](int y, int x) {
+  const int r = operands.radius;
+  launch(v.n, v.n, [=] ON_DEVICE(int y, int x) {
     float sum = 0;
     for (int dy = -r; dy <= r; ++dy)
       for (int dx = -r; dx <= r; ++dx)
@@ -255,9 +265,10 @@ inline void filter_clamped(Operands<float>& operands) {
   });
 }
 
-inline void filter_guarded(Operands<float>& operands) {
+inline void filter_guarded(const Operands<float>& operands) {
   const Views v(operands);
-  launch(v.n, v.n, [=, r = operands.radius](int y, int x) {
+  const int r = operands.radius;
+  launch(v.n, v.n, [=] ON_DEVICE(int y, int x) {
     float sum = 0;
     for (int row = y - r; row <= y + r; ++row)
       for (int column = x - r; column <= x + r; ++column)
@@ -266,38 +277,38 @@ inline void filter_guarded(Operands<float>& operands) {
   });
 }
 
-inline void filter_signal(Operands<float>& operands) {
+inline void filter_signal(const Operands<float>& operands) {
   const Views v(operands);
   const int taps = 10 * operands.radius + 1;
-  launch(v.n - taps, [=](int i) {
+  launch(v.n - taps, [=] ON_DEVICE(int i) {
     float sum = 0;
     for (int k = 0; k < taps; ++k) sum += v.b[k] * v.a[i + k];
     v.out[i] = sum;
   });
 }
 
-inline void jacobi_2d(Operands<float>& operands) {
+inline void jacobi_2d(const Operands<float>& operands) {
   const Views v(operands);
-  launch(v.n - 2, v.n - 2, [=](int y, int x) {
+  launch(v.n - 2, v.n - 2, [=] ON_DEVICE(int y, int x) {
     const int i = (y + 1) * v.n + x + 1;
     v.out[i] = 0.2F * (v.a[i] + v.a[i - 1] + v.a[i + 1] + v.a[i - v.n] + v.a[i + v.n]);
   });
 }
 
 template <class T>
-void heat_3d(Operands<T>& operands) {
+void heat_3d(const Operands<T>& operands) {
   const Views v(operands);
-  launch(v.n - 2, v.n - 2, v.n - 2, [=](int z, int y, int x) {
+  launch(v.n - 2, v.n - 2, v.n - 2, [=] ON_DEVICE(int z, int y, int x) {
     const int plane = v.n * v.n, i = (z + 1) * plane + (y + 1) * v.n + x + 1;
     v.out[i] = T(0.4) * v.a[i] +
                T(0.1) * (v.a[i - 1] + v.a[i + 1] + v.a[i - v.n] + v.a[i + v.n] + v.a[i - plane] + v.a[i + plane]);
   });
 }
 
-inline void box_3d(Operands<float>& operands) {
+inline void box_3d(const Operands<float>& operands) {
   const Views v(operands);
-  launch(v.n, v.n, v.n, [=](int z, int y, int x) {
-    if (std::min({z, y, x}) == 0 || std::max({z, y, x}) == v.n - 1) return;
+  launch(v.n, v.n, v.n, [=] ON_DEVICE(int z, int y, int x) {
+    if (z == 0 || y == 0 || x == 0 || z == v.n - 1 || y == v.n - 1 || x == v.n - 1) return;
     float sum = 0;
     for (int dz = -1; dz <= 1; ++dz)
       for (int dy = -1; dy <= 1; ++dy)
@@ -308,9 +319,9 @@ inline void box_3d(Operands<float>& operands) {
 
 // A step of lattice Boltzmann on a torus.
 template <bool WrapsByTests>
-void lattice(Operands<float>& operands) {
+void lattice(const Operands<float>& operands) {
   const Views v(operands);
-  launch(v.n, v.n, [=](int y, int x) {
+  launch(v.n, v.n, [=] ON_DEVICE(int y, int x) {
     const auto wrapped = [&](int place) {
       if (!WrapsByTests) return (place + v.n) % v.n;
       if (place < 0) place += v.n;
@@ -326,47 +337,51 @@ void lattice(Operands<float>& operands) {
 
 inline std::vector<Case> all_cases() {
   using enum Library;
-  constexpr std::array<int, 2> square{4096, 4001}, cube{256, 250}, factors{1024, 1000}, line{1 << 22, 4'000'037};
-  return {{"transpose", transpose<float>, square, 2},
-          {"transpose_double", transpose<double>, square, 2},
-          {"transpose_by_stores", transpose_by_stores, square, 2},
-          {"transpose_flat", transpose_flat, square, 2},
-          {"symmetrise", symmetrise, square, 2},
-          {"reverse_axes", reverse_axes, cube, 3},
-          {"rotate_axes", rotate_axes, cube, 3},
-          {"add_by_columns", add_by_columns, square, 2},
-          {"product", naive::product<float>, factors, 2, 1, product},
-          {"product_double", naive::product<double>, factors, 2, 1, product},
-          {"product_by_transposed", naive::product<float, false, true>, factors, 2, 1, product_by_transposed},
-          {"transposed_product", naive::product<float, true>, factors, 2, 1, transposed_product},
-          {"product_flat", product_flat, factors, 2, 1, product},
-          {"gemm", gemm, factors, 2, 1, as_costly_product},
-          {"dense_layer", dense_layer, factors, 2, 1, as_costly_product},
-          {"syrk", syrk, factors, 2},
-          {"distances", distances, factors, 2, 1, as_costly_product},
-          {"shortest_paths", shortest_paths, factors, 2},
-          {"product_by_rows", product_by_rows, factors, 2, 1, product},
-          {"times_vector", times_vector<float>, square, 2, 1, rows},
-          {"times_vector_double", times_vector<double>, square, 2, 1, rows},
-          {"vector_times", times_vector<float, true>, square, 2, 1, columns},
-          {"gesummv", gesummv, square, 2},
-          {"norms", norms, square, 2},
-          {"softmax", softmax, square, 2},
-          {"layer_norm", layer_norm, square, 2},
-          {"scale_rows", scale_rows, square, 2},
-          {"sparse_rows", sparse_rows, {1 << 19, 500'009}, 1, 1, none, true},
-          {"particles_7", particles<7>, line, 1, 7},
-          {"particles_19", particles<19>, {1 << 20, 1'000'003}, 1, 19},
-          {"unit_vectors", unit_vectors, line, 1, 3},
-          {"filter_clamped", filter_clamped, {2048, 2001}, 2},
-          {"filter_guarded", filter_guarded, {2048, 2001}, 2},
-          {"filter_signal", filter_signal, line, 1},
-          {"jacobi_2d", jacobi_2d, square, 2},
-          {"heat_3d", heat_3d<float>, cube, 3},
-          {"heat_3d_double", heat_3d<double>, cube, 3},
-          {"box_3d", box_3d, cube, 3},
-          {"lattice_by_remainders", lattice<false>, factors, 2, 9},
-          {"lattice_by_tests", lattice<true>, factors, 2, 9}};
+  constexpr Sizes square{{4096, 4001}, {8192, 8001}}, cube{{256, 250}, {512, 401}}, factors{{1024, 1000}, {2048, 3001}};
+  constexpr Sizes picture{{2048, 2001}, {8192, 8001}}, few_rows{{1024, 1000}, {512, 500}};
+  constexpr Sizes line{{1 << 22, 4'000'037}, {1 << 24, 16'000'057}}, short_line{{1 << 20, 1'000'003}, {1 << 22, 4'000'037}};
+  constexpr Sizes sparse_size{{1 << 19, 500'009}, {1 << 21, 2'000'003}};
+  return {{"transpose", transpose<float>, square, 2, 2},
+{"transpose_double", transpose<double>, square, 2, 2},
+{"transpose_by_stores", transpose_by_stores, square, 2, 2},
+{"transpose_flat", transpose_flat, square, 2, 2},
+{"symmetrise", symmetrise, square, 2, 3},
+{"reverse_axes", reverse_axes, cube, 3, 2},
+{"rotate_axes", rotate_axes, cube, 3, 2},
+{"add_arrays", add_arrays, square, 2, 3},
+{"add_by_columns", add_by_columns, square, 2, 3},
+{"product", naive::product<float>, factors, 2, 0, product},
+{"product_double", naive::product<double>, factors, 2, 0, product},
+{"product_by_transposed", naive::product<float, false, true>, factors, 2, 0, product_by_transposed},
+{"transposed_product", naive::product<float, true>, factors, 2, 0, transposed_product},
+{"product_flat", product_flat, factors, 2, 0, product},
+{"gemm", gemm, factors, 2, 0, as_costly_product},
+{"dense_layer", dense_layer, factors, 2, 0, as_costly_product},
+{"syrk", syrk, factors, 2},
+{"distances", distances, factors, 2, 0, as_costly_product},
+{"shortest_paths", shortest_paths, factors, 2},
+{"product_by_rows", product_by_rows, few_rows, 2, 0, product},
+{"times_vector", times_vector<float>, square, 2, 1, rows},
+{"times_vector_double", times_vector<double>, square, 2, 1, rows},
+{"vector_times", times_vector<float, true>, square, 2, 1, columns},
+{"gesummv", gesummv, square, 2, 2},
+{"norms", norms, square, 2, 1},
+{"softmax", softmax, square, 2, 2},
+{"layer_norm", layer_norm, square, 2, 2},
+{"scale_rows", scale_rows, square, 2, 2},
+{"sparse_rows", sparse_rows, sparse_size, 1, 0, sparse},
+{"particles_7", particles<7>, line, 1, 2, none, 7},
+{"particles_19", particles<19>, short_line, 1, 2, none, 19},
+{"unit_vectors", unit_vectors, line, 1, 2, none, 3},
+{"filter_clamped", filter_clamped, picture, 2},
+{"filter_guarded", filter_guarded, picture, 2},
+{"filter_signal", filter_signal, line, 1},
+{"jacobi_2d", jacobi_2d, square, 2, 2},
+{"heat_3d", heat_3d<float>, cube, 3, 2},
+{"heat_3d_double", heat_3d<double>, cube, 3, 2},
+{"box_3d", box_3d, cube, 3, 2},
+{"lattice_by_remainders", lattice<false>, factors, 2, 2, none, 9},
+{"lattice_by_tests", lattice<true>, factors, 2, 2, none, 9}};
 }
 
 }  // namespace

@@ -10,6 +10,7 @@ void launch(int planes, int rows, int columns, const auto& body) {
 
 }  // namespace
 
+#define ON_DEVICE
 #include "kernels.hpp"
 
 std::vector<naive::Case> naive::cases_for_lambent() { return all_cases(); }

@@ -20,8 +20,8 @@ inline void* openblas() {
 }
 
 template <class T>
-std::function<void()> call_of(Library call, Operands<T>& operands) {
-  if (call == Library::none || openblas() == nullptr) return nullptr;
+std::function<void()> call_of(Library call, const Operands<T>& operands) {
+  if (call == Library::none || call == Library::sparse || openblas() == nullptr) return nullptr;
   constexpr int row_major = 101, plain = 111, transposed = 112;
   constexpr bool is_float = sizeof(T) == sizeof(float);
   using Gemm = void(int, int, int, int, int, int, T, const T*, int, const T*, int, T, T*, int);

@@ -21,6 +21,7 @@ void launch(int planes, int rows, int columns, auto body) {
 
 }  // namespace
 
+#define ON_DEVICE
 #include "kernels.hpp"
 
 std::vector<naive::Case> naive::cases_for_openmp() { return all_cases(); }

@@ -8,7 +8,6 @@
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 namespace lambent::compiler {
-namespace {
 
 using namespace llvm;
 
@@ -17,8 +16,6 @@ bool follows_from_operands(const Instruction& instruction) {
   return !isa<PHINode, AllocaInst>(instruction) && !instruction.mayReadOrWriteMemory() &&
          !instruction.mayHaveSideEffects();
 }
-
-}  // namespace
 
 const SCEV* steps_of(const Loop& loop, ScalarEvolution& evolution) {
   if (!loop.getLoopPreheader() || !loop.getExitingBlock()) return nullptr;
@@ -34,6 +31,23 @@ Value* emit_before(const Loop& loop, const SCEV* number, ScalarEvolution& evolut
   Instruction* place = loop.getLoopPreheader()->getTerminator();
   SCEVExpander expander = make_expander(evolution, "before");
   return expander.isSafeToExpandAt(number, place) ? expander.expandCodeFor(number, number->getType(), place) : nullptr;
+}
+
+Counters::Counters(const Loop& loop, ScalarEvolution& evolution) {
+  for (PHINode& phi : loop.getHeader()->phis()) {
+    const auto* moving =
+        evolution.isSCEVable(phi.getType()) ? dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(&phi)) : nullptr;
+    if (!moving || !moving->isAffine() || moving->getLoop() != &loop) continue;
+    if (Value* stride = emit_before(loop, moving->getStepRecurrence(evolution), evolution))
+      parts_[&phi] = {phi.getIncomingValueForBlock(loop.getLoopPreheader()), stride};
+  }
+}
+
+Value* Counters::emit(IRBuilderBase& builder, const Value* counter, Value* step,
+                      function_ref<Value*(Value*)> copy_of) const {
+  Value *start = copy_of(parts_of(counter)[0]), *stride = copy_of(parts_of(counter)[1]);
+  Value* distance = builder.CreateMul(builder.CreateZExtOrTrunc(step, stride->getType()), stride);
+  return start->getType()->isPointerTy() ? builder.CreatePtrAdd(start, distance) : builder.CreateAdd(start, distance);
 }
 
 Expected<ItemLoop> ItemLoop::of(Loop& loop, unsigned dimensions, LoopAnalyses& analyses) {
@@ -53,16 +67,9 @@ Expected<ItemLoop> ItemLoop::of(Loop& loop, unsigned dimensions, LoopAnalyses& a
   if (!can_run_ahead(*result.body->getTerminator()))
     return createStringError("this loop may read what its item has written, or follows an atomic");
   result.steps = emit_before(loop, steps, evolution);
-  for (PHINode& phi : result.body->phis()) {
-    const auto* moving =
-        evolution.isSCEVable(phi.getType()) ? dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(&phi)) : nullptr;
-    if (Value* step = moving && moving->isAffine() && moving->getLoop() == &loop
-                          ? emit_before(loop, moving->getStepRecurrence(evolution), evolution)
-                          : nullptr)
-      result.counter_steps_[&phi] = step;
-    else
-      result.carried.push_back(&phi);
-  }
+  result.counters = Counters(loop, evolution);
+  for (PHINode& phi : result.body->phis())
+    if (!result.counters.contains(&phi)) result.carried.push_back(&phi);
   for (Instruction& instruction : *result.body)
     if (any_of(instruction.users(), [&](User* user) { return cast<Instruction>(user)->getParent() != result.body; }))
       result.results.push_back(&instruction);
@@ -79,8 +86,8 @@ void ItemLoop::find_sources(Function& item, unsigned dimensions) {
   for (BasicBlock* block : ReversePostOrderTraversal(&item))
     for (Instruction& instruction : *block) {
       Sources sources = 0;
-      if (Value* step = counter_steps_.lookup(&instruction))
-        sources = sources_of(step) | sources_of(cast<PHINode>(instruction).getIncomingValueForBlock(before));
+      if (counters.contains(&instruction))
+        for (const Value* part : counters.parts_of(&instruction)) sources |= sources_of(part);
       else if (!follows_from_operands(instruction))
         sources = all_sources;
       else
@@ -91,11 +98,14 @@ void ItemLoop::find_sources(Function& item, unsigned dimensions) {
 
 ItemLoop::Sources ItemLoop::sources_of(const Value* value) const { return sources_.lookup(value); }
 
-Value* ItemLoop::emit_counter(IRBuilder<>& builder, const PHINode& counter, Value* step,
-                              function_ref<Value*(Value*)> copy_of) const {
-  Value *start = copy_of(counter.getIncomingValueForBlock(before)), *stride = copy_of(counter_steps_.at(&counter));
-  Value* distance = builder.CreateMul(builder.CreateZExtOrTrunc(step, stride->getType()), stride);
-  return start->getType()->isPointerTy() ? builder.CreatePtrAdd(start, distance) : builder.CreateAdd(start, distance);
+SmallVector<LoopVariable> ItemLoop::variables() const {
+  SmallVector<LoopVariable> all;
+  for (PHINode* variable : carried)
+    all.push_back({variable->getIncomingValueForBlock(before), variable, variable->getIncomingValueForBlock(body)});
+  for (Instruction* result : results)
+    if (none_of(all, [&](const LoopVariable& each) { return each.last == result; }))
+      all.push_back({nullptr, nullptr, result});
+  return all;
 }
 
 }  // namespace lambent::compiler

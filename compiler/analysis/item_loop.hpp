@@ -8,6 +8,33 @@
 
 namespace lambent::compiler {
 
+// The variables of a loop that advance evenly.
+class Counters {
+ public:
+  Counters() = default;
+  // Adds instructions before the loop.
+  Counters(const llvm::Loop& loop, llvm::ScalarEvolution& evolution);
+
+  bool contains(const llvm::Value* value) const { return parts_.contains(value); }
+  // Its first value and its stride, which are known before the loop.
+  std::array<llvm::Value*, 2> parts_of(const llvm::Value* counter) const { return parts_.at(counter); }
+  // Its value at a step, from the values that `copy_of` gives for those.
+  llvm::Value* emit(llvm::IRBuilderBase& builder, const llvm::Value* counter, llvm::Value* step,
+                    llvm::function_ref<llvm::Value*(llvm::Value*)> copy_of) const;
+
+ private:
+  llvm::DenseMap<const llvm::Value*, std::array<llvm::Value*, 2>> parts_;
+};
+
+// What an item must keep while its loop waits.
+struct LoopVariable {
+  llvm::Value* first;    // before the loop, or null
+  llvm::Value* in_loop;  // what a step starts from, or null
+  llvm::Value* last;     // what a step leaves, or null
+
+  llvm::Type* type() const { return (in_loop ? in_loop : last)->getType(); }
+};
+
 // It can be taken out of its item, and run in pieces, in turns with those of other items.
 class ItemLoop {
  public:
@@ -23,23 +50,23 @@ class ItemLoop {
   llvm::BasicBlock* body = nullptr;
   llvm::BasicBlock* after = nullptr;
   llvm::Value* steps = nullptr;  // an i64 that all items share
-  // Variables other than those that advance evenly.
-  llvm::SmallVector<llvm::PHINode*> carried;
+  Counters counters;
+  llvm::SmallVector<llvm::PHINode*> carried;  // its other variables
   llvm::SmallVector<llvm::Instruction*> results;
 
   // Unless that is all_sources, the value follows from those indices and the step, whatever way the item took.
   Sources sources_of(const llvm::Value* value) const;
-  bool is_counter(const llvm::Value* value) const { return counter_steps_.contains(value); }
-  // The value of such a variable at an i64 step, from the values that `copy_of` gives for those before the loop.
-  llvm::Value* emit_counter(llvm::IRBuilder<>& builder, const llvm::PHINode& counter, llvm::Value* step,
-                            llvm::function_ref<llvm::Value*(llvm::Value*)> copy_of) const;
+  // One for each that the loop carries, and each other result.
+  llvm::SmallVector<LoopVariable> variables() const;
 
  private:
   void find_sources(llvm::Function& item, unsigned dimensions);
 
-  llvm::DenseMap<const llvm::Value*, llvm::Value*> counter_steps_;
   llvm::DenseMap<const llvm::Value*, Sources> sources_;
 };
+
+// Whether its value follows from its operands, and from what memory holds.
+bool follows_from_operands(const llvm::Instruction& instruction);
 
 // How often the loop runs, as an i64, if all its exits are at its end. Otherwise null.
 const llvm::SCEV* steps_of(const llvm::Loop& loop, llvm::ScalarEvolution& evolution);

@@ -90,6 +90,14 @@ bool stays_in_own_part(const Argument& array, const ItemMemory& memory,
   return !first || window.size() <= std::abs(first->stride);
 }
 
+bool may_wait_for_others(const Kernel& kernel, const ItemMemory& memory) {
+  return any_of(instructions(*kernel.item), IsaPred<FenceInst>) ||
+         any_of(memory.accesses(), [](const SharedAccess& access) {
+           auto* update = dyn_cast<AtomicRMWInst>(&access.instruction());
+           return !access.is_plain && !(update && update->getOrdering() == AtomicOrdering::Monotonic);
+         });
+}
+
 void dump_addresses(const Kernel& kernel) {
   if (!dumps()) return;
   AddressModel model(kernel);

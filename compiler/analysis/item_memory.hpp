@@ -42,6 +42,9 @@ class ItemMemory {
 bool stays_in_own_part(const llvm::Argument& array, const ItemMemory& memory,
                        llvm::function_ref<bool(const SharedAccess&)> counts);
 
+// Whether it has a fence, or an access that is neither plain nor a relaxed update. Such items must not take turns.
+bool may_wait_for_others(const Kernel& kernel, const ItemMemory& memory);
+
 // For LAMBENT_DUMP_IR.
 void dump_addresses(const Kernel& kernel);
 

@@ -71,6 +71,12 @@ bool can_run_ahead(Instruction& last) {
   });
 }
 
+bool can_load_ahead(Instruction& load, const LoopInfo& loops) {
+  return isa<LoadInst>(load) &&
+         none_of(inverse_depth_first(load.getParent()), [&](BasicBlock* block) { return loops.getLoopFor(block); }) &&
+         can_run_ahead(load);
+}
+
 Instruction& keep_only_before(Instruction& end) {
   Function& function = *end.getFunction();
   BasicBlock* block = end.getParent();

@@ -79,6 +79,8 @@ class WorkWriter {
 
 }  // namespace
 
+unsigned gpu_cost_of(const Instruction& instruction) { return math_function_of(instruction) ? 20 : 1; }
+
 void estimate_work(Kernel& kernel) {
   if (!kernel.interface.groups) kernel.interface.work = WorkWriter(kernel).write(*kernel.item);
 }

@@ -46,12 +46,20 @@ Error add_serial_variant(const Kernel& form, const Interface& own, std::uint32_t
   return Error::success();
 }
 
+void add_notes(const Report& report, const Diagnostics& diagnostics, std::vector<CodeNote>& notes) {
+  for (const Remark& remark : report) {
+    CodeNote note{remark.text, diagnostics.user_place(diagnostics.line_tags.location(remark.line_tag))};
+    if (!is_contained(notes, note)) notes.push_back(std::move(note));
+  }
+}
+
 }  // namespace
 
 std::optional<CompiledKernel> CodeGenerator::generate(KernelForms forms, std::optional<KernelForms> fallback,
                                                       StringRef prefix, Diagnostics& diagnostics) {
   CompiledKernel compiled;
-  Error error = generate(forms, prefix.str(), diagnostics, compiled);
+  Error error = add_tiled_variant(forms, diagnostics, compiled);
+  if (!error) error = generate(forms, prefix.str(), diagnostics, compiled);
   if (!error && fallback) {
     // Few launches need it, and those spend their time in atomics, unless there are updates to combine anyway.
     if (!combines(compiled.interface)) simplify(*fallback);
@@ -64,6 +72,7 @@ std::optional<CompiledKernel> CodeGenerator::generate(KernelForms forms, std::op
     return std::nullopt;
   }
   for (const CodeNote& note : compiled.interface.cpu_notes) diagnostics.remark(note.place, note.text);
+  for (const CodeNote& note : compiled.interface.gpu_notes) diagnostics.remark(note.place, "on a GPU, " + note.text);
   return compiled;
 }
 
@@ -152,6 +161,23 @@ Error CodeGenerator::add_combining_variants(Kernel& kernel, const std::string& p
   return Error::success();
 }
 
+Error CodeGenerator::add_tiled_variant(KernelForms& forms, const Diagnostics& diagnostics, CompiledKernel& compiled) {
+  Interface& own = forms.general.interface;
+  if (combines(own) || (own.checks && forms.faster.empty())) return Error::success();
+  TimeTraceScope timer("Lambent GPU tiles");
+  bool has_faster = !forms.faster.empty();
+  Report report;
+  std::optional<gpu::TiledKernel> tiled = gpu::tile(has_faster ? forms.faster[0].kernel : forms.general, passes_, report);
+  add_notes(report, diagnostics, own.gpu_notes);
+  if (!tiled) return Error::success();
+  dump("tiling for GPUs", *tiled->kernel.module);
+  if (Error error = verify(*tiled->kernel.module)) return error;
+  compiled.tiles = std::move(tiled->plan);
+  std::uint32_t guard = tiled->guard | (has_faster ? forms.faster[0].guard : 0);
+  return generate_code(tiled->kernel, "", diagnostics,
+                       compiled.variants.emplace_back(variant_of(tiled->kernel, own, guard, variant_shape::tiles)));
+}
+
 // Takes the line tags out of the kernel, once the CPU back end has had them.
 Error CodeGenerator::generate_code(Kernel& kernel, const std::string& prefix, const Diagnostics& diagnostics,
                                    CompiledVariant& variant) {
@@ -179,10 +205,7 @@ Error CodeGenerator::generate_for_cpu(Kernel& kernel, const std::string& prefix,
   variant.item_bytes = cpu.item_bytes;
   variant.tiles = cpu.tiles;
   cpu_modules_.push_back(std::move(cpu.module));
-  for (const cpu::Remark& remark : cpu.report) {
-    CodeNote note{remark.text, diagnostics.user_place(diagnostics.line_tags.location(remark.line_tag))};
-    if (!is_contained(kernel.interface.cpu_notes, note)) kernel.interface.cpu_notes.push_back(std::move(note));
-  }
+  add_notes(cpu.report, diagnostics, kernel.interface.cpu_notes);
   return Error::success();
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backends/cpu/backend.hpp"
+#include "backends/gpu/tiling.hpp"
 #include "backends/opencl/backend.hpp"
 #include "backends/ptx/backend.hpp"
 #include "ir/diagnostics.hpp"
@@ -27,6 +28,7 @@ struct CompiledVariant {
 struct CompiledKernel {
   Interface interface;
   std::vector<CompiledVariant> variants;
+  std::optional<gpu::TilePlan> tiles;
   std::string instrumented_function;
   std::string dry_run_function;
   std::unique_ptr<CompiledKernel> fallback;
@@ -47,6 +49,7 @@ class CodeGenerator {
                        CompiledKernel& compiled);
   llvm::Error add_combining_variants(Kernel& kernel, const std::string& prefix, const Diagnostics& diagnostics,
                                      CompiledKernel& compiled);
+  llvm::Error add_tiled_variant(KernelForms& forms, const Diagnostics& diagnostics, CompiledKernel& compiled);
   llvm::Error generate_code(Kernel& kernel, const std::string& prefix, const Diagnostics& diagnostics,
                             CompiledVariant& variant);
   llvm::Error generate_for_cpu(Kernel& kernel, const std::string& prefix, const Diagnostics& diagnostics,

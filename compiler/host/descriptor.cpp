@@ -39,6 +39,7 @@ std::int64_t values_used_by(ArrayRef<detail::footprint_step> steps) {
 
 detail::listing_variant purpose_of(const CompiledVariant& variant) {
   using enum detail::listing_variant;
+  if (variant.shape == detail::variant_shape::tiles) return tiles;
   if ((variant.guard & detail::if_updates_can_wait) == 0) return variant.guard != 0 ? disjoint : general;
   return (variant.guard & detail::on_gpu) != 0 ? combining : combining_on_processor;
 }
@@ -95,7 +96,8 @@ class Emitter {
          kernel.fallback ? describe(*kernel.fallback, probe) : null(),
          record<detail::combining_plan>({table(interface.combined_variables), table(interface.combined_tables)}),
          table(interface.work),
-         interface.dry_run ? dry_run(*interface.dry_run, kernel.dry_run_function, probe) : null()}));
+         interface.dry_run ? dry_run(*interface.dry_run, kernel.dry_run_function, probe) : null(),
+ kernel.tiles ? tiles(*kernel.tiles) : null()}));
   }
 
   Constant* u32(std::uint32_t value) { return ConstantInt::get(Type::getInt32Ty(context_), value); }
@@ -207,6 +209,13 @@ class Emitter {
   Constant* groups(const detail::group_needs& needs) {
     return global(record<detail::group_needs>({i64(needs.extent[0]), i64(needs.extent[1]), i64(needs.extent[2]),
                                                i64(needs.local_bytes), i64(needs.exchange_bytes)}));
+  }
+
+  Constant* tiles(const gpu::TilePlan& plan) {
+    return global(record<detail::gpu_tiles>({u32(std::uint32_t(plan.kind)), u32(plan.dimensions), u32(plan.across),
+        u32(plan.threads), i64(plan.extents[0]), i64(plan.extents[1]), i64(plan.extents[2]), i64(plan.local_bytes),
+        i64(plan.shortest_run), table(plan.steps), i64(plan.row_length), i64(plan.loop_steps), i64(plan.shortest_row),
+        i64(plan.index_limit)}));
   }
 
   Constant* row(const ValueParameter& value) {

@@ -39,6 +39,8 @@ std::string summarize(const Interface& interface) {
     if (!fault.check) out << formatv("  may stop at {0}:{1}: {2}\n", fault.place.file, fault.place.line, fault.what);
   for (const CodeNote& note : interface.cpu_notes)
     out << formatv("  on cpu, {0}:{1}: {2}\n", note.place.file, note.place.line, note.text);
+  for (const CodeNote& note : interface.gpu_notes)
+    out << formatv("  on a GPU, {0}:{1}: {2}\n", note.place.file, note.place.line, note.text);
   return text;
 }
 

@@ -72,6 +72,13 @@ CallInst* emit_barrier(IRBuilderBase& builder) {
   return builder.CreateCall(barrier);
 }
 
+void emit_keep_resident(IRBuilderBase& builder, unsigned groups) {
+  FunctionCallee wish = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+      "lambent_keep_resident", builder.getVoidTy(), builder.getInt32Ty());
+  describe_builtin(*cast<Function>(wish.getCallee()));
+  builder.CreateCall(wish, builder.getInt32(groups));
+}
+
 ReturningBarriers::ReturningBarriers(Function& item) : barriers_(calls_of(Builtin::barrier, item)) {
   for (CallInst* barrier : barriers_) barrier->addFnAttr(Attribute::WillReturn);
 }

@@ -44,6 +44,8 @@ void describe_builtin(llvm::Function& function);
 std::optional<std::uint32_t> take_targets(llvm::Function& item);
 
 llvm::CallInst* emit_barrier(llvm::IRBuilderBase& builder);
+// Asks that so many groups fit on a multiprocessor at once.
+void emit_keep_resident(llvm::IRBuilderBase& builder, unsigned groups);
 
 // While one lives, LLVM takes barriers to return, without which it bounds no loop that has one. An item that stops at a
 // barrier touches less, not more.

@@ -67,6 +67,13 @@ void optimize(Kernel& kernel, PassRunner& passes) {
   run_optimizer(kernel, passes);
 }
 
+void tidy(Kernel& kernel, PassRunner& passes) {
+  passes.run(*kernel.item, "simplifycfg,sroa<modify-cfg>,early-cse,combine,early-cse,adce,simplifycfg");
+  scalarize(*kernel.item, passes);
+  canonicalize_math(*kernel.item);
+  remove_redundant_barriers(*kernel.item);
+}
+
 void specialize_for_single_lanes(Kernel& kernel, PassRunner& passes) {
   if (lower_to_single_lanes(*kernel.item)) run_optimizer(kernel, passes);
 }

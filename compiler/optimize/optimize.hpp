@@ -8,6 +8,9 @@ namespace lambent::compiler {
 // The optimisations that every device wants, whatever -O the host has. Leaves the form that kernel.hpp promises.
 void optimize(Kernel& kernel, PassRunner& passes);
 
+// Far less, for code that is put together from optimised parts.
+void tidy(Kernel& kernel, PassRunner& passes);
+
 // For a back end whose sub-groups are single items: leaves no builtins but barriers.
 void specialize_for_single_lanes(Kernel& kernel, PassRunner& passes);
 

@@ -29,8 +29,14 @@ KernelFacts build_variants(const kernel_descriptor& descriptor, Device& device) 
     facts.compile_seconds += other.compile_seconds;
   };
   for (const kernel_variant& variant : std::span(descriptor.variants.begin(), &general)) {
-    if (variant.is_right_for(device.traits() | launch_facts))
-      include(CodeCache::find_or_load(descriptor, variant, device).facts);
+    if (!variant.is_right_for(device.traits() | launch_facts)) continue;
+    const KernelFacts& other = CodeCache::find_or_load(descriptor, variant, device).facts;
+    // The groups and the local memory of tiles are not the user's.
+    if (variant.shape == variant_shape::tiles) {
+      facts.compile_seconds += other.compile_seconds;
+    } else {
+      include(other);
+    }
   }
   if (descriptor.fallback != nullptr) include(build_variants(*descriptor.fallback, device));
   return facts;

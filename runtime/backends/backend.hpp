@@ -63,6 +63,7 @@ struct KernelCall {
   const void* return_address = nullptr;             // into the user's code, if host arrays may stay on the device
 
   bool combines() const { return variant != nullptr && (variant->guard & if_updates_can_wait) != 0; }
+  bool has_tiles() const { return variant != nullptr && variant->shape == variant_shape::tiles; }
   ItemSlice items() const { return slice.value_or(ItemSlice{0, extents.sizes[0]}); }
   // The call for some of those, with working memory of its own.
   KernelCall part(ItemSlice some, Scratch& own, bool follows_another, const char* how) const {

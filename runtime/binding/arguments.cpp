@@ -9,6 +9,7 @@
 #include "support/arithmetic.hpp"
 #include "support/failure.hpp"
 #include "transfer/written_bytes.hpp"
+#include "binding/tile_grid.hpp"
 
 namespace lambent::detail {
 
@@ -90,7 +91,18 @@ void Arguments::choose_variant(const kernel_descriptor& descriptor, const Extent
       table_bytes.push_back(std::max(array.range.end, array.first) - array.first);
     }
   }
-  variant = &variant_for(descriptor, device_);
+  variant = &variant_for(descriptor, device_, extents, items);
+}
+
+const kernel_variant& Arguments::variant_for(const kernel_descriptor& descriptor, const Device& device,
+                                             const Extents& extents, ItemSlice items) const {
+  const std::uint32_t known = facts | device.traits() | (std::getenv("K_GPU") ? on_gpu : 0);  // KNOB
+  const kernel_variant& fastest = descriptor.first_variant_for(known | if_tiles_pay);
+  if (fastest.shape != variant_shape::tiles) return fastest;
+  Scratch scratch;
+  const bool pays = !items.empty() && extents.items != 0 &&
+                    TileGrid(*descriptor.tiles, values, extents, items, device.info, scratch).pays();
+  return pays ? fastest : descriptor.first_variant_for(known);
 }
 
 // Under another name, an item could see a place before its own update has been applied.

@@ -90,9 +90,8 @@ class Arguments {
   bool may_leave_footprints =
       false;  // a checked kernel, whose arithmetic may overflow, is not proved to stay in bounds
 
-  const kernel_variant& variant_for(const kernel_descriptor& descriptor, const Device& device) const {
-    return descriptor.first_variant_for(facts | device.traits());
-  }
+  const kernel_variant& variant_for(const kernel_descriptor& descriptor, const Device& device, const Extents& extents,
+                                    ItemSlice items) const;
 
   bool has_estimates() const { return lacks_nested || std::ranges::any_of(arrays, &BoundArray::is_estimate); }
 

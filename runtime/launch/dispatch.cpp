@@ -8,6 +8,7 @@
 #include "observe/log.hpp"
 #include "queue/driver_room.hpp"
 #include "support/failure.hpp"
+#include "binding/tile_grid.hpp"
 
 #include <chrono>
 
@@ -21,6 +22,7 @@ void log_launch(const KernelCall& call, const Device& device) {
       CallSite::lead(fmt::format("launch {} items on {}{}{}", call.extents.text(), device.id, call.manner,
                                  call.instrumentation != Instrumentation::none ? ", one at a time, to look for races"
                                  : call.combines()                             ? ", combining their updates"
+                                 : call.has_tiles() ? ", in tiles"
                                  : disjoint                                    ? ", with the code for disjoint arrays"
                                                                                : "")));
 }
@@ -47,6 +49,19 @@ LoadedKernel& load_for(const KernelCall& call, Queue& queue) {
   return load_making_room(*call.request.descriptor, *call.variant, queue);
 }
 
+std::shared_ptr<Timing> launch_tiles(const Device& device, Stream& stream, LoadedKernel& kernel, const KernelCall& call,
+                                     bool timed) {
+  const gpu_tiles& tiles = *call.request.descriptor->tiles;
+  Scratch scratch;
+  const TileGrid grid(tiles, call.values, call.extents, call.items(), device.info, scratch);
+  GroupLayout groups{{{1, 1, 1}, grid.groups.dimensions, tiles.threads}, grid.groups};
+  Extents threads = grid.groups;
+  threads.items *= tiles.threads;
+  threads.sizes[threads.dimensions - 1] *= groups.size.sizes[threads.dimensions - 1] = tiles.threads;
+  return stream.launch(kernel, {call.request, threads, scratch, call.variant, call.arrays, grid.values, call.fault, &groups},
+                       timed);
+}
+
 }  // namespace
 
 LoadedKernel* kernel_for(const KernelCall& call, Queue& queue) {
@@ -58,6 +73,7 @@ LoadedKernel* kernel_for(const KernelCall& call, Queue& queue) {
 }
 
 std::shared_ptr<Timing> submit(Queue& queue, Stream& stream, LoadedKernel& kernel, const KernelCall& call, bool timed) {
+  if (call.has_tiles()) return launch_tiles(queue.device, stream, kernel, call, timed);
   return call.combines() ? launch_combining_groups(queue, stream, kernel, call, timed)
                          : stream.launch(kernel, call, timed);
 }

@@ -196,13 +196,37 @@ std::shared_ptr<Code> Code::find(const char* text, std::size_t text_offset) {
   return nullptr;
 }
 
-// Combining groups have no CPU code either, so their items run as those of the kernel that they stand for.
+// Combining groups and tiles have no CPU code either, so their items run as those of the kernel that they stand for.
+Command Code::launch_plainly(const std::vector<std::uint64_t>& slots, Triple begin, Triple end) const {
+  const auto values = slots.begin() + array_count();
+  std::vector<std::uint64_t> own(slots.begin(), slots.begin() + descriptor->arrays.count);
+  own.insert(own.end(), values, values + descriptor->values.count);
+  if (descriptor->has_record()) own.push_back(slots.back());
+  Code plain;
+  plain.descriptor = descriptor;
+  plain.variant = &descriptor->first_variant_for(0);
+  return plain.launch(std::move(own), begin, end, {1, 1, 1}, 0);
+}
+
+// The part of the grid that has its first group runs all the items.
+Command Code::launch_tiled(const std::vector<std::uint64_t>& slots, Triple first_group) const {
+  using namespace lambent::detail;
+  if (first_group != Triple{}) return [] {};
+  const auto* added = reinterpret_cast<const std::int64_t*>(&slots[array_count() + descriptor->values.count]);
+  Triple begin{}, end{1, 1, 1};
+  if (descriptor->tiles->row_length >= 0) {
+    begin[0] = added[tile_first_row] * added[tile_row_length] + added[tile_first_column];
+    end[0] = added[tile_last_row] * added[tile_row_length] + added[tile_last_column] + 1;
+  } else {
+    begin[descriptor->dimensions - 1] = added[tile_first];
+    std::reverse_copy(added + tile_ends, added + tile_ends + descriptor->dimensions, end.begin());
+  }
+  return launch_plainly(slots, begin, end);
+}
+
 Command Code::launch_combined(const std::vector<std::uint64_t>& slots) const {
   using namespace lambent::detail;
-  const auto values = slots.begin() + array_count(), added = values + descriptor->values.count;
-  std::vector<std::uint64_t> own(slots.begin(), slots.begin() + descriptor->arrays.count);
-  own.insert(own.end(), values, added);
-  if (descriptor->has_record()) own.push_back(slots.back());
+  const auto added = slots.begin() + array_count() + descriptor->values.count;
   require(added[combining_group_count] * added[combining_block_items] >= added[combining_items],
           "the groups cover the items");
 
@@ -210,15 +234,13 @@ Command Code::launch_combined(const std::vector<std::uint64_t>& slots) const {
   Triple begin{}, end{std::int64_t(added[combining_last_extent]), std::int64_t(added[combining_middle_extent]), 1};
   begin[slowest] = added[combining_first_row];
   end[slowest] = begin[slowest] + added[combining_items] / (slowest == 0 ? 1 : end[0] * end[1]);
-  Code plain;
-  plain.descriptor = descriptor;
-  plain.variant = &descriptor->first_variant_for(0);
-  return plain.launch(std::move(own), begin, end, {1, 1, 1}, 0);
+  return launch_plainly(slots, begin, end);
 }
 
 Command Code::launch(std::vector<std::uint64_t> slots, Triple begin, Triple end, Triple group,
                      std::size_t local_bytes) const {
   if (variant->shape == lambent::detail::variant_shape::combining_groups) return launch_combined(slots);
+  if (variant->shape == lambent::detail::variant_shape::tiles) return launch_tiled(slots, begin);
   for (Triple* each : {&begin, &end, &group}) std::reverse(each->begin(), each->begin() + descriptor->dimensions);
   const auto function =
       std::strcmp(descriptor->name, "lambent_xor") == 0 ? xor_words : variant->cpu[lambent::detail::isa_baseline];

@@ -3,7 +3,7 @@
 
 #include "fake_gpu.hpp"
 
-#include <lambent/detail/descriptor.hpp>
+#include <lambent/detail/tiles.hpp>
 
 #include <array>
 #include <deque>
@@ -97,6 +97,7 @@ struct Code : Object {
   bool has_record() const { return descriptor->has_record(); }
   bool is_plain() const { return variant->shape == lambent::detail::variant_shape::items; }
   int dimensions() const {
+    if (variant->shape == lambent::detail::variant_shape::tiles) return int(descriptor->tiles->group_dimensions());
     return variant->shape == lambent::detail::variant_shape::combining_groups ? 1 : int(descriptor->dimensions);
   }
 
@@ -104,7 +105,9 @@ struct Code : Object {
   const lambent::detail::kernel_variant* variant = nullptr;
 
  private:
+  Command launch_plainly(const std::vector<std::uint64_t>& slots, Triple begin, Triple end) const;
   Command launch_combined(const std::vector<std::uint64_t>& slots) const;
+  Command launch_tiled(const std::vector<std::uint64_t>& slots, Triple first_group) const;
 };
 
 }  // namespace fake

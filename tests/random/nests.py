@@ -1,4 +1,5 @@
-"""Loop nests of the kinds that the compiler rewrites: products, rows, columns, permutations and stencils.
+"""Loop nests of the kinds that the compiler rewrites: products, rows, columns, sparse rows, structs, permutations and
+stencils.
 
 Each reads `a`, `b` and `c`, and writes `out`. Their sizes are exact, and `c` or `a` may be `out` under another name.
 """
@@ -28,6 +29,7 @@ class Nest:
     body: list[str]
     counts: tuple[int, int, int]  # of a, of b, and of c and out
     steps: int = 0
+    may_overlap: bool = True
     a_may_be_out: bool = False
     shift: int = 0  # of out, if it is a
 
@@ -160,6 +162,46 @@ class Nests:
         count = items * (steps + 2)
         return Nest(extents, lines, (count, steps, count), steps, a_may_be_out=True, shift=self.random.randint(0, 1))
 
+    def sparse(self) -> Nest:
+        """Rows whose ends come from `b`. Mostly each starts where the one before ends."""
+        steps = self.random.choice(STEPS)
+        extents = self.sides("yx", steps) if self.chance(0.2) else {"x": self.random.choice([*SIDES, 1500])}
+        names, items = list(extents), prod(extents.values())
+        left, right = "a[k]", self.pick("b[u32(a[k]) % (K + 1)]", "c[k]", "b[k - first]", "own", "c[k + 1]")
+        head = self.pick(*["for (I k = first; k < last; ++k)"] * 4, "for (I k = first; k < last; k += 2)")
+        if self.chance(0.25):
+            head, left, right = "for (I k = 0; k < last - first; ++k)", "a[first + k]", "c[first + k]"
+        end = self.pick(*["start(row + 1)"] * 5, "std::min<I>(start(row + 1), first + 5)")
+        step = self.step(left, right)
+        lines = [
+            "const auto start = [&](I each) { return I(each * K + u32(b[each]) % (K + 1)); };",
+            f"const I row = {offset(names)}, first = start(row), last = {end};",
+            self.guard(names, "row") if self.chance(0.5) else "",
+            "const S own = S(b[row]); S sum = 0, other = 1; u32 place = 0;",
+            f"{head} {step}",
+            f"{head} sum += S({left}) * other;" if self.chance(0.2) else "",
+            "out[row] = O(sum + other + S(place));",
+        ]
+        count = (items + 1) * (steps + 1) + 1
+        return Nest(extents, lines, (count, items + 2 * steps + 2, count), steps, may_overlap=False)
+
+    def structs(self) -> Nest:
+        extents = self.sides("yx", 64) if self.chance(0.2) else {"x": self.random.choice([300, 1024, 1700, 3001])}
+        names, items = list(extents), prod(extents.values())
+        own = offset(names)
+        widths = [self.random.choice([3, 4, 5, 6, 7, 8, 12, 19, 33, 64]) for _ in range(2)]
+
+        def member(array: str) -> str:
+            width = widths[array == "out"]
+            return f"{array}[std::size_t({own}) * {width} + {self.random.randrange(width)}]"
+
+        lines = [self.pick("", "", "if (x + 40 > X) return;", "if (x % 7 == 3) return;", f"if (b[{own}] > 70) return;")]
+        for _ in range(self.random.randint(2, max(widths[1] // 2, 4))):
+            terms = " + ".join(f"S({member(self.pick('a', 'a', 'out'))}) / 2" for _ in range(self.random.randint(1, 3)))
+            test = self.pick("", "", "", f"if ({member('a')} > 30) ", f"if (b[{own}] > 30) ")
+            lines.append(f"{test}{member('out')} = O({terms});")
+        return Nest(extents, lines, (items * widths[0], items, items * widths[1]))
+
     def permutation(self) -> Nest:
         extents = self.sides("zyx" if self.chance(0.4) else "yx")
         names, items = list(extents), prod(extents.values())
@@ -216,9 +258,10 @@ class Nests:
 
     def program(self, seed: int) -> str:
         kinds = [self.product, self.product, self.rows, self.rows, self.permutation, self.columns, self.stencil]
-        nest = self.random.choice(kinds)()
+        nest = self.random.choice([*kinds, self.stencil, self.sparse, self.structs])()
         shape, parameters, head = self.launch(list(nest.extents))
-        overlaps = ["none", "none", "c_is_out"] + ["a_is_out"] * (nest.a_may_be_out and self.a == self.out)
+        overlaps = ["none"] * 4 + ["c_is_out"] * nest.may_overlap
+        overlaps += ["a_is_out"] * (nest.a_may_be_out and self.a == self.out)
         sizes = {name.upper(): size for name, size in nest.extents.items()} | {"K": nest.steps}
         constants = [
             f"constexpr I {name} = {size};" if self.chance(0.15) else f"const I {name} = hidden({size});"

@@ -36,7 +36,7 @@ std::vector<Listing> find_listings(std::string_view bytes, const std::string& pa
     position += magic.size();
     if (!well_formed) continue;
     if (header.version != detail::listing_version || header.kind > listing_kind::opencl ||
-        header.variant > detail::listing_variant::combining_on_processor) {
+        header.variant > detail::listing_variant::tiles) {
       throw std::runtime_error(
           fmt::format("{} lists its kernels in format {}, and this tool reads format {}; use the lambent that came "
                       "with its compiler",
@@ -57,7 +57,8 @@ void print(const Listing& listing) {
     constexpr const char* purposes[] = {"", ", for launches whose arrays do not overlap",
                                         ", for launches whose items turn out to update the same places",
                                         ", which combines shared updates on a GPU",
-                                        ", which combines shared updates on a processor"};
+                                        ", which combines shared updates on a processor",
+", which runs in tiles on a GPU, at sizes that gain by it"};
     fmt::print("// ---- {}{} ----\n", target_of(listing.kind) == Target::ptx ? "PTX" : "OpenCL C",
                purposes[static_cast<int>(listing.variant)]);
   }

@@ -42,7 +42,6 @@ lambent_add_backend(lambent_cpu
   vector/prefetch.cpp
   vector/private_arrays.cpp
   vector/schedule.cpp
-  vector/shape.cpp
   vector/staged_runs.cpp
   vector/streaming.cpp
   vector/transposition.cpp

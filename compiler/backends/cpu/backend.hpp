@@ -1,7 +1,7 @@
 // The CPU back end: a kernel as loops over its items, vectorised once for each instruction set.
 #pragma once
 
-#include "backends/cpu/report.hpp"
+#include "backends/report.hpp"
 #include "ir/kernel.hpp"
 #include "ir/pass_runner.hpp"
 #include "ir/target.hpp"

@@ -2,7 +2,7 @@
 
 #include "backends/cpu/instruction_set.hpp"
 #include "backends/cpu/long_functions.hpp"
-#include "backends/cpu/report.hpp"
+#include "backends/report.hpp"
 
 #include <llvm/IR/Function.h>
 

@@ -7,6 +7,6 @@ lambent_add_backend(lambent_ptx
   groups.cpp
   libdevice.cpp
   merging.cpp
-  streams.cpp
-  unrolling.cpp)
+  streams.cpp)
+target_link_libraries(lambent_ptx PUBLIC lambent_gpu)
 lambent_embed(libdevice.cpp LAMBENT_LIBDEVICE ${LAMBENT_LIBDEVICE})

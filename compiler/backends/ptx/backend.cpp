@@ -7,7 +7,7 @@
 #include "backends/ptx/libdevice.hpp"
 #include "backends/ptx/merging.hpp"
 #include "backends/ptx/tuning.hpp"
-#include "backends/ptx/unrolling.hpp"
+#include "backends/gpu/unrolling.hpp"
 #include "versions/llvm.hpp"
 
 #include <llvm/ADT/StringExtras.h>
@@ -85,7 +85,7 @@ Expected<Code> Backend::generate(const Kernel& neutral) {
   if (kernel.interface.fast_math) entry.addFnAttr("unsafe-fp-math", "true");
 
   passes_.run(entry, straight_passes);
-  if (has_loops(entry)) unroll_loops(entry, passes_);
+  if (has_loops(entry)) gpu::unroll_loops(entry, passes_);
   passes_.run(entry, final_passes);
   if (kernel.interface.groups) merge_accesses(entry);
   passes_.run(module, "globaldce");

@@ -1,7 +1,7 @@
 #include "backends/ptx/batch.hpp"
 
 #include "backends/ptx/early_loads.hpp"
-#include "backends/ptx/item_copy.hpp"
+#include "ir/item_copy.hpp"
 #include "backends/ptx/tuning.hpp"
 #include "ir/target.hpp"
 
@@ -12,21 +12,11 @@ namespace {
 
 using namespace llvm;
 
-// `value` is a pure function of the item's arguments.
-Value* recompute(Value* value, DenseMap<Value*, Value*>& known, IRBuilder<>& builder) {
-  if (Value* copy = known.lookup(value)) return copy;
-  auto* instruction = dyn_cast<Instruction>(value);
-  if (!instruction) return value;
-  Instruction* copy = instruction->clone();
-  for (Use& operand : copy->operands()) operand = recompute(operand, known, builder);
-  return known[value] = builder.Insert(copy);
-}
-
 Function* stage_item(Function& item, const Streams& streams) {
   std::size_t pointers = streams.early_loads.size();
   for (const Stream& stream : streams.all) pointers += stream.members.size();
   ValueToValueMapTy copies;
-  Function* staged = copy_item(item, pointers, copies);
+  Function* staged = &copy_item(item, pointers, copies);
 
   Argument* stage = staged->arg_begin() + item.arg_size();
   for (LoadInst* load : streams.early_loads) cast<LoadInst>(copies[load])->setOperand(0, stage++);
@@ -52,13 +42,14 @@ Batch::Batch(const Kernel& kernel, const Streams& streams, ArrayRef<Value*> argu
       staged_item_(stage_item(*kernel.item, streams)),
       early_loader_(make_early_loader(*kernel.item, streams.early_loads)),
       index_type_(kernel.item->getArg(arguments.size())->getType()) {
-  DenseMap<Value*, Value*> known;
-  for (Argument& argument : kernel.item->args())
-    known[&argument] =
-        argument.getArgNo() < arguments.size() ? arguments[argument.getArgNo()] : Constant::getNullValue(index_type_);
+  Recomputation at_index_0(builder, [&](Value* value, Recomputation&) -> Value* {
+    auto* argument = dyn_cast<Argument>(value);
+    if (!argument) return nullptr;
+    return argument->getArgNo() < arguments.size() ? arguments[argument->getArgNo()] : Constant::getNullValue(index_type_);
+  });
   for (const Stream& stream : streams.all) {
     const Stream::Member& member = stream.members.front();
-    Value* pointer = recompute(getLoadStorePointerOperand(member.instruction), known, builder);
+    Value* pointer = at_index_0(getLoadStorePointerOperand(member.instruction));
     origins_.push_back(builder.CreatePtrAdd(pointer, builder.getInt64(-member.offset)));
   }
 }

@@ -1,6 +1,6 @@
 #include "backends/ptx/early_loads.hpp"
 
-#include "backends/ptx/item_copy.hpp"
+#include "ir/item_copy.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/CFG.h>
@@ -29,7 +29,7 @@ bool Foreseeable::has_value(const Value* value) const { return !isa<Instruction>
 
 Function* make_early_loader(Function& item, ArrayRef<LoadInst*> loads) {
   ValueToValueMapTy copies;
-  Function* loader = copy_item(item, loads.size(), copies);
+  Function* loader = &copy_item(item, loads.size(), copies);
   Foreseeable foreseeable(*loader);
   SmallVector<Instruction*> unknown;
   for (Instruction& instruction : instructions(*loader))

@@ -3,7 +3,7 @@
 #include "backends/ptx/early_loads.hpp"
 #include "backends/ptx/tuning.hpp"
 #include "ir/layout.hpp"
-#include "ir/math_functions.hpp"
+#include "analysis/work.hpp"
 
 #include <llvm/IR/InstIterator.h>
 
@@ -81,8 +81,7 @@ Stream make_stream(const Group& group) {
 
 unsigned cost_of(Function& item) {
   unsigned cost = 0;
-  for (Instruction& instruction : instructions(item))
-    cost += math_function_of(instruction) ? tuning::instructions_per_math_call : 1;
+  for (Instruction& instruction : instructions(item)) cost += gpu_cost_of(instruction);
   return cost;
 }
 
@@ -111,14 +110,9 @@ unsigned choose_items_per_thread(const Streams& streams, unsigned cost) {
 Streams find_streams(const Kernel& kernel) {
   Function& item = *kernel.item;
   unsigned cost = cost_of(item);
-  if (has_loops(item) || cost > tuning::max_instructions_per_thread || any_of(instructions(item), IsaPred<FenceInst>))
-    return {};
+  if (has_loops(item) || cost > tuning::max_instructions_per_thread) return {};
   ItemMemory memory(kernel);
-  auto is_ordered = [](const SharedAccess& access) {
-    auto* update = dyn_cast<AtomicRMWInst>(&access.instruction());
-    return !access.is_plain && !(update && update->getOrdering() == AtomicOrdering::Monotonic);
-  };
-  if (memory.accesses().size() > max_accesses || any_of(memory.accesses(), is_ordered)) return {};
+  if (memory.accesses().size() > max_accesses || may_wait_for_others(kernel, memory)) return {};
 
   auto movable = movable_accesses(memory);
   std::vector<Group> groups;

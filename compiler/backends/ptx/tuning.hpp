@@ -10,13 +10,6 @@ inline constexpr unsigned max_items_per_thread = 16;
 inline constexpr unsigned max_bytes_per_stream = 64;
 inline constexpr unsigned max_bytes_per_thread = 192;
 inline constexpr unsigned max_instructions_per_thread = 1024;
-inline constexpr unsigned instructions_per_math_call = 20;
-
-// The instructions of a loop after unrolling.
-inline constexpr unsigned max_unrolled_for_registers = 4096;
-inline constexpr unsigned max_fully_unrolled = 512;
-inline constexpr unsigned max_partly_unrolled = 320;
-inline constexpr unsigned max_unroll_count = 8;
 
 // The most threads in a block. The runtime lowers it for a kernel whose registers then let more threads be resident.
 inline constexpr unsigned group_size = 256;

@@ -5,6 +5,7 @@
 #include "ir/local_memory.hpp"
 #include "optimize/optimize.hpp"
 #include "updates/combining/combining.hpp"
+#include "optimize/derived_kernels.hpp"
 
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
@@ -32,32 +33,12 @@ GroupCombiner::GroupCombiner(const Kernel& kernel, bool has_several_work_items)
       variables_(kernel.interface.combined_variables),
       kernel_(with_combining_parameters(kernel)),
       item_(kernel_.item),
-      builder_(start_function()),
+      builder_(start_over_groups(kernel_, 1)),
       local_id_(has_several_work_items ? cast<Value>(kernel_.local_id(0)) : builder_.getInt32(0)),
       group_size_(has_several_work_items
                       ? builder_.CreateTrunc(value(detail::combining_group_size), builder_.getInt32Ty())
                       : builder_.getInt32(1)),
       has_several_work_items_(has_several_work_items) {}
-
-Instruction* GroupCombiner::start_function() {
-  Interface& interface = kernel_.interface;
-  LLVMContext& context = item_->getContext();
-  SmallVector<Type*> types(item_->getFunctionType()->params().take_front(interface.parameter_count()));
-  types.append({Type::getInt64Ty(context), Type::getInt32Ty(context)});
-  item_->setName("one_item");
-  kernel_.item = Function::Create(FunctionType::get(Type::getVoidTy(context), types, false), Function::ExternalLinkage,
-                                  "item", *kernel_.module);
-  kernel_.item->setDoesNotThrow();
-  for (unsigned number = 0; number < interface.parameter_count(); ++number)
-    kernel_.item->getArg(number)->setName(item_->getArg(number)->getName());
-  interface.dimensions = 1;
-  interface.groups = detail::group_needs{};
-  interface.items_may_stop_early = false;
-  kernel_.index(0)->setName("group_id");
-  kernel_.local_id(0)->setName("local_id");
-  kernel_.local_id(0)->addAttr(Attribute::get(context, Attribute::Range, ConstantRange(APInt(32, 0), APInt(32, 1024))));
-  return ReturnInst::Create(context, BasicBlock::Create(context, "start", kernel_.item));
-}
 
 Value* GroupCombiner::value(unsigned number) const {
   return kernel_.item->getArg(kernel_.interface.arrays.size() + given_.interface.values.size() + number);

@@ -4,6 +4,7 @@
 
 #include "ir/shared_update.hpp"
 #include "updates/combining/table_cache.hpp"
+#include "ir/kernel.hpp"
 
 namespace lambent::compiler {
 
@@ -51,7 +52,6 @@ class GroupCombiner {
   llvm::Value* exchange_ = nullptr;  // local memory, with 8 bytes for each work-item
 
  private:
-  llvm::Instruction* start_function();
   llvm::Value* extent(unsigned dimension) const;
   void barrier();
   void make_caches();

@@ -2,7 +2,8 @@
 #include "analysis/update_targets.hpp"
 #include "optimize/optimize.hpp"
 #include "updates/combining/combining.hpp"
-#include "updates/combining/structured_builder.hpp"
+#include "ir/structured_builder.hpp"
+#include "optimize/derived_kernels.hpp"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/MDBuilder.h>

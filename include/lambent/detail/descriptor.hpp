@@ -11,7 +11,7 @@
 
 namespace lambent::detail {
 
-inline constexpr std::uint32_t descriptor_version = 9;
+inline constexpr std::uint32_t descriptor_version = 10;
 
 template <class T>
 struct table {
@@ -245,12 +245,14 @@ enum variant_guard : std::uint32_t {
   if_footprints_lie_inside = 2,      // their arrays, so that a checked kernel need not check those
   if_updates_can_wait = 4,           // until the launch ends, since no item could see their places under another name
   if_packed_arrays_are_aligned = 8,  // those with access_is_packed start at a multiple of packed_alignment
+  if_tiles_pay = 16,  // at these sizes, on this device
   launch_facts = 0xff,
   // The rest are about the device.
   on_cpu = 0x100,
   on_gpu = 0x200,
   on_opencl_processor = 0x400,
   if_driver_breaks_groups = 0x800,
+  on_opencl = 0x1000,
 };
 
 // How a launch shares out its items.
@@ -264,6 +266,7 @@ enum class variant_shape : std::uint32_t {
   // These two gather shared updates in private copies, and apply them together. See updates.hpp.
   combining_threads,
   combining_groups,
+  tiles,  // see tiles.hpp
 };
 
 // One way to run a kernel, with its code for each back end that can take that way.
@@ -295,6 +298,7 @@ enum kernel_flags : std::uint32_t {
 inline constexpr std::uint64_t findings_kept = 8;
 
 struct check_plan;
+struct gpu_tiles;
 
 // The shared updates that a variant may combine.
 struct combining_plan {
@@ -333,6 +337,7 @@ struct kernel_descriptor {
   // For a plain range. The last step gives about how many operations an item makes, counted as additions of floats.
   table<footprint_step> work;
   const dry_run_plan* dry_run;  // null if every array's size is sure
+  const gpu_tiles* tiles;  // null unless a variant has that shape
 
   const kernel_variant& first_variant_for(std::uint32_t facts) const {
     const kernel_variant* variant = variants.begin();

@@ -7,10 +7,10 @@
 namespace lambent::detail {
 
 inline constexpr char listing_magic[12] = "\x7fLAMBENT\x01\x02\x03";
-inline constexpr std::uint16_t listing_version = 2;
+inline constexpr std::uint16_t listing_version = 3;
 
 enum class listing_kind : std::uint8_t { summary, ptx, opencl };
-enum class listing_variant : std::uint8_t { general, disjoint, fallback, combining, combining_on_processor };
+enum class listing_variant : std::uint8_t { general, disjoint, fallback, combining, combining_on_processor, tiles };
 
 struct listing_header {
   char magic[sizeof listing_magic];

@@ -28,7 +28,7 @@ class OpenclDevice final : public Accelerator {
   }
 
   std::uint32_t traits() const override {
-    return (info.is_gpu ? on_gpu : on_opencl_processor) |
+    return on_opencl | (info.is_gpu ? on_gpu : on_opencl_processor) |
            (capabilities_.quirks == Quirks::pocl ? std::uint32_t{if_driver_breaks_groups} : 0);
   }
 

@@ -4,19 +4,12 @@ namespace lambent::compiler::cpu {
 
 using namespace llvm;
 
-Value* SharedValues::operator()(Value* original) {
-  auto* instruction = dyn_cast<Instruction>(original);
-  if (!instruction) return phase_.copy_of(original);
-  if (Value* known = copies_.lookup(original)) return known;
-  Value* result = nullptr;
-  if (loop_.is_counter(original)) {
-    result = loop_.emit_counter(phase_, cast<PHINode>(*original), step_, *this);
-  } else {
-    Instruction* copy = instruction->clone();
-    for (Use& use : copy->operands()) use.set((*this)(use.get()));
-    result = phase_.Insert(copy);
-  }
-  return copies_[original] = result;
+Recomputation shared_values(const ItemLoop& loop, Phase& phase, Value* place) {
+  Value* step = phase.CreateAdd(phase.get(Phase::first_step), place);
+  return {phase, [&loop, &phase, step](Value* original, Recomputation& self) -> Value* {
+            if (isa<Argument>(original)) return phase.copy_of(original);
+            return loop.counters.contains(original) ? loop.counters.emit(phase, original, step, self) : nullptr;
+          }};
 }
 
 Function& make_block(const TiledItem& item, Axes axes, const ItemLoop& loop, ArrayRef<Instruction*> work,
@@ -37,7 +30,7 @@ Function& make_block(const TiledItem& item, Axes axes, const ItemLoop& loop, Arr
   block.CreateBr(body);
 
   block.SetInsertPoint(body);
-  SharedValues of_all(loop, block, step);
+  Recomputation of_all = shared_values(loop, block, step);
   DenseMap<Value*, Value*> of_column;
   auto operand = [&](unsigned row, Value* original) {
     if (Value* known = copies[row].lookup(original)) return known;

@@ -3,23 +3,12 @@
 
 #include "backends/cpu/tiles/detached_loop.hpp"
 #include "backends/cpu/tiles/stage.hpp"
+#include "ir/item_copy.hpp"
 
 namespace lambent::compiler::cpu {
 
 // Computes, for the step at `place` in a phase's piece, values that do not have all sources.
-class SharedValues {
- public:
-  SharedValues(const ItemLoop& loop, Phase& phase, llvm::Value* place)
-      : loop_(loop), phase_(phase), step_(phase.CreateAdd(phase.get(Phase::first_step), place)) {}
-
-  llvm::Value* operator()(llvm::Value* original);
-
- private:
-  const ItemLoop& loop_;
-  Phase& phase_;
-  llvm::Value* step_;
-  llvm::DenseMap<llvm::Value*, llvm::Value*> copies_;
-};
+Recomputation shared_values(const ItemLoop& loop, Phase& phase, llvm::Value* place);
 
 struct StagedValue {
   llvm::Value* value;

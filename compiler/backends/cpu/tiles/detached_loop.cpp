@@ -12,14 +12,7 @@ Value* Slot::address(Phase& phase, unsigned rows_down) const {
 }
 
 SmallVector<Slot> slots_of(const ItemLoop& loop) {
-  SmallVector<Slot> slots;
-  for (PHINode* variable : loop.carried)
-    slots.push_back(
-        {variable->getIncomingValueForBlock(loop.before), variable, variable->getIncomingValueForBlock(loop.body)});
-  for (Instruction* result : loop.results)
-    if (none_of(slots, [&](const Slot& slot) { return slot.last == result; }))
-      slots.push_back({nullptr, nullptr, result});
-  return slots;
+  return map_to_vector(loop.variables(), [](const LoopVariable& variable) { return Slot{variable}; });
 }
 
 bool can_detach(const ItemLoop& loop, ArrayRef<Slot> slots) {

@@ -8,17 +8,12 @@
 namespace lambent::compiler::cpu {
 
 // A place for each item of a tile.
-struct Slot {
-  llvm::Value* first;    // before the loop, or null
-  llvm::Value* in_loop;  // what a step starts from, or null
-  llvm::Value* last;     // what a step leaves, or null
+struct Slot : LoopVariable {
   Table table = {};
 
-  llvm::Type* type() const { return (in_loop ? in_loop : last)->getType(); }
   llvm::Value* address(Phase& phase, unsigned rows_down = 0) const;
 };
 
-// One for each variable that the loop carries, and each other result.
 llvm::SmallVector<Slot> slots_of(const ItemLoop& loop);
 
 // Whether a launch can know the number of steps beforehand, and the slots fit tables.

@@ -8,7 +8,6 @@
 #include "backends/cpu/vector/normal_form.hpp"
 #include "ir/access.hpp"
 
-#include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -24,19 +23,13 @@ struct Choice {
   double cost = 0;  // in gathers for each item
 };
 
-bool can_stage(Instruction& load, const LoopInfo& loops) {
-  return isa<LoadInst>(load) &&
-         none_of(inverse_depth_first(load.getParent()), [&](BasicBlock* block) { return loops.getLoopFor(block); }) &&
-         can_run_ahead(load);
-}
-
 Choice weigh(Axes axes, const Divergence& down, const Divergence& across) {
   constexpr double scatter = 2, staged_load = 0.25;
   Choice choice{axes};
   for (Instruction& access : instructions(across.function())) {
     if (!is_scattered(access, across) || is_private(accesses_of(access).front())) continue;
     if (choice.staged.size() < tuning::max_permuted_loads && moves_along_memory(access, down) &&
-        can_stage(access, across.schedule().loops())) {
+        can_load_ahead(access, across.schedule().loops())) {
       choice.staged.push_back(&access);
       choice.cost += staged_load;
     } else {

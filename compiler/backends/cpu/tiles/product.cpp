@@ -132,7 +132,7 @@ class Product final : public Tiling {
                *end = BasicBlock::Create(fill.getContext(), "end", &fill.function());
     fill.CreateCondBr(fill.CreateIsNotNull(is_live), live, end);
     fill.SetInsertPoint(live);
-    Value* computed = SharedValues(loop_, fill, fill.get(of_row ? Phase::column : Phase::row))(&value);
+    Value* computed = shared_values(loop_, fill, fill.get(of_row ? Phase::column : Phase::row))(&value);
     fill.CreateBr(end);
     fill.SetInsertPoint(end);
     PHINode* either = fill.CreatePHI(type, 2);
@@ -208,7 +208,7 @@ std::unique_ptr<Tiling> tile_product(const TiledItem& item, const ItemLoop& loop
       std::optional<Reuse> reuse = find_reuse(loop, down, across);
       if (!reuse) continue;
       SmallVector<Slot> slots = slots_of(loop);
-      for (Value* value : reuse->of_items) slots.push_back({value, value, nullptr});
+      for (Value* value : reuse->of_items) slots.push_back({{value, value, nullptr}});
       auto fits = [](const Value* value) { return Table::can_hold(*value->getType()); };
       if (can_detach(loop, slots) && all_of(reuse->of_rows, fits) && all_of(reuse->of_columns, fits) &&
           slots.size() + reuse->of_rows.size() + reuse->of_columns.size() <= tuning::max_product_values)

@@ -34,9 +34,9 @@ std::unique_ptr<Row> make_piece(const TiledItem& item, Axes axes, const ItemLoop
   piece.SetInsertPoint(before.getTerminator());
   auto copy_of = [&](Value* original) { return piece.copy_of(original); };
   for (PHINode& variable : loop.body->phis())
-    if (loop.is_counter(&variable))
+    if (loop.counters.contains(&variable))
       piece.copy_of(variable).setIncomingValueForBlock(
-          &before, loop.emit_counter(piece, variable, piece.get(Phase::first_step), copy_of));
+          &before, loop.counters.emit(piece, &variable, piece.get(Phase::first_step), copy_of));
   Value* is_first = piece.CreateIsNull(piece.get(Phase::first_step));
   for (const Slot& slot : slots)
     if (slot.first)

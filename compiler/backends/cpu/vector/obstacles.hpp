@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backends/cpu/report.hpp"
+#include "backends/report.hpp"
 #include "backends/cpu/vector/divergence.hpp"
 
 namespace lambent::compiler::cpu {

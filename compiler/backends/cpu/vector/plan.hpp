@@ -1,7 +1,7 @@
 // How wide to make a function's vector code, and whether that would beat its scalar code at all.
 #pragma once
 
-#include "backends/cpu/report.hpp"
+#include "backends/report.hpp"
 #include "backends/cpu/vector/divergence.hpp"
 #include "backends/cpu/vector/vector_unit.hpp"
 

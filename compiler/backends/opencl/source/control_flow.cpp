@@ -4,6 +4,7 @@
 #include "backends/opencl/source/phi_copies.hpp"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/LoopInfo.h>
 
 namespace lambent::compiler::opencl {
 namespace {
@@ -71,6 +72,14 @@ Statement make_loop(Statements body) {
   return loop;
 }
 
+unsigned unroll_count_of(const BasicBlock& header) {
+  for (const BasicBlock* earlier : predecessors(&header))
+    if (MDNode* hints = earlier->getTerminator()->getMetadata(LLVMContext::MD_loop))
+      if (MDNode* count = findOptionMDForLoopID(hints, "llvm.loop.unroll.count"))
+        return mdconst::extract<ConstantInt>(count->getOperand(1))->getZExtValue();
+  return 0;
+}
+
 class FlowWriter {
  public:
   FlowWriter(Function& function, ValueWriter& values, Names& names)
@@ -84,6 +93,7 @@ class FlowWriter {
       Statements statements;
       if (auto label = loop_labels_.find(block); label != loop_labels_.end())
         statements.push_back({Kind::label, label->second});
+      loop.unroll_count = unroll_count_of(*block);
       statements.push_back(std::move(loop));
       return statements;
     });

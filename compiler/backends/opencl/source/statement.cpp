@@ -45,6 +45,7 @@ void print_cases(const Statement& statement, unsigned indent, raw_ostream& out) 
 
 void print(const Statements& statements, unsigned indent, raw_ostream& out) {
   for (const Statement& statement : statements) {
+    if (statement.unroll_count != 0) out.indent(indent) << "#pragma unroll " << statement.unroll_count << '\n';
     out.indent(statement.kind == Kind::label ? indent - 2 : indent);
     switch (statement.kind) {
       case Kind::simple:

@@ -26,6 +26,7 @@ struct Statement {
   std::string negation = {};  // of an if's condition
   Statements body = {};
   Statements otherwise = {};
+  unsigned unroll_count = 0;  // of a loop, if it asks for one
 };
 
 // The statements as lines of source, indented by one level.

@@ -1,4 +1,4 @@
-#include "backends/cpu/vector/shape.hpp"
+#include "analysis/lane_shape.hpp"
 
 #include "ir/math_functions.hpp"
 
@@ -6,7 +6,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 
-namespace lambent::compiler::cpu {
+namespace lambent::compiler::lanes {
 namespace {
 
 using namespace llvm;
@@ -177,4 +177,4 @@ bool extends_linearly(const Value& value, bool is_signed, ShapeOf shape_of) {
 
 bool is_signed_extension(const Instruction& extension) { return isa<SExtInst>(extension) || extension.hasNonNeg(); }
 
-}  // namespace lambent::compiler::cpu
+}  // namespace lambent::compiler::lanes

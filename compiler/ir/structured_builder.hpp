@@ -2,8 +2,6 @@
 // dissolves.
 #pragma once
 
-#include "ir/kernel.hpp"
-
 #include <llvm/IR/IRBuilder.h>
 
 namespace lambent::compiler {
@@ -27,9 +25,5 @@ class StructuredBuilder : public llvm::IRBuilder<> {
   llvm::BranchInst* for_each(llvm::Value* first, llvm::Value* end, llvm::Value* step,
                              llvm::function_ref<void(llvm::Value*)> body);
 };
-
-// A copy of the kernel with more arrays after its own, and more 64-bit values after its own.
-Kernel with_more_parameters(const Kernel& kernel, llvm::ArrayRef<std::string> arrays,
-                            llvm::ArrayRef<std::string> values);
 
 }  // namespace lambent::compiler

@@ -1,14 +1,14 @@
-#include "backends/ptx/unrolling.hpp"
+#include "backends/gpu/unrolling.hpp"
 
 #include "analysis/item_memory.hpp"
-#include "backends/ptx/tuning.hpp"
+#include "backends/gpu/tuning.hpp"
 #include "ir/loop_analyses.hpp"
 
 #include <llvm/ADT/bit.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
-namespace lambent::compiler::ptx {
+namespace lambent::compiler::gpu {
 namespace {
 
 using namespace llvm;
@@ -62,12 +62,16 @@ unsigned partial_count(const Loop& loop, ScalarEvolution& evolution) {
 
 }  // namespace
 
+void unroll_short_loops(Function& function, PassRunner& passes) {
+  for (unsigned level = 0; level < max_nesting && request_counts(function, full_count); ++level)
+    passes.run(function, "loop(loop-unroll-full),sroa<modify-cfg>,early-cse,simplifycfg,loop-simplify");
+}
+
 void unroll_loops(Function& entry, PassRunner& passes) {
   passes.run(entry, "loop-mssa(licm<allowspeculation>)");
-  for (unsigned level = 0; level < max_nesting && request_counts(entry, full_count); ++level)
-    passes.run(entry, "loop(loop-unroll-full),sroa<modify-cfg>,early-cse,simplifycfg,loop-simplify");
+  unroll_short_loops(entry, passes);
   request_counts(entry, partial_count);
   passes.run(entry, "loop-unroll<O3>,sroa<modify-cfg>,gvn");
 }
 
-}  // namespace lambent::compiler::ptx
+}  // namespace lambent::compiler::gpu

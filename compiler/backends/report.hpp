@@ -1,4 +1,4 @@
-// What -Rpass=lambent and `lambent show` say about a kernel's CPU code.
+// What -Rpass=lambent and `lambent show` say about a kernel's code.
 #pragma once
 
 #include "ir/line_tags.hpp"
@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace lambent::compiler::cpu {
+namespace lambent::compiler {
 
 struct Remark {
   explicit Remark(std::string text, unsigned line_tag = 0) : text(std::move(text)), line_tag(line_tag) {}
@@ -14,9 +14,9 @@ struct Remark {
   bool operator==(const Remark&) const = default;
 
   std::string text;
-  unsigned line_tag;  // see kernel/line_tags.hpp
+  unsigned line_tag;  // see ir/line_tags.hpp
 };
 
 using Report = std::vector<Remark>;
 
-}  // namespace lambent::compiler::cpu
+}  // namespace lambent::compiler

@@ -1,0 +1,14 @@
+lambent_add_backend(lambent_gpu
+  axes.cpp
+  chunks.cpp
+  equal_loads.cpp
+  lockstep.cpp
+  product.cpp
+  several_items.cpp
+  spread.cpp
+  spread_loop.cpp
+  structs.cpp
+  tile_builder.cpp
+  tiling.cpp
+  transposition.cpp
+  unrolling.cpp)

@@ -1,0 +1,404 @@
+#include "analysis/reuse.hpp"
+#include "analysis/running_ahead.hpp"
+#include "analysis/strides.hpp"
+#include "analysis/work.hpp"
+#include "backends/gpu/lockstep.hpp"
+#include "backends/gpu/rewrites.hpp"
+#include "backends/gpu/tuning.hpp"
+#include "ir/item_copy.hpp"
+#include "analysis/item_memory.hpp"
+
+#include <llvm/IR/InstIterator.h>
+
+namespace lambent::compiler::gpu {
+namespace {
+
+using namespace llvm;
+
+// The rows of a tile, or its columns.
+struct Side {
+  struct Staged {
+    Value* value;
+    bool runs_along_steps;  // in memory
+    Table table = {};
+  };
+
+  unsigned dimension;
+  unsigned threads;
+  SmallVector<Staged> staged = {};
+  unsigned block = 0;  // of each thread: every threads-th, so that a warp's stores lie together
+  Table is_live = {};
+
+  unsigned extent() const { return threads * block; }
+  // In a table, some of a thread's places lie together, to be read at once.
+  unsigned run() const { return std::min(block, 4U); }
+  unsigned pitch() const { return extent() + 4; }
+};
+
+struct ProductPlan {
+  ItemLoop loop;
+  SmallVector<Instruction*> own;
+  SmallVector<LoopVariable> variables;
+  Side rows, columns;
+  unsigned steps = tuning::product_steps;  // of a chunk
+  unsigned own_cost = 0;
+
+  unsigned items() const { return rows.block * columns.block; }
+  unsigned local_bytes() const {
+    unsigned bytes = 0;
+    for (const Side* side : {&rows, &columns}) {
+      bytes += 4 * side->extent() + 2 * tuning::access_width;
+      for (const Side::Staged& each : side->staged)
+        bytes += 2 * steps * side->pitch() * Table::size_of(*each.value->getType());
+    }
+    return bytes;
+  }
+};
+
+// A thread goes through these phases:
+//   1. Its items run up to the loop, without their stores. Those that get there mark their row and column as live.
+//   2. The group stages a chunk of steps of the rows' and the columns' values, while it takes the chunk before. A place
+//      that is not live is given the values of one that is, and computes what no one reads.
+//   3. Its items run, without the loop.
+class Product {
+ public:
+  Product(Candidate& candidate, ProductPlan& plan) : b_(candidate), plan_(plan), loop_(plan.loop) {}
+
+  void build() {
+    for (Side* side : sides()) {
+      side->is_live = b_.add_table(b_.getInt32Ty(), side->extent() + 1, "is_live");
+      b_.for_each(b_.thread(), b_.getInt32(side->extent() + 1), b_.getInt32(b_.plan().threads),
+                  [&](Value* place) { b_.write(side->is_live, place, b_.getInt32(0)); });
+      for (Side::Staged& each : side->staged)
+        each.table = b_.add_table(each.value->getType(), 2 * plan_.steps * side->pitch(), side == &plan_.rows ? "of_rows" : "of_columns");
+    }
+    for (const LoopVariable& variable : plan_.variables) {
+      Value* first = isa_and_nonnull<Constant>(variable.first) ? variable.first : Constant::getNullValue(variable.type());
+      auto& slots = slots_.emplace_back();
+      for ([[maybe_unused]] unsigned item : seq(plan_.items())) slots.push_back(b_.variable(first, "slot"));
+    }
+    b_.barrier();
+    run_up_to_loop();
+    b_.barrier();
+    b_.when(b_.CreateIsNotNull(last_live(plan_.rows)), [&] { run_loop(); });
+    run_without_loop();
+    b_.finish();
+  }
+
+ private:
+  using Loaded = SmallVector<std::tuple<const Table*, Value*, Value*>>;
+
+  std::array<Side*, 2> sides() { return {&plan_.rows, &plan_.columns}; }
+  Value* thread_on(const Side& side) {
+    return &side == &plan_.rows ? b_.over(b_.thread(), plan_.columns.threads) : b_.modulo(b_.thread(), side.threads);
+  }
+  Value* place_on(const Side& side, Value* number) { return b_.plus(thread_on(side), b_.times(number, side.threads)); }
+  // Plus 1, and 0 if there is none.
+  Value* last_live(const Side& side) { return b_.read(side.is_live, b_.getInt32(side.extent())); }
+
+  // A loop over the block's rows, whose code then exists once. The current row's slots are the first.
+  void for_each_row(Function& phase, ArrayRef<unsigned> rotated, function_ref<void(Value*, Value*, Value*)> take_result) {
+    const Side &rows = plan_.rows, &columns = plan_.columns;
+    unsigned own_arguments = b_.item().arg_size();
+    SmallVector<unsigned> differing{b_.argument_of(columns.dimension)};
+    append_range(differing, seq<unsigned>(own_arguments, phase.arg_size()));
+    b_.simplify(phase);
+    Lockstep lockstep(phase, differing);
+    Value* first_column = b_.index_at(columns.dimension, thread_on(columns));
+    b_.repeat(b_.getInt32(rows.block), 1, [&](Value* row) {
+      SmallVector<Value*> arguments = b_.arguments();
+      arguments[b_.argument_of(rows.dimension)] = b_.index_at(rows.dimension, place_on(rows, row));
+      arguments.resize(phase.arg_size());
+      auto own_argument = [&](unsigned argument, Value* lane) {
+        if (argument < own_arguments) return b_.advanced(columns.dimension, first_column, b_.times(lane, columns.threads));
+        const auto& slots = slots_[argument - own_arguments];
+        Value* value = b_.get(slots[0]);
+        for (unsigned column : seq(1U, columns.block))
+          value = b_.CreateSelect(b_.CreateICmpEQ(lane, b_.getInt32(column)), b_.get(slots[column]), value);
+        return value;
+      };
+      b_.when(b_.CreateICmpSLT(place_on(rows, row), b_.left(rows.dimension)), [&] {
+        lockstep.emit(b_, {columns.block, arguments,
+                           [&](Value* lane) { return b_.CreateICmpSLT(place_on(columns, lane), b_.left(columns.dimension)); },
+                           own_argument, [&](Value* lane, Value* result) { take_result(row, lane, result); }});
+      });
+      for (unsigned variable : rotated) {
+        SmallVector<Value*> values = map_to_vector(slots_[variable], [&](AllocaInst* slot) { return b_.get(slot); });
+        for (auto [item, slot] : enumerate(slots_[variable])) b_.set(slot, values[(item + columns.block) % values.size()]);
+      }
+    });
+  }
+
+  // It returns whether the item gets to the loop, and the first values of these variables.
+  Function& make_first_phase(ArrayRef<unsigned> variables) {
+    SmallVector<Type*> types{b_.getInt1Ty()};
+    for (unsigned variable : variables) types.push_back(plan_.variables[variable].type());
+    Constant* nothing = Constant::getNullValue(StructType::get(b_.getContext(), types));
+    ValueToValueMapTy copies;
+    Function& phase = copy_item(b_.item(), {}, copies, nothing->getType());
+    Instruction& end = keep_only_before(*cast<BasicBlock>(copies[loop_.before])->getTerminator());
+    for (BasicBlock& block : phase)
+      if (isa<ReturnInst>(block.getTerminator()))
+        ReplaceInstWithInst(block.getTerminator(), ReturnInst::Create(b_.getContext(), nothing));
+    IRBuilder<> builder(&end);
+    Value* result = builder.CreateInsertValue(nothing, builder.getTrue(), 0);
+    for (auto [position, variable] : enumerate(variables))
+      result = builder.CreateInsertValue(result, copies[plan_.variables[variable].first], position + 1);
+    ReplaceInstWithInst(&end, ReturnInst::Create(b_.getContext(), result));
+    return phase;
+  }
+
+  void run_up_to_loop() {
+    SmallVector<unsigned> computed;
+    for (auto [number, variable] : enumerate(plan_.variables))
+      if (variable.first && !isa<Constant>(variable.first)) computed.push_back(number);
+    std::array live{b_.variable(b_.getInt32(0), "live_rows"), b_.variable(b_.getInt32(0), "live_columns")};
+    for_each_row(make_first_phase(computed), computed, [&](Value* row, Value* lane, Value* result) {
+      Value* is_live = b_.CreateZExt(b_.CreateExtractValue(result, 0), b_.getInt32Ty());
+      for (auto [bits, number] : zip(live, std::array{row, lane}))
+        b_.set(bits, b_.CreateOr(b_.get(bits), b_.CreateShl(is_live, number)));
+      for (auto [position, variable] : enumerate(computed))
+        for (unsigned column : seq(plan_.columns.block)) {
+          AllocaInst* slot = slots_[variable][column];
+          b_.set(slot, b_.CreateSelect(b_.CreateICmpEQ(lane, b_.getInt32(column)),
+                                       b_.CreateExtractValue(result, position + 1), b_.get(slot)));
+        }
+    });
+    for (auto [side, bits] : zip(sides(), live)) mark_live(*side, b_.get(bits));
+  }
+
+  void mark_live(const Side& side, Value* bits) {
+    for (unsigned number : seq(side.block))
+      b_.when(b_.CreateIsNotNull(b_.CreateAnd(bits, 1U << number)),
+              [&] { b_.write(side.is_live, place_on(side, b_.getInt32(number)), b_.getInt32(1)); });
+    b_.when(b_.CreateIsNotNull(bits), [&] {
+      Value* highest = b_.CreateSub(b_.getInt32(31), b_.CreateBinaryIntrinsic(Intrinsic::ctlz, bits, b_.getTrue()));
+      b_.update(side.is_live, b_.getInt32(side.extent()), AtomicRMWInst::UMax, b_.plus(place_on(side, highest), 1));
+    });
+  }
+
+  Recomputation at_step(Value* step, SmallVector<Value*> arguments) {
+    return {b_, [this, step, arguments = std::move(arguments)](Value* value, Recomputation& self) -> Value* {
+              if (const auto* argument = dyn_cast<Argument>(value)) return arguments[argument->getArgNo()];
+              return loop_.counters.contains(value) ? loop_.counters.emit(b_, value, step, self) : nullptr;
+            }};
+  }
+
+  // One of the values that this thread stages in each chunk.
+  struct Duty {
+    const Side* side;
+    const Side::Staged* staged;
+    Value* index;
+    Value* step;  // in the chunk
+    Value* slot;
+  };
+
+  void share_out_duties() {
+    unsigned threads = b_.plan().threads;
+    for (const Side* side : sides())
+      for (const Side::Staged& staged : side->staged) {
+        unsigned count = std::max(side->extent() * plan_.steps / threads, 1U), run = side->run();
+        for (unsigned turn : seq(count)) {
+          Value *position = b_.modulo(b_.thread(), side->extent()),
+                *step = b_.plus(b_.times(b_.over(b_.thread(), side->extent()), count), turn);
+          if (staged.runs_along_steps) {
+            position = b_.plus(b_.over(b_.thread(), plan_.steps), turn * (threads / plan_.steps));
+            step = b_.modulo(b_.thread(), plan_.steps);
+          }
+          Value* number = b_.plus(b_.modulo(position, run), b_.times(b_.over(position, side->threads * run), run));
+          Value* place = b_.plus(b_.modulo(b_.over(position, run), side->threads), b_.times(number, side->threads));
+          place = b_.CreateSelect(b_.CreateIsNotNull(b_.read(side->is_live, place)), place,
+                                  b_.CreateSub(last_live(*side), b_.getInt32(1)));
+          duties_.push_back({side, &staged, b_.index_at(side->dimension, place), step,
+                             b_.plus(b_.times(step, side->pitch()), position)});
+        }
+      }
+  }
+
+  SmallVector<Value*> load_chunk(function_ref<Value*(Value* step_in_chunk)> step_at) {
+    return map_to_vector(duties_, [&](const Duty& duty) {
+      SmallVector<Value*> arguments = b_.arguments();
+      arguments[b_.argument_of(duty.side->dimension)] = duty.index;
+      return at_step(step_at(b_.CreateZExt(duty.step, b_.getInt64Ty())), arguments)(duty.staged->value);
+    });
+  }
+
+  void store_chunk(ArrayRef<Value*> values, Value* half) {
+    for (auto [duty, value] : zip(duties_, values))
+      b_.write(duty.staged->table, b_.plus(duty.slot, b_.times(half, plan_.steps * duty.side->pitch())), value);
+  }
+
+  void take_step(Value* half, Value* in_chunk, Value* step) {
+    using Values = DenseMap<const Value*, Value*>;
+    auto read_side = [&](const Side& side) {
+      std::vector<Values> values(side.block);
+      Value* first = b_.plus(b_.times(b_.plus(b_.times(half, plan_.steps), in_chunk), side.pitch()),
+                             b_.times(thread_on(side), side.run()));
+      for (const Side::Staged& each : side.staged)
+        for (unsigned number : seq(side.block))
+          values[number][each.value] =
+              b_.read(each.table, b_.plus(first, number / side.run() * side.run() * side.threads + number % side.run()));
+      return values;
+    };
+    std::vector<Values> of_rows = read_side(plan_.rows), of_columns = read_side(plan_.columns);
+    Recomputation of_all = at_step(step, b_.arguments());
+    for (unsigned item : seq(plan_.items())) {
+      Values known = of_rows[item / plan_.columns.block];
+      for (auto [original, value] : of_columns[item % plan_.columns.block]) known[original] = value;
+      for (auto [variable, slots] : zip(plan_.variables, slots_))
+        if (variable.in_loop) known[variable.in_loop] = b_.get(slots[item]);
+      auto operand_for = [&](Value* original) { return known.contains(original) ? known[original] : of_all(original); };
+      for (Instruction* original : plan_.own) {
+        Instruction* copy = original->clone();
+        for (Use& operand : copy->operands()) operand = operand_for(operand);
+        known[original] = b_.Insert(copy);
+      }
+      for (auto [variable, slots] : zip(plan_.variables, slots_))
+        if (variable.last) b_.set(slots[item], operand_for(variable.last));
+    }
+  }
+
+  // The last chunk ends with the loop, and so may repeat steps of the one before. Nothing is then read beyond the end.
+  void run_loop() {
+    share_out_duties();
+    Value *steps = at_step(nullptr, b_.arguments())(loop_.steps), *length = b_.getInt64(plan_.steps);
+    auto lower = [&](Value* a, Value* b) { return b_.CreateBinaryIntrinsic(Intrinsic::umin, a, b); };
+    store_chunk(load_chunk([&](Value* step) { return lower(step, b_.CreateSub(steps, b_.getInt64(1))); }), b_.getInt32(0));
+    b_.barrier();
+    Value *whole = b_.CreateUDiv(steps, length), *last_start = b_.CreateSub(steps, lower(steps, length));
+    auto half_of = [&](Value* chunk) { return b_.CreateAnd(b_.CreateTrunc(chunk, b_.getInt32Ty()), 1); };
+    auto take_steps = [&](Value* half, Value* start, Value* in_chunk) {
+      take_step(half, in_chunk, b_.CreateAdd(start, b_.CreateZExt(in_chunk, b_.getInt64Ty())));
+    };
+    unsigned unrolled = std::min(bit_floor(tuning::max_unrolled_product / (plan_.items() * plan_.own_cost)), plan_.steps);
+    b_.when(b_.CreateIsNotNull(whole), [&] {
+      b_.repeat(whole, 1, [&](Value* chunk) {
+        Value *start = b_.CreateMul(chunk, length), *next_start = lower(b_.CreateAdd(start, length), last_start);
+        SmallVector<Value*> next = load_chunk([&](Value* step) { return b_.CreateAdd(next_start, step); });
+        b_.repeat(b_.getInt32(plan_.steps), unrolled, [&](Value* in_chunk) { take_steps(half_of(chunk), start, in_chunk); });
+        store_chunk(next, b_.CreateXor(half_of(chunk), 1));
+        b_.barrier();
+      });
+    });
+    Value* rest = b_.CreateTrunc(b_.CreateURem(steps, length), b_.getInt32Ty());
+    Value* done = b_.CreateSub(b_.CreateTrunc(lower(steps, length), b_.getInt32Ty()), rest);
+    b_.when(b_.CreateIsNotNull(rest), [&] {
+      b_.repeat(rest, 1, [&](Value* number) { take_steps(half_of(whole), last_start, b_.plus(done, number)); });
+    });
+  }
+
+  void run_without_loop() {
+    ValueToValueMapTy copies;
+    Function& phase = copy_item(b_.item(), map_to_vector(plan_.variables, std::mem_fn(&LoopVariable::type)), copies);
+    auto* body = cast<BasicBlock>(copies[loop_.body]);
+    auto* exit = cast<BranchInst>(body->getTerminator());
+    exit->setCondition(b_.getInt1(exit->getSuccessor(0) != body));
+    SmallVector<unsigned> results;
+    for (auto [number, variable] : enumerate(plan_.variables))
+      if (is_contained(loop_.results, variable.last)) {
+        copies[variable.last]->replaceUsesOutsideBlock(phase.getArg(b_.item().arg_size() + number), body);
+        results.push_back(number);
+      }
+    for_each_row(phase, results, nullptr);
+  }
+
+  TileBuilder b_;
+  ProductPlan& plan_;
+  const ItemLoop& loop_;
+  SmallVector<SmallVector<AllocaInst*, 0>> slots_;  // for each variable and item, row by row
+  SmallVector<Duty> duties_;
+};
+
+// Whether more of the loads that the value comes from run along the steps than along the items.
+bool runs_along_steps(Value* value, const ItemLoop& loop, const Strides& steps, const Strides& items) {
+  int votes = 0;
+  SmallSetVector<Value*, 8> sources;
+  sources.insert(value);
+  for (unsigned next = 0; next < sources.size(); ++next) {
+    auto* instruction = dyn_cast<Instruction>(sources[next]);
+    if (!instruction || instruction->getParent() != loop.body || isa<PHINode>(instruction)) continue;
+    votes += int(items.leaps(*instruction)) - int(steps.leaps(*instruction));
+    sources.insert(instruction->value_op_begin(), instruction->value_op_end());
+  }
+  return votes > 0;
+}
+
+// The largest block whose variables fit in registers, and whose tables fit in local memory.
+bool choose_block(ProductPlan& plan) {
+  unsigned words = 0;
+  for (const LoopVariable& variable : plan.variables) words += divideCeil(Table::size_of(*variable.type()), 4);
+  for (const Instruction* each : plan.own) plan.own_cost += gpu_cost_of(*each);
+  for (auto [rows, columns] : {std::pair(8U, 8U), std::pair(4U, 8U), std::pair(4U, 4U), std::pair(2U, 4U)}) {
+    plan.rows.block = rows;
+    plan.columns.block = columns;
+    if (plan.items() * words <= tuning::product_words && plan.items() * plan.own_cost <= tuning::max_block_cost &&
+        plan.local_bytes() <= tuning::max_local_bytes)
+      return plan.own_cost != 0;
+  }
+  return false;
+}
+
+std::optional<ProductPlan> plan_product(const Kernel& kernel, const ItemLoop& loop, const Strides& steps, unsigned down,
+                                        unsigned across) {
+  std::optional<Reuse> reuse = find_reuse(loop, down, across);
+  if (!reuse) return std::nullopt;
+  std::array along{Strides(*kernel.item, kernel.index(down)), Strides(*kernel.item, kernel.index(across))};
+  auto leaping_stores = [&](const Strides& strides) {
+    return count_if(instructions(*kernel.item), [&](Instruction& each) { return isa<StoreInst>(each) && strides.leaps(each); });
+  };
+  if (leaping_stores(along[0]) < leaping_stores(along[1])) {
+    std::swap(down, across);
+    std::swap(along[0], along[1]);
+    std::swap(reuse->of_rows, reuse->of_columns);
+  }
+  ProductPlan plan{loop, reuse->own, loop.variables(), {down, tuning::product_down}, {across, tuning::product_across}};
+  for (Value* value : reuse->of_items) plan.variables.push_back({value, value, nullptr});
+  for (Value* value : reuse->of_rows) plan.rows.staged.push_back({value, runs_along_steps(value, loop, steps, along[0])});
+  for (Value* value : reuse->of_columns)
+    plan.columns.staged.push_back({value, runs_along_steps(value, loop, steps, along[1])});
+  auto fits = [](const Value* value) { return Table::can_hold(*value->getType()); };
+  bool is_possible = all_of(reuse->of_rows, fits) && all_of(reuse->of_columns, fits) &&
+                     all_of(plan.variables, [](const LoopVariable& each) { return Table::can_hold(*each.type()); }) &&
+                     reuse->of_rows.size() + reuse->of_columns.size() <= tuning::max_product_values;
+  return is_possible && choose_block(plan) ? std::optional(std::move(plan)) : std::nullopt;
+}
+
+}  // namespace
+
+bool tile_product(Candidate& candidate) {
+  unsigned dimensions = candidate.dimensions();
+  if (dimensions == 1 || !has_loops(candidate.item())) return false;
+  LoopAnalyses analyses(candidate.item());
+  for (Loop* loop : analyses.loops.getLoopsInPreorder()) {
+    if (!loop->isInnermost() || none_of(loop->blocks(), [](BasicBlock* block) { return any_of(*block, IsaPred<LoadInst>); }))
+      continue;
+    Expected<ItemLoop> found = ItemLoop::of(*loop, dimensions, analyses);
+    if (!found) {
+      candidate.obstacles.emplace_back("no blocks of items in registers, since " + toString(found.takeError()), loop->getHeader()->getTerminator());
+      continue;
+    }
+    Strides steps(*loop, analyses.evolution);
+    for (unsigned across : reverse(seq(dimensions)))
+      for (unsigned down : reverse(seq(across))) {
+        std::optional<ProductPlan> product = plan_product(candidate.kernel(), *found, steps, down, across);
+        if (!product) continue;
+        TilePlan& plan = candidate.tiled.plan;
+        plan.kind = detail::tile_kind::product;
+        plan.across = product->columns.dimension;
+        plan.threads = product->rows.threads * product->columns.threads;
+        std::ranges::fill(plan.extents, 1);
+        for (const Side* side : {&product->rows, &product->columns}) plan.extents[side->dimension] = side->extent();
+        plan.loop_steps = add_number(candidate.kernel(), analyses.evolution, steps_of(*loop, analyses.evolution), plan);
+        candidate.notes.emplace_back(
+            formatv("rows and columns of items share this loop's values, so it runs in tiles of {0} x {1}, with blocks "
+                    "in registers of {2} x {3}",
+                    product->rows.extent(), product->columns.extent(), product->rows.block, product->columns.block),
+            found->body->getTerminator());
+        Product(candidate, *product).build();
+        return true;
+      }
+  }
+  return false;
+}
+
+}  // namespace lambent::compiler::gpu

@@ -1,0 +1,354 @@
+#include "analysis/item_memory.hpp"
+#include "analysis/running_ahead.hpp"
+#include "backends/gpu/equal_loads.hpp"
+#include "backends/gpu/lockstep.hpp"
+#include "backends/gpu/rewrites.hpp"
+#include "backends/gpu/tuning.hpp"
+#include "ir/item_copy.hpp"
+
+#include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/ADT/MapVector.h>
+
+namespace lambent::compiler::gpu {
+namespace {
+
+using namespace llvm;
+
+constexpr unsigned most_words = 64, fewest_used_words = 3;
+// Unread words are read all the same, unless they are so many bytes in a row that memory could skip them.
+constexpr unsigned skippable_bytes = 32;
+
+// An array of which each item uses a part of its own. Words count from the first byte that it uses.
+struct StructArray {
+  struct Member {
+    Instruction* access;
+    unsigned first_word, words;
+  };
+
+  Instruction* first_access = nullptr;
+  std::int64_t first_offset = 0;  // of that, in bytes
+  SmallVector<Member> members = {};
+  unsigned word_bytes = 4, words = 0;
+  std::uint64_t read = 0, written = 0;  // a bit for each word
+  bool always_writes = true;
+
+  unsigned bytes() const { return words * word_bytes; }
+  // With an odd pitch, one member of all the items lies in all the banks.
+  unsigned pitch() const { return words | 1; }
+  unsigned table_bytes() const { return pitch() * word_bytes + (always_writes ? 0 : 8); }
+};
+
+std::uint64_t bits_of(unsigned first, unsigned count) { return maskTrailingOnes<std::uint64_t>(count) << first; }
+
+// Whether another thread can tell, beforehand, that an item will make the access.
+bool is_foreseeable(Instruction& access, const Kernel& kernel, const LoopInfo& loops) {
+  return all_of(inverse_depth_first(access.getParent()), [&](BasicBlock* block) {
+    return !loops.getLoopFor(block) &&
+           std::all_of(block->begin(), block == access.getParent() ? access.getIterator() : block->end(),
+                       [&](Instruction& earlier) {
+return !has_effect(earlier) && (!earlier.mayReadFromMemory() || reads_constant_array(earlier, kernel));
+                       });
+  });
+}
+
+std::optional<StructArray> examine(ArrayRef<const SharedAccess*> accesses, const Kernel& kernel, const LoopInfo& loops) {
+  const SharedAccess& first = *accesses.front();
+  if (!first.array->hasNoAliasAttr() || !all_of(accesses, [&](const SharedAccess* each) {
+        return each->is_plain && each->type && each->address && each->address->differs_only_by_offset(*first.address);
+      }))
+    return std::nullopt;
+  auto is_in_words = [](const SharedAccess* each, unsigned bytes) {
+    return Table::can_hold(*each->type) && *each->size % bytes == 0 && getLoadStoreAlignment(&each->instruction()) >= bytes;
+  };
+  std::int64_t stride = first.address->stride, begin = INT64_MAX;
+  for (const SharedAccess* each : accesses)
+    if (is_in_words(each, 4)) begin = std::min(begin, each->address->offset);
+  if (begin == INT64_MAX) return std::nullopt;
+  StructArray array{&first.instruction(), first.address->offset - begin};
+  if (stride % 8 == 0 && all_of(accesses, [&](const SharedAccess* each) { return is_in_words(each, 8); }))
+    array.word_bytes = 8;
+  if (stride <= 0 || stride % array.word_bytes != 0 || stride / array.word_bytes > most_words) return std::nullopt;
+  array.words = stride / array.word_bytes;
+
+  std::uint64_t direct = 0;  // smaller members stay in memory
+  for (const SharedAccess* each : accesses) {
+    std::int64_t offset = each->address->offset - begin;
+    bool is_staged = is_in_words(each, array.word_bytes);
+    // One that lies before the first word is at the end of the item before.
+    if (!is_staged && offset < 0) offset += stride;
+    if (offset < 0 || offset + *each->size > stride) return std::nullopt;
+    unsigned word = offset / array.word_bytes, words = divideCeil(offset + *each->size, array.word_bytes) - word;
+    (!is_staged ? direct : each->writes ? array.written : array.read) |= bits_of(word, words);
+    if (!is_staged) continue;
+    array.members.push_back({&each->instruction(), word, words});
+    array.always_writes &= !each->writes || each->is_unconditional;
+  }
+  unsigned used = popcount(array.read | array.written);
+  if (used < fewest_used_words || 4 * used < array.words || (direct & (array.read | array.written)) != 0 ||
+      (!first.is_unconditional && !is_foreseeable(first.instruction(), kernel, loops)))
+    return std::nullopt;
+  return array;
+}
+
+// A tile is staged if the items on both sides of it use each array. Then all that lies between is the array's.
+class StructStaging {
+ public:
+  StructStaging(Candidate& candidate, ArrayRef<StructArray> arrays, SmallVector<bool> is_always_used)
+      : b_(candidate),
+        arrays_(arrays),
+        is_always_used_(std::move(is_always_used)),
+        across_(b_.plan().across),
+        items_(b_.plan().extents[across_]),
+        lanes_(items_ / b_.plan().threads) {}
+
+  void build() {
+    for (const StructArray& array : arrays_) {
+      tables_.push_back(b_.add_table(word_type(array), items_ * array.pitch(), "members"));
+      changes_.push_back(array.always_writes ? Table{} : b_.add_table(mask_type(array), items_, "changed"));
+    }
+    Function& staged = copy_with_tables();
+    b_.when(
+        is_between_users(),
+        [&] {
+          SmallVector<Value*> starts = map_to_vector(arrays_, [&](const StructArray& array) { return start_of(array); });
+          fill(starts);
+          b_.barrier();
+          run_items(staged);
+          b_.barrier();
+          for (unsigned number : seq<unsigned>(arrays_.size())) drain(number, starts[number]);
+        },
+        [&] {
+          for (const StructArray& array : arrays_) access_by_words(array);
+          b_.for_each(b_.thread(), b_.left(across_), b_.getInt32(b_.plan().threads), [&](Value* place) {
+            b_.run_inline(b_.item(), arguments_with(b_.index_at(across_, place)));
+          });
+        });
+    b_.finish();
+  }
+
+ private:
+  Type* word_type(const StructArray& array) { return b_.getIntNTy(8 * array.word_bytes); }
+  Type* mask_type(const StructArray& array) { return b_.getIntNTy(array.words > 32 ? 64 : 32); }
+
+  SmallVector<Value*> arguments_with(Value* index) {
+    SmallVector<Value*> arguments = b_.arguments();
+    arguments[b_.argument_of(across_)] = index;
+    return arguments;
+  }
+
+  // Replaces a load or a store by those of its words.
+  void split(Instruction& access, unsigned words, Type* word, function_ref<Value*(unsigned)> load,
+             function_ref<void(unsigned, Value*)> store) {
+    unsigned bits = word->getIntegerBitWidth();
+    Type* whole_type = b_.getIntNTy(words * bits);
+    if (isa<StoreInst>(access)) {
+      Value* whole = b_.CreateBitCast(access.getOperand(0), whole_type);
+      for (unsigned part : seq(words)) store(part, b_.CreateTrunc(b_.CreateLShr(whole, part * bits), word));
+      return;
+    }
+    Value* whole = ConstantInt::get(whole_type, 0);
+    for (unsigned part : seq(words))
+      whole = b_.CreateOr(b_.CreateShl(b_.CreateZExt(load(part), whole_type), part * bits), whole);
+    access.replaceAllUsesWith(b_.CreateBitCast(whole, access.getType()));
+  }
+
+  // Since the tile's words may be any member, an access by its own type would make OpenCL C take both byte by byte.
+  void access_by_words(const StructArray& array) {
+    IRBuilderBase::InsertPointGuard guard(b_);
+    for (const StructArray::Member& member : array.members) {
+      b_.SetInsertPoint(member.access);
+      auto address = [&](unsigned part) {
+        return b_.CreateConstGEP1_32(word_type(array), getLoadStorePointerOperand(member.access), part);
+      };
+      split(
+          *member.access, member.words, word_type(array),
+          [&](unsigned part) { return b_.CreateLoad(word_type(array), address(part)); },
+          [&](unsigned part, Value* value) { b_.CreateStore(value, address(part)); });
+      member.access->eraseFromParent();
+    }
+  }
+
+  // It also takes the item's place in the tile.
+  Function& copy_with_tables() {
+    ValueToValueMapTy copies;
+    Function& staged = copy_item(b_.item(), b_.getInt32Ty(), copies);
+    Value* place = staged.getArg(staged.arg_size() - 1);
+    IRBuilderBase::InsertPointGuard guard(b_);
+    for (unsigned number : seq<unsigned>(arrays_.size())) {
+      const StructArray& array = arrays_[number];
+      for (const StructArray::Member& member : array.members) {
+        auto* access = cast<Instruction>(copies[member.access]);
+        b_.SetInsertPoint(access);
+        auto slot = [&](unsigned part) { return b_.plus(b_.times(place, array.pitch()), member.first_word + part); };
+        split(
+            *access, member.words, word_type(array), [&](unsigned part) { return b_.read(tables_[number], slot(part)); },
+            [&](unsigned part, Value* value) { b_.write(tables_[number], slot(part), value); });
+        if (const Table& changes = changes_[number]; changes.memory && isa<StoreInst>(access))
+          b_.write(changes, place, b_.CreateOr(b_.read(changes, place), bits_of(member.first_word, member.words)));
+        access->eraseFromParent();
+      }
+    }
+    b_.simplify(staged);
+    return staged;
+  }
+
+  Value* is_between_users() {
+    Value *before = b_.CreateSub(b_.corner(across_), b_.getInt64(1)),
+          *after = b_.CreateAdd(b_.corner(across_), b_.getInt64(items_));
+    Value* first = across_ == 0 ? b_.added(detail::tile_first) : b_.getInt64(0);
+    AllocaInst* is_between = b_.variable(
+        b_.CreateAnd(b_.CreateICmpSGE(before, first), b_.CreateICmpSLT(after, b_.added(detail::tile_ends + across_))),
+        "is_between");
+    for (auto [array, is_always_used] : zip(arrays_, is_always_used_)) {
+      if (is_always_used) continue;
+      ValueToValueMapTy copies;
+      Function& probe = copy_item(b_.item(), 1, copies);
+      IRBuilder<>(&keep_only_before(*cast<Instruction>(copies[array.first_access])))
+          .CreateStore(b_.getTrue(), probe.getArg(probe.arg_size() - 1));
+      for (Value* index : {before, after})
+        b_.when(b_.get(is_between), [&] {
+          b_.set(is_between, b_.getFalse());
+          SmallVector<Value*> arguments =
+              arguments_with(b_.CreateTrunc(index, b_.item().getArg(b_.argument_of(across_))->getType()));
+          arguments.push_back(is_between);
+          b_.run_inline(probe, arguments);
+        });
+    }
+    return b_.get(is_between);
+  }
+
+  // The address is computed for the item before the tile, which is known to make the access.
+  Value* start_of(const StructArray& array) {
+    Type* type = b_.item().getArg(b_.argument_of(across_))->getType();
+    SmallVector<Value*> arguments = arguments_with(b_.CreateTrunc(b_.CreateSub(b_.corner(across_), b_.getInt64(1)), type));
+    Recomputation before(b_, [&](Value* value, Recomputation&) {
+      return isa<Argument>(value) ? arguments[cast<Argument>(value)->getArgNo()] : nullptr;
+    });
+    return b_.CreatePtrAdd(before(getLoadStorePointerOperand(array.first_access)),
+                           b_.getInt64(array.bytes() - array.first_offset));
+  }
+
+  // One of the tile's words, as the threads take them in turn.
+  struct Word {
+    Value* number;
+    Value* item;
+    Value* member;
+    Value* slot;
+  };
+
+  Word word_at(const StructArray& array, unsigned turn) {
+    Value* number = b_.plus(b_.thread(), turn * b_.plan().threads);
+    Value* item = b_.over(number, array.words);
+    return {number, item, b_.CreateSub(number, b_.times(item, array.words)),
+            array.pitch() == array.words ? number : b_.plus(number, item)};
+  }
+
+  Value* has_bit(Value* mask, Value* member) {
+    return b_.CreateTrunc(b_.CreateLShr(mask, b_.CreateZExt(member, mask->getType())), b_.getInt1Ty());
+  }
+
+  static bool has_skippable_gap(const StructArray& array) {
+    unsigned gap = 0;
+    for (unsigned word : seq(2 * array.words)) {
+      gap = (array.read >> word % array.words & 1) != 0 ? 0 : gap + array.word_bytes;
+      if (gap >= skippable_bytes) return true;
+    }
+    return false;
+  }
+
+  void fill(ArrayRef<Value*> starts) {
+    SmallVector<std::tuple<const Table*, Value*, Value*>> loaded;
+    for (auto [array, table, start] : zip(arrays_, tables_, starts))
+      for (unsigned turn : seq(array.read != 0 ? lanes_ * array.words : 0)) {
+        Word word = word_at(array, turn);
+        Value* source = word.number;
+        if (has_skippable_gap(array))
+          source = b_.CreateSelect(has_bit(ConstantInt::get(mask_type(array), array.read), word.member), source,
+                                   b_.plus(b_.times(word.item, array.words), countr_zero(array.read)));
+        loaded.emplace_back(&table, word.slot, b_.CreateLoad(table.type, b_.CreateInBoundsGEP(table.type, start, source)));
+      }
+    for (auto [table, slot, value] : loaded) b_.write(*table, slot, value);
+    for (const Table& changes : changes_)
+      for (unsigned lane : seq(changes.memory ? lanes_ : 0))
+        b_.write(changes, b_.plus(b_.thread(), lane * b_.plan().threads), ConstantInt::get(changes.type, 0));
+  }
+
+  void run_items(Function& staged) {
+    SmallVector<Value*> arguments = b_.arguments();
+    arguments.push_back(b_.thread());
+    Lockstep(staged, {b_.argument_of(across_), unsigned(arguments.size() - 1)})
+        .emit(b_, {lanes_, arguments, [&](Value*) { return b_.getTrue(); },
+                   [&](unsigned argument, Value* lane) {
+                     Value* place = b_.plus(b_.thread(), b_.times(lane, b_.plan().threads));
+                     return argument == b_.argument_of(across_) ? b_.index_at(across_, place) : place;
+                   }});
+  }
+
+  void drain(unsigned number, Value* start) {
+    const StructArray& array = arrays_[number];
+    for (unsigned turn : seq(array.written != 0 ? lanes_ * array.words : 0)) {
+      Word word = word_at(array, turn);
+      Value* mask = array.always_writes ? ConstantInt::get(mask_type(array), array.written)
+                                        : b_.read(changes_[number], word.item);
+      bool is_dense = array.always_writes && array.written == bits_of(0, array.words);
+      b_.when(is_dense ? b_.getTrue() : has_bit(mask, word.member), [&] {
+        b_.CreateStore(b_.read(tables_[number], word.slot), b_.CreateInBoundsGEP(word_type(array), start, word.number));
+      });
+    }
+  }
+
+  TileBuilder b_;
+  ArrayRef<StructArray> arrays_;
+  SmallVector<bool> is_always_used_;
+  unsigned across_, items_, lanes_;
+  SmallVector<Table> tables_, changes_;
+};
+
+}  // namespace
+
+bool stage_structs(Candidate& candidate) {
+  const Kernel& kernel = candidate.kernel();
+  // A loop's time is its own, and an item that stops early must still have stored what it had.
+  if (has_loops(candidate.item()) || kernel.interface.has_record()) return false;
+  ItemMemory memory(kernel);
+  MapVector<const Argument*, SmallVector<const SharedAccess*>> by_array;
+  for (const SharedAccess& access : memory.accesses()) {
+    if (!access.array) return false;
+    by_array[access.array].push_back(&access);
+  }
+  LoopInfo no_loops;
+  SmallVector<StructArray> arrays;
+  SmallVector<bool> is_always_used;
+  unsigned bytes = 0, table_bytes = 0, threads = tuning::struct_threads;
+  for (const auto& accesses : make_second_range(by_array)) {
+    std::optional<StructArray> array = accesses.front()->address ? examine(accesses, kernel, no_loops) : std::nullopt;
+    if (!array || (table_bytes + array->table_bytes()) * threads / 2 > tuning::max_local_bytes) continue;
+    bytes = std::max(bytes, array->bytes());
+    table_bytes += array->table_bytes();
+    arrays.push_back(*array);
+    is_always_used.push_back(accesses.front()->is_unconditional);
+  }
+  if (arrays.empty()) return false;
+  // PTX takes such a struct in one access.
+  if (all_of(arrays, [](const StructArray& array) { return array.bytes() == tuning::access_width; })) {
+    if (!kernel.interface.has_target(detail::for_opencl)) return false;
+    candidate.keep_to_opencl();
+  }
+  unsigned items = threads * bit_floor(std::max(tuning::struct_bytes_per_thread / bytes, 1U));
+  while (items * table_bytes > tuning::max_local_bytes) items /= 2;
+
+  TilePlan& plan = candidate.tiled.plan;
+  plan.kind = detail::tile_kind::staged;
+  plan.across = candidate.dimensions() - 1;
+  plan.threads = std::min(threads, items);
+  std::ranges::fill(plan.extents, 1);
+  plan.extents[plan.across] = items;
+  for (const StructArray& array : arrays)
+    candidate.notes.emplace_back(
+        formatv("each item has {0} bytes of this array, so those of {1} items pass through local memory", array.bytes(), items),
+        array.first_access);
+  StructStaging(candidate, arrays, is_always_used).build();
+  return true;
+}
+
+}  // namespace lambent::compiler::gpu

@@ -1,0 +1,173 @@
+#include "backends/gpu/tile_builder.hpp"
+
+#include "analysis/address_steps.hpp"
+#include "analysis/work.hpp"
+#include "backends/gpu/tuning.hpp"
+#include "ir/builtins.hpp"
+#include "ir/local_memory.hpp"
+#include "ir/target.hpp"
+#include "optimize/derived_kernels.hpp"
+#include "optimize/optimize.hpp"
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+namespace lambent::compiler::gpu {
+
+using namespace llvm;
+
+void Candidate::keep_to_opencl() {
+  tiled.guard |= detail::on_opencl;
+  tiled.kernel.interface.only_targets = detail::for_opencl;
+}
+
+std::int64_t add_number(const Kernel& kernel, ScalarEvolution& evolution, const SCEV* number, TilePlan& plan) {
+  constexpr std::size_t most_steps = 48;
+  Uniformity uniformity(kernel);
+  StepWriter writer(kernel, evolution, uniformity, plan.steps.size() + most_steps);
+  writer.steps = plan.steps;
+  Step step = writer.exact(number, /*is_signed=*/true);
+  auto is_of_item = [](const detail::footprint_step& each) {
+    using enum detail::footprint_operation;
+    return is_contained({index, every_iteration, some_iterations}, each.operation);
+  };
+  if (writer.is_guess(step) || any_of(writer.steps, is_of_item)) return -1;
+  plan.steps = std::move(writer.steps);
+  return step;
+}
+
+unsigned cost_of(const BasicBlock& block) {
+  unsigned cost = 0;
+  for (const Instruction& instruction : block) cost += gpu_cost_of(instruction);
+  return cost;
+}
+
+unsigned cost_of(const Function& function) {
+  unsigned cost = 0;
+  for (const BasicBlock& block : function) cost += cost_of(block);
+  return cost;
+}
+
+bool Table::can_hold(const Type& type) {
+  return type.isFloatTy() || type.isDoubleTy() ||
+         (type.isIntegerTy() && is_contained({1U, 8U, 16U, 32U, 64U}, type.getIntegerBitWidth()));
+}
+
+unsigned Table::size_of(const Type& type) { return divideCeil(type.getScalarSizeInBits(), 8); }
+
+TileBuilder::TileBuilder(Candidate& candidate) : TileBuilder(candidate, candidate.item()) {}
+
+TileBuilder::TileBuilder(Candidate& candidate, Function& item)
+    : StructuredBuilder([&] {
+        candidate.tiled.plan.dimensions = candidate.dimensions();
+        StripDebugInfo(*candidate.kernel().module);
+        return start_over_groups(candidate.kernel(), candidate.tiled.plan.group_dimensions());
+      }()),
+      candidate_(candidate),
+      item_(item) {
+  Kernel& groups = kernel();
+  unsigned last = groups.interface.dimensions - 1;
+  std::fill_n(groups.interface.groups->extent, last, 1);
+  groups.interface.groups->extent[last] = plan().threads;
+  groups.local_id(last)->addAttr(
+      Attribute::get(Context, Attribute::Range, ConstantRange(APInt(32, 0), APInt(32, plan().threads))));
+  thread_ = groups.local_id(last);
+  if (unsigned threads = tuning::knob(plan().kind == detail::tile_kind::product ? "K_RES_PRODUCT" : plan().has_runs() ? "K_RES_RUNS" : "K_RES", 0)) emit_keep_resident(*this, threads / plan().threads);  // KNOB
+  for (auto [from, to] : zip(item.args(), groups.item->args()))
+    if (from.hasNoAliasAttr()) to.addAttr(Attribute::NoAlias), from.removeAttr(Attribute::NoAlias);
+
+  for (unsigned dimension = 0; !plan().has_runs() && dimension < plan().dimensions; ++dimension) {
+    Value* extent = getInt64(plan().extents[dimension]);
+    Value* corner = CreateMul(groups.index(plan().place_of(dimension)), extent, "corner", true, true);
+    corners_.push_back(dimension == 0 ? CreateAdd(corner, added(detail::tile_first), "corner", true, true) : corner);
+    Value* rest = CreateSub(added(detail::tile_ends + dimension), corners_.back());
+    left_.push_back(plan().extents[dimension] == 1 ? getInt32(1) : CreateTrunc(least(rest, extent), getInt32Ty(), "left"));
+    first_indices_.push_back(CreateTrunc(corners_.back(), item.getArg(argument_of(dimension))->getType()));
+  }
+}
+
+Value* TileBuilder::index_at(unsigned dimension, Value* place) {
+  return advanced(dimension, first_indices_[dimension], place);
+}
+
+Value* TileBuilder::advanced(unsigned dimension, Value* index, Value* distance) {
+  const Argument* parameter = item_.getArg(argument_of(dimension));
+  return CreateAdd(index, CreateZExtOrTrunc(distance, index->getType()), parameter->getName(), /*HasNUW=*/true,
+                   /*HasNSW=*/parameter->getRange().has_value());
+}
+
+SmallVector<Value*> TileBuilder::parameters() const {
+  Function& groups = *kernel().item;
+  return SmallVector<Value*>(
+      make_pointer_range(make_range(groups.arg_begin(), groups.arg_begin() + kernel().interface.parameter_count())));
+}
+
+SmallVector<Value*> TileBuilder::arguments() {
+  SmallVector<Value*> all = parameters();
+  append_range(all, first_indices_);
+  return all;
+}
+
+Table TileBuilder::add_table(Type* type, unsigned count, const Twine& name) {
+  return {&add_local(*kernel().module, std::uint64_t{count} * Table::size_of(*type), Align(tuning::access_width), name),
+          type};
+}
+
+Value* TileBuilder::address(const Table& table, Value* place) {
+  return CreateInBoundsGEP(table.type->isIntegerTy(1) ? getInt8Ty() : table.type, table.memory,
+                           CreateZExt(place, getInt64Ty(), "", /*IsNonNeg=*/true));
+}
+
+Value* TileBuilder::read(const Table& table, Value* place) {
+  return table.type->isIntegerTy(1) ? CreateIsNotNull(CreateLoad(getInt8Ty(), address(table, place)))
+                                    : CreateLoad(table.type, address(table, place));
+}
+
+void TileBuilder::write(const Table& table, Value* place, Value* value) {
+  CreateStore(table.type->isIntegerTy(1) ? CreateZExt(value, getInt8Ty()) : value, address(table, place));
+}
+
+void TileBuilder::update(const Table& table, Value* place, AtomicRMWInst::BinOp operation, Value* operand) {
+  CreateAtomicRMW(operation, address(table, place), operand, Align(4), AtomicOrdering::Monotonic);
+}
+
+void TileBuilder::barrier() { emit_barrier(*this); }
+
+void TileBuilder::repeat(Value* count, unsigned unrolled, function_ref<void(Value*)> body) {
+  Instruction* next = &*GetInsertPoint();
+  BasicBlock* before = GetInsertBlock();
+  BasicBlock* header = before->splitBasicBlock(next, "repeat");
+  BasicBlock* after = header->splitBasicBlock(next, "repeated");
+  Instruction* end = header->getTerminator();
+  SetInsertPoint(end);
+  PHINode* number = CreatePHI(count->getType(), 2, "number");
+  body(number);
+  Value* following = CreateAdd(number, ConstantInt::get(count->getType(), 1), "", true, true);
+  number->addIncoming(ConstantInt::get(count->getType(), 0), before);
+  number->addIncoming(following, GetInsertBlock());
+  CreateCondBr(CreateICmpNE(following, count), header, after)
+      ->setMetadata(LLVMContext::MD_loop,
+                    make_loop_hints(Context, {{"llvm.loop.unroll.count", ConstantAsMetadata::get(getInt32(unrolled))}}));
+  end->eraseFromParent();
+  SetInsertPoint(next);
+}
+
+Value* TileBuilder::run_inline(Function& function, ArrayRef<Value*> arguments) {
+  Instruction* next = &*GetInsertPoint();
+  CallInst* call = CreateCall(&function, arguments);
+  AllocaInst* result = call->getType()->isVoidTy() ? nullptr : variable(call, "result");
+  InlineFunctionInfo info;
+  InlineFunction(*call, info, /*MergeAttributes=*/false, nullptr, /*InsertLifetime=*/false);
+  SetInsertPoint(next);
+  return result ? get(result) : nullptr;
+}
+
+void TileBuilder::finish() {
+  Module& module = *kernel().module;
+  for (Function& part : make_early_inc_range(module))
+    if (!part.isDeclaration() && &part != kernel().item) part.eraseFromParent();
+  tidy(kernel(), candidate_.passes);
+  candidate_.tiled.plan.local_bytes = std::int64_t(kernel().interface.groups->local_bytes = lay_out_locals(module));
+}
+
+}  // namespace lambent::compiler::gpu

@@ -1,0 +1,119 @@
+#include "analysis/running_ahead.hpp"
+#include "backends/gpu/axes.hpp"
+#include "backends/gpu/lockstep.hpp"
+#include "backends/gpu/rewrites.hpp"
+#include "backends/gpu/tuning.hpp"
+#include "ir/item_copy.hpp"
+
+namespace lambent::compiler::gpu {
+namespace {
+
+using namespace llvm;
+
+constexpr unsigned threads_for_each_side = 4, shortest_side = 32, most_transposed = 6;
+
+// With an odd number of words in each row, a column lies in all the banks.
+unsigned pitch_of(const Instruction& load, unsigned side) {
+  return side + std::max(4 / Table::size_of(*load.getType()), 1U);
+}
+
+class Transposition {
+ public:
+  Transposition(Candidate& candidate, const Axes& axes)
+      : builder_(candidate), axes_(axes), side_(candidate.tiled.plan.extents[axes.across]) {}
+
+  void build() {
+    ValueToValueMapTy copies;
+    Function& rest = copy_with_places(copies);
+    for (Instruction* load : axes_.crossing) {
+      Table table = builder_.add_table(load->getType(), side_ * pitch_of(*load, side_), "transposed");
+      fill(table, *load);
+      auto* copy = cast<Instruction>(copies[load]);
+      IRBuilderBase::InsertPointGuard guard(builder_);
+      builder_.SetInsertPoint(copy);
+      copy->replaceAllUsesWith(builder_.read(table, place_in(rest, *load)));
+    }
+    builder_.barrier();
+    run(rest, axes_.across, axes_.down);
+    builder_.finish();
+  }
+
+ private:
+  // It also takes the item's place in the tile: down, and across.
+  Function& copy_with_places(ValueToValueMapTy& copies) {
+    return copy_item(builder_.item(), {builder_.getInt32Ty(), builder_.getInt32Ty()}, copies);
+  }
+  unsigned place_argument(unsigned dimension) const {
+    return builder_.item().arg_size() + (dimension == axes_.across ? 1 : 0);
+  }
+  Value* place_in(Function& phase, const Instruction& load) {
+    return builder_.plus(builder_.times(phase.getArg(place_argument(axes_.across)), pitch_of(load, side_)),
+                         phase.getArg(place_argument(axes_.down)));
+  }
+
+  void fill(const Table& table, Instruction& load) {
+    ValueToValueMapTy copies;
+    Function& phase = copy_with_places(copies);
+    auto* copy = cast<Instruction>(copies[&load]);
+    {
+      IRBuilderBase::InsertPointGuard guard(builder_);
+      builder_.SetInsertPoint(&keep_only_before(*copy->getNextNode()));
+      builder_.write(table, place_in(phase, load), copy);
+    }
+    run(phase, axes_.down, axes_.across);
+  }
+
+  // Threads lie along one dimension, and each takes some neighbours along the other.
+  void run(Function& phase, unsigned of_threads, unsigned of_lanes) {
+    TileBuilder& b = builder_;
+    b.simplify(phase);
+    unsigned count = side_ / threads_for_each_side;
+    Value *own = b.modulo(b.thread(), side_), *first = b.times(b.over(b.thread(), side_), count);
+    SmallVector<Value*> arguments = b.arguments();
+    arguments.append(2, own);
+    arguments[b.argument_of(of_threads)] = b.index_at(of_threads, own);
+    Value* first_index = b.index_at(of_lanes, first);
+    b.when(b.CreateICmpSLT(own, b.left(of_threads)), [&] {
+      Lockstep(phase, {b.argument_of(of_lanes), place_argument(of_lanes)})
+          .emit(b, {count, arguments, [&](Value* lane) { return b.CreateICmpSLT(b.plus(first, lane), b.left(of_lanes)); },
+                    [&](unsigned argument, Value* lane) {
+                      return argument == place_argument(of_lanes) ? b.plus(first, lane)
+                                                                  : b.advanced(of_lanes, first_index, lane);
+                    }});
+    });
+  }
+
+  TileBuilder builder_;
+  const Axes& axes_;
+  unsigned side_;
+};
+
+}  // namespace
+
+bool transpose_loads(Candidate& candidate) {
+  Axes axes = choose_axes(candidate.kernel(), most_transposed);
+  auto fits = [&](unsigned side) {
+    unsigned bytes = 0;
+    for (const Instruction* load : axes.crossing) bytes += side * pitch_of(*load, side) * Table::size_of(*load->getType());
+    return bytes <= tuning::max_local_bytes;
+  };
+  while (!fits(shortest_side)) axes.crossing.pop_back();
+  if (axes.crossing.empty()) return false;
+  unsigned side = fits(tuning::transposed_side) && cost_of(candidate.item()) * (tuning::transposed_side / threads_for_each_side) <= tuning::max_lockstep_cost
+                      ? tuning::transposed_side
+                      : shortest_side;
+
+  TilePlan& plan = candidate.tiled.plan;
+  plan.kind = detail::tile_kind::staged;
+  plan.across = axes.across;
+  plan.threads = side * threads_for_each_side;
+  std::ranges::fill(plan.extents, 1);
+  plan.extents[axes.across] = plan.extents[axes.down] = side;
+  for (const Instruction* load : axes.crossing)
+    candidate.notes.emplace_back(
+        formatv("this reads across the threads, so a tile of {0} x {0} is transposed in local memory first", side), load);
+  Transposition(candidate, axes).build();
+  return true;
+}
+
+}  // namespace lambent::compiler::gpu
