@@ -179,13 +179,16 @@ inline void norms(const Operands<float>& operands) {
   });
 }
 
-inline void softmax(const Operands<float>& operands) {
+// Each row of the square is cut into so many.
+template <int Pieces>
+void softmax(const Operands<float>& operands) {
   const Views v(operands);
-  launch(v.n, [=] ON_DEVICE(int i) {
+  const int length = v.n / Pieces;
+  launch(v.n * Pieces, [=] ON_DEVICE(int i) {
     float top = -INFINITY, sum = 0;
-    for (int k = 0; k < v.n; ++k) top = std::max(top, v.a[i * v.n + k]);
-    for (int k = 0; k < v.n; ++k) sum += v.out[i * v.n + k] = std::exp(v.a[i * v.n + k] - top);
-    for (int k = 0; k < v.n; ++k) v.out[i * v.n + k] /= sum;
+    for (int k = 0; k < length; ++k) top = std::max(top, v.a[i * length + k]);
+    for (int k = 0; k < length; ++k) sum += v.out[i * length + k] = std::exp(v.a[i * length + k] - top);
+    for (int k = 0; k < length; ++k) v.out[i * length + k] /= sum;
   });
 }
 
@@ -366,7 +369,8 @@ inline std::vector<Case> all_cases() {
 {"vector_times", times_vector<float, true>, square, 2, 1, columns},
 {"gesummv", gesummv, square, 2, 2},
 {"norms", norms, square, 2, 1},
-{"softmax", softmax, square, 2, 2},
+{"softmax", softmax<1>, square, 2, 2},
+{"softmax_short", softmax<8>, square, 2, 2},
 {"layer_norm", layer_norm, square, 2, 2},
 {"scale_rows", scale_rows, square, 2, 2},
 {"sparse_rows", sparse_rows, sparse_size, 1, 0, sparse},

@@ -54,6 +54,9 @@ Value* find_row_length(Function& item, function_ref<bool(const Instruction&)> is
 
 std::optional<Unflattened> unflatten(Function& item, function_ref<bool(const Instruction&)> is_known,
                                      PassRunner& passes) {
+  // An index always has a value.
+  for (User* user : to_vector(item.getArg(item.arg_size() - 1)->users()))
+    if (isa<FreezeInst>(user)) user->replaceAllUsesWith(user->getOperand(0));
   Value* length = find_row_length(item, is_known);
   if (!length) return std::nullopt;
   Argument* index = item.getArg(item.arg_size() - 1);

@@ -17,7 +17,7 @@ std::int64_t knob(const char* name, std::int64_t usual) {  // KNOB
 
 // Measured on Hopper. A unit is one of the device's multiprocessors.
 constexpr std::int64_t threads_that_fill_a_unit = 768;
-constexpr std::int64_t groups_that_fill_a_unit = 4;
+constexpr std::int64_t groups_that_fill_a_unit = 3;
 constexpr std::int64_t units_for_a_product_tile = 8;  // with more, tiles leave too many idle
 constexpr std::int64_t fewest_steps = 8, fewest_column_steps = 32;
 constexpr std::int64_t shortest_column_run = 32;
@@ -81,7 +81,7 @@ void TileGrid::unflatten(ItemSlice items) {
 
 // A tile takes a fixed number of steps at a time, so the more items it has, the shorter is each one's piece of memory.
 std::int64_t TileGrid::choose_run() const {
-  const std::int64_t longest = tiles_.threads, places = tiles_.shortest_run * longest;
+  const std::int64_t longest = tiles_.threads, places = tiles_.chunk_steps;
   const std::int64_t for_all_units = items_ / (groups_that_fill_a_unit * std::max(device_.compute_units, 1));
   std::int64_t run = for_all_units;
   if (tiles_.kind == tile_kind::rows) run = std::min(run, places / knob("K_PIECE", 128));

@@ -3,6 +3,9 @@
 
 #include "harness.hpp"
 
+// At these sizes a GPU would seldom choose its tiles.
+inline const int has_tiles = setenv("LAMBENT_TILES", "always", 0);
+
 enum class Overlap { none, c_is_out, a_is_out };
 
 inline int hidden(int size) {

@@ -119,7 +119,7 @@ TEST_F(Slices, AreCutOnlyWhereThatHelps) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   setenv("LAMBENT_LOG", "launches", 1);  // for the fresh copy of this program
   EXPECT_EXIT(update_forwards_and_backwards(), testing::ExitedWithCode(0),
-              "in parts[^\n]*\n[^\n]*items on [a-z]+:[0-9]+\n$");
+              "in parts[^\n]*\n[^\n]*items on [a-z]+:[0-9]+(, in tiles)?\n$");
   unsetenv("LAMBENT_LOG");
 }
 

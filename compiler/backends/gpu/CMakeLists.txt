@@ -11,4 +11,5 @@ lambent_add_backend(lambent_gpu
   tile_builder.cpp
   tiling.cpp
   transposition.cpp
-  unrolling.cpp)
+  unrolling.cpp
+  usual_cases.cpp)

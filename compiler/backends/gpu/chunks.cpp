@@ -17,6 +17,8 @@ constexpr unsigned threads = tuning::spread_threads;
 // After each item's steps, so that the owners' wide reads fall in different banks.
 unsigned padding_of(const Type& type) { return std::max(tuning::access_width / Table::size_of(type), 1U); }
 
+unsigned parts_of(unsigned places) { return std::clamp(places / 2, 1U, tuning::spread_parts); }
+
 class Chunks {
  public:
   Chunks(TileBuilder& builder, const SpreadLoop& loop, TablePool& pool, const Table& words, unsigned first_word)
@@ -59,19 +61,20 @@ class Chunks {
   }
 
  protected:
-  // `first` is where a chunk starts, and `place` counts a helper's places in it.
+  // `first` is where a chunk starts, and `place` counts a helper's places in it. Those fall into parts, each of which
+  // nearly always exists as a whole or not at all.
+  virtual unsigned places_in_part() const = 0;
   virtual unsigned most_steps() const = 0;
   virtual void post(Value* steps) = 0;
   virtual void post_too_long() {}
   // Sets length_ and span_, and may withdraw own_steps_.
   virtual void arrange() = 0;
-  virtual Value* has_all_places(Value* first) = 0;
-  virtual Value* has_any_place(Value* first) = 0;
-  virtual Value* has_place(Value* first, Value* place) = 0;
+  virtual Value* has_whole_part(Value* first, unsigned first_place) = 0;
+  virtual Value* has_broken_part(Value* first) = 0;
+  virtual Value* is_in_broken_part(Value* first, Value* place) = 0;
   virtual Recomputation at(Value* first, Value* place) = 0;
   virtual Value* helpers_slot(const Value* value, Value* place) = 0;
-  // The owner's steps in the chunk: where they start in it, and how many they are, which may be negative.
-  virtual std::pair<Value*, Value*> owners_steps(Value* first) = 0;
+  virtual void take_own_steps(Value* first) = 0;
   virtual Value* owners_slot(const Value* value, Value* in_chunk) = 0;
 
   Value* word(unsigned number) { return b_.getInt32(first_word_ + number); }
@@ -86,6 +89,47 @@ class Chunks {
       return isa<Argument>(value) ? b_.kernel().item->getArg(cast<Argument>(value)->getArgNo()) : nullptr;
     Value* posted = b_.read(tables_[value], loop_.same_for_all.contains(value) ? b_.getInt32(0) : item);
     return value->getType()->isPointerTy() ? b_.CreatePtrAdd(own_origin(value), posted) : posted;
+  }
+
+  SmallVector<Value*> read_handed(Value* in_chunk) {
+    return map_to_vector(loop_.handed, [&](const Value* value) { return b_.read(tables_[value], owners_slot(value, in_chunk)); });
+  }
+  bool is_busy() const { return loop_.owner_cost > tuning::busy_step_cost; }
+
+  // A copy of the loop's blocks, without its way back.
+  void take_step(Value* in_chunk, ArrayRef<Value*> handed) {
+    const Loop& loop = *loop_.loop;
+    Instruction* next = &*b_.GetInsertPoint();
+    ValueToValueMapTy copies;
+    SmallVector<BasicBlock*> blocks;
+    for (BasicBlock* block : loop.blocks())
+      if (block != loop.getLoopLatch() || block == loop.getExitingBlock())
+        copies[block] = blocks.emplace_back(CloneBasicBlock(block, copies, "", b_.GetInsertBlock()->getParent()));
+    auto replace = [&](const Value* original, Value* value) {
+      cast<Instruction>(copies[original])->eraseFromParent();
+      copies[original] = value;
+    };
+    for (auto [phi, variable] : zip(loop.getHeader()->phis(), variables_)) replace(&phi, b_.get(variable));
+    for (auto [original, value] : zip(loop_.handed, handed)) replace(original, value);
+    for (const Instruction* store : concat<StoreInst* const>(loop_.free_stores, loop_.drained))
+      cast<Instruction>(copies[store])->eraseFromParent();
+
+    BasicBlock* before = b_.GetInsertBlock();
+    BasicBlock* after = before->splitBasicBlock(next, "stepped");
+    before->getTerminator()->setSuccessor(0, blocks.front());
+    auto* last = cast<BasicBlock>(copies[loop.getExitingBlock()]);
+    last->getTerminator()->eraseFromParent();
+    BranchInst::Create(after, last);
+    remapInstructionsInBlocks(blocks, copies);
+
+    b_.SetInsertPoint(next);
+    auto copy_of = [&](Value* original) { return copies.count(original) != 0 ? &*copies[original] : original; };
+    for (StoreInst* store : loop_.drained)
+      b_.write(tables_[store], owners_slot(store, in_chunk), copy_of(store->getValueOperand()));
+    for (auto [phi, variable] : zip(loop.getHeader()->phis(), variables_))
+      b_.set(variable, copy_of(phi.getIncomingValueForBlock(loop.getLoopLatch())));
+    for (auto [phi, result] : zip(loop.getExitBlock()->phis(), results_))
+      if (!loop.isLoopInvariant(phi.getIncomingValue(0))) b_.set(result, copy_of(phi.getIncomingValue(0)));
   }
 
   TileBuilder& b_;
@@ -110,33 +154,39 @@ class Chunks {
                input->getType()->isPointerTy() ? emit_offset(b_, input, own_origin(input)) : input);
   }
 
-  // Straight code for a helper that has all its places, and a loop for one at an edge.
-  void for_places(Value* first, function_ref<void()> all, function_ref<void(Value* place)> one) {
-    b_.when(has_all_places(first), all, [&] {
-      b_.when(has_any_place(first), [&] {
-        b_.repeat(b_.getInt32(places_), 1, [&](Value* place) { b_.when(has_place(first, place), [&] { one(place); }); });
-      });
+  // Straight code for each whole part.
+  void for_whole_parts(Value* first, function_ref<void(iota_range<unsigned> places)> body) {
+    for (unsigned place = 0; place < places_; place += places_in_part())
+      b_.when(has_whole_part(first, place), [&] { body(seq(place, place + places_in_part())); });
+  }
+
+  void for_other_places(Value* first, function_ref<void(Value* place)> body) {
+    b_.when(has_broken_part(first), [&] {
+      b_.repeat(b_.getInt32(places_), 1, [&](Value* place) { b_.when(is_in_broken_part(first, place), [&] { body(place); }); });
     });
   }
 
+  AllocaInst* early(unsigned place, unsigned load) const { return early_[place * loop_.first_loads.size() + load]; }
+
   void load_early(Value* first) {
-    b_.when(has_all_places(first), [&] {
-      for (unsigned place : seq(places_)) {
+    // So that no value seems to last from the chunk before, and take a register.
+    for (AllocaInst* variable : early_) b_.set(variable, UndefValue::get(variable->getAllocatedType()));
+    for_whole_parts(first, [&](iota_range<unsigned> places) {
+      for (unsigned place : places) {
         Recomputation value_of = at(first, b_.getInt32(place));
-        for (auto [number, load] : enumerate(loop_.first_loads))
-          b_.set(early_[place * loop_.first_loads.size() + number], value_of(load));
+        for (auto [number, load] : enumerate(loop_.first_loads)) b_.set(early(place, number), value_of(load));
       }
     });
   }
 
-  // All loads come before any store.
-  void fill(Value* first, ArrayRef<Value*> places, bool has_loaded) {
+  // All loads come before any store. Places that are constants have made their first ones early.
+  void fill(Value* first, ArrayRef<Value*> places) {
     SmallVector<Instruction*> stores;
     SmallVector<std::tuple<const Value*, Value*, Value*>> handed;
-    for (auto [position, place] : enumerate(places)) {
+    for (Value* place : places) {
       Recomputation value_of = at(first, place);
       for (auto [number, load] : enumerate(loop_.first_loads))
-        if (has_loaded) value_of.set(load, b_.get(early_[position * loop_.first_loads.size() + number]));
+        if (const auto* known = dyn_cast<ConstantInt>(place)) value_of.set(load, b_.get(early(known->getZExtValue(), number)));
       for (Instruction* value : loop_.handed) handed.emplace_back(value, place, value_of(value));
       for (StoreInst* store : loop_.free_stores)
         for (Use& operand : stores.emplace_back(store->clone())->operands()) operand = value_of(operand);
@@ -146,8 +196,10 @@ class Chunks {
   }
 
   void help(Value* first) {
-    SmallVector<Value*> all = map_to_vector(seq(places_), [&](unsigned place) -> Value* { return b_.getInt32(place); });
-    for_places(first, [&] { fill(first, all, true); }, [&](Value* place) { fill(first, place, false); });
+    for_whole_parts(first, [&](iota_range<unsigned> places) {
+      fill(first, map_to_vector(places, [&](unsigned place) -> Value* { return b_.getInt32(place); }));
+    });
+    for_other_places(first, [&](Value* place) { fill(first, place); });
   }
 
   void drain(Value* first) {
@@ -160,43 +212,8 @@ class Chunks {
         b_.Insert(copy);
       }
     };
-    for_places(first, [&] { for (unsigned place : seq(places_)) one(b_.getInt32(place)); }, one);
-  }
-
-  // A copy of the loop's blocks, without its way back.
-  void take_step(Value* in_chunk) {
-    const Loop& loop = *loop_.loop;
-    Instruction* next = &*b_.GetInsertPoint();
-    ValueToValueMapTy copies;
-    SmallVector<BasicBlock*> blocks;
-    for (BasicBlock* block : loop.blocks())
-      if (block != loop.getLoopLatch() || block == loop.getExitingBlock())
-        copies[block] = blocks.emplace_back(CloneBasicBlock(block, copies, "", b_.GetInsertBlock()->getParent()));
-    auto replace = [&](const Value* original, Value* value) {
-      cast<Instruction>(copies[original])->eraseFromParent();
-      copies[original] = value;
-    };
-    for (auto [phi, variable] : zip(loop.getHeader()->phis(), variables_)) replace(&phi, b_.get(variable));
-    for (const Instruction* value : loop_.handed) replace(value, b_.read(tables_[value], owners_slot(value, in_chunk)));
-    for (const Instruction* store : concat<StoreInst* const>(loop_.free_stores, loop_.drained))
-      cast<Instruction>(copies[store])->eraseFromParent();
-
-    BasicBlock* before = b_.GetInsertBlock();
-    BasicBlock* after = before->splitBasicBlock(next, "stepped");
-    before->getTerminator()->setSuccessor(0, blocks.front());
-    auto* last = cast<BasicBlock>(copies[loop.getExitingBlock()]);
-    last->getTerminator()->eraseFromParent();
-    BranchInst::Create(after, last);
-    remapInstructionsInBlocks(blocks, copies);
-
-    b_.SetInsertPoint(next);
-    auto copy_of = [&](Value* original) { return copies.count(original) != 0 ? &*copies[original] : original; };
-    for (StoreInst* store : loop_.drained)
-      b_.write(tables_[store], owners_slot(store, in_chunk), copy_of(store->getValueOperand()));
-    for (auto [phi, variable] : zip(loop.getHeader()->phis(), variables_))
-      b_.set(variable, copy_of(phi.getIncomingValueForBlock(loop.getLoopLatch())));
-    for (auto [phi, result] : zip(loop.getExitBlock()->phis(), results_))
-      if (!loop.isLoopInvariant(phi.getIncomingValue(0))) b_.set(result, copy_of(phi.getIncomingValue(0)));
+    for_whole_parts(first, [&](iota_range<unsigned> places) { for (unsigned place : places) one(b_.getInt32(place)); });
+    for_other_places(first, one);
   }
 
   void for_each_chunk(Value* end, function_ref<void(Value* first)> body) {
@@ -221,11 +238,7 @@ class Chunks {
       Value *is_later = b_.CreateIsNotNull(first), *before = b_.CreateNSWSub(first, span_);
       load_early(first);
       b_.when(is_later, [&] {
-        auto [start, count] = owners_steps(before);
-        b_.when(b_.CreateICmpSGT(count, b_.getInt32(0)), [&, start = start, count = count] {
-          unsigned unrolled = loop_.owner_cost > tuning::busy_step_cost ? 2 : tuning::owner_unrolling;
-          b_.repeat(count, unrolled, [&](Value* step) { take_step(b_.plus(start, step)); });
-        });
+        take_own_steps(before);
         b_.barrier();
         if (!loop_.drained.empty()) drain(before);
       });
@@ -253,27 +266,37 @@ class EvenChunks final : public Chunks {
     Value* span_log2 = b_.CreateSub(b_.getInt32(Log2_32(places_ * threads)), items_log2);
     // So written, its low bits are known, and so is the alignment of an item's slots.
     span_ = b_.times(b_.CreateShl(b_.getInt32(1), b_.CreateSub(span_log2, b_.getInt32(Log2_32(places_)))), places_);
-    Value* lanes_log2 = is_along_steps() ? span_log2 : items_log2;
-    lane_ = b_.CreateAnd(b_.thread(), b_.CreateSub(b_.CreateShl(b_.getInt32(1), lanes_log2), b_.getInt32(1)));
-    first_place_ = b_.times(b_.CreateLShr(b_.thread(), lanes_log2), places_);
+    Value* lanes_log2 = is_along_steps() ? b_.CreateSub(span_log2, b_.getInt32(Log2_32(parts()))) : items_log2;
+    lanes_ = b_.CreateShl(b_.getInt32(1), lanes_log2);
+    lane_ = b_.CreateAnd(b_.thread(), b_.CreateSub(lanes_, b_.getInt32(1)));
+    first_place_ = b_.times(b_.CreateLShr(b_.thread(), lanes_log2), is_along_steps() ? places_in_part() : places_);
     fewest_ = longest_ = b_.read(steps_, item_at(b_.getInt32(0)));
-    for (unsigned place = 1; is_along_steps() && place < places_; ++place) {
+    for (unsigned place = 1; is_along_steps() && place < places_in_part(); ++place) {
       Value* steps = b_.read(steps_, item_at(b_.getInt32(place)));
       fewest_ = b_.least(fewest_, steps);
       longest_ = b_.most(longest_, steps);
     }
   }
 
+  // Along the steps, a part is one step of some items. Along the items, it is some steps of one.
   bool is_along_steps() const { return loop_.layout == Layout::along_steps; }
-  Value* item_at(Value* place) { return is_along_steps() ? b_.plus(first_place_, place) : lane_; }
-  Value* in_chunk_at(Value* place) { return is_along_steps() ? lane_ : b_.plus(first_place_, place); }
-  Value* is_below(Value* first, Value* place, Value* steps) {
-    return b_.CreateICmpSLT(b_.plus(first, in_chunk_at(place)), steps);
+  unsigned parts() const { return parts_of(places_); }
+  unsigned places_in_part() const override { return places_ / parts(); }
+  Value* item_at(Value* place) { return is_along_steps() ? b_.plus(first_place_, b_.modulo(place, places_in_part())) : lane_; }
+  Value* in_chunk_at(Value* place) {
+    return is_along_steps() ? b_.plus(lane_, b_.times(b_.over(place, places_in_part()), lanes_)) : b_.plus(first_place_, place);
   }
+  Value* is_below(Value* first, Value* place, Value* steps) { return b_.CreateICmpSLT(b_.plus(first, in_chunk_at(place)), steps); }
+  Value* is_whole(Value* first, Value* place) { return is_below(first, b_.CreateOr(place, places_in_part() - 1), fewest_); }
 
-  Value* has_all_places(Value* first) override { return is_below(first, b_.getInt32(places_ - 1), fewest_); }
-  Value* has_any_place(Value* first) override { return is_below(first, b_.getInt32(0), longest_); }
-  Value* has_place(Value* first, Value* place) override { return is_below(first, place, b_.read(steps_, item_at(place))); }
+  Value* has_whole_part(Value* first, unsigned first_place) override { return is_whole(first, b_.getInt32(first_place)); }
+  Value* has_broken_part(Value* first) override {
+    Value* can_break = is_along_steps() ? b_.CreateICmpNE(fewest_, longest_) : b_.CreateIsNotNull(b_.modulo(fewest_, places_in_part()));
+    return b_.CreateAnd({can_break, is_below(first, b_.getInt32(0), longest_), b_.CreateNot(is_whole(first, b_.getInt32(places_ - 1)))});
+  }
+  Value* is_in_broken_part(Value* first, Value* place) override {
+    return b_.CreateAnd(is_below(first, place, b_.read(steps_, item_at(place))), b_.CreateNot(is_whole(first, place)));
+  }
 
   Recomputation at(Value* first, Value* place) override {
     Value *item = item_at(place), *step = b_.plus(first, in_chunk_at(place));
@@ -288,11 +311,14 @@ class EvenChunks final : public Chunks {
   }
   Value* helpers_slot(const Value* value, Value* place) override { return slot(value, item_at(place), in_chunk_at(place)); }
   Value* owners_slot(const Value* value, Value* in_chunk) override { return slot(value, b_.thread(), in_chunk); }
-  std::pair<Value*, Value*> owners_steps(Value* first) override {
-    return {b_.getInt32(0), b_.least(b_.CreateNSWSub(own_steps_, first), span_)};
+  void take_own_steps(Value* first) override {
+    Value* count = b_.least(b_.CreateNSWSub(own_steps_, first), span_);
+    b_.when(b_.CreateICmpSGT(count, b_.getInt32(0)), [&] {
+      b_.repeat(count, is_busy() ? 2 : tuning::owner_unrolling, [&](Value* step) { take_step(step, read_handed(step)); });
+    });
   }
 
-  Value *lane_ = nullptr, *first_place_ = nullptr;
+  Value *lanes_ = nullptr, *lane_ = nullptr, *first_place_ = nullptr;
   Value *fewest_ = nullptr, *longest_ = nullptr;  // of the steps of this helper's items
 };
 
@@ -357,9 +383,10 @@ class JoinedChunks final : public Chunks {
   }
 
   // A place beyond the end repeats the last, which only reads.
-  Value* has_all_places(Value* first) override { return b_.CreateICmpSLT(b_.plus(first, b_.thread()), length_); }
-  Value* has_any_place(Value*) override { return b_.getFalse(); }
-  Value* has_place(Value*, Value*) override { return b_.getFalse(); }
+  unsigned places_in_part() const override { return places_; }
+  Value* has_whole_part(Value* first, unsigned) override { return b_.CreateICmpSLT(b_.plus(first, b_.thread()), length_); }
+  Value* has_broken_part(Value*) override { return b_.getFalse(); }
+  Value* is_in_broken_part(Value*, Value*) override { return b_.getFalse(); }
 
   Recomputation at(Value* first, Value* place) override {
     Value* position = b_.least(b_.plus(first, helpers_slot(nullptr, place)), b_.CreateSub(length_, b_.getInt32(1)));
@@ -377,10 +404,21 @@ class JoinedChunks final : public Chunks {
 
   Value* helpers_slot(const Value*, Value* place) override { return b_.plus(b_.thread(), b_.times(place, threads)); }
   Value* owners_slot(const Value*, Value* in_chunk) override { return in_chunk; }
-  std::pair<Value*, Value*> owners_steps(Value* first) override {
-    Value* begin = b_.CreateNSWSub(own_start_, first);
-    Value* start = b_.most(begin, b_.getInt32(0));
-    return {start, b_.CreateNSWSub(b_.least(b_.CreateNSWAdd(begin, own_steps_), span_), start)};
+  // The tables are what binds, so an owner reads them by whole aligned blocks, and skips the steps that are not its own.
+  void take_own_steps(Value* first) override {
+    unsigned block = is_busy() ? 1 : tuning::knob("K_BLOCK", 4);
+    Value *begin = b_.CreateNSWSub(own_start_, first), *start = b_.most(begin, b_.getInt32(0));
+    Value* count = b_.CreateNSWSub(b_.least(b_.CreateNSWAdd(begin, own_steps_), span_), start);
+    b_.when(b_.CreateICmpSGT(count, b_.getInt32(0)), [&] {
+      Value* first_block = b_.over(start, block);
+      Value* blocks = b_.CreateSub(b_.over(b_.plus(b_.plus(start, count), block - 1), block), first_block);
+      b_.repeat(blocks, tuning::knob("K_BLOCKS", 2), [&](Value* number) {
+        auto step_at = [&](unsigned position) { return b_.plus(b_.times(b_.plus(first_block, number), block), position); };
+        auto handed = map_to_vector<4>(seq(block), [&](unsigned position) { return read_handed(step_at(position)); });
+        for (unsigned position : seq(block))
+          b_.when(b_.CreateICmpULT(b_.CreateSub(step_at(position), start), count), [&] { take_step(step_at(position), handed[position]); });
+      });
+    });
   }
 
   SmallVector<Value*> first_starts_;
@@ -407,11 +445,13 @@ SmallVector<TablePool::Kind> TablePool::needs_of(const SpreadLoop& loop) const {
     return Kind(type, threads * (places_ + (loop.layout == Layout::joined ? 0 : padding_of(*type))));
   };
   for (const Value* value : loop.handed)
-    needs.push_back(loop.same_for_all.contains(value) ? Kind(value->getType(), threads) : for_all_steps(value->getType()));
+    needs.push_back(loop.same_for_all.contains(value) ? Kind(value->getType(), threads * parts_of(places_)) : for_all_steps(value->getType()));
   for (const StoreInst* store : loop.drained) needs.push_back(for_all_steps(store->getValueOperand()->getType()));
   needs.emplace_back(Type::getInt32Ty(context), threads);
   return needs;
 }
+
+unsigned TablePool::fewest_items() const { return places_ / parts_of(places_); }
 
 unsigned TablePool::bytes() const {
   unsigned bytes = alignTo(4 * words_for_a_loop * loop_count_, tuning::access_width);

@@ -15,6 +15,7 @@ class TablePool {
   TablePool(llvm::ArrayRef<SpreadLoop> loops, unsigned places);
 
   unsigned places() const { return places_; }
+  unsigned fewest_items() const;  // of a group
   unsigned bytes() const;
 
   // Of the loop's inputs, runs, handed values and drained stores, in that order, and last of its items' steps.

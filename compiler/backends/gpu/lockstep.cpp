@@ -109,8 +109,8 @@ unsigned Lockstep::cost_of_lane() const {
 
 class Lockstep::Writer {
  public:
-  Writer(const Lockstep& plan, TileBuilder& builder, const Lanes& lanes, BasicBlock* one_by_one, BasicBlock* end)
-      : plan_(plan), builder_(builder), lanes_(lanes), one_by_one_(one_by_one), end_(end), own_(lanes.count) {}
+  Writer(const Lockstep& plan, TileBuilder& builder, const Lanes& lanes, BasicBlock* give_up, BasicBlock* end)
+      : plan_(plan), builder_(builder), lanes_(lanes), give_up_(give_up), end_(end), own_(lanes.count) {}
 
   BasicBlock* write() {
     for (const BasicBlock* block : plan_.together_) starts_[block] = add_block(block->getName());
@@ -165,7 +165,7 @@ class Lockstep::Writer {
     for (unsigned lane : seq(lanes_.count)) answers.push_back(builder_.CreateFreeze(emit(test, lane)));
     Value* agree = builder_.CreateICmpEQ(builder_.CreateAnd(answers), builder_.CreateOr(answers));
     BasicBlock* next = add_block("agreed");
-    end_block_with(BranchInst::Create(next, one_by_one_, agree));
+    end_block_with(BranchInst::Create(next, give_up_, agree));
     builder_.SetInsertPoint(next->getTerminator());
     return answers.front();
   }
@@ -253,7 +253,7 @@ class Lockstep::Writer {
   const Lockstep& plan_;
   TileBuilder& builder_;
   const Lanes& lanes_;
-  BasicBlock* one_by_one_;
+  BasicBlock* give_up_;
   BasicBlock* end_;
   Copies common_;
   std::vector<Copies> own_;
@@ -261,26 +261,33 @@ class Lockstep::Writer {
 };
 
 void Lockstep::emit(TileBuilder& builder, const Lanes& lanes) const {
+  AllocaInst* is_done = builder.variable(builder.getFalse(), "is_done");
+  if (lanes.count > 1 && lanes.count * cost_of_lane() <= tuning::max_lockstep_cost) emit_together(builder, lanes, is_done);
+  builder.when(builder.CreateNot(builder.get(is_done)), [&] { emit_one_by_one(builder, lanes); });
+}
+
+void Lockstep::emit_together(TileBuilder& builder, const Lanes& lanes, AllocaInst* is_done) const {
+  if (together_.empty()) return;
   Instruction* next = &*builder.GetInsertPoint();
-  auto run_one = [&](Value* lane) {
+  Value* are_all_there = lanes.exists(builder.getInt32(lanes.count - 1));
+  BasicBlock* before = builder.GetInsertBlock();
+  BasicBlock* done = before->splitBasicBlock(next, "lanes_done");
+  BasicBlock* after = done->splitBasicBlock(next, "lanes_tried");
+  BasicBlock* together = Writer(*this, builder, lanes, after, done).write();
+  ReplaceInstWithInst(before->getTerminator(), BranchInst::Create(together, after, are_all_there));
+  builder.SetInsertPoint(done->getTerminator());
+  builder.set(is_done, builder.getTrue());
+  builder.SetInsertPoint(next);
+}
+
+void Lockstep::emit_one_by_one(TileBuilder& builder, const Lanes& lanes) const {
+  builder.repeat(builder.getInt32(lanes.count), 1, [&](Value* lane) {
     builder.when(lanes.exists(lane), [&] {
       SmallVector<Value*> arguments = lanes.arguments;
       for (unsigned number : differing_arguments_) arguments[number] = lanes.own_argument(number, lane);
       if (Value* result = builder.run_inline(function_, arguments)) lanes.take_result(lane, result);
     });
-  };
-  if (lanes.count == 1) return run_one(builder.getInt32(0));
-  if (!together_.empty() && lanes.count * cost_of_lane() <= tuning::max_lockstep_cost) {
-    Value* are_all_there = lanes.exists(builder.getInt32(lanes.count - 1));
-    BasicBlock* before = builder.GetInsertBlock();
-    BasicBlock* one_by_one = before->splitBasicBlock(next, "one_by_one");
-    BasicBlock* end = one_by_one->splitBasicBlock(next, "lanes_done");
-    BasicBlock* together = Writer(*this, builder, lanes, one_by_one, end).write();
-    ReplaceInstWithInst(before->getTerminator(), BranchInst::Create(together, one_by_one, are_all_there));
-    builder.SetInsertPoint(one_by_one->getTerminator());
-  }
-  builder.repeat(builder.getInt32(lanes.count), 1, run_one);
-  builder.SetInsertPoint(next);
+  });
 }
 
 }  // namespace lambent::compiler::gpu

@@ -30,7 +30,11 @@ class Lockstep {
   // Of each lane's own code.
   unsigned cost_of_lane() const;
 
+  // Together if it can, and else one by one.
   void emit(TileBuilder& builder, const Lanes& lanes) const;
+  // If all lanes exist, tries to run them together, and then sets the i1 `is_done`.
+  void emit_together(TileBuilder& builder, const Lanes& lanes, llvm::AllocaInst* is_done) const;
+  void emit_one_by_one(TileBuilder& builder, const Lanes& lanes) const;
 
  private:
   class Writer;

@@ -1,10 +1,13 @@
+#include "analysis/item_memory.hpp"
 #include "analysis/spellings.hpp"
+#include "analysis/strides.hpp"
 #include "analysis/work.hpp"
 #include "backends/gpu/axes.hpp"
 #include "backends/gpu/equal_loads.hpp"
 #include "backends/gpu/lockstep.hpp"
 #include "backends/gpu/rewrites.hpp"
 #include "backends/gpu/tuning.hpp"
+#include "backends/gpu/usual_cases.hpp"
 
 #include <llvm/IR/InstIterator.h>
 
@@ -13,63 +16,99 @@ namespace {
 
 using namespace llvm;
 
-// What lanes along one dimension would do.
-struct Prospect {
-  unsigned dimension = 0;
-  unsigned lanes = 1;
-  double shared = 0;  // the part of its loads that an item need not make, since a neighbour has
-  bool has_loop = false;
+constexpr double worth_sharing = 0.25;
 
-  bool shares() const { return lanes > 1 && shared >= 0.25; }
+// What lanes along one dimension would make of an item, or of one of its usual cases.
+struct Prospect {
+  unsigned lanes = 1;
+  double shared = 0;  // the part of its work that an item need not do, since a neighbour has
+
+  bool shares() const { return shared >= worth_sharing; }
 };
 
-unsigned count_loads_of_neighbours(const Kernel& kernel, ArrayRef<const LoadInst*> loads, unsigned dimension) {
-  Spellings spellings;
-  SmallDenseSet<unsigned, 16> of_next_item;
-  for (const LoadInst* load : loads)
-    of_next_item.insert(spellings.number_of(load->getPointerOperand(), kernel.index(dimension)));
-  return count_if(loads, [&](const LoadInst* load) {
-    return reads_constant_array(*load, kernel) && of_next_item.contains(spellings.number_of(load->getPointerOperand()));
-  });
+unsigned size_of_access(const Instruction& access) {
+  return access.getDataLayout().getTypeStoreSize(isa<LoadInst>(access) ? access.getType() : access.getOperand(0)->getType());
 }
 
-Prospect weigh(const Kernel& kernel, unsigned dimension, bool takes_neighbours) {
+Argument* index_of(Function& item, const Kernel& kernel, unsigned dimension) {
+  return item.getArg(kernel.index(dimension)->getArgNo());
+}
+
+Prospect weigh_straight(const Kernel& kernel, Function& item, unsigned dimension, unsigned most_cost) {
+  Lockstep lockstep(item, kernel.index(dimension)->getArgNo());
+  SmallVector<const LoadInst*> loads;
+  SmallPtrSet<const Value*, 8> arrays;
+  unsigned widest = 1, bytes = 0;
+  for (const Instruction& access : instructions(item)) {
+    if (!isa<LoadInst, StoreInst>(access) || !lockstep.differs(&access)) continue;
+    arrays.insert(getUnderlyingObject(getLoadStorePointerOperand(&access), 0));
+    widest = std::max(widest, size_of_access(access));
+    if (isa<StoreInst>(access) || !lockstep.covers(access.getParent())) continue;
+    loads.push_back(cast<LoadInst>(&access));
+    bytes += size_of_access(access);
+  }
+  if (loads.empty()) return {};
+  auto lanes_for = [&](unsigned wanted, double shared) {
+    while (wanted > 1 && (wanted * lockstep.cost_of_lane() > most_cost || wanted * bytes * (1 - shared) > tuning::max_lockstep_bytes))
+      wanted /= 2;
+    return std::max(wanted, 1U);
+  };
+  if (kernel.interface.dimensions > 1 && double(loads.size()) >= tuning::fewest_loads_per_array * arrays.size()) {
+    Spellings spellings;
+    SmallDenseSet<unsigned, 16> of_next_item;
+    for (const LoadInst* load : loads)
+      of_next_item.insert(spellings.number_of(load->getPointerOperand(), index_of(item, kernel, dimension)));
+    double shared = double(count_if(loads, [&](const LoadInst* load) {
+                      return reads_constant_array(*load, kernel) && of_next_item.contains(spellings.number_of(load->getPointerOperand()));
+                    })) / double(loads.size());
+    unsigned lanes = lanes_for(std::min(tuning::sharing_bytes / widest, tuning::max_lanes / 2), shared);
+    if (shared >= worth_sharing && lanes >= tuning::fewest_sharing_lanes) return {lanes, shared};
+  }
+  return {lanes_for(tuning::stream_bytes / widest, 0)};
+}
+
+Prospect weigh_loops(const Kernel& kernel, unsigned dimension, unsigned across) {
   Function& item = *kernel.item;
   Lockstep lockstep(item, kernel.index(dimension)->getArgNo());
-  Prospect prospect{dimension};
-  if (any_of(item, [&](BasicBlock& block) { return lockstep.loops().getLoopFor(&block) && !lockstep.covers(&block); }))
-    return prospect;
-  prospect.has_loop = !lockstep.loops().empty();
-
-  SmallVector<const LoadInst*> own;
-  unsigned common = 0, widest = 1, bytes = 0, loop_cost = 0;
+  Strides threads(item, kernel.index(across));
+  unsigned widest = 0, own = 0, common = 0;
   for (const Instruction& instruction : instructions(item)) {
-    if (!lockstep.covers(instruction.getParent())) continue;
-    const Loop* loop = lockstep.loops().getLoopFor(instruction.getParent());
-    bool differs = lockstep.differs(&instruction);
-    if (loop && differs) loop_cost += gpu_cost_of(instruction);
-    if (!isa<LoadInst, StoreInst>(instruction) || (prospect.has_loop && !loop)) continue;
-    unsigned size = item.getDataLayout().getTypeStoreSize(getLoadStoreType(const_cast<Instruction*>(&instruction)));
-    widest = std::max(widest, size);
-    if (isa<StoreInst>(instruction)) continue;
-    if (differs) own.push_back(cast<LoadInst>(&instruction)), bytes += size;
-    // Outside a loop these are few, and cheap.
-    else if (loop) ++common;
+    if (!lockstep.loops().getLoopFor(instruction.getParent())) continue;
+    // More items would only crowd each other's rows out of the cache.
+    if (!lockstep.covers(instruction.getParent()) || (threads.leaps(instruction) && lockstep.differs(&instruction))) return {};
+    if (isa<LoadInst>(instruction)) widest = std::max(widest, size_of_access(instruction));
+    if (!isa<PHINode>(instruction)) (lockstep.differs(&instruction) ? own : common) += gpu_cost_of(instruction);
   }
-  if (own.empty() && common == 0) return prospect;
-  if (takes_neighbours && !prospect.has_loop) common = count_loads_of_neighbours(kernel, own, dimension);
-  prospect.shared = double(common) / double(own.size() + (prospect.has_loop ? common : 0));
-
-  bool gains_by_number = prospect.has_loop || prospect.shared >= 0.25;
-  unsigned lanes = std::clamp((gains_by_number ? tuning::sharing_bytes : tuning::stream_bytes) / widest, 1U,
-                              gains_by_number ? tuning::max_lanes / 2 : tuning::max_lanes);
-  unsigned kept_bytes = prospect.has_loop ? bytes : unsigned(bytes * (1 - prospect.shared));
-  while (lanes > 1 && (lanes * lockstep.cost_of_lane() > tuning::max_lockstep_cost ||
-                       lanes * loop_cost > tuning::max_lockstep_loop_cost ||
-                       lanes * kept_bytes > tuning::max_lockstep_bytes))
+  if (widest == 0) return {};
+  unsigned lanes = std::min(tuning::sharing_bytes / widest, tuning::max_lanes / 2);
+  while (lanes > 1 && (lanes * lockstep.cost_of_lane() > tuning::max_lockstep_cost || lanes * own > tuning::max_lockstep_loop_cost))
     lanes /= 2;
-  prospect.lanes = lanes;
-  return prospect;
+  return lanes > 1 ? Prospect{lanes, double(common) / (own + common)} : Prospect{};
+}
+
+struct Choice {
+  unsigned along = 0;
+  Prospect prospect;
+  SmallVector<UsualCase> cases = {};
+  bool tries_item = false;  // itself, where no case applies
+
+  // A case that shares loads is worth more than loops that share their counters.
+  double merit() const { return prospect.shares() ? prospect.shared + (cases.empty() ? 0 : 1) : 0; }
+};
+
+Choice weigh(const Kernel& kernel, ArrayRef<UsualCase> cases, unsigned along, unsigned across) {
+  bool has_loop = has_loops(*kernel.item);
+  Prospect of_item = has_loop ? weigh_loops(kernel, along, across) : weigh_straight(kernel, *kernel.item, along, tuning::max_lockstep_cost);
+  Choice choice{along, of_item, {}, of_item.lanes > 1};
+  for (const UsualCase& usual : cases) {
+    Prospect prospect = weigh_straight(kernel, *usual.item, along, has_loop ? tuning::max_filter_cost : tuning::max_lockstep_cost);
+    if (!prospect.shares()) continue;
+    if (!choice.cases.empty() || (has_loop && choice.tries_item)) prospect.lanes = std::min(prospect.lanes, choice.prospect.lanes);
+    choice.prospect = prospect;
+    choice.cases.push_back(usual);
+    choice.tries_item &= !usual.always_applies();
+  }
+  return choice;
 }
 
 // The threads along each dimension.
@@ -80,34 +119,52 @@ std::array<unsigned, 3> shape_group(unsigned dimensions, unsigned across, unsign
   return threads;
 }
 
-void build(Candidate& candidate, unsigned across, const Prospect& prospect) {
-  unsigned dimensions = candidate.dimensions(), along = prospect.dimension;
+void run_lanes(TileBuilder& b, const Choice& choice, const Lanes& lanes) {
+  unsigned index = b.argument_of(choice.along);
+  AllocaInst* is_done = b.variable(b.getFalse(), "is_done");
+  auto unless_done = [&](StructuredBuilder::Body body) { b.when(b.CreateNot(b.get(is_done)), body); };
+  for (const UsualCase& usual : choice.cases)
+    unless_done([&] {
+      b.when(lanes.exists(b.getInt32(lanes.count - 1)), [&] {
+        SmallVector<Value*> arguments = lanes.arguments, answers;
+        for (unsigned lane : seq(lanes.count)) {
+          arguments[index] = lanes.own_argument(index, b.getInt32(lane));
+          answers.push_back(b.run_inline(*usual.applies, arguments));
+        }
+        b.when(b.CreateAnd(answers), [&] { Lockstep(*usual.item, index).emit_together(b, lanes, is_done); });
+      });
+    });
+  Lockstep item(b.item(), index);
+  if (choice.tries_item) unless_done([&] { item.emit_together(b, lanes, is_done); });
+  unless_done([&] { item.emit_one_by_one(b, lanes); });
+}
+
+void build(Candidate& candidate, unsigned across, const Choice& choice) {
+  unsigned dimensions = candidate.dimensions(), along = choice.along, lanes = choice.prospect.lanes;
   std::array<unsigned, 3> threads = shape_group(dimensions, across, along);
   TilePlan& plan = candidate.tiled.plan;
   plan.across = across;
   plan.threads = tuning::lockstep_threads;
   copy(threads, plan.extents);
-  plan.extents[along] *= prospect.lanes;
+  plan.extents[along] *= lanes;
 
   TileBuilder b(candidate);
   SmallVector<Value*> arguments = b.arguments();
   Value *first = nullptr, *is_inside = b.getTrue();
   for (unsigned dimension : seq(dimensions)) {
     Value* place = b.modulo(dimension == across ? b.thread() : b.over(b.thread(), threads[across]), threads[dimension]);
-    if (dimension == along) first = place = b.times(place, along == across ? 1 : prospect.lanes);
+    if (dimension == along) first = place = b.times(place, along == across ? 1 : lanes);
     arguments[b.argument_of(dimension)] = b.index_at(dimension, place);
     is_inside = b.CreateAnd(b.CreateICmpSLT(place, b.left(dimension)), is_inside);
   }
   // Along the threads' own dimension the lanes lie apart, so that the threads' addresses stay together.
   auto distance = [&](Value* lane) { return b.times(lane, along == across ? threads[across] : 1); };
   b.when(is_inside, [&] {
-    Lockstep(b.item(), b.argument_of(along))
-        .emit(b, {prospect.lanes, arguments,
-                  [&](Value* lane) { return b.CreateICmpSLT(b.plus(first, distance(lane)), b.left(along)); },
-                  [&](unsigned argument, Value* lane) { return b.advanced(along, arguments[argument], distance(lane)); }});
+    run_lanes(b, choice,
+              {lanes, arguments, [&](Value* lane) { return b.CreateICmpSLT(b.plus(first, distance(lane)), b.left(along)); },
+               [&](unsigned argument, Value* lane) { return b.advanced(along, arguments[argument], distance(lane)); }});
   });
-  b.finish();
-  if (along != across) merge_equal_loads(candidate.kernel());
+  choice.cases.empty() ? b.finish() : b.finish(merge_equal_loads);
 }
 
 }  // namespace
@@ -115,24 +172,29 @@ void build(Candidate& candidate, unsigned across, const Prospect& prospect) {
 bool take_several_items(Candidate& candidate, bool if_shared) {
   const Kernel& kernel = candidate.kernel();
   unsigned dimensions = candidate.dimensions(), across = choose_axes(kernel, 0).across;
-  std::optional<Prospect> best;
-  for (unsigned dimension : seq(dimensions)) {
-    if (dimension == across && dimensions > 1) continue;
-    Prospect prospect = weigh(kernel, dimension, /*takes_neighbours=*/dimensions > 1);
+  SmallVector<UsualCase> cases;
+  if (dimensions > 1 && (has_loops(*kernel.item) || count_if(instructions(*kernel.item), IsaPred<LoadInst>) > 2))
+    cases = find_usual_cases(kernel, candidate.passes);
+  std::optional<Choice> best;
+  for (unsigned along : seq(dimensions)) {
+    if (along == across && dimensions > 1) continue;
     // Of three dimensions the first may be short, and is taken only if it shares loads.
-    if (!best || !best->shares() || (prospect.shares() && prospect.shared > best->shared)) best = prospect;
+    if (Choice choice = weigh(kernel, cases, along, across); !best || best->merit() == 0 || choice.merit() > best->merit())
+      best = std::move(choice);
   }
+  const Prospect& prospect = best->prospect;
   bool is_turned = across != dimensions - 1;
-  if (!best->shares() && !is_turned) {
-    if (if_shared || best->lanes == 1 || best->has_loop || !kernel.interface.has_target(detail::for_opencl))
+  if (!prospect.shares() && !is_turned) {
+    if (if_shared || prospect.lanes == 1 || has_loops(*kernel.item) || !kernel.interface.has_target(detail::for_opencl))
       return false;
     candidate.keep_to_opencl();
   }
   if (is_turned)
     candidate.notes.emplace_back(formatv("the threads lie along dimension {0}, which follows memory better than the last", across));
-  if (best->shares())
-    candidate.notes.emplace_back(formatv("neighbours along dimension {0} share loads, so a thread runs {1} of them together",
-                                         best->dimension, best->lanes));
+  if (prospect.shares())
+    candidate.notes.emplace_back(formatv("neighbours along dimension {0} share work, so a thread runs {1} of them together{2}",
+                                         best->along, prospect.lanes,
+                                         !best->cases.empty() && has_loops(*kernel.item) ? ", without loops at the usual sizes" : ""));
   candidate.tiled.plan.kind = is_turned ? detail::tile_kind::staged : detail::tile_kind::lockstep;
   build(candidate, across, *best);
   return true;

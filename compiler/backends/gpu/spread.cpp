@@ -228,7 +228,8 @@ bool spread_loops(Candidate& candidate) {
   TilePlan& plan = candidate.tiled.plan;
   plan.kind = kind_of(*loops);
   plan.threads = tuning::spread_threads;
-  plan.shortest_run = pool->places();
+  plan.shortest_run = pool->fewest_items();
+  plan.chunk_steps = pool->places() * tuning::spread_threads;
   for (const SpreadLoop& loop : *loops) {
     if (!loop.gains) continue;
     candidate.notes.emplace_back(describe(loop.layout).str(), loop.loop->getLoopLatch()->getTerminator());

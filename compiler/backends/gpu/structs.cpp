@@ -31,6 +31,7 @@ struct StructArray {
   unsigned word_bytes = 4, words = 0;
   std::uint64_t read = 0, written = 0;  // a bit for each word
   bool always_writes = true;
+  bool has_small_stores = false;  // which go straight to memory
 
   unsigned bytes() const { return words * word_bytes; }
   // With an odd pitch, one member of all the items lies in all the banks.
@@ -79,6 +80,7 @@ std::optional<StructArray> examine(ArrayRef<const SharedAccess*> accesses, const
     if (offset < 0 || offset + *each->size > stride) return std::nullopt;
     unsigned word = offset / array.word_bytes, words = divideCeil(offset + *each->size, array.word_bytes) - word;
     (!is_staged ? direct : each->writes ? array.written : array.read) |= bits_of(word, words);
+    array.has_small_stores |= !is_staged && each->writes;
     if (!is_staged) continue;
     array.members.push_back({&each->instruction(), word, words});
     array.always_writes &= !each->writes || each->is_unconditional;
@@ -262,7 +264,7 @@ class StructStaging {
       for (unsigned turn : seq(array.read != 0 ? lanes_ * array.words : 0)) {
         Word word = word_at(array, turn);
         Value* source = word.number;
-        if (has_skippable_gap(array))
+        if (array.has_small_stores || has_skippable_gap(array))
           source = b_.CreateSelect(has_bit(ConstantInt::get(mask_type(array), array.read), word.member), source,
                                    b_.plus(b_.times(word.item, array.words), countr_zero(array.read)));
         loaded.emplace_back(&table, word.slot, b_.CreateLoad(table.type, b_.CreateInBoundsGEP(table.type, start, source)));

@@ -133,18 +133,18 @@ void TileBuilder::update(const Table& table, Value* place, AtomicRMWInst::BinOp 
 
 void TileBuilder::barrier() { emit_barrier(*this); }
 
+// The counter is no phi, since inlining would reason from one that is not yet complete.
 void TileBuilder::repeat(Value* count, unsigned unrolled, function_ref<void(Value*)> body) {
   Instruction* next = &*GetInsertPoint();
-  BasicBlock* before = GetInsertBlock();
-  BasicBlock* header = before->splitBasicBlock(next, "repeat");
+  AllocaInst* counter = variable(ConstantInt::get(count->getType(), 0), "number");
+  BasicBlock* header = GetInsertBlock()->splitBasicBlock(next, "repeat");
   BasicBlock* after = header->splitBasicBlock(next, "repeated");
   Instruction* end = header->getTerminator();
   SetInsertPoint(end);
-  PHINode* number = CreatePHI(count->getType(), 2, "number");
+  Value* number = get(counter);
   body(number);
   Value* following = CreateAdd(number, ConstantInt::get(count->getType(), 1), "", true, true);
-  number->addIncoming(ConstantInt::get(count->getType(), 0), before);
-  number->addIncoming(following, GetInsertBlock());
+  set(counter, following);
   CreateCondBr(CreateICmpNE(following, count), header, after)
       ->setMetadata(LLVMContext::MD_loop,
                     make_loop_hints(Context, {{"llvm.loop.unroll.count", ConstantAsMetadata::get(getInt32(unrolled))}}));
@@ -162,10 +162,14 @@ Value* TileBuilder::run_inline(Function& function, ArrayRef<Value*> arguments) {
   return result ? get(result) : nullptr;
 }
 
-void TileBuilder::finish() {
+void TileBuilder::finish(function_ref<void(Kernel&)> simplify_more) {
   Module& module = *kernel().module;
   for (Function& part : make_early_inc_range(module))
     if (!part.isDeclaration() && &part != kernel().item) part.eraseFromParent();
+  if (simplify_more) {
+    candidate_.passes.run(*kernel().item, "sroa<modify-cfg>");
+    simplify_more(kernel());
+  }
   tidy(kernel(), candidate_.passes);
   candidate_.tiled.plan.local_bytes = std::int64_t(kernel().interface.groups->local_bytes = lay_out_locals(module));
 }

@@ -84,7 +84,8 @@ class TileBuilder : public StructuredBuilder {
 
   // For a copy of the item from which parts were taken.
   void simplify(llvm::Function& phase) { candidate_.passes.run(phase, "simplifycfg,adce,simplifycfg"); }
-  void finish();
+  // `simplify_more` gets the kernel once its variables are values.
+  void finish(llvm::function_ref<void(Kernel&)> simplify_more = nullptr);
 
  private:
   TileBuilder(Candidate& candidate, llvm::Function& item);

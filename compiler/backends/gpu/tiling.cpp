@@ -106,7 +106,7 @@ const Candidate* rewrite(Candidate& as_given, Candidate& in_planes) {
   if (tile_product(in_planes)) return &in_planes;
   if (spread_loops(as_given)) return &as_given;
   for (const Candidate* each : {&as_given, &in_planes})
-    if (has_loops(each->item()) && (each == &as_given || has_two_forms)) unroll_short_loops(each->item(), each->passes);
+    if (has_loops(each->item()) && (each == &as_given || has_two_forms)) unroll_short_loops(each->item(), each->passes, tuning::max_fully_unrolled);
   if (!has_loops(as_given.item())) as_given.obstacles.clear();
   if (transpose_loads(in_planes)) return &in_planes;
   if (stage_structs(as_given)) return &as_given;

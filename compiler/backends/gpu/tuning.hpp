@@ -21,16 +21,24 @@ inline constexpr unsigned max_unrolled_for_registers = 4096;
 inline constexpr unsigned max_fully_unrolled = 512;
 inline constexpr unsigned max_partly_unrolled = 320;
 inline constexpr unsigned max_unroll_count = 8;
+// An inner loop is often short, and what is left over runs step by step.
+inline constexpr unsigned max_inner_unroll_count = 4;
 
 // Of all the items that a thread runs in lockstep.
 inline const unsigned max_lockstep_cost = knob("K_LOCK_COST", 1200);
 inline const unsigned max_lockstep_loop_cost = knob("K_LOOP_COST", 192);
-inline const unsigned max_lockstep_bytes = knob("K_LOCK_BYTES", 512);
+inline const unsigned max_lockstep_bytes = knob("K_LOCK_BYTES", 320);
 inline const unsigned lockstep_threads = knob("K_LOCK_THREADS", 256);
 inline const unsigned lockstep_width = knob("K_LOCK_WIDTH", 64);
 // Of each array, for a thread whose items share nothing, and for one whose items share loads.
 inline const unsigned stream_bytes = knob("K_STREAM", 16), sharing_bytes = knob("K_SHARING", 32);
-inline constexpr unsigned max_lanes = 16;
+inline constexpr unsigned max_lanes = 16, fewest_sharing_lanes = 4;
+// With fewer loads for each array, a stencil waits for memory whatever it shares.
+inline constexpr double fewest_loads_per_array = 2.4;
+
+inline constexpr unsigned max_usual_cases = 3, max_filter_side = 8, max_filter_taps = 49;
+inline constexpr unsigned max_unrolled_filter = 2000;
+inline const unsigned max_filter_cost = knob("K_FILTER", 3600);
 
 inline const unsigned transposed_side = knob("K_SIDE", 64);
 
@@ -46,6 +54,7 @@ inline const unsigned max_unrolled_product = knob("K_UNROLLED", 1200);
 inline constexpr unsigned max_product_values = 8;
 
 inline constexpr unsigned spread_threads = 256;
+inline const unsigned spread_parts = knob("K_PARTS", 4);
 inline constexpr unsigned max_spread_loops = 6;
 // What a thread loads for each chunk, and how much code that may take.
 inline const unsigned spread_bytes_per_thread = knob("K_SPREAD", 64);

@@ -43,9 +43,9 @@ bool request_counts(Function& function, function_ref<unsigned(const Loop&, Scala
   return found;
 }
 
-unsigned full_count(const Loop& loop, ScalarEvolution& evolution) {
+unsigned full_count(const Loop& loop, ScalarEvolution& evolution, unsigned usual_limit) {
   std::uint64_t trips = evolution.getSmallConstantTripCount(&loop);
-  std::uint64_t limit = indexes_private_array(loop) ? tuning::max_unrolled_for_registers : tuning::max_fully_unrolled;
+  std::uint64_t limit = indexes_private_array(loop) ? tuning::max_unrolled_for_registers : usual_limit;
   return trips * size_of(loop) <= limit ? trips : 0;
 }
 
@@ -57,19 +57,21 @@ unsigned partial_count(const Loop& loop, ScalarEvolution& evolution) {
     return isa<SCEVUDivExpr>(term) && !isa<SCEVConstant>(cast<SCEVUDivExpr>(term)->getRHS());
   };
   if (loop.getParentLoop() && SCEVExprContains(trips, divides)) return 0;
-  return std::min(bit_floor(tuning::max_partly_unrolled / size_of(loop)), tuning::max_unroll_count);
+  return std::min(bit_floor(tuning::max_partly_unrolled / size_of(loop)), 
+ loop.getParentLoop() ? tuning::max_inner_unroll_count : tuning::max_unroll_count);
 }
 
 }  // namespace
 
-void unroll_short_loops(Function& function, PassRunner& passes) {
-  for (unsigned level = 0; level < max_nesting && request_counts(function, full_count); ++level)
+void unroll_short_loops(Function& function, PassRunner& passes, unsigned limit) {
+  auto count = [&](const Loop& loop, ScalarEvolution& evolution) { return full_count(loop, evolution, limit); };
+  for (unsigned level = 0; level < max_nesting && request_counts(function, count); ++level)
     passes.run(function, "loop(loop-unroll-full),sroa<modify-cfg>,early-cse,simplifycfg,loop-simplify");
 }
 
 void unroll_loops(Function& entry, PassRunner& passes) {
   passes.run(entry, "loop-mssa(licm<allowspeculation>)");
-  unroll_short_loops(entry, passes);
+  unroll_short_loops(entry, passes, tuning::max_fully_unrolled);
   request_counts(entry, partial_count);
   passes.run(entry, "loop-unroll<O3>,sroa<modify-cfg>,gvn");
 }

@@ -5,6 +5,7 @@ lambent_add_backend(lambent_ptx
   early_loads.cpp
   entry.cpp
   groups.cpp
+  hoisting.cpp
   libdevice.cpp
   merging.cpp
   streams.cpp)

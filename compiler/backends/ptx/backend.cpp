@@ -9,6 +9,7 @@
 #include "backends/ptx/tuning.hpp"
 #include "backends/gpu/unrolling.hpp"
 #include "versions/llvm.hpp"
+#include "backends/ptx/hoisting.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/LegacyPassManager.h>
@@ -80,6 +81,7 @@ Expected<Code> Backend::generate(const Kernel& neutral) {
   lower_groups(kernel);
   Streams streams = kernel.interface.groups ? Streams{} : find_streams(kernel);
   Function& entry = build_entry(kernel, streams);
+  if (!kernel.interface.groups && !kernel.interface.fast_math) hoist_loads_over_divisions(entry);
   lower_atomics(entry, kernel.interface.fast_math);
   if (Error error = link_libdevice(entry, passes_)) return error;
   if (kernel.interface.fast_math) entry.addFnAttr("unsafe-fp-math", "true");

@@ -2,6 +2,7 @@
 
 #include "backends/ptx/tuning.hpp"
 #include "ir/loop_analyses.hpp"
+#include "backends/ptx/hoisting.hpp"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
@@ -35,17 +36,6 @@ struct Cluster {
   std::vector<Run> runs;
   Instruction* place = nullptr;
 };
-
-// Moves the computation of `value` before `place`, unless it depends on memory that is read after that.
-bool hoist(Value* value, Instruction* place) {
-  auto* instruction = dyn_cast<Instruction>(value);
-  if (!instruction || instruction->getParent() != place->getParent() || instruction->comesBefore(place)) return true;
-  if (instruction->mayReadOrWriteMemory() || !isSafeToSpeculativelyExecute(instruction) ||
-      !all_of(instruction->operands(), [&](Value* operand) { return hoist(operand, place); }))
-    return false;
-  instruction->moveBefore(place);
-  return true;
-}
 
 class Finder {
  public:

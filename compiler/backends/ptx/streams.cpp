@@ -118,6 +118,7 @@ Streams find_streams(const Kernel& kernel) {
   std::vector<Group> groups;
   Foreseeable foreseeable(item);
   Streams streams{.all = {}, .early_loads = {}, .can_merge = true};
+  unsigned late_loads = 0;
   for (const SharedAccess& access : memory.accesses()) {
     if (movable.contains(&access)) {
       add_to_group(groups, access);
@@ -125,10 +126,14 @@ Streams find_streams(const Kernel& kernel) {
     }
     if (can_load_early(access, memory, foreseeable))
       streams.early_loads.push_back(cast<LoadInst>(&access.instruction()));
+    else if (access.reads && access.is_plain && !(access.address && access.address->stride == 0))
+      ++late_loads;
     if (access.address ? access.address->stride != 0 : access.writes && access.is_plain) streams.can_merge = false;
   }
   for (const Group& group : groups) streams.all.push_back(make_stream(group));
-  if (streams.empty()) return {};
+  // Between branches each item waits for such loads by itself, and more threads hide that better than more items.
+  auto is_load = [](const SharedAccess& access) { return access.reads; };
+  if (streams.empty() || (item.size() > 1 && 2 * late_loads > count_if(memory.accesses(), is_load))) return {};
   auto is_dense = [](const Stream& stream) { return stream.is_dense; };
   streams.can_merge = streams.can_merge && !streams.all.empty() && all_of(streams.all, is_dense);
   streams.items_per_thread = choose_items_per_thread(streams, cost);

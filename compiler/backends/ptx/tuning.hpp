@@ -11,6 +11,9 @@ inline constexpr unsigned max_bytes_per_stream = 64;
 inline constexpr unsigned max_bytes_per_thread = 192;
 inline constexpr unsigned max_instructions_per_thread = 1024;
 
+// Over one division.
+inline constexpr unsigned max_hoisted_loads = 8;
+
 // The most threads in a block. The runtime lowers it for a kernel whose registers then let more threads be resident.
 inline constexpr unsigned group_size = 256;
 

@@ -42,6 +42,7 @@ struct gpu_tiles {
   std::int64_t extents[3];
   std::int64_t local_bytes;
   std::int64_t shortest_run;  // the longest has an item for each thread
+  std::int64_t chunk_steps;   // that the items of a run take at a time, in all
   // Numbers that follow from the values, each as a step of `numbers`, or -1.
   table<footprint_step> numbers;
   std::int64_t row_length;
