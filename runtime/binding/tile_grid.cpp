@@ -20,7 +20,7 @@ constexpr std::int64_t threads_that_fill_a_unit = 768;
 constexpr std::int64_t groups_that_fill_a_unit = 3;
 constexpr std::int64_t units_for_a_product_tile = 8;  // with more, tiles leave too many idle
 constexpr std::int64_t fewest_steps = 8, fewest_column_steps = 32;
-constexpr std::int64_t shortest_column_run = 32;
+constexpr std::int64_t warp = 32;
 
 enum class TileUse { never, where_they_pay, always };
 
@@ -85,14 +85,14 @@ std::int64_t TileGrid::choose_run() const {
   const std::int64_t for_all_units = items_ / (groups_that_fill_a_unit * std::max(device_.compute_units, 1));
   std::int64_t run = for_all_units;
   if (tiles_.kind == tile_kind::rows) run = std::min(run, places / knob("K_PIECE", 128));
-  if (tiles_.kind == tile_kind::columns) run = std::max(run, knob("K_COLUMN", shortest_column_run));
+  if (tiles_.kind == tile_kind::columns) run = std::max(run, knob("K_COLUMN", warp));
   if (loop_steps_) run = std::max(run, places / std::max<std::int64_t>(*loop_steps_, 1));
   run = knob("K_RUN", run);  // KNOB
   return std::int64_t(std::bit_floor<std::uint64_t>(std::clamp(run, tiles_.shortest_run, longest)));
 }
 
 bool TileGrid::pays() const {
-  if (!is_right_ || device_.max_group_size < std::int64_t{tiles_.threads} ||
+  if (!is_right_ || device_.max_group_size < tiles_.threads ||
       std::cmp_less(device_.local_memory_bytes, tiles_.local_bytes) || groups.sizes[groups.dimensions - 1] > INT32_MAX)
     return false;
   if (use_of_tiles() != TileUse::where_they_pay) return use_of_tiles() == TileUse::always;
@@ -100,7 +100,12 @@ bool TileGrid::pays() const {
   const double used = double(items_) / double(groups.items) / double(items_in_tile_);
   const auto has_steps = [&](std::int64_t fewest) { return loop_steps_.value_or(fewest) >= fewest; };
   switch (tiles_.kind) {
-    case tile_kind::lockstep: return used >= 0.75 && groups.items * tiles_.threads >= full;
+    case tile_kind::lockstep: {
+      // Whole warps beyond the rows' end cost next to nothing.
+      const std::int64_t width = tiles_.extents[tiles_.across], row = ends_[tiles_.across];
+      const double running = tiles_.dimensions == 1 ? 1 : double(round_up(row, warp)) / double(round_up(row, width));
+      return used >= 0.75 * running && running >= 0.5 && running * double(groups.items * tiles_.threads) >= double(full);
+    }
     case tile_kind::staged: return used >= 0.35 && groups.items >= units;
     case tile_kind::product:
       return used >= 0.25 && has_steps(fewest_steps) && groups.items * units_for_a_product_tile >= units;

@@ -47,6 +47,16 @@ TYPED_TEST(Maths, BasicOperationsAreBitEqual) {
   });
 }
 
+TYPED_TEST(Maths, QuotientsOfZeroKeepTheirSigns) {
+  using T = TypeParam;
+  expect_same([](int i) {
+    using Limits = std::numeric_limits<T>;
+    const T divisors[] = {0, Limits::min(), 3, Limits::max(), Limits::infinity(), Limits::quiet_NaN()};
+    const T quotient = (i % 2 == 0 ? T(0) : -T(0)) / (i / 2 % 2 == 0 ? divisors[i / 4 % 6] : -divisors[i / 4 % 6]);
+    return results<T>(std::isnan(quotient) ? 7 : quotient + std::copysign(T(1), quotient));
+  });
+}
+
 TYPED_TEST(Maths, ExactFunctionsOfSpecialValues) {
   using T = TypeParam;
   expect_same([](int i) {

@@ -17,7 +17,7 @@ constexpr unsigned threads = tuning::spread_threads;
 // After each item's steps, so that the owners' wide reads fall in different banks.
 unsigned padding_of(const Type& type) { return std::max(tuning::access_width / Table::size_of(type), 1U); }
 
-unsigned parts_of(unsigned places) { return std::clamp(places / 2, 1U, tuning::spread_parts); }
+unsigned steps_of_helper(unsigned places) { return std::clamp(places / 2, 1U, tuning::helper_steps); }
 
 class Chunks {
  public:
@@ -61,20 +61,19 @@ class Chunks {
   }
 
  protected:
-  // `first` is where a chunk starts, and `place` counts a helper's places in it. Those fall into parts, each of which
-  // nearly always exists as a whole or not at all.
-  virtual unsigned places_in_part() const = 0;
+  // `first` is where a chunk starts, and `place` counts a helper's places in it.
   virtual unsigned most_steps() const = 0;
   virtual void post(Value* steps) = 0;
   virtual void post_too_long() {}
   // Sets length_ and span_, and may withdraw own_steps_.
   virtual void arrange() = 0;
-  virtual Value* has_whole_part(Value* first, unsigned first_place) = 0;
-  virtual Value* has_broken_part(Value* first) = 0;
-  virtual Value* is_in_broken_part(Value* first, Value* place) = 0;
-  virtual Recomputation at(Value* first, Value* place) = 0;
-  virtual Value* helpers_slot(const Value* value, Value* place) = 0;
-  virtual void take_own_steps(Value* first) = 0;
+  // Of the places at one step, this one deals with the values that are the same for all items.
+  virtual unsigned first_at_step_of(unsigned place) const = 0;
+  virtual Value* has_place(Value* first, unsigned place, bool for_any_item) = 0;
+  virtual Recomputation at(Value* first, unsigned place) = 0;
+  virtual Value* helpers_slot(const Value* value, Value* first, unsigned place) = 0;
+  // Where in the chunk the owner's steps start, and where they end, which may be sooner.
+  virtual std::pair<Value*, Value*> own_steps_in(Value* first) = 0;
   virtual Value* owners_slot(const Value* value, Value* in_chunk) = 0;
 
   Value* word(unsigned number) { return b_.getInt32(first_word_ + number); }
@@ -83,21 +82,101 @@ class Chunks {
     return isa<Argument>(origin) ? b_.kernel().item->getArg(cast<Argument>(origin)->getArgNo()) : origin;
   }
 
-  // For a value from before the loop. Null for one in it.
-  Value* read_input(Value* value, Value* item) {
-    if (!loop_.inputs.contains(value))
-      return isa<Argument>(value) ? b_.kernel().item->getArg(cast<Argument>(value)->getArgNo()) : nullptr;
-    Value* posted = b_.read(tables_[value], loop_.same_for_all.contains(value) ? b_.getInt32(0) : item);
-    return value->getType()->isPointerTy() ? b_.CreatePtrAdd(own_origin(value), posted) : posted;
+  using Inputs = DenseMap<const Value*, Value*>;
+
+  Inputs read_inputs(Value* item) {
+    Inputs inputs;
+    for (Value* input : loop_.inputs) {
+      Value* posted = b_.read(tables_[input], loop_.same_for_all.contains(input) ? b_.getInt32(0) : item);
+      inputs[input] = input->getType()->isPointerTy() ? b_.CreatePtrAdd(own_origin(input), posted) : posted;
+    }
+    return inputs;
+  }
+
+  // Null for a value in the loop.
+  Value* from_before(Value* value, const Inputs& inputs) {
+    if (Value* input = inputs.lookup(value)) return input;
+    return isa<Argument>(value) ? b_.kernel().item->getArg(cast<Argument>(value)->getArgNo()) : nullptr;
+  }
+
+  TileBuilder& b_;
+  const SpreadLoop& loop_;
+  unsigned places_;
+  const Table& words_;
+  Table steps_;
+  SmallVector<Table> starts_;
+  DenseMap<const Value*, Table> tables_;
+  Value* own_steps_ = nullptr;
+  Value* length_ = nullptr;  // of all chunks
+  Value* span_ = nullptr;    // of one
+
+ private:
+  void post_inputs() {
+    for (auto [phi, variable] : zip(loop_.loop->getHeader()->phis(), variables_))
+      b_.set(variable, phi.getIncomingValueForBlock(loop_.loop->getLoopPreheader()));
+    for (auto [phi, result] : zip(loop_.loop->getExitBlock()->phis(), results_))
+      if (loop_.loop->isLoopInvariant(phi.getIncomingValue(0))) b_.set(result, phi.getIncomingValue(0));
+    for (Value* input : loop_.inputs)
+      b_.write(tables_[input], loop_.same_for_all.contains(input) ? b_.getInt32(0) : b_.thread(),
+               input->getType()->isPointerTy() ? emit_offset(b_, input, own_origin(input)) : input);
+  }
+
+  // Each place has its own test, and `body` gets only the values that this place deals with.
+  template <class Values>
+  void for_each_place(Value* first, const Values& values, function_ref<void(unsigned place, Recomputation&, Instruction&)> body) {
+    for (unsigned place : seq(places_))
+      for (bool is_same : {true, false}) {
+        auto is_wanted = [&](const Value* value) { return loop_.same_for_all.contains(value) == is_same; };
+        if (none_of(values, is_wanted) || (is_same && first_at_step_of(place) != place)) continue;
+        b_.when(has_place(first, place, is_same), [&] {
+          Recomputation value_of = at(first, place);
+          for (const LoadInst* load : loaded_) value_of.set(load, b_.get(variable_for(*load, place)));
+          for (Instruction* value : make_filter_range(values, is_wanted)) body(place, value_of, *value);
+        });
+      }
+  }
+
+  AllocaInst* variable_for(const Instruction& load, unsigned place) {
+    AllocaInst*& variable = loads_[{&load, loop_.same_for_all.contains(&load) ? first_at_step_of(place) : place}];
+    return variable = variable ? variable : b_.variable(load.getType(), "loaded");
+  }
+
+  // Nothing here waits for them, so all are under way together.
+  void load(Value* first, ArrayRef<LoadInst*> loads) {
+    // So that no value seems to last from the chunk before, and take a register.
+    for (unsigned place : seq(places_))
+      for (const LoadInst* each : loads) b_.set(variable_for(*each, place), UndefValue::get(each->getType()));
+    for_each_place(first, loads, [&](unsigned place, Recomputation& value_of, Instruction& each) {
+      b_.set(variable_for(each, place), value_of(&each));
+    });
+    append_range(loaded_, loads);
+  }
+
+  void help(Value* first) {
+    load(first, loop_.later_loads);
+    SmallVector<Instruction*> work(loop_.handed.begin(), loop_.handed.end());
+    append_range(work, loop_.free_stores);
+    for_each_place(first, work, [&](unsigned place, Recomputation& value_of, Instruction& each) {
+      Value* value = value_of(&each);
+      if (!isa<StoreInst>(each)) b_.write(tables_[&each], helpers_slot(&each, first, place), value);
+    });
+  }
+
+  void drain(Value* first) {
+    for_each_place(first, loop_.drained, [&](unsigned place, Recomputation& value_of, Instruction& store) {
+      Instruction* copy = store.clone();
+      copy->setOperand(0, b_.read(tables_[&store], helpers_slot(&store, first, place)));
+      copy->setOperand(1, value_of(store.getOperand(1)));
+      b_.Insert(copy);
+    });
   }
 
   SmallVector<Value*> read_handed(Value* in_chunk) {
     return map_to_vector(loop_.handed, [&](const Value* value) { return b_.read(tables_[value], owners_slot(value, in_chunk)); });
   }
-  bool is_busy() const { return loop_.owner_cost > tuning::busy_step_cost; }
 
-  // A copy of the loop's blocks, without its way back.
-  void take_step(Value* in_chunk, ArrayRef<Value*> handed) {
+  // A copy of the loop's blocks, without its way back. Unless `counts` holds, it leaves the variables as they are.
+  void take_step(Value* in_chunk, ArrayRef<Value*> handed, Value* counts) {
     const Loop& loop = *loop_.loop;
     Instruction* next = &*b_.GetInsertPoint();
     ValueToValueMapTy copies;
@@ -124,110 +203,71 @@ class Chunks {
 
     b_.SetInsertPoint(next);
     auto copy_of = [&](Value* original) { return copies.count(original) != 0 ? &*copies[original] : original; };
+    auto update = [&](AllocaInst* variable, Value* original) {
+      b_.set(variable, b_.CreateSelect(counts, copy_of(original), b_.get(variable)));
+    };
     for (StoreInst* store : loop_.drained)
       b_.write(tables_[store], owners_slot(store, in_chunk), copy_of(store->getValueOperand()));
     for (auto [phi, variable] : zip(loop.getHeader()->phis(), variables_))
-      b_.set(variable, copy_of(phi.getIncomingValueForBlock(loop.getLoopLatch())));
+      update(variable, phi.getIncomingValueForBlock(loop.getLoopLatch()));
     for (auto [phi, result] : zip(loop.getExitBlock()->phis(), results_))
-      if (!loop.isLoopInvariant(phi.getIncomingValue(0))) b_.set(result, copy_of(phi.getIncomingValue(0)));
+      if (!loop.isLoopInvariant(phi.getIncomingValue(0))) update(result, phi.getIncomingValue(0));
   }
 
-  TileBuilder& b_;
-  const SpreadLoop& loop_;
-  unsigned places_;
-  const Table& words_;
-  Table steps_;
-  SmallVector<Table> starts_;
-  DenseMap<const Value*, Table> tables_;
-  Value* own_steps_ = nullptr;
-  Value* length_ = nullptr;  // of all chunks
-  Value* span_ = nullptr;    // of one
-
- private:
-  void post_inputs() {
-    for (auto [phi, variable] : zip(loop_.loop->getHeader()->phis(), variables_))
-      b_.set(variable, phi.getIncomingValueForBlock(loop_.loop->getLoopPreheader()));
-    for (auto [phi, result] : zip(loop_.loop->getExitBlock()->phis(), results_))
-      if (loop_.loop->isLoopInvariant(phi.getIncomingValue(0))) b_.set(result, phi.getIncomingValue(0));
-    for (Value* input : loop_.inputs)
-      b_.write(tables_[input], loop_.same_for_all.contains(input) ? b_.getInt32(0) : b_.thread(),
-               input->getType()->isPointerTy() ? emit_offset(b_, input, own_origin(input)) : input);
-  }
-
-  // Straight code for each whole part.
-  void for_whole_parts(Value* first, function_ref<void(iota_range<unsigned> places)> body) {
-    for (unsigned place = 0; place < places_; place += places_in_part())
-      b_.when(has_whole_part(first, place), [&] { body(seq(place, place + places_in_part())); });
-  }
-
-  void for_other_places(Value* first, function_ref<void(Value* place)> body) {
-    b_.when(has_broken_part(first), [&] {
-      b_.repeat(b_.getInt32(places_), 1, [&](Value* place) { b_.when(is_in_broken_part(first, place), [&] { body(place); }); });
-    });
-  }
-
-  AllocaInst* early(unsigned place, unsigned load) const { return early_[place * loop_.first_loads.size() + load]; }
-
-  void load_early(Value* first) {
-    // So that no value seems to last from the chunk before, and take a register.
-    for (AllocaInst* variable : early_) b_.set(variable, UndefValue::get(variable->getAllocatedType()));
-    for_whole_parts(first, [&](iota_range<unsigned> places) {
-      for (unsigned place : places) {
-        Recomputation value_of = at(first, b_.getInt32(place));
-        for (auto [number, load] : enumerate(loop_.first_loads)) b_.set(early(place, number), value_of(load));
-      }
-    });
-  }
-
-  // All loads come before any store. Places that are constants have made their first ones early.
-  void fill(Value* first, ArrayRef<Value*> places) {
-    SmallVector<Instruction*> stores;
-    SmallVector<std::tuple<const Value*, Value*, Value*>> handed;
-    for (Value* place : places) {
-      Recomputation value_of = at(first, place);
-      for (auto [number, load] : enumerate(loop_.first_loads))
-        if (const auto* known = dyn_cast<ConstantInt>(place)) value_of.set(load, b_.get(early(known->getZExtValue(), number)));
-      for (Instruction* value : loop_.handed) handed.emplace_back(value, place, value_of(value));
-      for (StoreInst* store : loop_.free_stores)
-        for (Use& operand : stores.emplace_back(store->clone())->operands()) operand = value_of(operand);
+  // The tables are read before the first of the steps waits for them. With `is_own`, steps that fail it are skipped.
+  void take_steps(Value* first, unsigned count, function_ref<Value*(Value*)> is_own = nullptr) {
+    auto handed = map_to_vector<4>(seq(count), [&](unsigned number) { return read_handed(b_.plus(first, number)); });
+    for (unsigned number : seq(count)) {
+      Value* step = b_.plus(first, number);
+      Value* counts = is_own ? is_own(step) : b_.getTrue();
+      if (!is_own || loop_.owner_is_harmless)
+        take_step(step, handed[number], counts);
+      else
+        b_.when(counts, [&] { take_step(step, handed[number], b_.getTrue()); });
     }
-    for (auto [original, place, value] : handed) b_.write(tables_[original], helpers_slot(original, place), value);
-    for (Instruction* store : stores) b_.Insert(store);
   }
 
-  void help(Value* first) {
-    for_whole_parts(first, [&](iota_range<unsigned> places) {
-      fill(first, map_to_vector(places, [&](unsigned place) -> Value* { return b_.getInt32(place); }));
-    });
-    for_other_places(first, [&](Value* place) { fill(first, place); });
-  }
-
-  void drain(Value* first) {
-    auto one = [&](Value* place) {
-      Recomputation value_of = at(first, place);
-      for (StoreInst* store : loop_.drained) {
-        Instruction* copy = store->clone();
-        copy->setOperand(0, b_.read(tables_[store], helpers_slot(store, place)));
-        copy->setOperand(1, value_of(store->getPointerOperand()));
-        b_.Insert(copy);
-      }
+  // By long blocks where those fit, and else by short ones. Both are aligned, so that the tables are read widely.
+  void take_own_steps(Value* first) {
+    unsigned bytes = 0;
+    for (const Value* value : loop_.handed) bytes += std::max(Table::size_of(*value->getType()), 4U);
+    unsigned long_block = bit_floor(std::clamp(std::min(tuning::owner_block_bytes / std::max(bytes, 4U),
+                                                        tuning::max_owner_block_cost / (loop_.owner_cost + 1)),
+                                               1U, tuning::longest_owner_block));
+    unsigned short_block = std::min({long_block, places_, 4U});
+    auto [start, end] = own_steps_in(first);
+    auto is_own = [&, start = start, end = end](Value* step) {
+      return b_.CreateICmpULT(b_.CreateSub(step, start), b_.CreateSub(end, start));
     };
-    for_whole_parts(first, [&](iota_range<unsigned> places) { for (unsigned place : places) one(b_.getInt32(place)); });
-    for_other_places(first, one);
+    AllocaInst* block = b_.variable(b_.over(start, short_block), "block");
+    auto next_step = [&] { return b_.times(b_.get(block), short_block); };
+    auto take_blocks = [&](Value* count, unsigned steps, function_ref<Value*(Value*)> test) {
+      b_.when(b_.CreateICmpSGT(count, b_.getInt32(0)), [&] {
+        b_.repeat(count, 1, [&](Value*) {
+          take_steps(next_step(), steps, test);
+          b_.set(block, b_.plus(b_.get(block), steps / short_block));
+        });
+      });
+    };
+    b_.when(b_.CreateICmpSGT(end, start), [&, start = start, end = end] {
+      auto left = [&] { return b_.most(b_.CreateNSWSub(end, next_step()), b_.getInt32(0)); };
+      if (!isa<Constant>(start))
+        take_blocks(b_.CreateZExt(b_.CreateICmpNE(next_step(), start), b_.getInt32Ty()), short_block, is_own);
+      if (long_block > short_block) take_blocks(b_.over(left(), long_block), long_block, nullptr);
+      take_blocks(b_.over(b_.plus(left(), short_block - 1), short_block), short_block, is_own);
+    });
   }
 
   void for_each_chunk(Value* end, function_ref<void(Value* first)> body) {
-    for ([[maybe_unused]] unsigned place : seq(places_))
-      for (const LoadInst* load : loop_.first_loads) early_.push_back(b_.variable(load->getType(), "early"));
     b_.when(b_.CreateIsNotNull(length_), [&] {
       b_.repeat(b_.CreateUDiv(b_.CreateAdd(end, b_.CreateSub(span_, b_.getInt32(1))), span_), 1,
-                [&](Value* chunk) { body(b_.times(chunk, span_)); });
+                [&](Value* chunk) { body(b_.CreateMul(chunk, span_)); });
     });
   }
 
   void run_without_owners() {
     for_each_chunk(length_, [&](Value* first) {
-      load_early(first);
+      load(first, loop_.first_loads);
       help(first);
     });
   }
@@ -236,11 +276,11 @@ class Chunks {
   void run_with_owners() {
     for_each_chunk(b_.plus(length_, span_), [&](Value* first) {
       Value *is_later = b_.CreateIsNotNull(first), *before = b_.CreateNSWSub(first, span_);
-      load_early(first);
+      load(first, loop_.first_loads);
       b_.when(is_later, [&] {
         take_own_steps(before);
         b_.barrier();
-        if (!loop_.drained.empty()) drain(before);
+        drain(before);
       });
       help(first);
       b_.barrier();
@@ -248,7 +288,9 @@ class Chunks {
   }
 
   unsigned first_word_;
-  SmallVector<AllocaInst*> variables_, results_, early_;
+  SmallVector<AllocaInst*> variables_, results_;
+  SmallVector<const LoadInst*> loaded_;  // for the chunk that is being filled
+  DenseMap<std::pair<const Instruction*, unsigned>, AllocaInst*> loads_;
 };
 
 // A chunk has the same steps of each item. It is as large for any number of items, so fewer get more steps.
@@ -266,42 +308,35 @@ class EvenChunks final : public Chunks {
     Value* span_log2 = b_.CreateSub(b_.getInt32(Log2_32(places_ * threads)), items_log2);
     // So written, its low bits are known, and so is the alignment of an item's slots.
     span_ = b_.times(b_.CreateShl(b_.getInt32(1), b_.CreateSub(span_log2, b_.getInt32(Log2_32(places_)))), places_);
-    Value* lanes_log2 = is_along_steps() ? b_.CreateSub(span_log2, b_.getInt32(Log2_32(parts()))) : items_log2;
+    Value* lanes_log2 = is_along_steps() ? b_.CreateSub(span_log2, b_.getInt32(Log2_32(steps_of_helper(places_)))) : items_log2;
     lanes_ = b_.CreateShl(b_.getInt32(1), lanes_log2);
     lane_ = b_.CreateAnd(b_.thread(), b_.CreateSub(lanes_, b_.getInt32(1)));
-    first_place_ = b_.times(b_.CreateLShr(b_.thread(), lanes_log2), is_along_steps() ? places_in_part() : places_);
-    fewest_ = longest_ = b_.read(steps_, item_at(b_.getInt32(0)));
-    for (unsigned place = 1; is_along_steps() && place < places_in_part(); ++place) {
-      Value* steps = b_.read(steps_, item_at(b_.getInt32(place)));
-      fewest_ = b_.least(fewest_, steps);
-      longest_ = b_.most(longest_, steps);
+    first_place_ = b_.times(b_.CreateLShr(b_.thread(), lanes_log2), is_along_steps() ? items_of_helper() : places_);
+    for (unsigned place : seq(is_along_steps() ? items_of_helper() : 1)) {
+      steps_of_items_.push_back(b_.read(steps_, item_at(place)));
+      inputs_.push_back(read_inputs(item_at(place)));
+      longest_ = longest_ ? b_.most(longest_, steps_of_items_.back()) : steps_of_items_.back();
     }
   }
 
-  // Along the steps, a part is one step of some items. Along the items, it is some steps of one.
+  // Along the steps, a helper has some steps of some items. Along the items, it has neighbouring steps of one.
   bool is_along_steps() const { return loop_.layout == Layout::along_steps; }
-  unsigned parts() const { return parts_of(places_); }
-  unsigned places_in_part() const override { return places_ / parts(); }
-  Value* item_at(Value* place) { return is_along_steps() ? b_.plus(first_place_, b_.modulo(place, places_in_part())) : lane_; }
-  Value* in_chunk_at(Value* place) {
-    return is_along_steps() ? b_.plus(lane_, b_.times(b_.over(place, places_in_part()), lanes_)) : b_.plus(first_place_, place);
-  }
-  Value* is_below(Value* first, Value* place, Value* steps) { return b_.CreateICmpSLT(b_.plus(first, in_chunk_at(place)), steps); }
-  Value* is_whole(Value* first, Value* place) { return is_below(first, b_.CreateOr(place, places_in_part() - 1), fewest_); }
-
-  Value* has_whole_part(Value* first, unsigned first_place) override { return is_whole(first, b_.getInt32(first_place)); }
-  Value* has_broken_part(Value* first) override {
-    Value* can_break = is_along_steps() ? b_.CreateICmpNE(fewest_, longest_) : b_.CreateIsNotNull(b_.modulo(fewest_, places_in_part()));
-    return b_.CreateAnd({can_break, is_below(first, b_.getInt32(0), longest_), b_.CreateNot(is_whole(first, b_.getInt32(places_ - 1)))});
-  }
-  Value* is_in_broken_part(Value* first, Value* place) override {
-    return b_.CreateAnd(is_below(first, place, b_.read(steps_, item_at(place))), b_.CreateNot(is_whole(first, place)));
+  unsigned items_of_helper() const { return is_along_steps() ? places_ / steps_of_helper(places_) : 1; }
+  unsigned first_at_step_of(unsigned place) const override { return place - place % items_of_helper(); }
+  Value* item_at(unsigned place) { return is_along_steps() ? b_.plus(first_place_, place % items_of_helper()) : lane_; }
+  Value* in_chunk_at(unsigned place) {
+    return is_along_steps() ? b_.plus(lane_, b_.times(lanes_, place / items_of_helper())) : b_.plus(first_place_, place);
   }
 
-  Recomputation at(Value* first, Value* place) override {
-    Value *item = item_at(place), *step = b_.plus(first, in_chunk_at(place));
-    return {b_, [this, item, step](Value* value, Recomputation& self) {
-              return loop_.counters.contains(value) ? loop_.counters.emit(b_, value, step, self) : read_input(value, item);
+  Value* has_place(Value* first, unsigned place, bool for_any_item) override {
+    return b_.CreateICmpSLT(b_.plus(first, in_chunk_at(place)), for_any_item ? longest_ : steps_of_items_[place % items_of_helper()]);
+  }
+
+  Recomputation at(Value* first, unsigned place) override {
+    Value* step = b_.plus(first, in_chunk_at(place));
+    const Inputs& inputs = inputs_[place % items_of_helper()];
+    return {b_, [this, &inputs, step](Value* value, Recomputation& self) {
+              return loop_.counters.contains(value) ? loop_.counters.emit(b_, value, step, self) : from_before(value, inputs);
             }};
   }
 
@@ -309,17 +344,22 @@ class EvenChunks final : public Chunks {
     if (loop_.same_for_all.contains(value)) return in_chunk;
     return b_.plus(b_.times(item, b_.plus(span_, padding_of(*tables_[value].type))), in_chunk);
   }
-  Value* helpers_slot(const Value* value, Value* place) override { return slot(value, item_at(place), in_chunk_at(place)); }
+  Value* helpers_slot(const Value* value, Value* first, unsigned place) override {
+    if (!is_along_steps()) return slot(value, lane_, in_chunk_at(place));
+    // This is 0. It keeps the slots in the loop, where each takes an addition, and not a register for all of the loop.
+    Value* anchor = b_.CreateLShr(first, 31);
+    return b_.plus(b_.plus(slot(value, first_place_, lane_), anchor),
+                   slot(value, b_.getInt32(place % items_of_helper()), b_.times(lanes_, place / items_of_helper())));
+  }
   Value* owners_slot(const Value* value, Value* in_chunk) override { return slot(value, b_.thread(), in_chunk); }
-  void take_own_steps(Value* first) override {
-    Value* count = b_.least(b_.CreateNSWSub(own_steps_, first), span_);
-    b_.when(b_.CreateICmpSGT(count, b_.getInt32(0)), [&] {
-      b_.repeat(count, is_busy() ? 2 : tuning::owner_unrolling, [&](Value* step) { take_step(step, read_handed(step)); });
-    });
+  std::pair<Value*, Value*> own_steps_in(Value* first) override {
+    return {b_.getInt32(0), b_.least(b_.CreateNSWSub(own_steps_, first), span_)};
   }
 
   Value *lanes_ = nullptr, *lane_ = nullptr, *first_place_ = nullptr;
-  Value *fewest_ = nullptr, *longest_ = nullptr;  // of the steps of this helper's items
+  SmallVector<Value*, 4> steps_of_items_;  // this helper's
+  SmallVector<Inputs, 4> inputs_;
+  Value* longest_ = nullptr;
 };
 
 // The items' steps stand one after another, and a chunk is a piece of them all. That is so only if each run of each
@@ -375,6 +415,7 @@ class JoinedChunks final : public Chunks {
     own_steps_ = b_.CreateSelect(is_whole, own_steps_, b_.getInt32(0));
     length_ = b_.CreateSelect(is_whole, b_.read(words_, word(total)), b_.getInt32(0));
     span_ = b_.getInt32(places_ * threads);
+    inputs_ = read_inputs(nullptr);
     Value* first_item = b_.CreateSub(b_.getInt32(threads - 1), b_.read(words_, word(first_from_end)));
     for (const Table& starts : starts_) first_starts_.push_back(b_.read(starts, first_item));
     Value* distance = b_.CreateSub(b_.read(starts_[0], b_.thread()), first_starts_[0]);
@@ -382,14 +423,12 @@ class JoinedChunks final : public Chunks {
                                  b_.CreateTrunc(b_.CreateUDiv(distance, b_.getInt64(loop_.runs[0].stride)), b_.getInt32Ty()));
   }
 
-  // A place beyond the end repeats the last, which only reads.
-  unsigned places_in_part() const override { return places_; }
-  Value* has_whole_part(Value* first, unsigned) override { return b_.CreateICmpSLT(b_.plus(first, b_.thread()), length_); }
-  Value* has_broken_part(Value*) override { return b_.getFalse(); }
-  Value* is_in_broken_part(Value*, Value*) override { return b_.getFalse(); }
+  unsigned first_at_step_of(unsigned place) const override { return place; }
+  Value* has_place(Value* first, unsigned place, bool) override { return b_.CreateICmpSLT(position_at(first, place), length_); }
+  Value* position_at(Value* first, unsigned place) { return b_.plus(first, helpers_slot(nullptr, first, place)); }
 
-  Recomputation at(Value* first, Value* place) override {
-    Value* position = b_.least(b_.plus(first, helpers_slot(nullptr, place)), b_.CreateSub(length_, b_.getInt32(1)));
+  Recomputation at(Value* first, unsigned place) override {
+    Value* position = position_at(first, place);
     return {b_, [this, position](Value* value, Recomputation&) -> Value* {
               for (auto [run, start] : zip(loop_.runs, first_starts_)) {
                 if (run.load != value) continue;
@@ -398,29 +437,18 @@ class JoinedChunks final : public Chunks {
                                                     bytes_of(position, run)));
                 return b_.Insert(copy);
               }
-              return read_input(value, nullptr);
+              return from_before(value, inputs_);
             }};
   }
 
-  Value* helpers_slot(const Value*, Value* place) override { return b_.plus(b_.thread(), b_.times(place, threads)); }
+  Value* helpers_slot(const Value*, Value*, unsigned place) override { return b_.plus(b_.thread(), place * threads); }
   Value* owners_slot(const Value*, Value* in_chunk) override { return in_chunk; }
-  // The tables are what binds, so an owner reads them by whole aligned blocks, and skips the steps that are not its own.
-  void take_own_steps(Value* first) override {
-    unsigned block = is_busy() ? 1 : tuning::knob("K_BLOCK", 4);
-    Value *begin = b_.CreateNSWSub(own_start_, first), *start = b_.most(begin, b_.getInt32(0));
-    Value* count = b_.CreateNSWSub(b_.least(b_.CreateNSWAdd(begin, own_steps_), span_), start);
-    b_.when(b_.CreateICmpSGT(count, b_.getInt32(0)), [&] {
-      Value* first_block = b_.over(start, block);
-      Value* blocks = b_.CreateSub(b_.over(b_.plus(b_.plus(start, count), block - 1), block), first_block);
-      b_.repeat(blocks, tuning::knob("K_BLOCKS", 2), [&](Value* number) {
-        auto step_at = [&](unsigned position) { return b_.plus(b_.times(b_.plus(first_block, number), block), position); };
-        auto handed = map_to_vector<4>(seq(block), [&](unsigned position) { return read_handed(step_at(position)); });
-        for (unsigned position : seq(block))
-          b_.when(b_.CreateICmpULT(b_.CreateSub(step_at(position), start), count), [&] { take_step(step_at(position), handed[position]); });
-      });
-    });
+  std::pair<Value*, Value*> own_steps_in(Value* first) override {
+    Value* begin = b_.CreateNSWSub(own_start_, first);
+    return {b_.most(begin, b_.getInt32(0)), b_.least(b_.CreateNSWAdd(begin, own_steps_), span_)};
   }
 
+  Inputs inputs_;
   SmallVector<Value*> first_starts_;
   Value* own_start_ = nullptr;
 };
@@ -445,13 +473,13 @@ SmallVector<TablePool::Kind> TablePool::needs_of(const SpreadLoop& loop) const {
     return Kind(type, threads * (places_ + (loop.layout == Layout::joined ? 0 : padding_of(*type))));
   };
   for (const Value* value : loop.handed)
-    needs.push_back(loop.same_for_all.contains(value) ? Kind(value->getType(), threads * parts_of(places_)) : for_all_steps(value->getType()));
+    needs.push_back(loop.same_for_all.contains(value) ? Kind(value->getType(), threads * steps_of_helper(places_)) : for_all_steps(value->getType()));
   for (const StoreInst* store : loop.drained) needs.push_back(for_all_steps(store->getValueOperand()->getType()));
   needs.emplace_back(Type::getInt32Ty(context), threads);
   return needs;
 }
 
-unsigned TablePool::fewest_items() const { return places_ / parts_of(places_); }
+unsigned TablePool::fewest_items() const { return places_ / steps_of_helper(places_); }
 
 unsigned TablePool::bytes() const {
   unsigned bytes = alignTo(4 * words_for_a_loop * loop_count_, tuning::access_width);

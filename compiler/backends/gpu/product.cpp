@@ -31,8 +31,12 @@ struct Side {
 
   unsigned extent() const { return threads * block; }
   // In a table, some of a thread's places lie together, to be read at once.
-  unsigned run() const { return std::min(block, 4U); }
-  unsigned pitch() const { return extent() + 4; }
+  unsigned run() const {
+    unsigned widest = 4;
+    for (const Staged& each : staged) widest = std::max(widest, Table::size_of(*each.value->getType()));
+    return std::min(block, tuning::access_width / widest);
+  }
+  unsigned pitch() const { return extent() + std::max(run(), 2U); }
 };
 
 struct ProductPlan {
@@ -40,8 +44,8 @@ struct ProductPlan {
   SmallVector<Instruction*> own;
   SmallVector<LoopVariable> variables;
   Side rows, columns;
-  unsigned steps = tuning::product_steps;  // of a chunk
-  unsigned own_cost = 0;
+  unsigned steps = 0;  // of a chunk
+  unsigned own_cost = 0, words = 0;  // of an item
 
   unsigned items() const { return rows.block * columns.block; }
   unsigned local_bytes() const {
@@ -65,6 +69,7 @@ class Product {
   Product(Candidate& candidate, ProductPlan& plan) : b_(candidate), plan_(plan), loop_(plan.loop) {}
 
   void build() {
+    if (plan_.items() * plan_.words <= tuning::product_words) b_.keep_resident(tuning::resident_in_products);
     for (Side* side : sides()) {
       side->is_live = b_.add_table(b_.getInt32Ty(), side->extent() + 1, "is_live");
       b_.for_each(b_.thread(), b_.getInt32(side->extent() + 1), b_.getInt32(b_.plan().threads),
@@ -325,16 +330,18 @@ bool runs_along_steps(Value* value, const ItemLoop& loop, const Strides& steps, 
 
 // The largest block whose variables fit in registers, and whose tables fit in local memory.
 bool choose_block(ProductPlan& plan) {
-  unsigned words = 0;
-  for (const LoopVariable& variable : plan.variables) words += divideCeil(Table::size_of(*variable.type()), 4);
+  for (const LoopVariable& variable : plan.variables) plan.words += divideCeil(Table::size_of(*variable.type()), 4);
   for (const Instruction* each : plan.own) plan.own_cost += gpu_cost_of(*each);
-  for (auto [rows, columns] : {std::pair(8U, 8U), std::pair(4U, 8U), std::pair(4U, 4U), std::pair(2U, 4U)}) {
-    plan.rows.block = rows;
-    plan.columns.block = columns;
-    if (plan.items() * words <= tuning::product_words && plan.items() * plan.own_cost <= tuning::max_block_cost &&
-        plan.local_bytes() <= tuning::max_local_bytes)
-      return plan.own_cost != 0;
-  }
+  unsigned most_words = plan.variables.size() == 1 ? tuning::wide_product_words : tuning::product_words;
+  for (auto [rows, columns] : {std::pair(8U, 8U), std::pair(4U, 8U), std::pair(4U, 4U), std::pair(2U, 4U)})
+    for (unsigned steps : {tuning::product_steps, tuning::product_steps / 2}) {
+      plan.rows.block = rows;
+      plan.columns.block = columns;
+      plan.steps = steps;
+      if (plan.items() * plan.words <= most_words && plan.items() * plan.own_cost <= tuning::max_block_cost &&
+          plan.local_bytes() <= tuning::max_local_bytes)
+        return plan.own_cost != 0;
+    }
   return false;
 }
 
@@ -384,6 +391,7 @@ bool tile_product(Candidate& candidate) {
         if (!product) continue;
         TilePlan& plan = candidate.tiled.plan;
         plan.kind = detail::tile_kind::product;
+        plan.down = product->rows.dimension;
         plan.across = product->columns.dimension;
         plan.threads = product->rows.threads * product->columns.threads;
         std::ranges::fill(plan.extents, 1);

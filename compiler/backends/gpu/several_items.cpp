@@ -143,12 +143,14 @@ void build(Candidate& candidate, unsigned across, const Choice& choice) {
   unsigned dimensions = candidate.dimensions(), along = choice.along, lanes = choice.prospect.lanes;
   std::array<unsigned, 3> threads = shape_group(dimensions, across, along);
   TilePlan& plan = candidate.tiled.plan;
+  plan.down = dimensions == 3 ? 3 - across - along : along;
   plan.across = across;
   plan.threads = tuning::lockstep_threads;
   copy(threads, plan.extents);
   plan.extents[along] *= lanes;
 
   TileBuilder b(candidate);
+  if (!choice.cases.empty() && has_loops(b.item())) b.keep_resident(tuning::resident_in_filters);
   SmallVector<Value*> arguments = b.arguments();
   Value *first = nullptr, *is_inside = b.getTrue();
   for (unsigned dimension : seq(dimensions)) {

@@ -181,6 +181,7 @@ class WorkDivider {
         used.insert(each);
     }
     result_.owner_has_work = !used.empty();
+    result_.owner_is_harmless = loop_.getNumBlocks() == 1 && result_.drained.empty();
     for (Instruction* each : all_)
       if (result_.owner_has_work && each->isTerminator() && !loop_.isLoopExiting(each->getParent())) used.insert(each);
     for (unsigned next = 0; next < used.size(); ++next) {
@@ -191,6 +192,7 @@ class WorkDivider {
         result_.handed.insert(instruction);
         continue;
       }
+      result_.owner_is_harmless &= isa<PHINode>(instruction) || (!instruction->mayReadOrWriteMemory() && isSafeToSpeculativelyExecute(instruction));
       result_.owner_cost += isa<PHINode>(instruction) ? 0 : gpu_cost_of(*instruction);
       used.insert(instruction->value_op_begin(), instruction->value_op_end());
     }
@@ -215,7 +217,8 @@ class WorkDivider {
         is_loaded |= need(operand);
         is_same &= !isa<Instruction, Argument>(operand) || result_.same_for_all.contains(operand);
       }
-      if (isa<LoadInst>(value) && !std::exchange(is_loaded, true)) result_.first_loads.push_back(cast<LoadInst>(value));
+      if (auto* load = dyn_cast<LoadInst>(value))
+ (std::exchange(is_loaded, true) ? result_.later_loads : result_.first_loads).push_back(load);
       result_.helper_cost += gpu_cost_of(instruction);
     }
     if (is_same) result_.same_for_all.insert(value);

@@ -37,11 +37,13 @@ struct SpreadLoop {
   llvm::SmallVector<llvm::StoreInst*> free_stores;  // of their own values
   llvm::SmallVector<llvm::StoreInst*> drained;      // stores of the owner's values
   llvm::SmallVector<llvm::LoadInst*> first_loads;   // whose addresses need no other
+  llvm::SmallVector<llvm::LoadInst*> later_loads;
   llvm::SmallVector<Run> runs;
   llvm::SetVector<llvm::Value*> inputs;                 // from before the loop, and no parameters
   llvm::SmallPtrSet<const llvm::Value*, 8> same_for_all;  // inputs, and handed values at one step
   unsigned helper_cost = 0, owner_cost = 0;               // of a step
   bool owner_has_work = false;
+  bool owner_is_harmless = false;  // its step may be taken with any values
 };
 
 // The one parameter or constant into which it points, or null. A table holds a pointer as its distance from that.

@@ -104,6 +104,7 @@ class StructStaging {
         lanes_(items_ / b_.plan().threads) {}
 
   void build() {
+    if (cost_of(b_.item()) <= tuning::light_item_cost) b_.keep_resident(tuning::resident_when_staged);
     for (const StructArray& array : arrays_) {
       tables_.push_back(b_.add_table(word_type(array), items_ * array.pitch(), "members"));
       changes_.push_back(array.always_writes ? Table{} : b_.add_table(mask_type(array), items_, "changed"));
@@ -341,6 +342,7 @@ bool stage_structs(Candidate& candidate) {
 
   TilePlan& plan = candidate.tiled.plan;
   plan.kind = detail::tile_kind::staged;
+  plan.down = 1;
   plan.across = candidate.dimensions() - 1;
   plan.threads = std::min(threads, items);
   std::ranges::fill(plan.extents, 1);

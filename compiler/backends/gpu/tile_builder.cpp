@@ -72,19 +72,31 @@ TileBuilder::TileBuilder(Candidate& candidate, Function& item)
   groups.local_id(last)->addAttr(
       Attribute::get(Context, Attribute::Range, ConstantRange(APInt(32, 0), APInt(32, plan().threads))));
   thread_ = groups.local_id(last);
-  if (unsigned threads = tuning::knob(plan().kind == detail::tile_kind::product ? "K_RES_PRODUCT" : plan().has_runs() ? "K_RES_RUNS" : "K_RES", 0)) emit_keep_resident(*this, threads / plan().threads);  // KNOB
   for (auto [from, to] : zip(item.args(), groups.item->args()))
     if (from.hasNoAliasAttr()) to.addAttr(Attribute::NoAlias), from.removeAttr(Attribute::NoAlias);
 
   for (unsigned dimension = 0; !plan().has_runs() && dimension < plan().dimensions; ++dimension) {
     Value* extent = getInt64(plan().extents[dimension]);
-    Value* corner = CreateMul(groups.index(plan().place_of(dimension)), extent, "corner", true, true);
+    Value* number = groups.index(plan().place_of(dimension));
+    if (plan().place_of(dimension) == 0) number = start_with_last(number, dimension);
+    Value* corner = CreateMul(number, extent, "corner", true, true);
     corners_.push_back(dimension == 0 ? CreateAdd(corner, added(detail::tile_first), "corner", true, true) : corner);
     Value* rest = CreateSub(added(detail::tile_ends + dimension), corners_.back());
     left_.push_back(plan().extents[dimension] == 1 ? getInt32(1) : CreateTrunc(least(rest, extent), getInt32Ty(), "left"));
     first_indices_.push_back(CreateTrunc(corners_.back(), item.getArg(argument_of(dimension))->getType()));
   }
 }
+
+// Tiles at an edge are slower, and would keep the whole device waiting if they came last.
+Value* TileBuilder::start_with_last(Value* number, unsigned dimension) {
+  Value* length = added(detail::tile_ends + dimension);
+  if (dimension == 0) length = CreateSub(length, added(detail::tile_first));
+  Value* last = CreateUDiv(CreateSub(length, getInt64(1)), getInt64(plan().extents[dimension]));
+  Value* moved = least(last, getInt64(2));
+  return CreateSelect(CreateICmpSLT(number, moved), CreateSub(last, number), CreateSub(number, moved));
+}
+
+void TileBuilder::keep_resident(unsigned threads) { emit_keep_resident(*this, threads / plan().threads); }
 
 Value* TileBuilder::index_at(unsigned dimension, Value* place) {
   return advanced(dimension, first_indices_[dimension], place);

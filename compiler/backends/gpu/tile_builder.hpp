@@ -76,6 +76,8 @@ class TileBuilder : public StructuredBuilder {
   void write(const Table& table, llvm::Value* place, llvm::Value* value);
   void update(const Table& table, llvm::Value* place, llvm::AtomicRMWInst::BinOp operation, llvm::Value* operand);
   void barrier();
+  // Left to itself, ptxas gives up loads that are under way together for more threads, or the reverse.
+  void keep_resident(unsigned threads);
 
   // Emits `body` for each number below `count`, which is at least 1, in a loop that the back ends unroll so many times.
   void repeat(llvm::Value* count, unsigned unrolled, llvm::function_ref<void(llvm::Value*)> body);
@@ -89,6 +91,7 @@ class TileBuilder : public StructuredBuilder {
 
  private:
   TileBuilder(Candidate& candidate, llvm::Function& item);
+  llvm::Value* start_with_last(llvm::Value* number, unsigned dimension);
   llvm::Value* address(const Table& table, llvm::Value* place);
 
   Candidate& candidate_;

@@ -12,10 +12,9 @@ using namespace llvm;
 
 constexpr unsigned threads_for_each_side = 4, shortest_side = 32, most_transposed = 6;
 
-// With an odd number of words in each row, a column lies in all the banks.
-unsigned pitch_of(const Instruction& load, unsigned side) {
-  return side + std::max(4 / Table::size_of(*load.getType()), 1U);
-}
+// A column must lie in all the banks. Rows get an odd number of words for that, or where there is no room are shuffled.
+bool is_shuffled(const Instruction& load) { return Table::size_of(*load.getType()) == 8; }
+unsigned pitch_of(const Instruction& load, unsigned side) { return side + 4 / Table::size_of(*load.getType()); }
 
 class Transposition {
  public:
@@ -23,6 +22,7 @@ class Transposition {
       : builder_(candidate), axes_(axes), side_(candidate.tiled.plan.extents[axes.across]) {}
 
   void build() {
+    if (cost_of(builder_.item()) <= tuning::light_item_cost) builder_.keep_resident(tuning::resident_when_staged);
     ValueToValueMapTy copies;
     Function& rest = copy_with_places(copies);
     for (Instruction* load : axes_.crossing) {
@@ -47,8 +47,8 @@ class Transposition {
     return builder_.item().arg_size() + (dimension == axes_.across ? 1 : 0);
   }
   Value* place_in(Function& phase, const Instruction& load) {
-    return builder_.plus(builder_.times(phase.getArg(place_argument(axes_.across)), pitch_of(load, side_)),
-                         phase.getArg(place_argument(axes_.down)));
+    Value *row = phase.getArg(place_argument(axes_.across)), *column = phase.getArg(place_argument(axes_.down));
+    return builder_.plus(builder_.times(row, pitch_of(load, side_)), is_shuffled(load) ? builder_.CreateXor(column, row) : column);
   }
 
   void fill(const Table& table, Instruction& load) {
@@ -105,6 +105,7 @@ bool transpose_loads(Candidate& candidate) {
 
   TilePlan& plan = candidate.tiled.plan;
   plan.kind = detail::tile_kind::staged;
+  plan.down = axes.down;
   plan.across = axes.across;
   plan.threads = side * threads_for_each_side;
   std::ranges::fill(plan.extents, 1);

@@ -8,6 +8,7 @@ lambent_add_backend(lambent_ptx
   hoisting.cpp
   libdevice.cpp
   merging.cpp
-  streams.cpp)
+  streams.cpp
+  zero_dividends.cpp)
 target_link_libraries(lambent_ptx PUBLIC lambent_gpu)
 lambent_embed(libdevice.cpp LAMBENT_LIBDEVICE ${LAMBENT_LIBDEVICE})

@@ -10,6 +10,7 @@
 #include "backends/gpu/unrolling.hpp"
 #include "versions/llvm.hpp"
 #include "backends/ptx/hoisting.hpp"
+#include "backends/ptx/zero_dividends.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/LegacyPassManager.h>
@@ -90,6 +91,7 @@ Expected<Code> Backend::generate(const Kernel& neutral) {
   if (has_loops(entry)) gpu::unroll_loops(entry, passes_);
   passes_.run(entry, final_passes);
   if (kernel.interface.groups) merge_accesses(entry);
+  if (!kernel.interface.fast_math) skip_zero_dividends(entry);
   passes_.run(module, "globaldce");
   rename_globals(module);
   if (Error error = verify(module)) return error;

@@ -32,13 +32,13 @@ enum tile_value : std::uint32_t {
   unflattened_value_count,
 };
 
-// A group has `threads` work-items in its last dimension. The groups' dimensions are the items', with `across` moved
-// to the end, or for runs just one.
+// A group has `threads` work-items in its last dimension. The groups' dimensions are the items', with `down` and
+// `across` moved to the end, or for runs just one.
 struct gpu_tiles {
   tile_kind kind;
   std::uint32_t dimensions;  // of the items: 2 where one index is taken as two
-  std::uint32_t across;
-  std::uint32_t threads;
+  std::uint32_t down, across;  // `down` counts only in three dimensions
+  std::int64_t threads;
   std::int64_t extents[3];
   std::int64_t local_bytes;
   std::int64_t shortest_run;  // the longest has an item for each thread
@@ -54,7 +54,7 @@ struct gpu_tiles {
   std::uint32_t group_dimensions() const { return has_runs() ? 1 : dimensions; }
   // Where the groups have this dimension of the items.
   std::uint32_t place_of(std::uint32_t dimension) const {
-    return dimension == across ? dimensions - 1 : dimension - (dimension > across ? 1 : 0);
+    return dimension == across ? dimensions - 1 : dimensions == 3 && dimension == down ? 1 : 0;
   }
 };
 
