@@ -10,10 +10,6 @@
 namespace lambent::detail {
 namespace {
 
-std::int64_t knob(const char* name, std::int64_t usual) {  // KNOB
-  const char* text = std::getenv(name);  // KNOB
-  return text != nullptr ? std::atoll(text) : usual;  // KNOB
-}  // KNOB
 
 // Measured on Hopper. A unit is one of the device's multiprocessors.
 constexpr std::int64_t threads_that_fill_a_unit = 768;
@@ -21,6 +17,7 @@ constexpr std::int64_t groups_that_fill_a_unit = 3;
 constexpr std::int64_t units_for_a_product_tile = 8;  // with more, tiles leave too many idle
 constexpr std::int64_t fewest_steps = 8, fewest_column_steps = 32;
 constexpr std::int64_t warp = 32;
+constexpr std::int64_t shortest_piece = 128;  // of a row, in steps
 
 enum class TileUse { never, where_they_pay, always };
 
@@ -84,10 +81,9 @@ std::int64_t TileGrid::choose_run() const {
   const std::int64_t longest = tiles_.threads, places = tiles_.chunk_steps;
   const std::int64_t for_all_units = items_ / (groups_that_fill_a_unit * std::max(device_.compute_units, 1));
   std::int64_t run = for_all_units;
-  if (tiles_.kind == tile_kind::rows) run = std::min(run, places / knob("K_PIECE", 128));
-  if (tiles_.kind == tile_kind::columns) run = std::max(run, knob("K_COLUMN", warp));
+  if (tiles_.kind == tile_kind::rows) run = std::min(run, places / shortest_piece);
+  if (tiles_.kind == tile_kind::columns) run = std::max(run, warp);
   if (loop_steps_) run = std::max(run, places / std::max<std::int64_t>(*loop_steps_, 1));
-  run = knob("K_RUN", run);  // KNOB
   return std::int64_t(std::bit_floor<std::uint64_t>(std::clamp(run, tiles_.shortest_run, longest)));
 }
 

@@ -221,6 +221,19 @@ class Nests:
         )
         return Nest(extents, [self.guard(names, own), update], (items, items, items), self.random.randint(0, 3))
 
+    def filter(self, names: list[str]) -> str:
+        """Of radius K, over the last two dimensions or the one before the last."""
+        radius = self.pick("int(K)", "int(K)", "int(K) / 2")
+        loops = f"S sum = 0; for (int dy = -({radius}); dy <= {radius}; ++dy) "
+        loops += self.pick(*[f"for (int dx = -({radius}); dx <= {radius}; ++dx) "] * 2, "if (const int dx = 0; true) ")
+        row, column = "int(y) + dy", "int(x) + dx"
+        if self.chance(0.5):
+            loops += f"if ({row} >= 0 && {row} < int(Y) && {column} >= 0 && {column} < int(X)) "
+        else:
+            row, column = f"wrapped({row}, Y)", f"wrapped({column}, X)"
+        place = f"(({'z * Y + ' if 'z' in names else ''}({row})) * X + ({column}))"
+        return f"{loops}sum = sum / 2 + S(a[{place}]) * S(dy + 9);"
+
     def stencil(self) -> Nest:
         extents = self.sides("zyx" if self.chance(0.5) else "yx", 27)
         names, items = list(extents), prod(extents.values())
@@ -233,8 +246,12 @@ class Nests:
                 text = f"({text}) * {name.upper()} + wrapped(int({name}) + {shift}, {name.upper()})"
             return f"S(a[{text}])"
 
-        lines = [f"const auto wrapped = [](int p, int n) {{ {self.pick(*WRAPS)} return p; }};", self.guard(names, own)]
-        if self.chance(0.5):
+        is_filter = self.chance(0.4)
+        wrap = self.pick(*(WRAPS[1::2] if is_filter else WRAPS))  # those that take any distance
+        lines = [f"const auto wrapped = [](int p, int n) {{ {wrap} return p; }};", self.guard(names, own)]
+        if is_filter:
+            lines.append(self.filter(names))
+        elif self.chance(0.4):
             lines.append(f"S sum = 0; for (int k = 0; k < int(K); ++k) sum = sum / 2 + {near('k % 3 - 1')};")
         else:
             lines.append(f"const S sum = {' + '.join(near('1') for _ in range(self.random.randint(2, 7)))};")

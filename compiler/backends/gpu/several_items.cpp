@@ -61,7 +61,7 @@ Prospect weigh_straight(const Kernel& kernel, Function& item, unsigned dimension
     double shared = double(count_if(loads, [&](const LoadInst* load) {
                       return reads_constant_array(*load, kernel) && of_next_item.contains(spellings.number_of(load->getPointerOperand()));
                     })) / double(loads.size());
-    unsigned lanes = lanes_for(std::min(tuning::sharing_bytes / widest, tuning::max_lanes / 2), shared);
+    unsigned lanes = lanes_for(std::min(tuning::sharing_bytes / widest, tuning::most_sharing_lanes), shared);
     if (shared >= worth_sharing && lanes >= tuning::fewest_sharing_lanes) return {lanes, shared};
   }
   return {lanes_for(tuning::stream_bytes / widest, 0)};
@@ -80,7 +80,7 @@ Prospect weigh_loops(const Kernel& kernel, unsigned dimension, unsigned across) 
     if (!isa<PHINode>(instruction)) (lockstep.differs(&instruction) ? own : common) += gpu_cost_of(instruction);
   }
   if (widest == 0) return {};
-  unsigned lanes = std::min(tuning::sharing_bytes / widest, tuning::max_lanes / 2);
+  unsigned lanes = std::min(tuning::sharing_bytes / widest, tuning::most_sharing_lanes);
   while (lanes > 1 && (lanes * lockstep.cost_of_lane() > tuning::max_lockstep_cost || lanes * own > tuning::max_lockstep_loop_cost))
     lanes /= 2;
   return lanes > 1 ? Prospect{lanes, double(common) / (own + common)} : Prospect{};
@@ -125,11 +125,15 @@ void run_lanes(TileBuilder& b, const Choice& choice, const Lanes& lanes) {
   auto unless_done = [&](StructuredBuilder::Body body) { b.when(b.CreateNot(b.get(is_done)), body); };
   for (const UsualCase& usual : choice.cases)
     unless_done([&] {
-      b.when(lanes.exists(b.getInt32(lanes.count - 1)), [&] {
-        SmallVector<Value*> arguments = lanes.arguments, answers;
-        for (unsigned lane : seq(lanes.count)) {
+      Value* applies = lanes.exists(b.getInt32(lanes.count - 1));
+      if (usual.parameter)
+        applies = b.CreateAnd(applies, b.CreateICmpEQ(lanes.arguments[usual.parameter->getArgNo()],
+                                                      ConstantInt::get(usual.parameter->getType(), usual.value)));
+      b.when(applies, [&] {
+        SmallVector<Value*> arguments = lanes.arguments, answers{b.getTrue()};
+        for (unsigned lane = 0; usual.is_interior && lane < lanes.count; ++lane) {
           arguments[index] = lanes.own_argument(index, b.getInt32(lane));
-          answers.push_back(b.run_inline(*usual.applies, arguments));
+          answers.push_back(b.run_inline(*usual.is_interior, arguments));
         }
         b.when(b.CreateAnd(answers), [&] { Lockstep(*usual.item, index).emit_together(b, lanes, is_done); });
       });

@@ -26,7 +26,7 @@ class Meetings {
   void build() {
     Function &groups = *b_.kernel().item, &item = b_.item();
     if (cost_of(item) <= tuning::light_item_cost)
-      b_.keep_resident(b_.plan().kind == detail::tile_kind::joined_rows ? tuning::resident_when_joined : tuning::resident_when_spread);
+      b_.keep_resident(tuning::resident_when_spread);
     // Threads see each other's stores.
     for (auto [array, argument] : zip(b_.kernel().interface.arrays, groups.args()))
       if (array.written) argument.removeAttr(Attribute::NoAlias);

@@ -62,38 +62,28 @@ Sizes find_sizes(const Kernel& kernel) {
 // Takes the tests of indices that lead to most of the loads as passed, and the indices as needing no clamp.
 class Interior {
  public:
-  Interior(const Kernel& kernel, Function& item) : item_(item), first_index_(kernel.interface.parameter_count()) {}
+  Interior(const Kernel& kernel, Function& item)
+      : item_(item),
+        first_index_(kernel.interface.parameter_count()),
+        test_(*Function::Create(FunctionType::get(Type::getInt1Ty(item.getContext()), item.getFunctionType()->params(), false),
+                                Function::InternalLinkage, "is_interior", item.getParent())),
+        builder_(BasicBlock::Create(item.getContext(), "start", &test_)),
+        ahead_(builder_, [this](Value* original, Recomputation&) -> Value* {
+          return isa<Argument>(original) ? test_.getArg(cast<Argument>(original)->getArgNo()) : nullptr;
+        }) {}
 
-  Function& assume(Argument* parameter, unsigned value) {
-    Function& applies = *Function::Create(FunctionType::get(Type::getInt1Ty(item_.getContext()), item_.getFunctionType()->params(), false),
-                                          Function::InternalLinkage, "applies", item_.getParent());
-    IRBuilder<> builder(BasicBlock::Create(item_.getContext(), "start", &applies));
-    Recomputation ahead(builder, [&](Value* original, Recomputation&) -> Value* {
-      return isa<Argument>(original) ? applies.getArg(cast<Argument>(original)->getArgNo()) : nullptr;
-    });
-    Value* holds = parameter ? builder.CreateICmpEQ(applies.getArg(parameter->getArgNo()), ConstantInt::get(parameter->getType(), value))
-                             : builder.getTrue();
-    for (Instruction& clamp : make_early_inc_range(instructions(item_))) {
-      auto* limit = dyn_cast<MinMaxIntrinsic>(&clamp);
-      if (!limit || source_of(limit) != Source::indices || source_of(limit->getLHS()) == source_of(limit->getRHS())) continue;
-      Value* index = source_of(limit->getLHS()) == Source::indices ? limit->getLHS() : limit->getRHS();
-      holds = builder.CreateAnd(builder.CreateICmpEQ(ahead(limit), ahead(index)), holds);
-      limit->replaceAllUsesWith(index);
-    }
+  // Returns the function that says where that is so, or null if nothing was taken for granted.
+  Function* assume() {
+    for (Instruction& instruction : instructions(item_))
+      if (auto* clamp = dyn_cast<MinMaxIntrinsic>(&instruction)) assume_idle(*clamp);
     DominatorTree dominators(item_);
-    for (BasicBlock& block : item_) {
-      auto* branch = dyn_cast<BranchInst>(block.getTerminator());
-      if (!branch || !branch->isConditional() || source_of(branch->getCondition()) != Source::indices) continue;
-      unsigned if_so = loads_behind(*branch, 0, dominators), if_not = loads_behind(*branch, 1, dominators);
-      if (3 * std::min(if_so, if_not) >= std::max(if_so, if_not)) continue;
-      Value* answer = builder.getInt1(if_so > if_not);
-      holds = builder.CreateAnd(builder.CreateICmpEQ(ahead(branch->getCondition()), answer), holds);
-      branch->setCondition(answer);
-    }
-    builder.CreateRet(holds);
+    for (BasicBlock& block : item_)
+      if (auto* branch = dyn_cast<BranchInst>(block.getTerminator()); branch && branch->isConditional())
+        assume_usual_way(*branch, dominators);
+    builder_.CreateRet(conditions_.empty() ? builder_.getTrue() : builder_.CreateAnd(conditions_));
     // The item might not have come to a test, which may then overflow.
-    for (Instruction& instruction : applies.front()) instruction.dropPoisonGeneratingAnnotations();
-    return applies;
+    for (Instruction& instruction : test_.front()) instruction.dropPoisonGeneratingAnnotations();
+    return conditions_.empty() ? nullptr : &test_;
   }
 
  private:
@@ -114,6 +104,33 @@ class Interior {
     return sources_[value] = source;
   }
 
+  void assume_idle(MinMaxIntrinsic& clamp) {
+    if (source_of(&clamp) != Source::indices || source_of(clamp.getLHS()) == source_of(clamp.getRHS())) return;
+    Value* index = source_of(clamp.getLHS()) == Source::indices ? clamp.getLHS() : clamp.getRHS();
+    conditions_.push_back(builder_.CreateICmpEQ(ahead_(&clamp), ahead_(index)));
+    clamp.replaceAllUsesWith(index);
+  }
+
+  void assume_usual_way(BranchInst& branch, const DominatorTree& dominators) {
+    if (source_of(branch.getCondition()) != Source::indices) return;
+    unsigned if_so = loads_behind(branch, 0, dominators), if_not = loads_behind(branch, 1, dominators);
+    if (3 * std::min(if_so, if_not) >= std::max(if_so, if_not)) return;
+    require(branch.getCondition(), if_so > if_not);
+    branch.setCondition(builder_.getInt1(if_so > if_not));
+  }
+
+  // A filter's many tests are made of a few.
+  void require(Value* condition, bool answer) {
+    using namespace PatternMatch;
+    Value *left = nullptr, *right = nullptr;
+    if (answer ? match(condition, m_LogicalAnd(m_Value(left), m_Value(right))) : match(condition, m_LogicalOr(m_Value(left), m_Value(right)))) {
+      require(left, answer);
+      require(right, answer);
+    } else if (required_.insert({condition, answer}).second) {
+      conditions_.push_back(answer ? ahead_(condition) : builder_.CreateNot(ahead_(condition)));
+    }
+  }
+
   static unsigned loads_behind(const BranchInst& branch, unsigned side, const DominatorTree& dominators) {
     unsigned count = 0;
     if (branch.getSuccessor(side)->getSinglePredecessor())
@@ -124,6 +141,11 @@ class Interior {
 
   Function& item_;
   unsigned first_index_;
+  Function& test_;
+  IRBuilder<> builder_;
+  Recomputation ahead_;
+  SmallVector<Value*> conditions_;
+  DenseSet<std::pair<const Value*, int>> required_;
   DenseMap<const Value*, Source> sources_;
 };
 
@@ -142,8 +164,8 @@ SmallVector<UsualCase> find_usual_cases(const Kernel& kernel, PassRunner& passes
       if (has_loops(item)) break;
       passes.run(item, "instsimplify,early-cse");
     }
-    cases.push_back({&item, &Interior(kernel, item).assume(sizes.parameter, value)});
-    if (!cases.back().always_applies()) passes.run(item, "simplifycfg,combine,adce");
+    cases.push_back({&item, sizes.parameter, value, Interior(kernel, item).assume()});
+    if (cases.back().is_interior) passes.run(item, "simplifycfg,combine,adce");
   }
   return cases;
 }

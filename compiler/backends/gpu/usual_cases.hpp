@@ -8,10 +8,13 @@ namespace lambent::compiler::gpu {
 
 struct UsualCase {
   llvm::Function* item;  // without loops
-  // Takes the same arguments, and returns whether `item` is right for them. It reads no memory.
-  llvm::Function* applies;
+  // It is right where this parameter of the kernel has this value, and where this function of its arguments, which reads
+  // no memory, returns true. Either may be null.
+  const llvm::Argument* parameter;
+  unsigned value;
+  llvm::Function* is_interior;
 
-  bool always_applies() const { return applies->getInstructionCount() == 1; }
+  bool always_applies() const { return !parameter && !is_interior; }
 };
 
 // The smallest first. Empty if the item has loops that no one value makes short.
