@@ -10,11 +10,9 @@ namespace {
 
 using namespace llvm;
 
-constexpr std::uint64_t max_pieces = 32;
-
 bool has_vector(Type* type) { return type->isVectorTy() || any_of(type->subtypes(), has_vector); }
 
-bool split_block_operation(MemIntrinsic& block) {
+bool split_block_operation(MemIntrinsic& block, std::uint64_t max_pieces) {
   auto* length = dyn_cast<ConstantInt>(block.getLength());
   auto* copy = dyn_cast<MemTransferInst>(&block);
   Align to = block.getDestAlign().valueOrOne();
@@ -83,12 +81,12 @@ void expand_freeze(FreezeInst& freeze) {
 
 }  // namespace
 
-void scalarize(Function& function, PassRunner& passes) {
+void scalarize(Function& function, PassRunner& passes, unsigned max_pieces) {
   auto all = [&] { return to_vector(make_pointer_range(instructions(function))); };
   bool changed = false;
   for (Instruction* instruction : all()) {
     if (auto* block = dyn_cast<MemIntrinsic>(instruction)) {
-      changed |= split_block_operation(*block);
+      changed |= split_block_operation(*block, max_pieces);
     } else if (auto* phi = dyn_cast<PHINode>(instruction); phi && phi->getType()->isAggregateType()) {
       DemotePHIToStack(phi);  // SROA splits it from there
       changed = true;

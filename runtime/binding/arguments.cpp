@@ -99,9 +99,10 @@ const kernel_variant& Arguments::variant_for(const kernel_descriptor& descriptor
   const std::uint32_t known = facts | device.traits() | (std::getenv("K_GPU") ? on_gpu : 0);  // KNOB
   const kernel_variant& fastest = descriptor.first_variant_for(known | if_tiles_pay);
   if (fastest.shape != variant_shape::tiles) return fastest;
+  const gpu_tiles& tiles = *descriptor.tiles;
+  const double run_bytes = tiles.run_array >= 0 ? double(arrays[tiles.run_array].range.size()) / double(extents.items) : 0;
   Scratch scratch;
-  const bool pays = !items.empty() && extents.items != 0 &&
-                    TileGrid(*descriptor.tiles, values, extents, items, device.info, scratch).pays();
+  const bool pays = extents.items_in(items) > 0 && TileGrid(tiles, values, extents, items, device.info, scratch).pays(run_bytes);
   return pays ? fastest : descriptor.first_variant_for(known);
 }
 

@@ -15,7 +15,7 @@ namespace {
 constexpr std::int64_t threads_that_fill_a_unit = 768;
 constexpr std::int64_t groups_that_fill_a_unit = 3;
 constexpr std::int64_t units_for_a_product_tile = 8;  // with more, tiles leave too many idle
-constexpr std::int64_t fewest_steps = 8, fewest_column_steps = 32;
+constexpr std::int64_t fewest_product_steps = 8, fewest_row_steps = 20, fewest_joined_steps = 12, fewest_column_steps = 32;
 constexpr std::int64_t warp = 32;
 constexpr std::int64_t shortest_piece = 128;  // of a row, in steps
 
@@ -84,10 +84,11 @@ std::int64_t TileGrid::choose_run() const {
   if (tiles_.kind == tile_kind::rows) run = std::min(run, places / shortest_piece);
   if (tiles_.kind == tile_kind::columns) run = std::max(run, warp);
   if (loop_steps_) run = std::max(run, places / std::max<std::int64_t>(*loop_steps_, 1));
+  if (const char* k = std::getenv("K_RUN")) run = std::atoi(k);  // KNOB
   return std::int64_t(std::bit_floor<std::uint64_t>(std::clamp(run, tiles_.shortest_run, longest)));
 }
 
-bool TileGrid::pays() const {
+bool TileGrid::pays(double run_bytes) const {
   if (!is_right_ || device_.max_group_size < tiles_.threads ||
       std::cmp_less(device_.local_memory_bytes, tiles_.local_bytes) || groups.sizes[groups.dimensions - 1] > INT32_MAX)
     return false;
@@ -104,9 +105,10 @@ bool TileGrid::pays() const {
     }
     case tile_kind::staged: return used >= 0.35 && groups.items >= units;
     case tile_kind::product:
-      return used >= 0.25 && has_steps(fewest_steps) && groups.items * units_for_a_product_tile >= units;
+      return used >= 0.25 && has_steps(fewest_product_steps) && groups.items * units_for_a_product_tile >= units;
     case tile_kind::columns: return has_steps(fewest_column_steps) && items_ < full;
-    default: return has_steps(fewest_steps);
+    case tile_kind::joined_rows: return run_bytes == 0 || run_bytes >= double(fewest_joined_steps * tiles_.run_stride);
+    default: return has_steps(fewest_row_steps);
   }
 }
 

@@ -16,8 +16,8 @@ class TileGrid {
   ScratchVector<std::uint64_t> values;  // with the added ones
   Extents groups;
 
-  // If so, the tiles are also right for any part of these items.
-  bool pays() const;
+  // If so, the tiles are also right for any part of these items. `run_bytes` is an item's share of the run_array, or 0.
+  bool pays(double run_bytes) const;
 
  private:
   void unflatten(ItemSlice items);

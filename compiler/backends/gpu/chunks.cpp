@@ -70,7 +70,7 @@ class Chunks {
   // Of the places at one step, this one deals with the values that are the same for all items.
   virtual unsigned first_at_step_of(unsigned place) const = 0;
   virtual Value* has_place(Value* first, unsigned place, bool for_any_item) = 0;
-  virtual Recomputation at(Value* first, unsigned place) = 0;
+  virtual Recomputation at(Value* first, unsigned place, bool for_any_item) = 0;
   virtual Value* helpers_slot(const Value* value, Value* first, unsigned place) = 0;
   // Where in the chunk the owner's steps start, and where they end, which may be sooner.
   virtual std::pair<Value*, Value*> own_steps_in(Value* first) = 0;
@@ -129,7 +129,7 @@ class Chunks {
         auto is_wanted = [&](const Value* value) { return loop_.same_for_all.contains(value) == is_same; };
         if (none_of(values, is_wanted) || (is_same && first_at_step_of(place) != place)) continue;
         b_.when(has_place(first, place, is_same), [&] {
-          Recomputation value_of = at(first, place);
+          Recomputation value_of = at(first, place, is_same);
           for (const LoadInst* load : loaded_) value_of.set(load, b_.get(variable_for(*load, place)));
           for (Instruction* value : make_filter_range(values, is_wanted)) body(place, value_of, *value);
         });
@@ -322,18 +322,26 @@ class EvenChunks final : public Chunks {
   // Along the steps, a helper has some steps of some items. Along the items, it has neighbouring steps of one.
   bool is_along_steps() const { return loop_.layout == Layout::along_steps; }
   unsigned items_of_helper() const { return is_along_steps() ? places_ / steps_of_helper(places_) : 1; }
-  unsigned first_at_step_of(unsigned place) const override { return place - place % items_of_helper(); }
+  // Those would else be loaded as often as the items' own.
+  bool shares_out_same_values() const { return !is_along_steps() && !loop_.mixes_same_with_own; }
+  unsigned first_at_step_of(unsigned place) const override {
+    return shares_out_same_values() ? place % steps_of_helper(places_) : place - place % items_of_helper();
+  }
   Value* item_at(unsigned place) { return is_along_steps() ? b_.plus(first_place_, place % items_of_helper()) : lane_; }
-  Value* in_chunk_at(unsigned place) {
+  Value* in_chunk_at(unsigned place, bool for_any_item) {
+    if (for_any_item && shares_out_same_values()) return b_.plus(b_.thread(), place * threads);
     return is_along_steps() ? b_.plus(lane_, b_.times(lanes_, place / items_of_helper())) : b_.plus(first_place_, place);
   }
 
   Value* has_place(Value* first, unsigned place, bool for_any_item) override {
-    return b_.CreateICmpSLT(b_.plus(first, in_chunk_at(place)), for_any_item ? longest_ : steps_of_items_[place % items_of_helper()]);
+    Value* end = !for_any_item              ? steps_of_items_[place % items_of_helper()]
+                 : shares_out_same_values() ? b_.least(length_, b_.plus(first, span_))
+                                            : longest_;
+    return b_.CreateICmpSLT(b_.plus(first, in_chunk_at(place, for_any_item)), end);
   }
 
-  Recomputation at(Value* first, unsigned place) override {
-    Value* step = b_.plus(first, in_chunk_at(place));
+  Recomputation at(Value* first, unsigned place, bool for_any_item) override {
+    Value* step = b_.plus(first, in_chunk_at(place, for_any_item));
     const Inputs& inputs = inputs_[place % items_of_helper()];
     return {b_, [this, &inputs, step](Value* value, Recomputation& self) {
               return loop_.counters.contains(value) ? loop_.counters.emit(b_, value, step, self) : from_before(value, inputs);
@@ -345,7 +353,7 @@ class EvenChunks final : public Chunks {
     return b_.plus(b_.times(item, b_.plus(span_, padding_of(*tables_[value].type))), in_chunk);
   }
   Value* helpers_slot(const Value* value, Value* first, unsigned place) override {
-    if (!is_along_steps()) return slot(value, lane_, in_chunk_at(place));
+    if (!is_along_steps()) return slot(value, lane_, in_chunk_at(place, loop_.same_for_all.contains(value)));
     // This is 0. It keeps the slots in the loop, where each takes an addition, and not a register for all of the loop.
     Value* anchor = b_.CreateLShr(first, 31);
     return b_.plus(b_.plus(slot(value, first_place_, lane_), anchor),
@@ -427,7 +435,7 @@ class JoinedChunks final : public Chunks {
   Value* has_place(Value* first, unsigned place, bool) override { return b_.CreateICmpSLT(position_at(first, place), length_); }
   Value* position_at(Value* first, unsigned place) { return b_.plus(first, helpers_slot(nullptr, first, place)); }
 
-  Recomputation at(Value* first, unsigned place) override {
+  Recomputation at(Value* first, unsigned place, bool) override {
     Value* position = position_at(first, place);
     return {b_, [this, position](Value* value, Recomputation&) -> Value* {
               for (auto [run, start] : zip(loop_.runs, first_starts_)) {

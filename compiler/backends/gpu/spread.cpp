@@ -183,7 +183,8 @@ std::optional<TablePool> choose_places(ArrayRef<SpreadLoop> loops) {
     unsigned loaded = 0;
     for (const LoadInst* load : loop.first_loads)
       loaded += loop.same_for_all.contains(load) ? 0 : Table::size_of(*load->getType());
-    bytes = std::max(bytes, loaded);
+    // Columns are spread only where there are few groups, so each needs more under way.
+    bytes = std::max(bytes, loop.layout == Layout::along_items ? loaded / 2 : loaded);
     cost = std::max(cost, loop.helper_cost);
   }
   unsigned wanted = std::min(tuning::spread_bytes_per_thread / bytes, tuning::max_spread_cost / cost);
@@ -235,6 +236,10 @@ bool spread_loops(Candidate& candidate) {
   for (const SpreadLoop& loop : *loops) {
     if (!loop.gains) continue;
     candidate.notes.emplace_back(describe(loop.layout).str(), loop.loop->getLoopLatch()->getTerminator());
+    for (const SpreadLoop::Run& run : loop.runs) {
+      plan.run_array = cast<Argument>(origin_of(run.load->getPointerOperand()))->getArgNo();
+      plan.run_stride = run.stride;
+    }
     if (plan.loop_steps < 0)
       plan.loop_steps = add_number(candidate.kernel(), analyses.evolution, steps_of(*loop.loop, analyses.evolution), plan);
   }

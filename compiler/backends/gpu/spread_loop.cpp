@@ -45,6 +45,7 @@ class WorkDivider {
     for (Instruction* value : result_.handed) need(value);
     for (StoreInst* store : result_.free_stores) need(store->getValueOperand());
     for (StoreInst* store : concat<StoreInst*>(result_.free_stores, result_.drained)) need(store->getPointerOperand());
+    result_.mixes_same_with_own |= any_of(result_.free_stores, [&](StoreInst* store) { return is_same_load(store->getValueOperand()); });
     erase_if(result_.runs, [&](const SpreadLoop::Run& run) { return !needed_.contains(run.load); });
     if (is_joined())
       result_.gains = !result_.runs.empty();
@@ -198,6 +199,8 @@ class WorkDivider {
     }
   }
 
+  bool is_same_load(const Value* value) const { return needed_.lookup(value) && result_.same_for_all.contains(value); }
+
   // Takes it into the helpers' work. Returns whether it comes from a load in the loop.
   bool need(Value* value) {
     if (!isa<Instruction, Argument>(value)) return false;
@@ -217,6 +220,7 @@ class WorkDivider {
         is_loaded |= need(operand);
         is_same &= !isa<Instruction, Argument>(operand) || result_.same_for_all.contains(operand);
       }
+      result_.mixes_same_with_own |= !is_same && any_of(operands, [&](Value* each) { return is_same_load(each); });
       if (auto* load = dyn_cast<LoadInst>(value))
  (std::exchange(is_loaded, true) ? result_.later_loads : result_.first_loads).push_back(load);
       result_.helper_cost += gpu_cost_of(instruction);

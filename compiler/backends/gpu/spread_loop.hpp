@@ -42,6 +42,7 @@ struct SpreadLoop {
   llvm::SetVector<llvm::Value*> inputs;                 // from before the loop, and no parameters
   llvm::SmallPtrSet<const llvm::Value*, 8> same_for_all;  // inputs, and handed values at one step
   unsigned helper_cost = 0, owner_cost = 0;               // of a step
+  bool mixes_same_with_own = false;  // whether helpers combine such a value of the loop with an item's
   bool owner_has_work = false;
   bool owner_is_harmless = false;  // its step may be taken with any values
 };

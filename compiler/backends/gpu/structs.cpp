@@ -5,9 +5,12 @@
 #include "backends/gpu/rewrites.hpp"
 #include "backends/gpu/tuning.hpp"
 #include "ir/item_copy.hpp"
+#include "optimize/scalarize.hpp"
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/MapVector.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 namespace lambent::compiler::gpu {
 namespace {
@@ -313,6 +316,10 @@ bool stage_structs(Candidate& candidate) {
   const Kernel& kernel = candidate.kernel();
   // A loop's time is its own, and an item that stops early must still have stored what it had.
   if (has_loops(candidate.item()) || kernel.interface.has_record()) return false;
+  if (any_of(instructions(candidate.item()), IsaPred<MemIntrinsic>)) {
+    scalarize(candidate.item(), candidate.passes, most_words);
+    candidate.passes.run(candidate.item(), "sroa<modify-cfg>");
+  }
   ItemMemory memory(kernel);
   MapVector<const Argument*, SmallVector<const SharedAccess*>> by_array;
   for (const SharedAccess& access : memory.accesses()) {

@@ -35,7 +35,7 @@ TiledKernel prepare(const Kernel& kernel) {
   Interface& interface = tiled.kernel.interface;
   interface.only_targets = gpu_targets;
   tiled.guard = detail::on_gpu | detail::if_tiles_pay;
-  tiled.plan.row_length = tiled.plan.loop_steps = -1;
+  tiled.plan.row_length = tiled.plan.loop_steps = tiled.plan.run_array = -1;
   make_updates_atomic(*tiled.kernel.item);
   drop_hints(*tiled.kernel.item);
   if (interface.nested.empty()) {

@@ -47,6 +47,7 @@ struct gpu_tiles {
   table<footprint_step> numbers;
   std::int64_t row_length;
   std::int64_t loop_steps;
+  std::int64_t run_array, run_stride;  // for joined rows: an array that they run through, and by how many bytes a step
   std::int64_t shortest_row;  // with a row_length, what that must reach
   std::int64_t index_limit;   // and what the end of the last row must not pass
 
