@@ -21,7 +21,16 @@ template <class T>
 using Kernel = void (*)(const Operands<T>&);
 
 // What a library does for the same result, or else for as many operations.
-enum class Library { none, product, product_by_transposed, transposed_product, as_costly_product, rows, columns, sparse };
+enum class Library {
+  none,
+  product,
+  product_by_transposed,
+  transposed_product,
+  as_costly_product,
+  rows,
+  columns,
+  sparse
+};
 
 // Values of n: a power of two, and another.
 struct Sizes {

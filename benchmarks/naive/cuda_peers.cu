@@ -76,8 +76,8 @@ std::function<void()> library_call(Library call, const Operands<T>& operands, au
   if (call == Library::rows || call == Library::columns)
     return [=] { check(gemv(handle, transposed_for(Library::rows), n, n, &one, a, n, b, 1, &zero, out, 1)); };
   return [=] {
-    check(gemm(handle, transposed_for(Library::product_by_transposed), transposed_for(Library::transposed_product), n, n,
-               n, &one, b, n, a, n, &zero, out, n));
+    check(gemm(handle, transposed_for(Library::product_by_transposed), transposed_for(Library::transposed_product), n,
+               n, n, &one, b, n, a, n, &zero, out, n));
   };
 }
 

@@ -47,12 +47,14 @@ inline void symmetrise(const Operands<float>& operands) {
 
 inline void reverse_axes(const Operands<float>& operands) {
   const Views v(operands);
-  launch(v.n, v.n, v.n, [=] ON_DEVICE(int z, int y, int x) { v.out[(z * v.n + y) * v.n + x] = v.a[(x * v.n + y) * v.n + z]; });
+  launch(v.n, v.n, v.n,
+         [=] ON_DEVICE(int z, int y, int x) { v.out[(z * v.n + y) * v.n + x] = v.a[(x * v.n + y) * v.n + z]; });
 }
 
 inline void rotate_axes(const Operands<float>& operands) {
   const Views v(operands);
-  launch(v.n, v.n, v.n, [=] ON_DEVICE(int z, int y, int x) { v.out[(x * v.n + z) * v.n + y] = v.a[(z * v.n + y) * v.n + x]; });
+  launch(v.n, v.n, v.n,
+         [=] ON_DEVICE(int z, int y, int x) { v.out[(x * v.n + z) * v.n + y] = v.a[(z * v.n + y) * v.n + x]; });
 }
 
 inline void add_arrays(const Operands<float>& operands) {
@@ -342,50 +344,51 @@ inline std::vector<Case> all_cases() {
   using enum Library;
   constexpr Sizes square{{4096, 4001}, {8192, 8001}}, cube{{256, 250}, {512, 401}}, factors{{1024, 1000}, {2048, 3001}};
   constexpr Sizes picture{{2048, 2001}, {8192, 8001}}, few_rows{{1024, 1000}, {512, 500}};
-  constexpr Sizes line{{1 << 22, 4'000'037}, {1 << 24, 16'000'057}}, short_line{{1 << 20, 1'000'003}, {1 << 22, 4'000'037}};
+  constexpr Sizes line{{1 << 22, 4'000'037}, {1 << 24, 16'000'057}},
+      short_line{{1 << 20, 1'000'003}, {1 << 22, 4'000'037}};
   constexpr Sizes sparse_size{{1 << 19, 500'009}, {1 << 21, 2'000'003}};
   return {{"transpose", transpose<float>, square, 2, 2},
-{"transpose_double", transpose<double>, square, 2, 2},
-{"transpose_by_stores", transpose_by_stores, square, 2, 2},
-{"transpose_flat", transpose_flat, square, 2, 2},
-{"symmetrise", symmetrise, square, 2, 3},
-{"reverse_axes", reverse_axes, cube, 3, 2},
-{"rotate_axes", rotate_axes, cube, 3, 2},
-{"add_arrays", add_arrays, square, 2, 3},
-{"add_by_columns", add_by_columns, square, 2, 3},
-{"product", naive::product<float>, factors, 2, 0, product},
-{"product_double", naive::product<double>, factors, 2, 0, product},
-{"product_by_transposed", naive::product<float, false, true>, factors, 2, 0, product_by_transposed},
-{"transposed_product", naive::product<float, true>, factors, 2, 0, transposed_product},
-{"product_flat", product_flat, factors, 2, 0, product},
-{"gemm", gemm, factors, 2, 0, as_costly_product},
-{"dense_layer", dense_layer, factors, 2, 0, as_costly_product},
-{"syrk", syrk, factors, 2},
-{"distances", distances, factors, 2, 0, as_costly_product},
-{"shortest_paths", shortest_paths, factors, 2},
-{"product_by_rows", product_by_rows, few_rows, 2, 0, product},
-{"times_vector", times_vector<float>, square, 2, 1, rows},
-{"times_vector_double", times_vector<double>, square, 2, 1, rows},
-{"vector_times", times_vector<float, true>, square, 2, 1, columns},
-{"gesummv", gesummv, square, 2, 2},
-{"norms", norms, square, 2, 1},
-{"softmax", softmax<1>, square, 2, 2},
-{"softmax_short", softmax<8>, square, 2, 2},
-{"layer_norm", layer_norm, square, 2, 2},
-{"scale_rows", scale_rows, square, 2, 2},
-{"sparse_rows", sparse_rows, sparse_size, 1, 0, sparse},
-{"particles_7", particles<7>, line, 1, 2, none, 7},
-{"particles_19", particles<19>, short_line, 1, 2, none, 19},
-{"unit_vectors", unit_vectors, line, 1, 2, none, 3},
-{"filter_clamped", filter_clamped, picture, 2},
-{"filter_guarded", filter_guarded, picture, 2},
-{"filter_signal", filter_signal, line, 1},
-{"jacobi_2d", jacobi_2d, square, 2, 2},
-{"heat_3d", heat_3d<float>, cube, 3, 2},
-{"heat_3d_double", heat_3d<double>, cube, 3, 2},
-{"box_3d", box_3d, cube, 3, 2},
-{"lattice_by_remainders", lattice<false>, factors, 2, 2, none, 9},
-{"lattice_by_tests", lattice<true>, factors, 2, 2, none, 9}};
+          {"transpose_double", transpose<double>, square, 2, 2},
+          {"transpose_by_stores", transpose_by_stores, square, 2, 2},
+          {"transpose_flat", transpose_flat, square, 2, 2},
+          {"symmetrise", symmetrise, square, 2, 3},
+          {"reverse_axes", reverse_axes, cube, 3, 2},
+          {"rotate_axes", rotate_axes, cube, 3, 2},
+          {"add_arrays", add_arrays, square, 2, 3},
+          {"add_by_columns", add_by_columns, square, 2, 3},
+          {"product", naive::product<float>, factors, 2, 0, product},
+          {"product_double", naive::product<double>, factors, 2, 0, product},
+          {"product_by_transposed", naive::product<float, false, true>, factors, 2, 0, product_by_transposed},
+          {"transposed_product", naive::product<float, true>, factors, 2, 0, transposed_product},
+          {"product_flat", product_flat, factors, 2, 0, product},
+          {"gemm", gemm, factors, 2, 0, as_costly_product},
+          {"dense_layer", dense_layer, factors, 2, 0, as_costly_product},
+          {"syrk", syrk, factors, 2},
+          {"distances", distances, factors, 2, 0, as_costly_product},
+          {"shortest_paths", shortest_paths, factors, 2},
+          {"product_by_rows", product_by_rows, few_rows, 2, 0, product},
+          {"times_vector", times_vector<float>, square, 2, 1, rows},
+          {"times_vector_double", times_vector<double>, square, 2, 1, rows},
+          {"vector_times", times_vector<float, true>, square, 2, 1, columns},
+          {"gesummv", gesummv, square, 2, 2},
+          {"norms", norms, square, 2, 1},
+          {"softmax", softmax<1>, square, 2, 2},
+          {"softmax_short", softmax<8>, square, 2, 2},
+          {"layer_norm", layer_norm, square, 2, 2},
+          {"scale_rows", scale_rows, square, 2, 2},
+          {"sparse_rows", sparse_rows, sparse_size, 1, 0, sparse},
+          {"particles_7", particles<7>, line, 1, 2, none, 7},
+          {"particles_19", particles<19>, short_line, 1, 2, none, 19},
+          {"unit_vectors", unit_vectors, line, 1, 2, none, 3},
+          {"filter_clamped", filter_clamped, picture, 2},
+          {"filter_guarded", filter_guarded, picture, 2},
+          {"filter_signal", filter_signal, line, 1},
+          {"jacobi_2d", jacobi_2d, square, 2, 2},
+          {"heat_3d", heat_3d<float>, cube, 3, 2},
+          {"heat_3d_double", heat_3d<double>, cube, 3, 2},
+          {"box_3d", box_3d, cube, 3, 2},
+          {"lattice_by_remainders", lattice<false>, factors, 2, 2, none, 9},
+          {"lattice_by_tests", lattice<true>, factors, 2, 2, none, 9}};
 }
 
 }  // namespace

@@ -30,15 +30,22 @@ void run(const Case& each, int n, Kernel<T> ours, Kernel<T> nvcc, double copy_ra
     cuda::copy(first, values.data(), values.size() * sizeof(U));
     return std::span(first, values.size());
   };
-  const Operands<T> own = problem.operands(), theirs{.n = n, .a = on_device(problem.a), .b = on_device(problem.b), .out = on_device(problem.out), .starts = on_device(problem.starts), .columns = on_device(problem.columns)};
+  const Operands<T> own = problem.operands(), theirs{.n = n,
+                                                     .a = on_device(problem.a),
+                                                     .b = on_device(problem.b),
+                                                     .out = on_device(problem.out),
+                                                     .starts = on_device(problem.starts),
+                                                     .columns = on_device(problem.columns)};
 
-  // To read an element waits for the launches. The peers' calls bring the vectors back, so a turn starts with an upload.
+  // To read an element waits for the launches. The peers' calls bring the vectors back, so a turn starts with an
+  // upload.
   volatile T probe = 0;
   const auto wait_for_ours = [&] { probe = problem.out[1]; };
   std::vector<Contender> fast{{[&] { ours(own); }, wait_for_ours, [&] { ours(own), wait_for_ours(); }}}, plain;
   const std::function<void()> library = cuda::call_of(each.library, theirs);
   if (library) fast.push_back({library, cuda::wait});
-  for (const int width : {16, 32, 64}) plain.push_back({[&, width] { cuda::block_width = width, nvcc(theirs); }, cuda::wait});
+  for (const int width : {16, 32, 64})
+    plain.push_back({[&, width] { cuda::block_width = width, nvcc(theirs); }, cuda::wait});
 
   ours(own);
   std::vector<T> wanted(problem.out.size());
@@ -54,8 +61,8 @@ void run(const Case& each, int n, Kernel<T> ours, Kernel<T> nvcc, double copy_ra
   const bool is_slow = benchmarks::race({plain[0]}, /*batch=*/1, /*rounds=*/1)[0] > 2e-3;
   const double best_nvcc = std::ranges::min(benchmarks::race(plain, /*batch=*/is_slow ? 1 : 20, /*rounds=*/3));
   const double bytes = double(each.passes) * double(own.out.size_bytes());
-  fmt::print("{:<22}{:>9}{:9.3f}{:9.3f}{:7.2f}{:>8}", each.name, n, 1e3 * times[0], 1e3 * best_nvcc, best_nvcc / times[0],
-             bytes > 0 ? fmt::format("{:.0f}", 100 * bytes / times[0] / copy_rate) : "");
+  fmt::print("{:<22}{:>9}{:9.3f}{:9.3f}{:7.2f}{:>8}", each.name, n, 1e3 * times[0], 1e3 * best_nvcc,
+             best_nvcc / times[0], bytes > 0 ? fmt::format("{:.0f}", 100 * bytes / times[0] / copy_rate) : "");
   if (library) fmt::print("{:9.3f}{:7.2f}", 1e3 * times.back(), times.back() / times[0]);
   fmt::print("\n");
   std::fflush(stdout);
@@ -72,7 +79,8 @@ int main(int argc, char** argv) try {
   const lambent::device device = lambent::default_queue().device();
   const double copy_rate = measure_copy_rate();
   fmt::print("{} ({}); device-to-device copy {:.0f} GB/s\n", device.info().name, device.id(), copy_rate / 1e9);
-  fmt::print("{:<22}{:>9}{:>9}{:>9}{:>7}{:>8}{:>9}{:>7}\n", "median ms", "n", "lambent", "nvcc", "speed", "% copy", "library", "speed");
+  fmt::print("{:<22}{:>9}{:>9}{:>9}{:>7}{:>8}{:>9}{:>7}\n", "median ms", "n", "lambent", "nvcc", "speed", "% copy",
+             "library", "speed");
   for_wanted_cases({argv + 1, argv + argc}, cases_for_nvcc(), [&](const Case& each, auto ours, auto theirs) {
     for (const int n : each.sizes.on_gpu) run(each, n, ours, theirs, copy_rate);
   });

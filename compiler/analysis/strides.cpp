@@ -39,7 +39,8 @@ void Strides::infer(const Instruction& instruction) {
   lanes::Shape shape = lanes::Shape::uniform();
   if (const auto* phi = dyn_cast<PHINode>(&instruction)) {
     for (const Value* incoming : phi->incoming_values())
-      if (shapes_.contains(incoming)) shape = shape.is_uniform() ? (*this)(incoming) : choose_between(shape, (*this)(incoming), true);
+      if (shapes_.contains(incoming))
+        shape = shape.is_uniform() ? (*this)(incoming) : choose_between(shape, (*this)(incoming), true);
   } else if (!isa<AllocaInst>(instruction)) {
     shape = lanes::infer_shape(instruction, *this);
   }

@@ -1,4 +1,5 @@
-// Which way accesses run through memory, as an index or a loop advances. It is a guess, and only for choosing a rewrite.
+// Which way accesses run through memory, as an index or a loop advances. It is a guess, and only for choosing a
+// rewrite.
 #pragma once
 
 #include "analysis/lane_shape.hpp"

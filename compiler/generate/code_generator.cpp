@@ -167,7 +167,8 @@ Error CodeGenerator::add_tiled_variant(KernelForms& forms, const Diagnostics& di
   TimeTraceScope timer("Lambent GPU tiles");
   bool has_faster = !forms.faster.empty();
   Report report;
-  std::optional<gpu::TiledKernel> tiled = gpu::tile(has_faster ? forms.faster[0].kernel : forms.general, passes_, report);
+  std::optional<gpu::TiledKernel> tiled =
+      gpu::tile(has_faster ? forms.faster[0].kernel : forms.general, passes_, report);
   add_notes(report, diagnostics, own.gpu_notes);
   if (!tiled) return Error::success();
   dump("tiling for GPUs", *tiled->kernel.module);

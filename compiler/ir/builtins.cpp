@@ -106,8 +106,8 @@ bool lower_to_single_lanes(Function& item) {
       default: continue;
     }
     if (result) instruction.replaceAllUsesWith(result);
-    changed |= builtin_of(instruction) != Builtin::keep_resident;
     instruction.eraseFromParent();
+    changed = true;
   }
   return changed;
 }

@@ -61,7 +61,7 @@ class ReturningBarriers {
 };
 
 // For devices whose sub-groups are single items, and that have no pass counter. Returns whether there was anything but
-// barriers and hints.
+// barriers.
 bool lower_to_single_lanes(llvm::Function& item);
 
 }  // namespace lambent::compiler

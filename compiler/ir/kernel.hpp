@@ -140,7 +140,7 @@ struct Interface {
   std::uint32_t file_targets = detail::for_all;
   std::optional<std::uint32_t> only_targets;  // that the kernel itself asks for
   std::vector<CodeNote> cpu_notes;            // how it was vectorised
-  std::vector<CodeNote> gpu_notes;  // how it was rewritten, or why not
+  std::vector<CodeNote> gpu_notes;            // how it was rewritten, or why not
 
   bool has_tiny_launch = false;  // written with a count of one or two items
   bool has_one_item = false;     // in every launch

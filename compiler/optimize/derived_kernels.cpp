@@ -60,8 +60,8 @@ Instruction* start_over_groups(Kernel& kernel, unsigned dimensions) {
   for (unsigned dimension = 0; dimension < dimensions; ++dimension) {
     kernel.index(dimension)->setName("group_id");
     kernel.local_id(dimension)->setName("local_id");
-    kernel.local_id(dimension)
-        ->addAttr(Attribute::get(context, Attribute::Range, ConstantRange(APInt(32, 0), APInt(32, 1024))));
+    kernel.local_id(dimension)->addAttr(
+        Attribute::get(context, Attribute::Range, ConstantRange(APInt(32, 0), APInt(32, 1024))));
   }
   return ReturnInst::Create(context, BasicBlock::Create(context, "start", kernel.item));
 }

@@ -6,10 +6,10 @@
 #include "binding/listed_arrays.hpp"
 #include "binding/pattern_checks.hpp"
 #include "binding/reach.hpp"
+#include "binding/tile_grid.hpp"
 #include "support/arithmetic.hpp"
 #include "support/failure.hpp"
 #include "transfer/written_bytes.hpp"
-#include "binding/tile_grid.hpp"
 
 namespace lambent::detail {
 
@@ -96,13 +96,15 @@ void Arguments::choose_variant(const kernel_descriptor& descriptor, const Extent
 
 const kernel_variant& Arguments::variant_for(const kernel_descriptor& descriptor, const Device& device,
                                              const Extents& extents, ItemSlice items) const {
-  const std::uint32_t known = facts | device.traits() | (std::getenv("K_GPU") ? on_gpu : 0);  // KNOB
+  const std::uint32_t known = facts | device.traits();
   const kernel_variant& fastest = descriptor.first_variant_for(known | if_tiles_pay);
   if (fastest.shape != variant_shape::tiles) return fastest;
   const gpu_tiles& tiles = *descriptor.tiles;
-  const double run_bytes = tiles.run_array >= 0 ? double(arrays[tiles.run_array].range.size()) / double(extents.items) : 0;
+  const double run_bytes =
+      tiles.run_array >= 0 ? double(arrays[tiles.run_array].range.size()) / double(extents.items) : 0;
   Scratch scratch;
-  const bool pays = extents.items_in(items) > 0 && TileGrid(tiles, values, extents, items, device.info, scratch).pays(run_bytes);
+  const bool pays =
+      extents.items_in(items) > 0 && TileGrid(tiles, values, extents, items, device.info, scratch).pays(run_bytes);
   return pays ? fastest : descriptor.first_variant_for(known);
 }
 

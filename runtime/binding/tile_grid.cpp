@@ -10,14 +10,25 @@
 namespace lambent::detail {
 namespace {
 
-
 // Measured on Hopper. A unit is one of the device's multiprocessors.
-constexpr std::int64_t threads_that_fill_a_unit = 768;
-constexpr std::int64_t groups_that_fill_a_unit = 3;
-constexpr std::int64_t units_for_a_product_tile = 8;  // with more, tiles leave too many idle
-constexpr std::int64_t fewest_product_steps = 8, fewest_row_steps = 20, fewest_joined_steps = 12, fewest_column_steps = 32;
 constexpr std::int64_t warp = 32;
-constexpr std::int64_t shortest_piece = 128;  // of a row, in steps
+constexpr std::int64_t threads_that_fill_a_unit = 768, groups_that_fill_a_unit = 3;
+constexpr std::int64_t units_for_a_product_tile = 6;  // with more, tiles leave too many idle
+constexpr std::int64_t shortest_column_run = 16, longest_row_run = 128;
+// Of a row, in steps. One that is only read comes in several, so that loads and steps overlap.
+constexpr std::int64_t written_piece = 128, shortest_read_piece = 16, longest_read_piece = 64;
+
+// Below this, a thread does better by itself. The cache serves it well for short rows that it only reads, unless their
+// length puts those of a warp in one bank.
+std::int64_t fewest_steps(tile_kind kind) {
+  switch (kind) {
+    case tile_kind::product: return 3;
+    case tile_kind::written_rows: return 8;
+    case tile_kind::joined_rows: return 14;
+    case tile_kind::read_rows: return 56;
+    default: return 32;
+  }
+}
 
 enum class TileUse { never, where_they_pay, always };
 
@@ -78,14 +89,15 @@ void TileGrid::unflatten(ItemSlice items) {
 
 // A tile takes a fixed number of steps at a time, so the more items it has, the shorter is each one's piece of memory.
 std::int64_t TileGrid::choose_run() const {
-  const std::int64_t longest = tiles_.threads, places = tiles_.chunk_steps;
-  const std::int64_t for_all_units = items_ / (groups_that_fill_a_unit * std::max(device_.compute_units, 1));
-  std::int64_t run = for_all_units;
-  if (tiles_.kind == tile_kind::rows) run = std::min(run, places / shortest_piece);
-  if (tiles_.kind == tile_kind::columns) run = std::max(run, warp);
-  if (loop_steps_) run = std::max(run, places / std::max<std::int64_t>(*loop_steps_, 1));
-  if (const char* k = std::getenv("K_RUN")) run = std::atoi(k);  // KNOB
-  return std::int64_t(std::bit_floor<std::uint64_t>(std::clamp(run, tiles_.shortest_run, longest)));
+  const std::int64_t steps = std::max<std::int64_t>(loop_steps_.value_or(INT32_MAX), 1);
+  std::int64_t run = items_ / (groups_that_fill_a_unit * std::max(device_.compute_units, 1));
+  if (tiles_.kind == tile_kind::written_rows) run = std::min(run, tiles_.chunk_steps / written_piece);
+  if (tiles_.kind == tile_kind::read_rows)
+    run = std::min(run, tiles_.chunk_steps / std::clamp(steps / 4, shortest_read_piece, longest_read_piece));
+  if (tiles_.kind == tile_kind::columns) run = std::max(run, shortest_column_run);
+  run = std::max(run, tiles_.chunk_steps / steps);
+  if (tiles_.kind < tile_kind::columns) run = std::min(run, longest_row_run);
+  return std::int64_t(std::bit_floor<std::uint64_t>(std::clamp(run, tiles_.shortest_run, tiles_.threads)));
 }
 
 bool TileGrid::pays(double run_bytes) const {
@@ -95,20 +107,22 @@ bool TileGrid::pays(double run_bytes) const {
   if (use_of_tiles() != TileUse::where_they_pay) return use_of_tiles() == TileUse::always;
   const std::int64_t units = device_.compute_units, full = units * threads_that_fill_a_unit;
   const double used = double(items_) / double(groups.items) / double(items_in_tile_);
-  const auto has_steps = [&](std::int64_t fewest) { return loop_steps_.value_or(fewest) >= fewest; };
+  const bool has_steps = !loop_steps_ || *loop_steps_ >= fewest_steps(tiles_.kind);
   switch (tiles_.kind) {
     case tile_kind::lockstep: {
       // Whole warps beyond the rows' end cost next to nothing.
       const std::int64_t width = tiles_.extents[tiles_.across], row = ends_[tiles_.across];
       const double running = tiles_.dimensions == 1 ? 1 : double(round_up(row, warp)) / double(round_up(row, width));
-      return used >= 0.75 * running && running >= 0.5 && running * double(groups.items * tiles_.threads) >= double(full);
+      return used >= 0.75 * running && running >= 0.5 &&
+             running * double(groups.items * tiles_.threads) >= double(full);
     }
-    case tile_kind::staged: return used >= 0.35 && groups.items >= units;
-    case tile_kind::product:
-      return used >= 0.25 && has_steps(fewest_product_steps) && groups.items * units_for_a_product_tile >= units;
-    case tile_kind::columns: return has_steps(fewest_column_steps) && items_ < full;
-    case tile_kind::joined_rows: return run_bytes == 0 || run_bytes >= double(fewest_joined_steps * tiles_.run_stride);
-    default: return has_steps(fewest_row_steps);
+    case tile_kind::turned: return used >= 0.2 && groups.items >= units;
+    case tile_kind::staged: return used >= 0.55 && groups.items >= units;
+    case tile_kind::product: return used >= 0.25 && has_steps && groups.items * units_for_a_product_tile >= units;
+    case tile_kind::columns: return has_steps && items_ < full;
+    case tile_kind::joined_rows:
+      return run_bytes == 0 || run_bytes >= double(fewest_steps(tiles_.kind) * tiles_.run_stride);
+    default: return has_steps || loop_steps_ == warp;
   }
 }
 

@@ -2,13 +2,13 @@
 
 #include "backends/registry.hpp"
 #include "binding/groups.hpp"
+#include "binding/tile_grid.hpp"
 #include "checked/instrumented_run.hpp"
 #include "launch/combining_groups.hpp"
 #include "memory/buffer.hpp"
 #include "observe/log.hpp"
 #include "queue/driver_room.hpp"
 #include "support/failure.hpp"
-#include "binding/tile_grid.hpp"
 
 #include <chrono>
 
@@ -22,7 +22,7 @@ void log_launch(const KernelCall& call, const Device& device) {
       CallSite::lead(fmt::format("launch {} items on {}{}{}", call.extents.text(), device.id, call.manner,
                                  call.instrumentation != Instrumentation::none ? ", one at a time, to look for races"
                                  : call.combines()                             ? ", combining their updates"
-                                 : call.has_tiles() ? ", in tiles"
+                                 : call.has_tiles()                            ? ", in tiles"
                                  : disjoint                                    ? ", with the code for disjoint arrays"
                                                                                : "")));
 }
@@ -58,8 +58,8 @@ std::shared_ptr<Timing> launch_tiles(const Device& device, Stream& stream, Loade
   Extents threads = grid.groups;
   threads.items *= tiles.threads;
   threads.sizes[threads.dimensions - 1] *= groups.size.sizes[threads.dimensions - 1] = tiles.threads;
-  return stream.launch(kernel, {call.request, threads, scratch, call.variant, call.arrays, grid.values, call.fault, &groups},
-                       timed);
+  return stream.launch(
+      kernel, {call.request, threads, scratch, call.variant, call.arrays, grid.values, call.fault, &groups}, timed);
 }
 
 }  // namespace

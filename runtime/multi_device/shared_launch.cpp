@@ -72,7 +72,8 @@ std::vector<bool> SharedLaunch::load_kernels() {
   std::vector<bool> able;
   std::exception_ptr refusal;
   for (const Member& member : members_) {
-    call.variant = &regions_.arguments.variant_for(*call.request.descriptor, member.queue->device, call.extents, call.items());
+    call.variant =
+        &regions_.arguments.variant_for(*call.request.descriptor, member.queue->device, call.extents, call.items());
     try {
       if (kernel_for(call, *member.queue) == nullptr)
         CodeCache::find_or_load(*call.request.descriptor, *call.variant, member.queue->device);
@@ -139,7 +140,8 @@ void SharedLaunch::run_part(Member& member, ItemSlice items, bool feeds_a_gpu) {
   Scratch scratch;
   KernelCall part = regions_.call.part(items, scratch, false, ", which shares them with other devices");
   part.shares_cores = feeds_a_gpu;
-  part.variant = &regions_.arguments.variant_for(*part.request.descriptor, member.queue->device, part.extents, regions_.call.items());
+  part.variant = &regions_.arguments.variant_for(*part.request.descriptor, member.queue->device, part.extents,
+                                                 regions_.call.items());
   access::mark(run_launch(*member.queue, part, regions_.arguments, *member.addresses)).wait();
   member.rows_done += items.size();
 }

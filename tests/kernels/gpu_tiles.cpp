@@ -151,7 +151,8 @@ TEST_F(GpuTiles, TakeOneIndexAsTwoOnlyForLongRows) {
     expect_same_as_host(
         varied(1000),
         [&](const lm::queue& queue, std::span<float> out) {
-          lm::parallel_for(queue, 999, [&](int i) { out[i] = a[i % length * length * (length > 0) + 60 + i / length]; });
+          lm::parallel_for(queue, 999,
+                           [&](int i) { out[i] = a[i % length * length * (length > 0) + 60 + i / length]; });
         },
         /*has_tiles=*/length >= 16);
   }

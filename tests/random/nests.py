@@ -131,7 +131,12 @@ class Nests:
         extents = self.sides("yx", steps) if self.chance(0.4) else {"x": self.random.choice([*SIDES, 5000, 9001])}
         names, items = list(extents), prod(extents.values())
         left = f"a[{offset([*self.shuffled([*names[:-1], 'k']), 'x'])}]"
-        return Nest(extents, self.reduction(names, left, self.pick("b[k]", "b[k]", "b[u32(b[k]) % K]")), (items * steps, steps, items), steps)
+        return Nest(
+            extents,
+            self.reduction(names, left, self.pick("b[k]", "b[k]", "b[u32(b[k]) % K]")),
+            (items * steps, steps, items),
+            steps,
+        )
 
     def rows(self) -> Nest:
         steps = self.random.choice(STEPS)

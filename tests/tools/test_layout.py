@@ -18,6 +18,7 @@ FLOORS = {
         ["updates", "checked"],
         ["dry_run"],
         ["backends"],
+        ["backends/gpu"],
         ["backends/ptx", "backends/opencl", "backends/cpu"],
         ["generate"],
         ["host"],

@@ -54,11 +54,12 @@ Target target_of(listing_kind kind) {
 
 void print(const Listing& listing) {
   if (listing.kind != listing_kind::summary) {
-    constexpr const char* purposes[] = {"", ", for launches whose arrays do not overlap",
+    constexpr const char* purposes[] = {"",
+                                        ", for launches whose arrays do not overlap",
                                         ", for launches whose items turn out to update the same places",
                                         ", which combines shared updates on a GPU",
                                         ", which combines shared updates on a processor",
-", which runs in tiles on a GPU, at sizes that gain by it"};
+                                        ", which runs in tiles on a GPU, at sizes that gain by it"};
     fmt::print("// ---- {}{} ----\n", target_of(listing.kind) == Target::ptx ? "PTX" : "OpenCL C",
                purposes[static_cast<int>(listing.variant)]);
   }

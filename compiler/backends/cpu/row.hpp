@@ -4,9 +4,9 @@
 #include "backends/cpu/function_builder.hpp"
 #include "backends/cpu/instruction_set.hpp"
 #include "backends/cpu/long_row.hpp"
-#include "backends/report.hpp"
 #include "backends/cpu/vector/staged_runs.hpp"
 #include "backends/cpu/vector/tuning.hpp"
+#include "backends/report.hpp"
 #include "ir/pass_runner.hpp"
 
 namespace lambent::compiler::cpu {

@@ -4,10 +4,13 @@ lambent_add_backend(lambent_gpu
   equal_loads.cpp
   lockstep.cpp
   product.cpp
+  product_plan.cpp
   several_items.cpp
   spread.cpp
   spread_loop.cpp
+  struct_arrays.cpp
   structs.cpp
+  table_pool.cpp
   tile_builder.cpp
   tiling.cpp
   transposition.cpp

@@ -1,8 +1,8 @@
 #include "backends/gpu/chunks.hpp"
 
+#include "analysis/update_targets.hpp"
 #include "backends/gpu/tuning.hpp"
 #include "ir/item_copy.hpp"
-#include "analysis/update_targets.hpp"
 
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -13,11 +13,6 @@ using namespace llvm;
 using Layout = SpreadLoop::Layout;
 
 constexpr unsigned threads = tuning::spread_threads;
-
-// After each item's steps, so that the owners' wide reads fall in different banks.
-unsigned padding_of(const Type& type) { return std::max(tuning::access_width / Table::size_of(type), 1U); }
-
-unsigned steps_of_helper(unsigned places) { return std::clamp(places / 2, 1U, tuning::helper_steps); }
 
 class Chunks {
  public:
@@ -38,7 +33,8 @@ class Chunks {
   SpreadOutcome emit(Value* is_owner) {
     for (PHINode& variable : loop_.loop->getHeader()->phis())
       variables_.push_back(b_.variable(variable.getType(), variable.getName()));
-    for (PHINode& result : loop_.loop->getExitBlock()->phis()) results_.push_back(b_.variable(result.getType(), "result"));
+    for (PHINode& result : loop_.loop->getExitBlock()->phis())
+      results_.push_back(b_.variable(result.getType(), "result"));
     AllocaInst* own_steps = b_.variable(b_.getInt32(0), "own_steps");
     b_.barrier();
     b_.when(is_owner, [&] {
@@ -123,7 +119,8 @@ class Chunks {
 
   // Each place has its own test, and `body` gets only the values that this place deals with.
   template <class Values>
-  void for_each_place(Value* first, const Values& values, function_ref<void(unsigned place, Recomputation&, Instruction&)> body) {
+  void for_each_place(Value* first, const Values& values,
+                      function_ref<void(unsigned place, Recomputation&, Instruction&)> body) {
     for (unsigned place : seq(places_))
       for (bool is_same : {true, false}) {
         auto is_wanted = [&](const Value* value) { return loop_.same_for_all.contains(value) == is_same; };
@@ -154,7 +151,14 @@ class Chunks {
 
   void help(Value* first) {
     load(first, loop_.later_loads);
-    SmallVector<Instruction*> work(loop_.handed.begin(), loop_.handed.end());
+    SmallVector<Instruction*> work;
+    for (Instruction* value : loop_.handed) {
+      // Such a slot is this helper's alone, so it needs no test.
+      bool is_plain = isa<LoadInst>(value) && !loop_.same_for_all.contains(value);
+      for (unsigned place : seq(is_plain ? places_ : 0))
+        b_.write(tables_[value], helpers_slot(value, first, place), b_.get(variable_for(*value, place)));
+      if (!is_plain) work.push_back(value);
+    }
     append_range(work, loop_.free_stores);
     for_each_place(first, work, [&](unsigned place, Recomputation& value_of, Instruction& each) {
       Value* value = value_of(&each);
@@ -172,7 +176,8 @@ class Chunks {
   }
 
   SmallVector<Value*> read_handed(Value* in_chunk) {
-    return map_to_vector(loop_.handed, [&](const Value* value) { return b_.read(tables_[value], owners_slot(value, in_chunk)); });
+    return map_to_vector(loop_.handed,
+                         [&](const Value* value) { return b_.read(tables_[value], owners_slot(value, in_chunk)); });
   }
 
   // A copy of the loop's blocks, without its way back. Unless `counts` holds, it leaves the variables as they are.
@@ -308,7 +313,8 @@ class EvenChunks final : public Chunks {
     Value* span_log2 = b_.CreateSub(b_.getInt32(Log2_32(places_ * threads)), items_log2);
     // So written, its low bits are known, and so is the alignment of an item's slots.
     span_ = b_.times(b_.CreateShl(b_.getInt32(1), b_.CreateSub(span_log2, b_.getInt32(Log2_32(places_)))), places_);
-    Value* lanes_log2 = is_along_steps() ? b_.CreateSub(span_log2, b_.getInt32(Log2_32(steps_of_helper(places_)))) : items_log2;
+    Value* lanes_log2 =
+        is_along_steps() ? b_.CreateSub(span_log2, b_.getInt32(Log2_32(steps_of_helper(places_)))) : items_log2;
     lanes_ = b_.CreateShl(b_.getInt32(1), lanes_log2);
     lane_ = b_.CreateAnd(b_.thread(), b_.CreateSub(lanes_, b_.getInt32(1)));
     first_place_ = b_.times(b_.CreateLShr(b_.thread(), lanes_log2), is_along_steps() ? items_of_helper() : places_);
@@ -330,7 +336,8 @@ class EvenChunks final : public Chunks {
   Value* item_at(unsigned place) { return is_along_steps() ? b_.plus(first_place_, place % items_of_helper()) : lane_; }
   Value* in_chunk_at(unsigned place, bool for_any_item) {
     if (for_any_item && shares_out_same_values()) return b_.plus(b_.thread(), place * threads);
-    return is_along_steps() ? b_.plus(lane_, b_.times(lanes_, place / items_of_helper())) : b_.plus(first_place_, place);
+    return is_along_steps() ? b_.plus(lane_, b_.times(lanes_, place / items_of_helper()))
+                            : b_.plus(first_place_, place);
   }
 
   Value* has_place(Value* first, unsigned place, bool for_any_item) override {
@@ -344,7 +351,8 @@ class EvenChunks final : public Chunks {
     Value* step = b_.plus(first, in_chunk_at(place, for_any_item));
     const Inputs& inputs = inputs_[place % items_of_helper()];
     return {b_, [this, &inputs, step](Value* value, Recomputation& self) {
-              return loop_.counters.contains(value) ? loop_.counters.emit(b_, value, step, self) : from_before(value, inputs);
+              return loop_.counters.contains(value) ? loop_.counters.emit(b_, value, step, self)
+                                                    : from_before(value, inputs);
             }};
   }
 
@@ -400,8 +408,9 @@ class JoinedChunks final : public Chunks {
     AllocaInst* next = b_.variable(b_.plus(b_.thread(), 1), "next");
     Value* items = b_.CreateShl(b_.getInt32(1), b_.CreateTrunc(b_.added(detail::tile_run_log2), b_.getInt32Ty()));
     auto is_there = [&] { return b_.CreateICmpSLT(b_.get(next), items); };
-    b_.repeat_while([&] { return b_.CreateAnd(is_there(), b_.CreateIsNull(b_.read(steps_, b_.modulo(b_.get(next), threads)))); },
-                    [&] { b_.set(next, b_.plus(b_.get(next), 1)); });
+    b_.repeat_while(
+        [&] { return b_.CreateAnd(is_there(), b_.CreateIsNull(b_.read(steps_, b_.modulo(b_.get(next), threads)))); },
+        [&] { b_.set(next, b_.plus(b_.get(next), 1)); });
     b_.when(is_there(), [&] {
       Value* has_gap = b_.getFalse();
       for (auto [run, starts] : zip(loop_.runs, starts_)) {
@@ -427,12 +436,15 @@ class JoinedChunks final : public Chunks {
     Value* first_item = b_.CreateSub(b_.getInt32(threads - 1), b_.read(words_, word(first_from_end)));
     for (const Table& starts : starts_) first_starts_.push_back(b_.read(starts, first_item));
     Value* distance = b_.CreateSub(b_.read(starts_[0], b_.thread()), first_starts_[0]);
-    own_start_ = b_.CreateSelect(b_.CreateIsNull(own_steps_), b_.getInt32(0),
-                                 b_.CreateTrunc(b_.CreateUDiv(distance, b_.getInt64(loop_.runs[0].stride)), b_.getInt32Ty()));
+    own_start_ =
+        b_.CreateSelect(b_.CreateIsNull(own_steps_), b_.getInt32(0),
+                        b_.CreateTrunc(b_.CreateUDiv(distance, b_.getInt64(loop_.runs[0].stride)), b_.getInt32Ty()));
   }
 
   unsigned first_at_step_of(unsigned place) const override { return place; }
-  Value* has_place(Value* first, unsigned place, bool) override { return b_.CreateICmpSLT(position_at(first, place), length_); }
+  Value* has_place(Value* first, unsigned place, bool) override {
+    return b_.CreateICmpSLT(position_at(first, place), length_);
+  }
   Value* position_at(Value* first, unsigned place) { return b_.plus(first, helpers_slot(nullptr, first, place)); }
 
   Recomputation at(Value* first, unsigned place, bool) override {
@@ -462,48 +474,6 @@ class JoinedChunks final : public Chunks {
 };
 
 }  // namespace
-
-TablePool::TablePool(ArrayRef<SpreadLoop> loops, unsigned places) : places_(places), loop_count_(loops.size()) {
-  for (const SpreadLoop& loop : loops) {
-    std::map<Kind, std::size_t> counts;
-    for (const Kind& kind : needs_of(loop)) tables_[kind].resize(std::max(tables_[kind].size(), ++counts[kind]));
-  }
-}
-
-SmallVector<TablePool::Kind> TablePool::needs_of(const SpreadLoop& loop) const {
-  LLVMContext& context = loop.steps->getContext();
-  SmallVector<Kind> needs;
-  for (const Value* input : loop.inputs)
-    needs.emplace_back(input->getType()->isPointerTy() ? Type::getInt64Ty(context) : input->getType(),
-                       loop.same_for_all.contains(input) ? 1 : threads);
-  needs.append(loop.runs.size(), {Type::getInt64Ty(context), threads});
-  auto for_all_steps = [&](Type* type) {
-    return Kind(type, threads * (places_ + (loop.layout == Layout::joined ? 0 : padding_of(*type))));
-  };
-  for (const Value* value : loop.handed)
-    needs.push_back(loop.same_for_all.contains(value) ? Kind(value->getType(), threads * steps_of_helper(places_)) : for_all_steps(value->getType()));
-  for (const StoreInst* store : loop.drained) needs.push_back(for_all_steps(store->getValueOperand()->getType()));
-  needs.emplace_back(Type::getInt32Ty(context), threads);
-  return needs;
-}
-
-unsigned TablePool::fewest_items() const { return places_ / steps_of_helper(places_); }
-
-unsigned TablePool::bytes() const {
-  unsigned bytes = alignTo(4 * words_for_a_loop * loop_count_, tuning::access_width);
-  for (const auto& [kind, tables] : tables_)
-    bytes += tables.size() * alignTo(std::uint64_t{kind.second} * Table::size_of(*kind.first), tuning::access_width);
-  return bytes;
-}
-
-SmallVector<Table> TablePool::take(const SpreadLoop& loop, TileBuilder& builder) {
-  std::map<Kind, unsigned> taken;
-  return map_to_vector(needs_of(loop), [&](const Kind& kind) {
-    Table& table = tables_[kind][taken[kind]++];
-    if (!table.memory) table = builder.add_table(kind.first, kind.second, kind.second > threads ? "steps" : "posted");
-    return table;
-  });
-}
 
 SpreadOutcome emit_chunks(TileBuilder& builder, const SpreadLoop& loop, TablePool& pool, const Table& words,
                           unsigned first_word, Value* is_owner) {

@@ -18,7 +18,8 @@ using Blocks = df_iterator_default_set<const BasicBlock*>;
 
 void add_followers(const BasicBlock& block, Blocks& followers) {
   for (const BasicBlock* next : successors(&block))
-    for ([[maybe_unused]] const BasicBlock* each : depth_first_ext(next, followers)) {}
+    for ([[maybe_unused]] const BasicBlock* each : depth_first_ext(next, followers)) {
+    }
 }
 
 void add_comparisons(const Value* condition, SmallSetVector<const ICmpInst*, 4>& found, unsigned depth = 8) {
@@ -204,7 +205,8 @@ class Lockstep::Writer {
   BasicBlock* write_apart(const BasicBlock& from, const BasicBlock* only) {
     Blocks reached;
     if (only)
-      for ([[maybe_unused]] const BasicBlock* each : depth_first_ext(only, reached)) {}
+      for ([[maybe_unused]] const BasicBlock* each : depth_first_ext(only, reached)) {
+      }
     else
       add_followers(from, reached);
     SmallVector<const BasicBlock*> rest;
@@ -246,7 +248,8 @@ class Lockstep::Writer {
     for (const BasicBlock* block : rest)
       for (const PHINode& phi : block->phis())
         for (BasicBlock* earlier : predecessors(cast<BasicBlock>(copies[block])))
-          cast<PHINode>(copies[&phi])->addIncoming(operand_for(phi.getIncomingValueForBlock(originals[earlier])), earlier);
+          cast<PHINode>(copies[&phi])
+              ->addIncoming(operand_for(phi.getIncomingValueForBlock(originals[earlier])), earlier);
     return start;
   }
 
@@ -262,7 +265,8 @@ class Lockstep::Writer {
 
 void Lockstep::emit(TileBuilder& builder, const Lanes& lanes) const {
   AllocaInst* is_done = builder.variable(builder.getFalse(), "is_done");
-  if (lanes.count > 1 && lanes.count * cost_of_lane() <= tuning::max_lockstep_cost) emit_together(builder, lanes, is_done);
+  if (lanes.count > 1 && lanes.count * cost_of_lane() <= tuning::max_lockstep_cost)
+    emit_together(builder, lanes, is_done);
   builder.when(builder.CreateNot(builder.get(is_done)), [&] { emit_one_by_one(builder, lanes); });
 }
 

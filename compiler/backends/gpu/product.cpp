@@ -1,63 +1,15 @@
-#include "analysis/reuse.hpp"
+#include "analysis/item_memory.hpp"
 #include "analysis/running_ahead.hpp"
-#include "analysis/strides.hpp"
-#include "analysis/work.hpp"
 #include "backends/gpu/lockstep.hpp"
+#include "backends/gpu/product_plan.hpp"
 #include "backends/gpu/rewrites.hpp"
 #include "backends/gpu/tuning.hpp"
 #include "ir/item_copy.hpp"
-#include "analysis/item_memory.hpp"
-
-#include <llvm/IR/InstIterator.h>
 
 namespace lambent::compiler::gpu {
 namespace {
 
 using namespace llvm;
-
-// The rows of a tile, or its columns.
-struct Side {
-  struct Staged {
-    Value* value;
-    bool runs_along_steps;  // in memory
-    Table table = {};
-  };
-
-  unsigned dimension;
-  unsigned threads;
-  SmallVector<Staged> staged = {};
-  unsigned block = 0;  // of each thread: every threads-th, so that a warp's stores lie together
-  Table is_live = {};
-
-  unsigned extent() const { return threads * block; }
-  // In a table, some of a thread's places lie together, to be read at once.
-  unsigned run() const {
-    unsigned widest = 4;
-    for (const Staged& each : staged) widest = std::max(widest, Table::size_of(*each.value->getType()));
-    return std::min(block, tuning::access_width / widest);
-  }
-  unsigned pitch() const { return extent() + std::max(run(), 2U); }
-};
-
-struct ProductPlan {
-  ItemLoop loop;
-  SmallVector<Instruction*> own;
-  SmallVector<LoopVariable> variables;
-  Side rows, columns;
-  unsigned steps = 0;  // of a chunk
-  unsigned own_cost = 0, words = 0;  // of an item
-
-  unsigned items() const { return rows.block * columns.block; }
-  unsigned local_bytes() const {
-    unsigned bytes = 0;
-    for (const Side* side : {&rows, &columns}) {
-      bytes += 4 * side->extent() + 2 * tuning::access_width;
-      for (const Side::Staged& each : side->staged)
-        bytes += 2 * steps * side->pitch() * Table::size_of(*each.value->getType());
-    }
-    return bytes;
-  }
-};
 
 // A thread goes through these phases:
 //   1. Its items run up to the loop, without their stores. Those that get there mark their row and column as live.
@@ -75,10 +27,12 @@ class Product {
       b_.for_each(b_.thread(), b_.getInt32(side->extent() + 1), b_.getInt32(b_.plan().threads),
                   [&](Value* place) { b_.write(side->is_live, place, b_.getInt32(0)); });
       for (Side::Staged& each : side->staged)
-        each.table = b_.add_table(each.value->getType(), 2 * plan_.steps * side->pitch(), side == &plan_.rows ? "of_rows" : "of_columns");
+        each.table = b_.add_table(each.value->getType(), 2 * plan_.steps * side->pitch(),
+                                  side == &plan_.rows ? "of_rows" : "of_columns");
     }
     for (const LoopVariable& variable : plan_.variables) {
-      Value* first = isa_and_nonnull<Constant>(variable.first) ? variable.first : Constant::getNullValue(variable.type());
+      Value* first =
+          isa_and_nonnull<Constant>(variable.first) ? variable.first : Constant::getNullValue(variable.type());
       auto& slots = slots_.emplace_back();
       for ([[maybe_unused]] unsigned item : seq(plan_.items())) slots.push_back(b_.variable(first, "slot"));
     }
@@ -102,7 +56,8 @@ class Product {
   Value* last_live(const Side& side) { return b_.read(side.is_live, b_.getInt32(side.extent())); }
 
   // A loop over the block's rows, whose code then exists once. The current row's slots are the first.
-  void for_each_row(Function& phase, ArrayRef<unsigned> rotated, function_ref<void(Value*, Value*, Value*)> take_result) {
+  void for_each_row(Function& phase, ArrayRef<unsigned> rotated,
+                    function_ref<void(Value*, Value*, Value*)> take_result) {
     const Side &rows = plan_.rows, &columns = plan_.columns;
     unsigned own_arguments = b_.item().arg_size();
     SmallVector<unsigned> differing{b_.argument_of(columns.dimension)};
@@ -115,7 +70,8 @@ class Product {
       arguments[b_.argument_of(rows.dimension)] = b_.index_at(rows.dimension, place_on(rows, row));
       arguments.resize(phase.arg_size());
       auto own_argument = [&](unsigned argument, Value* lane) {
-        if (argument < own_arguments) return b_.advanced(columns.dimension, first_column, b_.times(lane, columns.threads));
+        if (argument < own_arguments)
+          return b_.advanced(columns.dimension, first_column, b_.times(lane, columns.threads));
         const auto& slots = slots_[argument - own_arguments];
         Value* value = b_.get(slots[0]);
         for (unsigned column : seq(1U, columns.block))
@@ -123,13 +79,15 @@ class Product {
         return value;
       };
       b_.when(b_.CreateICmpSLT(place_on(rows, row), b_.left(rows.dimension)), [&] {
-        lockstep.emit(b_, {columns.block, arguments,
-                           [&](Value* lane) { return b_.CreateICmpSLT(place_on(columns, lane), b_.left(columns.dimension)); },
-                           own_argument, [&](Value* lane, Value* result) { take_result(row, lane, result); }});
+        lockstep.emit(
+            b_, {columns.block, arguments,
+                 [&](Value* lane) { return b_.CreateICmpSLT(place_on(columns, lane), b_.left(columns.dimension)); },
+                 own_argument, [&](Value* lane, Value* result) { take_result(row, lane, result); }});
       });
       for (unsigned variable : rotated) {
         SmallVector<Value*> values = map_to_vector(slots_[variable], [&](AllocaInst* slot) { return b_.get(slot); });
-        for (auto [item, slot] : enumerate(slots_[variable])) b_.set(slot, values[(item + columns.block) % values.size()]);
+        for (auto [item, slot] : enumerate(slots_[variable]))
+          b_.set(slot, values[(item + columns.block) % values.size()]);
       }
     });
   }
@@ -241,8 +199,8 @@ class Product {
                              b_.times(thread_on(side), side.run()));
       for (const Side::Staged& each : side.staged)
         for (unsigned number : seq(side.block))
-          values[number][each.value] =
-              b_.read(each.table, b_.plus(first, number / side.run() * side.run() * side.threads + number % side.run()));
+          values[number][each.value] = b_.read(
+              each.table, b_.plus(first, number / side.run() * side.run() * side.threads + number % side.run()));
       return values;
     };
     std::vector<Values> of_rows = read_side(plan_.rows), of_columns = read_side(plan_.columns);
@@ -268,19 +226,22 @@ class Product {
     share_out_duties();
     Value *steps = at_step(nullptr, b_.arguments())(loop_.steps), *length = b_.getInt64(plan_.steps);
     auto lower = [&](Value* a, Value* b) { return b_.CreateBinaryIntrinsic(Intrinsic::umin, a, b); };
-    store_chunk(load_chunk([&](Value* step) { return lower(step, b_.CreateSub(steps, b_.getInt64(1))); }), b_.getInt32(0));
+    store_chunk(load_chunk([&](Value* step) { return lower(step, b_.CreateSub(steps, b_.getInt64(1))); }),
+                b_.getInt32(0));
     b_.barrier();
     Value *whole = b_.CreateUDiv(steps, length), *last_start = b_.CreateSub(steps, lower(steps, length));
     auto half_of = [&](Value* chunk) { return b_.CreateAnd(b_.CreateTrunc(chunk, b_.getInt32Ty()), 1); };
     auto take_steps = [&](Value* half, Value* start, Value* in_chunk) {
       take_step(half, in_chunk, b_.CreateAdd(start, b_.CreateZExt(in_chunk, b_.getInt64Ty())));
     };
-    unsigned unrolled = std::min(bit_floor(tuning::max_unrolled_product / (plan_.items() * plan_.own_cost)), plan_.steps);
+    unsigned unrolled =
+        std::min(bit_floor(tuning::max_unrolled_product / (plan_.items() * plan_.own_cost)), plan_.steps);
     b_.when(b_.CreateIsNotNull(whole), [&] {
       b_.repeat(whole, 1, [&](Value* chunk) {
         Value *start = b_.CreateMul(chunk, length), *next_start = lower(b_.CreateAdd(start, length), last_start);
         SmallVector<Value*> next = load_chunk([&](Value* step) { return b_.CreateAdd(next_start, step); });
-        b_.repeat(b_.getInt32(plan_.steps), unrolled, [&](Value* in_chunk) { take_steps(half_of(chunk), start, in_chunk); });
+        b_.repeat(b_.getInt32(plan_.steps), unrolled,
+                  [&](Value* in_chunk) { take_steps(half_of(chunk), start, in_chunk); });
         store_chunk(next, b_.CreateXor(half_of(chunk), 1));
         b_.barrier();
       });
@@ -314,62 +275,6 @@ class Product {
   SmallVector<Duty> duties_;
 };
 
-// Whether more of the loads that the value comes from run along the steps than along the items.
-bool runs_along_steps(Value* value, const ItemLoop& loop, const Strides& steps, const Strides& items) {
-  int votes = 0;
-  SmallSetVector<Value*, 8> sources;
-  sources.insert(value);
-  for (unsigned next = 0; next < sources.size(); ++next) {
-    auto* instruction = dyn_cast<Instruction>(sources[next]);
-    if (!instruction || instruction->getParent() != loop.body || isa<PHINode>(instruction)) continue;
-    votes += int(items.leaps(*instruction)) - int(steps.leaps(*instruction));
-    sources.insert(instruction->value_op_begin(), instruction->value_op_end());
-  }
-  return votes > 0;
-}
-
-// The largest block whose variables fit in registers, and whose tables fit in local memory.
-bool choose_block(ProductPlan& plan) {
-  for (const LoopVariable& variable : plan.variables) plan.words += divideCeil(Table::size_of(*variable.type()), 4);
-  for (const Instruction* each : plan.own) plan.own_cost += gpu_cost_of(*each);
-  unsigned most_words = plan.variables.size() == 1 ? tuning::wide_product_words : tuning::product_words;
-  for (auto [rows, columns] : {std::pair(8U, 8U), std::pair(4U, 8U), std::pair(4U, 4U), std::pair(2U, 4U)})
-    for (unsigned steps : {tuning::product_steps, tuning::product_steps / 2}) {
-      plan.rows.block = rows;
-      plan.columns.block = columns;
-      plan.steps = steps;
-      if (plan.items() * plan.words <= most_words && plan.items() * plan.own_cost <= tuning::max_block_cost &&
-          plan.local_bytes() <= tuning::max_local_bytes)
-        return plan.own_cost != 0;
-    }
-  return false;
-}
-
-std::optional<ProductPlan> plan_product(const Kernel& kernel, const ItemLoop& loop, const Strides& steps, unsigned down,
-                                        unsigned across) {
-  std::optional<Reuse> reuse = find_reuse(loop, down, across);
-  if (!reuse) return std::nullopt;
-  std::array along{Strides(*kernel.item, kernel.index(down)), Strides(*kernel.item, kernel.index(across))};
-  auto leaping_stores = [&](const Strides& strides) {
-    return count_if(instructions(*kernel.item), [&](Instruction& each) { return isa<StoreInst>(each) && strides.leaps(each); });
-  };
-  if (leaping_stores(along[0]) < leaping_stores(along[1])) {
-    std::swap(down, across);
-    std::swap(along[0], along[1]);
-    std::swap(reuse->of_rows, reuse->of_columns);
-  }
-  ProductPlan plan{loop, reuse->own, loop.variables(), {down, tuning::product_down}, {across, tuning::product_across}};
-  for (Value* value : reuse->of_items) plan.variables.push_back({value, value, nullptr});
-  for (Value* value : reuse->of_rows) plan.rows.staged.push_back({value, runs_along_steps(value, loop, steps, along[0])});
-  for (Value* value : reuse->of_columns)
-    plan.columns.staged.push_back({value, runs_along_steps(value, loop, steps, along[1])});
-  auto fits = [](const Value* value) { return Table::can_hold(*value->getType()); };
-  bool is_possible = all_of(reuse->of_rows, fits) && all_of(reuse->of_columns, fits) &&
-                     all_of(plan.variables, [](const LoopVariable& each) { return Table::can_hold(*each.type()); }) &&
-                     reuse->of_rows.size() + reuse->of_columns.size() <= tuning::max_product_values;
-  return is_possible && choose_block(plan) ? std::optional(std::move(plan)) : std::nullopt;
-}
-
 }  // namespace
 
 bool tile_product(Candidate& candidate) {
@@ -377,11 +282,13 @@ bool tile_product(Candidate& candidate) {
   if (dimensions == 1 || !has_loops(candidate.item())) return false;
   LoopAnalyses analyses(candidate.item());
   for (Loop* loop : analyses.loops.getLoopsInPreorder()) {
-    if (!loop->isInnermost() || none_of(loop->blocks(), [](BasicBlock* block) { return any_of(*block, IsaPred<LoadInst>); }))
+    if (!loop->isInnermost() ||
+        none_of(loop->blocks(), [](BasicBlock* block) { return any_of(*block, IsaPred<LoadInst>); }))
       continue;
     Expected<ItemLoop> found = ItemLoop::of(*loop, dimensions, analyses);
     if (!found) {
-      candidate.obstacles.emplace_back("no blocks of items in registers, since " + toString(found.takeError()), loop->getHeader()->getTerminator());
+      candidate.obstacles.emplace_back("no blocks of items in registers, since " + toString(found.takeError()),
+                                       loop->getHeader()->getTerminator());
       continue;
     }
     Strides steps(*loop, analyses.evolution);

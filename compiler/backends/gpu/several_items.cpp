@@ -27,7 +27,8 @@ struct Prospect {
 };
 
 unsigned size_of_access(const Instruction& access) {
-  return access.getDataLayout().getTypeStoreSize(isa<LoadInst>(access) ? access.getType() : access.getOperand(0)->getType());
+  return access.getDataLayout().getTypeStoreSize(isa<LoadInst>(access) ? access.getType()
+                                                                       : access.getOperand(0)->getType());
 }
 
 Argument* index_of(Function& item, const Kernel& kernel, unsigned dimension) {
@@ -49,7 +50,8 @@ Prospect weigh_straight(const Kernel& kernel, Function& item, unsigned dimension
   }
   if (loads.empty()) return {};
   auto lanes_for = [&](unsigned wanted, double shared) {
-    while (wanted > 1 && (wanted * lockstep.cost_of_lane() > most_cost || wanted * bytes * (1 - shared) > tuning::max_lockstep_bytes))
+    while (wanted > 1 &&
+           (wanted * lockstep.cost_of_lane() > most_cost || wanted * bytes * (1 - shared) > tuning::max_lockstep_bytes))
       wanted /= 2;
     return std::max(wanted, 1U);
   };
@@ -58,9 +60,12 @@ Prospect weigh_straight(const Kernel& kernel, Function& item, unsigned dimension
     SmallDenseSet<unsigned, 16> of_next_item;
     for (const LoadInst* load : loads)
       of_next_item.insert(spellings.number_of(load->getPointerOperand(), index_of(item, kernel, dimension)));
-    double shared = double(count_if(loads, [&](const LoadInst* load) {
-                      return reads_constant_array(*load, kernel) && of_next_item.contains(spellings.number_of(load->getPointerOperand()));
-                    })) / double(loads.size());
+    double shared = double(count_if(loads,
+                                    [&](const LoadInst* load) {
+                                      return reads_constant_array(*load, kernel) &&
+                                             of_next_item.contains(spellings.number_of(load->getPointerOperand()));
+                                    })) /
+                    double(loads.size());
     unsigned lanes = lanes_for(std::min(tuning::sharing_bytes / widest, tuning::most_sharing_lanes), shared);
     if (shared >= worth_sharing && lanes >= tuning::fewest_sharing_lanes) return {lanes, shared};
   }
@@ -75,13 +80,15 @@ Prospect weigh_loops(const Kernel& kernel, unsigned dimension, unsigned across) 
   for (const Instruction& instruction : instructions(item)) {
     if (!lockstep.loops().getLoopFor(instruction.getParent())) continue;
     // More items would only crowd each other's rows out of the cache.
-    if (!lockstep.covers(instruction.getParent()) || (threads.leaps(instruction) && lockstep.differs(&instruction))) return {};
+    if (!lockstep.covers(instruction.getParent()) || (threads.leaps(instruction) && lockstep.differs(&instruction)))
+      return {};
     if (isa<LoadInst>(instruction)) widest = std::max(widest, size_of_access(instruction));
     if (!isa<PHINode>(instruction)) (lockstep.differs(&instruction) ? own : common) += gpu_cost_of(instruction);
   }
   if (widest == 0) return {};
   unsigned lanes = std::min(tuning::sharing_bytes / widest, tuning::most_sharing_lanes);
-  while (lanes > 1 && (lanes * lockstep.cost_of_lane() > tuning::max_lockstep_cost || lanes * own > tuning::max_lockstep_loop_cost))
+  while (lanes > 1 &&
+         (lanes * lockstep.cost_of_lane() > tuning::max_lockstep_cost || lanes * own > tuning::max_lockstep_loop_cost))
     lanes /= 2;
   return lanes > 1 ? Prospect{lanes, double(common) / (own + common)} : Prospect{};
 }
@@ -98,12 +105,15 @@ struct Choice {
 
 Choice weigh(const Kernel& kernel, ArrayRef<UsualCase> cases, unsigned along, unsigned across) {
   bool has_loop = has_loops(*kernel.item);
-  Prospect of_item = has_loop ? weigh_loops(kernel, along, across) : weigh_straight(kernel, *kernel.item, along, tuning::max_lockstep_cost);
+  Prospect of_item = has_loop ? weigh_loops(kernel, along, across)
+                              : weigh_straight(kernel, *kernel.item, along, tuning::max_lockstep_cost);
   Choice choice{along, of_item, {}, of_item.lanes > 1};
   for (const UsualCase& usual : cases) {
-    Prospect prospect = weigh_straight(kernel, *usual.item, along, has_loop ? tuning::max_filter_cost : tuning::max_lockstep_cost);
+    Prospect prospect =
+        weigh_straight(kernel, *usual.item, along, has_loop ? tuning::max_filter_cost : tuning::max_lockstep_cost);
     if (!prospect.shares()) continue;
-    if (!choice.cases.empty() || (has_loop && choice.tries_item)) prospect.lanes = std::min(prospect.lanes, choice.prospect.lanes);
+    if (!choice.cases.empty() || (has_loop && choice.tries_item))
+      prospect.lanes = std::min(prospect.lanes, choice.prospect.lanes);
     choice.prospect = prospect;
     choice.cases.push_back(usual);
     choice.tries_item &= !usual.always_applies();
@@ -166,9 +176,10 @@ void build(Candidate& candidate, unsigned across, const Choice& choice) {
   // Along the threads' own dimension the lanes lie apart, so that the threads' addresses stay together.
   auto distance = [&](Value* lane) { return b.times(lane, along == across ? threads[across] : 1); };
   b.when(is_inside, [&] {
-    run_lanes(b, choice,
-              {lanes, arguments, [&](Value* lane) { return b.CreateICmpSLT(b.plus(first, distance(lane)), b.left(along)); },
-               [&](unsigned argument, Value* lane) { return b.advanced(along, arguments[argument], distance(lane)); }});
+    run_lanes(
+        b, choice,
+        {lanes, arguments, [&](Value* lane) { return b.CreateICmpSLT(b.plus(first, distance(lane)), b.left(along)); },
+         [&](unsigned argument, Value* lane) { return b.advanced(along, arguments[argument], distance(lane)); }});
   });
   choice.cases.empty() ? b.finish() : b.finish(merge_equal_loads);
 }
@@ -185,7 +196,8 @@ bool take_several_items(Candidate& candidate, bool if_shared) {
   for (unsigned along : seq(dimensions)) {
     if (along == across && dimensions > 1) continue;
     // Of three dimensions the first may be short, and is taken only if it shares loads.
-    if (Choice choice = weigh(kernel, cases, along, across); !best || best->merit() == 0 || choice.merit() > best->merit())
+    if (Choice choice = weigh(kernel, cases, along, across);
+        !best || best->merit() == 0 || choice.merit() > best->merit())
       best = std::move(choice);
   }
   const Prospect& prospect = best->prospect;
@@ -196,12 +208,13 @@ bool take_several_items(Candidate& candidate, bool if_shared) {
     candidate.keep_to_opencl();
   }
   if (is_turned)
-    candidate.notes.emplace_back(formatv("the threads lie along dimension {0}, which follows memory better than the last", across));
+    candidate.notes.emplace_back(
+        formatv("the threads lie along dimension {0}, which follows memory better than the last", across));
   if (prospect.shares())
-    candidate.notes.emplace_back(formatv("neighbours along dimension {0} share work, so a thread runs {1} of them together{2}",
-                                         best->along, prospect.lanes,
-                                         !best->cases.empty() && has_loops(*kernel.item) ? ", without loops at the usual sizes" : ""));
-  candidate.tiled.plan.kind = is_turned ? detail::tile_kind::staged : detail::tile_kind::lockstep;
+    candidate.notes.emplace_back(formatv(
+        "neighbours along dimension {0} share work, so a thread runs {1} of them together{2}", best->along,
+        prospect.lanes, !best->cases.empty() && has_loops(*kernel.item) ? ", without loops at the usual sizes" : ""));
+  candidate.tiled.plan.kind = is_turned ? detail::tile_kind::turned : detail::tile_kind::lockstep;
   build(candidate, across, *best);
   return true;
 }

@@ -21,12 +21,12 @@ constexpr unsigned most_places = 16, fewest_places = 2;
 // with a meeting before each loop. A thread that would pass one by notes where it is going, and comes to the meeting.
 class Meetings {
  public:
-  Meetings(Candidate& candidate, ArrayRef<SpreadLoop> loops, TablePool& pool) : b_(candidate), loops_(loops), pool_(pool) {}
+  Meetings(Candidate& candidate, ArrayRef<SpreadLoop> loops, TablePool& pool)
+      : b_(candidate), loops_(loops), pool_(pool) {}
 
   void build() {
     Function &groups = *b_.kernel().item, &item = b_.item();
-    if (cost_of(item) <= tuning::light_item_cost)
-      b_.keep_resident(tuning::resident_when_spread);
+    if (cost_of(item) <= tuning::light_item_cost) b_.keep_resident(tuning::resident_when_spread);
     // Threads see each other's stores.
     for (auto [array, argument] : zip(b_.kernel().interface.arrays, groups.args()))
       if (array.written) argument.removeAttr(Attribute::NoAlias);
@@ -63,7 +63,8 @@ class Meetings {
     for (auto [parameter, argument] : zip(item.args(), arguments)) parameter.replaceAllUsesWith(argument);
     item.eraseFromParent();
     last_way_ = loops_.size();
-    SmallVector<BasicBlock*> exits = map_to_vector(loops_, [](const SpreadLoop& each) { return each.loop->getExitBlock(); });
+    SmallVector<BasicBlock*> exits =
+        map_to_vector(loops_, [](const SpreadLoop& each) { return each.loop->getExitBlock(); });
     for (BasicBlock* block : blocks) lead_through_meetings(*block, stages);
     for (unsigned number : seq<unsigned>(loops_.size())) skip_if_run(number, *exits[number], outcomes[number]);
     keep_across_meetings(blocks);
@@ -82,7 +83,8 @@ class Meetings {
     SmallVector<Value*> arguments = b_.parameters();
     arguments.resize(b_.item().arg_size());
     auto set_index = [&](unsigned dimension, Value* index) {
-      arguments[b_.argument_of(dimension)] = b_.CreateTrunc(index, b_.item().getArg(b_.argument_of(dimension))->getType());
+      arguments[b_.argument_of(dimension)] =
+          b_.CreateTrunc(index, b_.item().getArg(b_.argument_of(dimension))->getType());
     };
     for (unsigned dimension = b_.plan().dimensions - 1; dimension > 0; --dimension) {
       set_index(dimension, b_.CreateURem(number, b_.added(detail::tile_ends + dimension)));
@@ -126,7 +128,8 @@ class Meetings {
     BasicBlock* resuming = meetings_[number].parting->findCaseValue(b_.getInt32(number + 1))->getCaseSuccessor();
     BasicBlock* skipping = add_block("has_run", &exit);
     for (auto [phi, result] : zip(exit.phis(), outcome.results)) phi.addIncoming(b_.get(result), skipping);
-    ReplaceInstWithInst(resuming->getTerminator(), BranchInst::Create(skipping, resuming->getSingleSuccessor(), outcome.has_run));
+    ReplaceInstWithInst(resuming->getTerminator(),
+                        BranchInst::Create(skipping, resuming->getSingleSuccessor(), outcome.has_run));
   }
 
   void keep_across_meetings(ArrayRef<BasicBlock*> blocks) {
@@ -134,7 +137,8 @@ class Meetings {
     SmallVector<Instruction*> kept;
     for (BasicBlock* block : blocks)
       for (Instruction& value : *block)
-        if (!all_of(value.uses(), [&](const Use& use) { return dominators.dominates(&value, use); })) kept.push_back(&value);
+        if (!all_of(value.uses(), [&](const Use& use) { return dominators.dominates(&value, use); }))
+          kept.push_back(&value);
     for (Instruction* value : kept) DemoteRegToStack(*value);
   }
 
@@ -188,7 +192,8 @@ std::optional<TablePool> choose_places(ArrayRef<SpreadLoop> loops) {
     cost = std::max(cost, loop.helper_cost);
   }
   unsigned wanted = std::min(tuning::spread_bytes_per_thread / bytes, tuning::max_spread_cost / cost);
-  for (unsigned places = bit_floor(std::clamp(wanted, fewest_places, most_places)); places >= fewest_places; places /= 2)
+  for (unsigned places = bit_floor(std::clamp(wanted, fewest_places, most_places)); places >= fewest_places;
+       places /= 2)
     if (TablePool pool(loops, places); pool.bytes() <= tuning::max_local_bytes) return pool;
   return std::nullopt;
 }
@@ -199,17 +204,22 @@ detail::tile_kind kind_of(ArrayRef<SpreadLoop> loops) {
   };
   if (has(Layout::joined)) return detail::tile_kind::joined_rows;
   if (!has(Layout::along_steps)) return detail::tile_kind::columns;
-  return any_of(loops, [](const SpreadLoop& loop) { return loop.owner_cost > tuning::busy_step_cost; })
-             ? detail::tile_kind::busy_rows
-             : detail::tile_kind::rows;
+  if (any_of(loops, [](const SpreadLoop& loop) { return loop.owner_cost > tuning::busy_step_cost; }))
+    return detail::tile_kind::busy_rows;
+  bool stores =
+      any_of(loops, [](const SpreadLoop& loop) { return !loop.free_stores.empty() || !loop.drained.empty(); });
+  return stores ? detail::tile_kind::written_rows : detail::tile_kind::read_rows;
 }
 
 StringRef describe(Layout layout) {
   switch (layout) {
-    case Layout::along_steps: return "this loop runs along memory, so all of a group's threads make its loads and stores";
+    case Layout::along_steps:
+      return "this loop runs along memory, so all of a group's threads make its loads and stores";
     case Layout::along_items:
       return "this loop goes down columns, so where there are few items all of a group's threads make its loads";
-    default: return "where each item's run of memory ends at the next one's start, all of a group's threads make this loop's loads";
+    default:
+      return "where each item's run of memory ends at the next one's start, all of a group's threads make this loop's "
+             "loads";
   }
 }
 
@@ -241,7 +251,8 @@ bool spread_loops(Candidate& candidate) {
       plan.run_stride = run.stride;
     }
     if (plan.loop_steps < 0)
-      plan.loop_steps = add_number(candidate.kernel(), analyses.evolution, steps_of(*loop.loop, analyses.evolution), plan);
+      plan.loop_steps =
+          add_number(candidate.kernel(), analyses.evolution, steps_of(*loop.loop, analyses.evolution), plan);
   }
   analyses.evolution.forgetAllLoops();
   Meetings(candidate, *loops, *pool).build();

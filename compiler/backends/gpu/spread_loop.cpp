@@ -45,7 +45,8 @@ class WorkDivider {
     for (Instruction* value : result_.handed) need(value);
     for (StoreInst* store : result_.free_stores) need(store->getValueOperand());
     for (StoreInst* store : concat<StoreInst*>(result_.free_stores, result_.drained)) need(store->getPointerOperand());
-    result_.mixes_same_with_own |= any_of(result_.free_stores, [&](StoreInst* store) { return is_same_load(store->getValueOperand()); });
+    result_.mixes_same_with_own |=
+        any_of(result_.free_stores, [&](StoreInst* store) { return is_same_load(store->getValueOperand()); });
     erase_if(result_.runs, [&](const SpreadLoop::Run& run) { return !needed_.contains(run.load); });
     if (is_joined())
       result_.gains = !result_.runs.empty();
@@ -55,7 +56,9 @@ class WorkDivider {
 
  private:
   bool is_joined() const { return result_.layout == Layout::joined; }
-  bool is_inside(const Value* value) const { return isa<Instruction>(value) && loop_.contains(cast<Instruction>(value)); }
+  bool is_inside(const Value* value) const {
+    return isa<Instruction>(value) && loop_.contains(cast<Instruction>(value));
+  }
   bool runs_each_step(const Instruction& instruction) const {
     return analyses_.dominators.dominates(instruction.getParent(), loop_.getExitingBlock());
   }
@@ -78,7 +81,8 @@ class WorkDivider {
   bool follows_from_counters(const Value* value) const {
     return !is_inside(value) || result_.counters.contains(value) ||
            (follows_from_operands(*cast<Instruction>(value)) && !isa<LoadInst>(value) &&
-            all_of(cast<Instruction>(value)->operands(), [&](const Value* each) { return follows_from_counters(each); }));
+            all_of(cast<Instruction>(value)->operands(),
+                   [&](const Value* each) { return follows_from_counters(each); }));
   }
 
   void find_runs() {
@@ -89,7 +93,9 @@ class WorkDivider {
           !Table::can_hold(*load->getType()))
         continue;
       std::optional<Address> address = addresses.of(load->getOperandUse(0));
-      auto moves = [&](const SCEV* part) { return isa<SCEVUnknown>(part) && is_inside(cast<SCEVUnknown>(part)->getValue()); };
+      auto moves = [&](const SCEV* part) {
+        return isa<SCEVUnknown>(part) && is_inside(cast<SCEVUnknown>(part)->getValue());
+      };
       if (!address || address->loop_strides.size() != 1 || SCEVExprContains(address->base, moves) ||
           !follows_from_counters(load->getPointerOperand()))
         continue;
@@ -112,15 +118,16 @@ class WorkDivider {
   std::optional<std::int64_t> stride_of(Instruction& access) const {
     ScalarEvolution& evolution = analyses_.evolution;
     ScevPredicates assumed;
-    const SCEVAddRecExpr* address =
-        evolution.convertSCEVToAddRecWithPredicates(evolution.getSCEV(getLoadStorePointerOperand(&access)), &loop_, assumed);
+    const SCEVAddRecExpr* address = evolution.convertSCEVToAddRecWithPredicates(
+        evolution.getSCEV(getLoadStorePointerOperand(&access)), &loop_, assumed);
     // A 32-bit index may wrap, but in steps of 1 it takes longer to come round than a spread loop runs.
     auto is_harmless = [](const SCEVPredicate* condition) {
       const auto* wrap = dyn_cast<SCEVWrapPredicate>(condition);
       const SCEV* step = wrap ? wrap->getExpr()->getOperand(1) : nullptr;
       return wrap && step->getType()->getIntegerBitWidth() >= 32 && (step->isOne() || step->isAllOnesValue());
     };
-    const auto* stride = address && address->getLoop() == &loop_ ? dyn_cast<SCEVConstant>(address->getOperand(1)) : nullptr;
+    const auto* stride =
+        address && address->getLoop() == &loop_ ? dyn_cast<SCEVConstant>(address->getOperand(1)) : nullptr;
     if (!stride || !address->isAffine() || !all_of(assumed, is_harmless) || !stride->getAPInt().isSignedIntN(24))
       return std::nullopt;
     std::int64_t bytes = std::abs(stride->getAPInt().getSExtValue());
@@ -143,20 +150,23 @@ class WorkDivider {
 
   bool is_free(Instruction& instruction) {
     if (result_.counters.contains(&instruction))
-      return !is_joined() && all_of(result_.counters.parts_of(&instruction), [&](Value* part) { return is_available(part); });
+      return !is_joined() &&
+             all_of(result_.counters.parts_of(&instruction), [&](Value* part) { return is_available(part); });
     if (is_run(&instruction)) return true;
     if (instruction.isTerminator() || !follows_from_operands(instruction) || !runs_each_step(instruction) ||
         !all_of(instruction.operands(), [&](Value* operand) { return is_available(operand); }))
       return false;
     if (!isa<LoadInst>(instruction)) return true;
-    return is_plain_access(instruction) && Table::can_hold(*instruction.getType()) && all_of(all_, [&](Instruction* other) {
+    return is_plain_access(instruction) && Table::can_hold(*instruction.getType()) &&
+           all_of(all_, [&](Instruction* other) {
              return !may_interfere(instruction, *other) || (!is_joined() && keep_their_order(instruction, *other));
            });
   }
 
   bool can_move(StoreInst& store) {
-    return is_plain_access(store) && runs_each_step(store) && is_available(store.getPointerOperand()) && stride_of(store) &&
-           Table::can_hold(*store.getValueOperand()->getType()) && all_of(all_, [&](Instruction* other) {
+    return is_plain_access(store) && runs_each_step(store) && is_available(store.getPointerOperand()) &&
+           stride_of(store) && Table::can_hold(*store.getValueOperand()->getType()) &&
+           all_of(all_, [&](Instruction* other) {
              return other == &store || !may_interfere(store, *other) ||
                     (keep_their_order(*other, store) && (isa<StoreInst>(other) || free_.contains(other)));
            });
@@ -167,8 +177,9 @@ class WorkDivider {
     if (!is_inside(value) || isa<PHINode>(value)) return false;
     if (auto known = takes_work_.find(value); known != takes_work_.end()) return known->second;
     const auto& instruction = cast<Instruction>(*value);
-    bool result = isa<LoadInst>(value) || gpu_cost_of(instruction) > 1 ||
-                  (!is_run(value) && any_of(instruction.operands(), [&](const Value* each) { return takes_work(each); }));
+    bool result =
+        isa<LoadInst>(value) || gpu_cost_of(instruction) > 1 ||
+        (!is_run(value) && any_of(instruction.operands(), [&](const Value* each) { return takes_work(each); }));
     return takes_work_[value] = result;
   }
 
@@ -189,11 +200,13 @@ class WorkDivider {
       if (!is_inside(used[next])) continue;
       auto* instruction = cast<Instruction>(used[next]);
       bool widens = isa<ZExtInst, SExtInst, FPExtInst>(instruction);
-      if (free_.contains(instruction) && takes_work(instruction) && Table::can_hold(*instruction->getType()) && !widens) {
+      if (free_.contains(instruction) && takes_work(instruction) && Table::can_hold(*instruction->getType()) &&
+          !widens) {
         result_.handed.insert(instruction);
         continue;
       }
-      result_.owner_is_harmless &= isa<PHINode>(instruction) || (!instruction->mayReadOrWriteMemory() && isSafeToSpeculativelyExecute(instruction));
+      result_.owner_is_harmless &= isa<PHINode>(instruction) ||
+                                   (!instruction->mayReadOrWriteMemory() && isSafeToSpeculativelyExecute(instruction));
       result_.owner_cost += isa<PHINode>(instruction) ? 0 : gpu_cost_of(*instruction);
       used.insert(instruction->value_op_begin(), instruction->value_op_end());
     }
@@ -222,7 +235,7 @@ class WorkDivider {
       }
       result_.mixes_same_with_own |= !is_same && any_of(operands, [&](Value* each) { return is_same_load(each); });
       if (auto* load = dyn_cast<LoadInst>(value))
- (std::exchange(is_loaded, true) ? result_.later_loads : result_.first_loads).push_back(load);
+        (std::exchange(is_loaded, true) ? result_.later_loads : result_.first_loads).push_back(load);
       result_.helper_cost += gpu_cost_of(instruction);
     }
     if (is_same) result_.same_for_all.insert(value);
@@ -233,7 +246,8 @@ class WorkDivider {
     Strides steps(loop_, analyses_.evolution), items(*kernel_.item, kernel_.index(kernel_.interface.dimensions - 1));
     int rows = 0, columns = 0;
     for (Instruction* access : all_) {
-      if (!needed_.contains(access) && !is_contained(result_.free_stores, access) && !is_contained(result_.drained, access))
+      if (!needed_.contains(access) && !is_contained(result_.free_stores, access) &&
+          !is_contained(result_.drained, access))
         continue;
       rows += int(steps.runs_along_memory(*access) && items.leaps(*access));
       columns += int(items.runs_along_memory(*access) && steps.leaps(*access));
@@ -263,6 +277,8 @@ Value* origin_of(Value* pointer) {
 SpreadLoop::SpreadLoop(Loop& loop, ScalarEvolution& evolution)
     : loop(&loop), steps(emit_before(loop, steps_of(loop, evolution), evolution)), counters(loop, evolution) {}
 
-void SpreadLoop::divide_work(const Kernel& kernel, LoopAnalyses& analyses) { WorkDivider(*this, kernel, analyses).divide(); }
+void SpreadLoop::divide_work(const Kernel& kernel, LoopAnalyses& analyses) {
+  WorkDivider(*this, kernel, analyses).divide();
+}
 
 }  // namespace lambent::compiler::gpu

@@ -39,7 +39,7 @@ struct SpreadLoop {
   llvm::SmallVector<llvm::LoadInst*> first_loads;   // whose addresses need no other
   llvm::SmallVector<llvm::LoadInst*> later_loads;
   llvm::SmallVector<Run> runs;
-  llvm::SetVector<llvm::Value*> inputs;                 // from before the loop, and no parameters
+  llvm::SetVector<llvm::Value*> inputs;                   // from before the loop, and no parameters
   llvm::SmallPtrSet<const llvm::Value*, 8> same_for_all;  // inputs, and handed values at one step
   unsigned helper_cost = 0, owner_cost = 0;               // of a step
   bool mixes_same_with_own = false;  // whether helpers combine such a value of the loop with an item's

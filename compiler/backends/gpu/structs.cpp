@@ -1,14 +1,12 @@
 #include "analysis/item_memory.hpp"
 #include "analysis/running_ahead.hpp"
-#include "backends/gpu/equal_loads.hpp"
 #include "backends/gpu/lockstep.hpp"
 #include "backends/gpu/rewrites.hpp"
+#include "backends/gpu/struct_arrays.hpp"
 #include "backends/gpu/tuning.hpp"
 #include "ir/item_copy.hpp"
 #include "optimize/scalarize.hpp"
 
-#include <llvm/ADT/DepthFirstIterator.h>
-#include <llvm/ADT/MapVector.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -17,91 +15,15 @@ namespace {
 
 using namespace llvm;
 
-constexpr unsigned most_words = 64, fewest_used_words = 3;
 // Unread words are read all the same, unless they are so many bytes in a row that memory could skip them.
 constexpr unsigned skippable_bytes = 32;
-
-// An array of which each item uses a part of its own. Words count from the first byte that it uses.
-struct StructArray {
-  struct Member {
-    Instruction* access;
-    unsigned first_word, words;
-  };
-
-  Instruction* first_access = nullptr;
-  std::int64_t first_offset = 0;  // of that, in bytes
-  SmallVector<Member> members = {};
-  unsigned word_bytes = 4, words = 0;
-  std::uint64_t read = 0, written = 0;  // a bit for each word
-  bool always_writes = true;
-  bool has_small_stores = false;  // which go straight to memory
-
-  unsigned bytes() const { return words * word_bytes; }
-  // With an odd pitch, one member of all the items lies in all the banks.
-  unsigned pitch() const { return words | 1; }
-  unsigned table_bytes() const { return pitch() * word_bytes + (always_writes ? 0 : 8); }
-};
-
-std::uint64_t bits_of(unsigned first, unsigned count) { return maskTrailingOnes<std::uint64_t>(count) << first; }
-
-// Whether another thread can tell, beforehand, that an item will make the access.
-bool is_foreseeable(Instruction& access, const Kernel& kernel, const LoopInfo& loops) {
-  return all_of(inverse_depth_first(access.getParent()), [&](BasicBlock* block) {
-    return !loops.getLoopFor(block) &&
-           std::all_of(block->begin(), block == access.getParent() ? access.getIterator() : block->end(),
-                       [&](Instruction& earlier) {
-return !has_effect(earlier) && (!earlier.mayReadFromMemory() || reads_constant_array(earlier, kernel));
-                       });
-  });
-}
-
-std::optional<StructArray> examine(ArrayRef<const SharedAccess*> accesses, const Kernel& kernel, const LoopInfo& loops) {
-  const SharedAccess& first = *accesses.front();
-  if (!first.array->hasNoAliasAttr() || !all_of(accesses, [&](const SharedAccess* each) {
-        return each->is_plain && each->type && each->address && each->address->differs_only_by_offset(*first.address);
-      }))
-    return std::nullopt;
-  auto is_in_words = [](const SharedAccess* each, unsigned bytes) {
-    return Table::can_hold(*each->type) && *each->size % bytes == 0 && getLoadStoreAlignment(&each->instruction()) >= bytes;
-  };
-  std::int64_t stride = first.address->stride, begin = INT64_MAX;
-  for (const SharedAccess* each : accesses)
-    if (is_in_words(each, 4)) begin = std::min(begin, each->address->offset);
-  if (begin == INT64_MAX) return std::nullopt;
-  StructArray array{&first.instruction(), first.address->offset - begin};
-  if (stride % 8 == 0 && all_of(accesses, [&](const SharedAccess* each) { return is_in_words(each, 8); }))
-    array.word_bytes = 8;
-  if (stride <= 0 || stride % array.word_bytes != 0 || stride / array.word_bytes > most_words) return std::nullopt;
-  array.words = stride / array.word_bytes;
-
-  std::uint64_t direct = 0;  // smaller members stay in memory
-  for (const SharedAccess* each : accesses) {
-    std::int64_t offset = each->address->offset - begin;
-    bool is_staged = is_in_words(each, array.word_bytes);
-    // One that lies before the first word is at the end of the item before.
-    if (!is_staged && offset < 0) offset += stride;
-    if (offset < 0 || offset + *each->size > stride) return std::nullopt;
-    unsigned word = offset / array.word_bytes, words = divideCeil(offset + *each->size, array.word_bytes) - word;
-    (!is_staged ? direct : each->writes ? array.written : array.read) |= bits_of(word, words);
-    array.has_small_stores |= !is_staged && each->writes;
-    if (!is_staged) continue;
-    array.members.push_back({&each->instruction(), word, words});
-    array.always_writes &= !each->writes || each->is_unconditional;
-  }
-  unsigned used = popcount(array.read | array.written);
-  if (used < fewest_used_words || 4 * used < array.words || (direct & (array.read | array.written)) != 0 ||
-      (!first.is_unconditional && !is_foreseeable(first.instruction(), kernel, loops)))
-    return std::nullopt;
-  return array;
-}
 
 // A tile is staged if the items on both sides of it use each array. Then all that lies between is the array's.
 class StructStaging {
  public:
-  StructStaging(Candidate& candidate, ArrayRef<StructArray> arrays, SmallVector<bool> is_always_used)
+  StructStaging(Candidate& candidate, ArrayRef<StructArray> arrays)
       : b_(candidate),
         arrays_(arrays),
-        is_always_used_(std::move(is_always_used)),
         across_(b_.plan().across),
         items_(b_.plan().extents[across_]),
         lanes_(items_ / b_.plan().threads) {}
@@ -116,7 +38,8 @@ class StructStaging {
     b_.when(
         is_between_users(),
         [&] {
-          SmallVector<Value*> starts = map_to_vector(arrays_, [&](const StructArray& array) { return start_of(array); });
+          SmallVector<Value*> starts =
+              map_to_vector(arrays_, [&](const StructArray& array) { return start_of(array); });
           fill(starts);
           b_.barrier();
           run_items(staged);
@@ -125,9 +48,8 @@ class StructStaging {
         },
         [&] {
           for (const StructArray& array : arrays_) access_by_words(array);
-          b_.for_each(b_.thread(), b_.left(across_), b_.getInt32(b_.plan().threads), [&](Value* place) {
-            b_.run_inline(b_.item(), arguments_with(b_.index_at(across_, place)));
-          });
+          b_.for_each(b_.thread(), b_.left(across_), b_.getInt32(b_.plan().threads),
+                      [&](Value* place) { b_.run_inline(b_.item(), arguments_with(b_.index_at(across_, place))); });
         });
     b_.finish();
   }
@@ -187,7 +109,8 @@ class StructStaging {
         b_.SetInsertPoint(access);
         auto slot = [&](unsigned part) { return b_.plus(b_.times(place, array.pitch()), member.first_word + part); };
         split(
-            *access, member.words, word_type(array), [&](unsigned part) { return b_.read(tables_[number], slot(part)); },
+            *access, member.words, word_type(array),
+            [&](unsigned part) { return b_.read(tables_[number], slot(part)); },
             [&](unsigned part, Value* value) { b_.write(tables_[number], slot(part), value); });
         if (const Table& changes = changes_[number]; changes.memory && isa<StoreInst>(access))
           b_.write(changes, place, b_.CreateOr(b_.read(changes, place), bits_of(member.first_word, member.words)));
@@ -205,8 +128,8 @@ class StructStaging {
     AllocaInst* is_between = b_.variable(
         b_.CreateAnd(b_.CreateICmpSGE(before, first), b_.CreateICmpSLT(after, b_.added(detail::tile_ends + across_))),
         "is_between");
-    for (auto [array, is_always_used] : zip(arrays_, is_always_used_)) {
-      if (is_always_used) continue;
+    for (const StructArray& array : arrays_) {
+      if (array.is_always_used) continue;
       ValueToValueMapTy copies;
       Function& probe = copy_item(b_.item(), 1, copies);
       IRBuilder<>(&keep_only_before(*cast<Instruction>(copies[array.first_access])))
@@ -226,7 +149,8 @@ class StructStaging {
   // The address is computed for the item before the tile, which is known to make the access.
   Value* start_of(const StructArray& array) {
     Type* type = b_.item().getArg(b_.argument_of(across_))->getType();
-    SmallVector<Value*> arguments = arguments_with(b_.CreateTrunc(b_.CreateSub(b_.corner(across_), b_.getInt64(1)), type));
+    SmallVector<Value*> arguments =
+        arguments_with(b_.CreateTrunc(b_.CreateSub(b_.corner(across_), b_.getInt64(1)), type));
     Recomputation before(b_, [&](Value* value, Recomputation&) {
       return isa<Argument>(value) ? arguments[cast<Argument>(value)->getArgNo()] : nullptr;
     });
@@ -268,10 +192,11 @@ class StructStaging {
       for (unsigned turn : seq(array.read != 0 ? lanes_ * array.words : 0)) {
         Word word = word_at(array, turn);
         Value* source = word.number;
-        if (array.has_small_stores || has_skippable_gap(array))
+        if (array.has_small_members || has_skippable_gap(array))
           source = b_.CreateSelect(has_bit(ConstantInt::get(mask_type(array), array.read), word.member), source,
                                    b_.plus(b_.times(word.item, array.words), countr_zero(array.read)));
-        loaded.emplace_back(&table, word.slot, b_.CreateLoad(table.type, b_.CreateInBoundsGEP(table.type, start, source)));
+        loaded.emplace_back(&table, word.slot,
+                            b_.CreateLoad(table.type, b_.CreateInBoundsGEP(table.type, start, source)));
       }
     for (auto [table, slot, value] : loaded) b_.write(*table, slot, value);
     for (const Table& changes : changes_)
@@ -305,7 +230,6 @@ class StructStaging {
 
   TileBuilder b_;
   ArrayRef<StructArray> arrays_;
-  SmallVector<bool> is_always_used_;
   unsigned across_, items_, lanes_;
   SmallVector<Table> tables_, changes_;
 };
@@ -317,26 +241,16 @@ bool stage_structs(Candidate& candidate) {
   // A loop's time is its own, and an item that stops early must still have stored what it had.
   if (has_loops(candidate.item()) || kernel.interface.has_record()) return false;
   if (any_of(instructions(candidate.item()), IsaPred<MemIntrinsic>)) {
-    scalarize(candidate.item(), candidate.passes, most_words);
+    scalarize(candidate.item(), candidate.passes, StructArray::most_words);
     candidate.passes.run(candidate.item(), "sroa<modify-cfg>");
   }
-  ItemMemory memory(kernel);
-  MapVector<const Argument*, SmallVector<const SharedAccess*>> by_array;
-  for (const SharedAccess& access : memory.accesses()) {
-    if (!access.array) return false;
-    by_array[access.array].push_back(&access);
-  }
-  LoopInfo no_loops;
   SmallVector<StructArray> arrays;
-  SmallVector<bool> is_always_used;
   unsigned bytes = 0, table_bytes = 0, threads = tuning::struct_threads;
-  for (const auto& accesses : make_second_range(by_array)) {
-    std::optional<StructArray> array = accesses.front()->address ? examine(accesses, kernel, no_loops) : std::nullopt;
-    if (!array || (table_bytes + array->table_bytes()) * threads / 2 > tuning::max_local_bytes) continue;
-    bytes = std::max(bytes, array->bytes());
-    table_bytes += array->table_bytes();
-    arrays.push_back(*array);
-    is_always_used.push_back(accesses.front()->is_unconditional);
+  for (const StructArray& array : find_struct_arrays(kernel)) {
+    if ((table_bytes + array.table_bytes()) * threads / 2 > tuning::max_local_bytes) continue;
+    bytes = std::max(bytes, array.bytes());
+    table_bytes += array.table_bytes();
+    arrays.push_back(array);
   }
   if (arrays.empty()) return false;
   // PTX takes such a struct in one access.
@@ -356,9 +270,10 @@ bool stage_structs(Candidate& candidate) {
   plan.extents[plan.across] = items;
   for (const StructArray& array : arrays)
     candidate.notes.emplace_back(
-        formatv("each item has {0} bytes of this array, so those of {1} items pass through local memory", array.bytes(), items),
+        formatv("each item has {0} bytes of this array, so those of {1} items pass through local memory", array.bytes(),
+                items),
         array.first_access);
-  StructStaging(candidate, arrays, is_always_used).build();
+  StructStaging(candidate, arrays).build();
   return true;
 }
 

@@ -82,7 +82,8 @@ TileBuilder::TileBuilder(Candidate& candidate, Function& item)
     Value* corner = CreateMul(number, extent, "corner", true, true);
     corners_.push_back(dimension == 0 ? CreateAdd(corner, added(detail::tile_first), "corner", true, true) : corner);
     Value* rest = CreateSub(added(detail::tile_ends + dimension), corners_.back());
-    left_.push_back(plan().extents[dimension] == 1 ? getInt32(1) : CreateTrunc(least(rest, extent), getInt32Ty(), "left"));
+    left_.push_back(plan().extents[dimension] == 1 ? getInt32(1)
+                                                   : CreateTrunc(least(rest, extent), getInt32Ty(), "left"));
     first_indices_.push_back(CreateTrunc(corners_.back(), item.getArg(argument_of(dimension))->getType()));
   }
 }
@@ -158,8 +159,9 @@ void TileBuilder::repeat(Value* count, unsigned unrolled, function_ref<void(Valu
   Value* following = CreateAdd(number, ConstantInt::get(count->getType(), 1), "", true, true);
   set(counter, following);
   CreateCondBr(CreateICmpNE(following, count), header, after)
-      ->setMetadata(LLVMContext::MD_loop,
-                    make_loop_hints(Context, {{"llvm.loop.unroll.count", ConstantAsMetadata::get(getInt32(unrolled))}}));
+      ->setMetadata(
+          LLVMContext::MD_loop,
+          make_loop_hints(Context, {{"llvm.loop.unroll.count", ConstantAsMetadata::get(getInt32(unrolled))}}));
   end->eraseFromParent();
   SetInsertPoint(next);
 }

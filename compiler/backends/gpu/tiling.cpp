@@ -3,11 +3,11 @@
 #include "analysis/item_memory.hpp"
 #include "backends/gpu/rewrites.hpp"
 #include "backends/gpu/tuning.hpp"
+#include "backends/gpu/unrolling.hpp"
 #include "ir/shared_update.hpp"
 #include "ir/target.hpp"
 #include "optimize/derived_kernels.hpp"
 #include "optimize/flat_index.hpp"
-#include "backends/gpu/unrolling.hpp"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -95,7 +95,7 @@ std::optional<TiledKernel> as_plane(TiledKernel& line, PassRunner& passes) {
   }
   builder.CreateCall(&body, arguments);
   builder.CreateRetVoid();
-  for (Argument& parameter : body.args()) parameter.removeAttr(Attribute::NoAlias), parameter.removeAttr(Attribute::Range);
+  body.setAttributes({});
   inline_everywhere(body);
   return plane;
 }
@@ -106,7 +106,8 @@ const Candidate* rewrite(Candidate& as_given, Candidate& in_planes) {
   if (tile_product(in_planes)) return &in_planes;
   if (spread_loops(as_given)) return &as_given;
   for (const Candidate* each : {&as_given, &in_planes})
-    if (has_loops(each->item()) && (each == &as_given || has_two_forms)) unroll_short_loops(each->item(), each->passes, tuning::max_fully_unrolled);
+    if (has_loops(each->item()) && (each == &as_given || has_two_forms))
+      unroll_short_loops(each->item(), each->passes, tuning::max_fully_unrolled);
   if (!has_loops(as_given.item())) as_given.obstacles.clear();
   if (transpose_loads(in_planes)) return &in_planes;
   if (stage_structs(as_given)) return &as_given;

@@ -48,7 +48,8 @@ class Transposition {
   }
   Value* place_in(Function& phase, const Instruction& load) {
     Value *row = phase.getArg(place_argument(axes_.across)), *column = phase.getArg(place_argument(axes_.down));
-    return builder_.plus(builder_.times(row, pitch_of(load, side_)), is_shuffled(load) ? builder_.CreateXor(column, row) : column);
+    return builder_.plus(builder_.times(row, pitch_of(load, side_)),
+                         is_shuffled(load) ? builder_.CreateXor(column, row) : column);
   }
 
   void fill(const Table& table, Instruction& load) {
@@ -75,11 +76,12 @@ class Transposition {
     Value* first_index = b.index_at(of_lanes, first);
     b.when(b.CreateICmpSLT(own, b.left(of_threads)), [&] {
       Lockstep(phase, {b.argument_of(of_lanes), place_argument(of_lanes)})
-          .emit(b, {count, arguments, [&](Value* lane) { return b.CreateICmpSLT(b.plus(first, lane), b.left(of_lanes)); },
-                    [&](unsigned argument, Value* lane) {
-                      return argument == place_argument(of_lanes) ? b.plus(first, lane)
-                                                                  : b.advanced(of_lanes, first_index, lane);
-                    }});
+          .emit(b,
+                {count, arguments, [&](Value* lane) { return b.CreateICmpSLT(b.plus(first, lane), b.left(of_lanes)); },
+                 [&](unsigned argument, Value* lane) {
+                   return argument == place_argument(of_lanes) ? b.plus(first, lane)
+                                                               : b.advanced(of_lanes, first_index, lane);
+                 }});
     });
   }
 
@@ -94,14 +96,17 @@ bool transpose_loads(Candidate& candidate) {
   Axes axes = choose_axes(candidate.kernel(), most_transposed);
   auto fits = [&](unsigned side) {
     unsigned bytes = 0;
-    for (const Instruction* load : axes.crossing) bytes += side * pitch_of(*load, side) * Table::size_of(*load->getType());
+    for (const Instruction* load : axes.crossing)
+      bytes += side * pitch_of(*load, side) * Table::size_of(*load->getType());
     return bytes <= tuning::max_local_bytes;
   };
   while (!fits(shortest_side)) axes.crossing.pop_back();
   if (axes.crossing.empty()) return false;
-  unsigned side = fits(tuning::transposed_side) && cost_of(candidate.item()) * (tuning::transposed_side / threads_for_each_side) <= tuning::max_lockstep_cost
-                      ? tuning::transposed_side
-                      : shortest_side;
+  unsigned side =
+      fits(tuning::transposed_side) &&
+              cost_of(candidate.item()) * (tuning::transposed_side / threads_for_each_side) <= tuning::max_lockstep_cost
+          ? tuning::transposed_side
+          : shortest_side;
 
   TilePlan& plan = candidate.tiled.plan;
   plan.kind = detail::tile_kind::staged;
@@ -112,7 +117,8 @@ bool transpose_loads(Candidate& candidate) {
   plan.extents[axes.across] = plan.extents[axes.down] = side;
   for (const Instruction* load : axes.crossing)
     candidate.notes.emplace_back(
-        formatv("this reads across the threads, so a tile of {0} x {0} is transposed in local memory first", side), load);
+        formatv("this reads across the threads, so a tile of {0} x {0} is transposed in local memory first", side),
+        load);
   Transposition(candidate, axes).build();
   return true;
 }

@@ -57,8 +57,8 @@ unsigned partial_count(const Loop& loop, ScalarEvolution& evolution) {
     return isa<SCEVUDivExpr>(term) && !isa<SCEVConstant>(cast<SCEVUDivExpr>(term)->getRHS());
   };
   if (loop.getParentLoop() && SCEVExprContains(trips, divides)) return 0;
-  return std::min(bit_floor(tuning::max_partly_unrolled / size_of(loop)), 
- loop.getParentLoop() ? tuning::max_inner_unroll_count : tuning::max_unroll_count);
+  return std::min(bit_floor(tuning::max_partly_unrolled / size_of(loop)),
+                  loop.getParentLoop() ? tuning::max_inner_unroll_count : tuning::max_unroll_count);
 }
 
 }  // namespace

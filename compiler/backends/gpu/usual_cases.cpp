@@ -39,7 +39,8 @@ Sizes find_sizes(const Kernel& kernel) {
   }
   // A radius is often half of a width.
   auto* half = sources.size() == 1 ? dyn_cast<BinaryOperator>(sources[0]) : nullptr;
-  bool is_half = half && PatternMatch::match(half, PatternMatch::m_SDiv(PatternMatch::m_Value(), PatternMatch::m_SpecificInt(2)));
+  bool is_half =
+      half && PatternMatch::match(half, PatternMatch::m_SDiv(PatternMatch::m_Value(), PatternMatch::m_SpecificInt(2)));
   auto* parameter = sources.size() == 1 ? dyn_cast<Argument>(is_half ? half->getOperand(0) : sources[0]) : nullptr;
   if (!parameter || parameter->getArgNo() >= kernel.interface.parameter_count() || !parameter->getType()->isIntegerTy())
     return {};
@@ -65,8 +66,9 @@ class Interior {
   Interior(const Kernel& kernel, Function& item)
       : item_(item),
         first_index_(kernel.interface.parameter_count()),
-        test_(*Function::Create(FunctionType::get(Type::getInt1Ty(item.getContext()), item.getFunctionType()->params(), false),
-                                Function::InternalLinkage, "is_interior", item.getParent())),
+        test_(*Function::Create(
+            FunctionType::get(Type::getInt1Ty(item.getContext()), item.getFunctionType()->params(), false),
+            Function::InternalLinkage, "is_interior", item.getParent())),
         builder_(BasicBlock::Create(item.getContext(), "start", &test_)),
         ahead_(builder_, [this](Value* original, Recomputation&) -> Value* {
           return isa<Argument>(original) ? test_.getArg(cast<Argument>(original)->getArgNo()) : nullptr;
@@ -123,7 +125,8 @@ class Interior {
   void require(Value* condition, bool answer) {
     using namespace PatternMatch;
     Value *left = nullptr, *right = nullptr;
-    if (answer ? match(condition, m_LogicalAnd(m_Value(left), m_Value(right))) : match(condition, m_LogicalOr(m_Value(left), m_Value(right)))) {
+    if (answer ? match(condition, m_LogicalAnd(m_Value(left), m_Value(right)))
+               : match(condition, m_LogicalOr(m_Value(left), m_Value(right)))) {
       require(left, answer);
       require(right, answer);
     } else if (required_.insert({condition, answer}).second) {

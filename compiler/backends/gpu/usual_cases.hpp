@@ -8,8 +8,8 @@ namespace lambent::compiler::gpu {
 
 struct UsualCase {
   llvm::Function* item;  // without loops
-  // It is right where this parameter of the kernel has this value, and where this function of its arguments, which reads
-  // no memory, returns true. Either may be null.
+  // It is right where this parameter of the kernel has this value, and where this function of its arguments, which
+  // reads no memory, returns true. Either may be null.
   const llvm::Argument* parameter;
   unsigned value;
   llvm::Function* is_interior;

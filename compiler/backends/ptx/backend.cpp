@@ -1,16 +1,16 @@
 #include "backends/ptx/backend.hpp"
 
 #include "analysis/item_memory.hpp"
+#include "backends/gpu/unrolling.hpp"
 #include "backends/ptx/atomics.hpp"
 #include "backends/ptx/entry.hpp"
 #include "backends/ptx/groups.hpp"
+#include "backends/ptx/hoisting.hpp"
 #include "backends/ptx/libdevice.hpp"
 #include "backends/ptx/merging.hpp"
 #include "backends/ptx/tuning.hpp"
-#include "backends/gpu/unrolling.hpp"
-#include "versions/llvm.hpp"
-#include "backends/ptx/hoisting.hpp"
 #include "backends/ptx/zero_dividends.hpp"
+#include "versions/llvm.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/LegacyPassManager.h>

@@ -1,8 +1,8 @@
 #include "backends/ptx/batch.hpp"
 
 #include "backends/ptx/early_loads.hpp"
-#include "ir/item_copy.hpp"
 #include "backends/ptx/tuning.hpp"
+#include "ir/item_copy.hpp"
 #include "ir/target.hpp"
 
 #include <numeric>
@@ -45,7 +45,8 @@ Batch::Batch(const Kernel& kernel, const Streams& streams, ArrayRef<Value*> argu
   Recomputation at_index_0(builder, [&](Value* value, Recomputation&) -> Value* {
     auto* argument = dyn_cast<Argument>(value);
     if (!argument) return nullptr;
-    return argument->getArgNo() < arguments.size() ? arguments[argument->getArgNo()] : Constant::getNullValue(index_type_);
+    return argument->getArgNo() < arguments.size() ? arguments[argument->getArgNo()]
+                                                   : Constant::getNullValue(index_type_);
   });
   for (const Stream& stream : streams.all) {
     const Stream::Member& member = stream.members.front();

@@ -1,8 +1,8 @@
 #include "backends/ptx/merging.hpp"
 
+#include "backends/ptx/hoisting.hpp"
 #include "backends/ptx/tuning.hpp"
 #include "ir/loop_analyses.hpp"
-#include "backends/ptx/hoisting.hpp"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>

@@ -1,9 +1,9 @@
 #include "backends/ptx/streams.hpp"
 
+#include "analysis/work.hpp"
 #include "backends/ptx/early_loads.hpp"
 #include "backends/ptx/tuning.hpp"
 #include "ir/layout.hpp"
-#include "analysis/work.hpp"
 
 #include <llvm/IR/InstIterator.h>
 

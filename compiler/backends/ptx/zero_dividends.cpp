@@ -14,7 +14,8 @@ void skip_zero_dividends(Function& entry) {
         isa<Constant>(division->getOperand(0)))
       continue;
     IRBuilder<> builder(division);
-    Value *dividend = division->getOperand(0), *divisor = division->getOperand(1), *zero = ConstantFP::getZero(division->getType());
+    Value *dividend = division->getOperand(0), *divisor = division->getOperand(1),
+          *zero = ConstantFP::getZero(division->getType());
     Value* is_zero = builder.CreateAnd(builder.CreateFCmpOEQ(dividend, zero), builder.CreateFCmpONE(divisor, zero));
     Instruction *skipping = nullptr, *dividing = nullptr;
     SplitBlockAndInsertIfThenElse(builder.CreateFreeze(is_zero), division, &skipping, &dividing);

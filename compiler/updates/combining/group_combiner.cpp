@@ -3,9 +3,9 @@
 #include "analysis/update_targets.hpp"
 #include "ir/builtins.hpp"
 #include "ir/local_memory.hpp"
+#include "optimize/derived_kernels.hpp"
 #include "optimize/optimize.hpp"
 #include "updates/combining/combining.hpp"
-#include "optimize/derived_kernels.hpp"
 
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>

@@ -2,9 +2,9 @@
 // the caches, and leaves its variables' totals in the workspace. The last group to end folds those in a fixed order.
 #pragma once
 
+#include "ir/kernel.hpp"
 #include "ir/shared_update.hpp"
 #include "updates/combining/table_cache.hpp"
-#include "ir/kernel.hpp"
 
 namespace lambent::compiler {
 

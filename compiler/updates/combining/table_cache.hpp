@@ -2,8 +2,8 @@
 // others go straight to the array. A table with no more elements than slots therefore lies wholly in the cache.
 #pragma once
 
-#include "ir/structured_builder.hpp"
 #include "ir/kernel.hpp"
+#include "ir/structured_builder.hpp"
 
 namespace lambent::compiler {
 

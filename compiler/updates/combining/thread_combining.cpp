@@ -1,9 +1,9 @@
 #include "analysis/address_model.hpp"
 #include "analysis/update_targets.hpp"
-#include "optimize/optimize.hpp"
-#include "updates/combining/combining.hpp"
 #include "ir/structured_builder.hpp"
 #include "optimize/derived_kernels.hpp"
+#include "optimize/optimize.hpp"
+#include "updates/combining/combining.hpp"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/MDBuilder.h>

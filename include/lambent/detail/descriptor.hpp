@@ -245,7 +245,7 @@ enum variant_guard : std::uint32_t {
   if_footprints_lie_inside = 2,      // their arrays, so that a checked kernel need not check those
   if_updates_can_wait = 4,           // until the launch ends, since no item could see their places under another name
   if_packed_arrays_are_aligned = 8,  // those with access_is_packed start at a multiple of packed_alignment
-  if_tiles_pay = 16,  // at these sizes, on this device
+  if_tiles_pay = 16,                 // at these sizes, on this device
   launch_facts = 0xff,
   // The rest are about the device.
   on_cpu = 0x100,
@@ -337,7 +337,7 @@ struct kernel_descriptor {
   // For a plain range. The last step gives about how many operations an item makes, counted as additions of floats.
   table<footprint_step> work;
   const dry_run_plan* dry_run;  // null if every array's size is sure
-  const gpu_tiles* tiles;  // null unless a variant has that shape
+  const gpu_tiles* tiles;       // null unless a variant has that shape
 
   const kernel_variant& first_variant_for(std::uint32_t facts) const {
     const kernel_variant* variant = variants.begin();

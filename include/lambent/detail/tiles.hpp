@@ -7,14 +7,16 @@
 namespace lambent::detail {
 
 enum class tile_kind : std::uint32_t {
-  lockstep,    // each thread takes several items
-  staged,      // accesses pass through local memory
-  product,     // blocks of items take a loop's steps together
+  lockstep,  // each thread takes several items
+  turned,    // likewise, and the threads lie along another dimension than the last
+  staged,    // accesses pass through local memory
+  product,   // blocks of items take a loop's steps together
   // In these a tile is a run of items, in row-major order, and all of its threads help with their loops.
-  rows,        // which run along memory
-  busy_rows,   // likewise, but each item's own part is the larger
-  columns,     // which run across it
-  joined_rows  // each of which ends where the next item's begins
+  read_rows,     // which run along memory
+  written_rows,  // likewise, with stores
+  busy_rows,     // likewise, but each item's own part is the larger
+  columns,       // which run across it
+  joined_rows,   // each of which ends where the next item's begins
 };
 
 // After the kernel's own values.
@@ -36,7 +38,7 @@ enum tile_value : std::uint32_t {
 // `across` moved to the end, or for runs just one.
 struct gpu_tiles {
   tile_kind kind;
-  std::uint32_t dimensions;  // of the items: 2 where one index is taken as two
+  std::uint32_t dimensions;    // of the items: 2 where one index is taken as two
   std::uint32_t down, across;  // `down` counts only in three dimensions
   std::int64_t threads;
   std::int64_t extents[3];
@@ -48,10 +50,10 @@ struct gpu_tiles {
   std::int64_t row_length;
   std::int64_t loop_steps;
   std::int64_t run_array, run_stride;  // for joined rows: an array that they run through, and by how many bytes a step
-  std::int64_t shortest_row;  // with a row_length, what that must reach
-  std::int64_t index_limit;   // and what the end of the last row must not pass
+  std::int64_t shortest_row;           // with a row_length, what that must reach
+  std::int64_t index_limit;            // and what the end of the last row must not pass
 
-  bool has_runs() const { return kind >= tile_kind::rows; }
+  bool has_runs() const { return kind >= tile_kind::read_rows; }
   std::uint32_t group_dimensions() const { return has_runs() ? 1 : dimensions; }
   // Where the groups have this dimension of the items.
   std::uint32_t place_of(std::uint32_t dimension) const {

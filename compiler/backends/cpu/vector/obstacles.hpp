@@ -1,7 +1,7 @@
 #pragma once
 
-#include "backends/report.hpp"
 #include "backends/cpu/vector/divergence.hpp"
+#include "backends/report.hpp"
 
 namespace lambent::compiler::cpu {
 

@@ -1,9 +1,9 @@
 // How wide to make a function's vector code, and whether that would beat its scalar code at all.
 #pragma once
 
-#include "backends/report.hpp"
 #include "backends/cpu/vector/divergence.hpp"
 #include "backends/cpu/vector/vector_unit.hpp"
+#include "backends/report.hpp"
 
 namespace lambent::compiler::cpu {
 

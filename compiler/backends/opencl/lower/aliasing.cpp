@@ -1,5 +1,6 @@
 #include "backends/opencl/lower/aliasing.hpp"
 
+#include "backends/opencl/lower/rewriting.hpp"
 #include "versions/llvm.hpp"
 
 #include <llvm/ADT/MapVector.h>
@@ -28,6 +29,7 @@ bool may_overlap(const Value* first, const Value* second) {
   if (first == second) return true;
   if (first->getType() != second->getType()) return false;
   if (!isa<Argument, AllocaInst>(first) || !isa<Argument, AllocaInst>(second)) return true;
+  if (first->getType()->getPointerAddressSpace() == local_space) return false;
   return !isIdentifiedObject(first) && !isIdentifiedObject(second);
 }
 
