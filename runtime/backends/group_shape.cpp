@@ -3,7 +3,6 @@
 namespace lambent::detail {
 namespace {
 
-constexpr std::int64_t warp = 32;
 constexpr std::int64_t smallest_shrunk_size = 64;
 
 // A small launch gets smaller groups, so that it reaches every compute unit.

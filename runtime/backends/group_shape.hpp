@@ -15,6 +15,8 @@ namespace lambent::detail {
 
 using Triple = std::array<std::int64_t, 3>;
 
+inline constexpr std::int64_t warp = 32;
+
 // `size` is the kernel's preferred number of threads in a group, within its limit on this device.
 Triple choose_group_shape(const Triple& threads, std::int64_t size, const device_info& device);
 

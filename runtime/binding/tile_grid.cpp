@@ -1,6 +1,7 @@
 #include "binding/tile_grid.hpp"
 
 #include "addresses/footprint.hpp"
+#include "backends/group_shape.hpp"
 #include "support/arithmetic.hpp"
 #include "support/environment.hpp"
 
@@ -11,7 +12,6 @@ namespace lambent::detail {
 namespace {
 
 // Measured on Hopper. A unit is one of the device's multiprocessors.
-constexpr std::int64_t warp = 32;
 constexpr std::int64_t threads_that_fill_a_unit = 768, groups_that_fill_a_unit = 3;
 constexpr std::int64_t units_for_a_product_tile = 6;  // with more, tiles leave too many idle
 constexpr std::int64_t shortest_column_run = 16, longest_row_run = 128;
