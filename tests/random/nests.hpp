@@ -44,7 +44,9 @@ void expect_same_nest(void (*kernel)(const lm::queue&, std::span<const A>, std::
   };
   const std::vector<O> wanted = result_on(lm::queue(lm::device::find("host"))), got = result_on(lm::default_queue());
   const auto has_same_bits = [](const O& x, const O& y) {
-    return std::bit_cast<std::array<u8, sizeof x>>(x) == std::bit_cast<std::array<u8, sizeof y>>(y);
+    // Processors differ in the sign of the NaN that they make.
+    return (std::isnan(x) && std::isnan(y)) ||
+           std::bit_cast<std::array<u8, sizeof x>>(x) == std::bit_cast<std::array<u8, sizeof y>>(y);
   };
   const auto [ours, theirs] = std::ranges::mismatch(got, wanted, has_same_bits);
   EXPECT_EQ(ours, got.end()) << "element " << ours - got.begin() << " is " << +*ours << ", not " << +*theirs;

@@ -56,6 +56,6 @@ void stencil(Out out, In in, int n) {
   const auto at = [=](int z, int y, int x) { return in[(z * n + std::clamp(y, 0, n - 1)) * n + x]; };
   // CHECK: rewrites.cpp:[[@LINE+1]]:{{.*}}neighbours along dimension 1 share work
   lm::parallel_for(lm::range{n, n, n}, [=](int z, int y, int x) {
-    out[(z * n + y) * n + x] = at(z, y - 1, x) + at(z, y, x) + at(z, y + 1, x);
+    out[(z * n + y) * n + x] = at(z, y - 2, x) + at(z, y - 1, x) + at(z, y, x) + at(z, y + 1, x) + at(z, y + 2, x);
   });
 }
