@@ -5,7 +5,7 @@ lambent_enable(lambent_ten_kernels)
 
 if(LAMBENT_HAS_CUDA AND CUDAToolkit_NVCC_EXECUTABLE)
   set(LAMBENT_NVCC_ARCH sm_90 CACHE STRING "The card that nvcc builds the benchmarks' peer for")
-  add_custom_command(OUTPUT nvcc_peer.o DEPENDS nvcc_peer.cu nvcc_peer.hpp kernels.hpp VERBATIM
+  add_custom_command(OUTPUT nvcc_peer.o DEPENDS nvcc_peer.cu nvcc_peer.hpp nvcc_memory.hpp kernels.hpp VERBATIM
     COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++17 -O3 -arch=${LAMBENT_NVCC_ARCH} -Xcompiler -fPIC
             -c ${CMAKE_CURRENT_SOURCE_DIR}/nvcc_peer.cu -o nvcc_peer.o)
   add_library(nvcc_peer STATIC nvcc_peer.o)

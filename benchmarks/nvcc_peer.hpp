@@ -2,10 +2,9 @@
 #pragma once
 
 #include "kernels.hpp"
+#include "nvcc_memory.hpp"
 
-#include <cstddef>
 #include <functional>
-#include <memory>
 #include <vector>
 
 namespace benchmarks::nvcc {
@@ -16,12 +15,6 @@ using Pointer = T*;
 template <int N>
 struct Item;
 struct Atomic;
-
-bool is_available();
-std::shared_ptr<void> allocate(std::size_t bytes);
-// In any direction. A copy within the device returns at once.
-void copy(void* to, const void* from, std::size_t bytes);
-void wait();
 
 template <class Kernel>
 void launch(const Kernel& kernel, int block_size, int count);

@@ -17,9 +17,9 @@ add_custom_command(OUTPUT openmp_peer.o DEPENDS openmp_peer.cpp kernels.hpp case
 add_naive_benchmark(naive_kernels on_cpu.cpp openmp_peer.o -l:libgomp.so.1 ${CMAKE_DL_LIBS})
 
 if(LAMBENT_HAS_CUDA AND CUDAToolkit_NVCC_EXECUTABLE AND TARGET CUDA::cublas AND TARGET CUDA::cusparse)
-  add_custom_command(OUTPUT cuda_peers.o DEPENDS cuda_peers.cu cuda_peers.hpp kernels.hpp cases.hpp VERBATIM
+  add_custom_command(OUTPUT cuda_peers.o DEPENDS cuda_peers.cu cuda_peers.hpp kernels.hpp cases.hpp ../nvcc_memory.hpp VERBATIM
     COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++20 -O3 -arch=${LAMBENT_NVCC_ARCH} --extended-lambda
             --expt-relaxed-constexpr -Xcompiler -fPIC -c ${CMAKE_CURRENT_SOURCE_DIR}/cuda_peers.cu -o cuda_peers.o)
-  add_naive_benchmark(naive_on_gpu on_gpu.cpp cuda_peers.o CUDA::cudart_static CUDA::cublas CUDA::cusparse)
+  add_naive_benchmark(naive_on_gpu on_gpu.cpp cuda_peers.o nvcc_peer CUDA::cublas CUDA::cusparse)
   set_target_properties(naive_on_gpu PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()

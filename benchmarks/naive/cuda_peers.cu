@@ -1,5 +1,7 @@
 #include "cuda_peers.hpp"
 
+#include "../nvcc_memory.hpp"
+
 #include <cublas_v2.h>
 #include <cusparse.h>
 
@@ -56,7 +58,7 @@ std::function<void()> sparse_product(const Operands<T>& operands) {
   };
   std::size_t bytes = 0;
   call(cusparseSpMV_bufferSize, &bytes);
-  return [=, workspace = allocate(bytes + 1)] { call(cusparseSpMV, workspace.get()); };
+  return [=, workspace = benchmarks::nvcc::allocate(bytes + 1)] { call(cusparseSpMV, workspace.get()); };
 }
 
 // cuBLAS has its matrices by columns, so it is given the transposed problem.
@@ -82,24 +84,6 @@ std::function<void()> library_call(Library call, const Operands<T>& operands, au
 }
 
 }  // namespace
-
-bool is_available() {
-  int count = 0;
-  return cudaGetDeviceCount(&count) == cudaSuccess && count > 0;
-}
-
-std::shared_ptr<void> allocate(std::size_t bytes) {
-  void* memory = nullptr;
-  check(cudaMalloc(&memory, bytes));
-  return {memory, cudaFree};
-}
-
-void copy(void* to, const void* from, std::size_t bytes) { check(cudaMemcpy(to, from, bytes, cudaMemcpyDefault)); }
-
-void wait() {
-  check(cudaGetLastError());
-  check(cudaDeviceSynchronize());
-}
 
 std::function<void()> call_of(Library call, const Operands<float>& operands) {
   return library_call(call, operands, cublasSgemm, cublasSgemv);

@@ -1,17 +1,11 @@
-// The CUDA runtime, cuBLAS and cuSPARSE, for a file that includes none of their headers.
+// cuBLAS and cuSPARSE, for a file that includes none of their headers.
 #pragma once
 
 #include "cases.hpp"
 
 #include <functional>
-#include <memory>
 
 namespace naive::cuda {
-
-bool is_available();
-std::shared_ptr<void> allocate(std::size_t bytes);
-void copy(void* to, const void* from, std::size_t bytes);
-void wait();
 
 // Of nvcc's kernels: the threads along the last dimension, of 256 in all. In one dimension there are 4 times as many.
 inline int block_width = 32;

@@ -1,6 +1,7 @@
 // Usage: naive_on_gpu [PART_OF_NAME...]
 // Times kernels that are written the plain way on LAMBENT_DEVICE, over vectors that stay there, beside the same source
 // under nvcc, and cuBLAS or cuSPARSE.
+#include "../nvcc_memory.hpp"
 #include "../timing.hpp"
 #include "cuda_peers.hpp"
 #include "problem.hpp"
@@ -17,8 +18,9 @@ constexpr int skipped = 77;
 // Of the bytes that are read and those that are written.
 double measure_copy_rate() {
   constexpr std::size_t bytes = 1 << 28;
-  const std::shared_ptr<void> from = cuda::allocate(bytes), to = cuda::allocate(bytes);
-  return 2 * bytes / benchmarks::race({{[&] { cuda::copy(to.get(), from.get(), bytes); }, cuda::wait}})[0];
+  const std::shared_ptr<void> from = benchmarks::nvcc::allocate(bytes), to = benchmarks::nvcc::allocate(bytes);
+  return 2 * bytes /
+         benchmarks::race({{[&] { benchmarks::nvcc::copy(to.get(), from.get(), bytes); }, benchmarks::nvcc::wait}})[0];
 }
 
 template <class T>
@@ -26,8 +28,8 @@ void run(const Case& each, int n, Kernel<T> ours, Kernel<T> nvcc, double copy_ra
   Problem<T> problem(each, n);
   std::vector<std::shared_ptr<void>> memory;
   const auto on_device = [&]<class U>(std::vector<U>& values) {
-    auto* first = static_cast<U*>(memory.emplace_back(cuda::allocate(values.size() * sizeof(U))).get());
-    cuda::copy(first, values.data(), values.size() * sizeof(U));
+    auto* first = static_cast<U*>(memory.emplace_back(benchmarks::nvcc::allocate(values.size() * sizeof(U))).get());
+    benchmarks::nvcc::copy(first, values.data(), values.size() * sizeof(U));
     return std::span(first, values.size());
   };
   const Operands<T> own = problem.operands(), theirs{.n = n,
@@ -43,15 +45,15 @@ void run(const Case& each, int n, Kernel<T> ours, Kernel<T> nvcc, double copy_ra
   const auto wait_for_ours = [&] { probe = problem.out[1]; };
   std::vector<Contender> fast{{[&] { ours(own); }, wait_for_ours, [&] { ours(own), wait_for_ours(); }}}, plain;
   const std::function<void()> library = cuda::call_of(each.library, theirs);
-  if (library) fast.push_back({library, cuda::wait});
+  if (library) fast.push_back({library, benchmarks::nvcc::wait});
   for (const int width : {16, 32, 64})
-    plain.push_back({[&, width] { cuda::block_width = width, nvcc(theirs); }, cuda::wait});
+    plain.push_back({[&, width] { cuda::block_width = width, nvcc(theirs); }, benchmarks::nvcc::wait});
 
   ours(own);
   std::vector<T> wanted(problem.out.size());
   const auto check_against = [&](const char* peer, const Contender& contender) {
     contender.start();
-    cuda::copy(wanted.data(), theirs.out.data(), theirs.out.size_bytes());
+    benchmarks::nvcc::copy(wanted.data(), theirs.out.data(), theirs.out.size_bytes());
     compare(each, peer, problem.out, wanted);
   };
   check_against("nvcc", plain[0]);
@@ -72,7 +74,7 @@ void run(const Case& each, int n, Kernel<T> ours, Kernel<T> nvcc, double copy_ra
 
 int main(int argc, char** argv) try {
   setenv("LAMBENT_DEVICE", "cuda", /*replace=*/0);
-  if (!cuda::is_available() || !lambent::default_queue().device().info().is_gpu) {
+  if (!benchmarks::nvcc::is_available() || !lambent::default_queue().device().info().is_gpu) {
     fmt::print("skipped: needs an NVIDIA GPU\n");
     return skipped;
   }
