@@ -45,8 +45,6 @@ class Product {
   }
 
  private:
-  using Loaded = SmallVector<std::tuple<const Table*, Value*, Value*>>;
-
   std::array<Side*, 2> sides() { return {&plan_.rows, &plan_.columns}; }
   Value* thread_on(const Side& side) {
     return &side == &plan_.rows ? b_.over(b_.thread(), plan_.columns.threads) : b_.modulo(b_.thread(), side.threads);
