@@ -28,6 +28,7 @@ target_link_libraries(heat_versus_mpi PRIVATE MPI::MPI_C)
 
 add_subdirectory(algorithms)
 add_subdirectory(checks)
+add_subdirectory(matrices)
 add_subdirectory(naive)
 add_subdirectory(residency)
 add_subdirectory(updates)

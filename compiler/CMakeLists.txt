@@ -74,8 +74,10 @@ add_library(lambent_kernel STATIC
   optimize/derived_kernels.cpp
   optimize/flat_index.cpp
   optimize/optimize.cpp
+  optimize/product_parts.cpp
   optimize/scalarize.cpp
   optimize/straddling.cpp
+  optimize/straight_code.cpp
   optimize/twins.cpp
   optimize/variants.cpp
   validate/captures.cpp

@@ -110,6 +110,7 @@ class Pipeline {
     find_access_patterns(forms.general);
     estimate_work(forms.general);
     measure_memory(forms);
+    forms.general.interface.sees_alignment = sees_alignment(*forms.general.item);
     dump("optimisation", *forms.general.module);
     dump_addresses(forms.general);
     for (const KernelForms::Guarded& form : forms.faster) dump("specialising", *form.kernel.module);

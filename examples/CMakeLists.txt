@@ -7,7 +7,7 @@ function(add_example name)
 endfunction()
 
 foreach(name closure local_struct raw_vector_add black_scholes mandelbrot game_of_life nbody matrix_product sgemm
-    convolution trails wavefront)
+    attention convolution convolution_layer trails wavefront)
   add_example(${name} ${name}.cpp)
   lambent_enable(example_${name})
 endforeach()

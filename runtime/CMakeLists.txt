@@ -136,8 +136,10 @@ if(LAMBENT_HAS_CUDA)
     backends/cuda/driver.cpp
     backends/cuda/kernel.cpp
     backends/cuda/nvrtc.cpp
+    backends/cuda/product_shape.cpp
     backends/cuda/program.cpp
-    backends/cuda/stream.cpp)
+    backends/cuda/stream.cpp
+    backends/cuda/tensor_product.cpp)
   find_path(LAMBENT_NVTX_HEADERS nvtx3/nvToolsExt.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH)
 else()
   list(APPEND sources backends/cuda/left_out.cpp)

@@ -98,6 +98,23 @@ bool may_wait_for_others(const Kernel& kernel, const ItemMemory& memory) {
          });
 }
 
+bool sees_alignment(Function& item) {
+  constexpr Align usual = Align::Constant<16>();
+  auto is_distance = [](const User* user) {
+    return cast<Instruction>(user)->getOpcode() == Instruction::Sub && all_of(user->operands(), IsaPred<PtrToIntInst>);
+  };
+  return any_of(instructions(item), [&](Instruction& each) {
+    if (isa<PtrToIntInst>(each)) return !all_of(each.users(), is_distance);
+    if (isa<LoadInst, StoreInst>(each))
+      return getLoadStoreAlignment(&each) > usual &&
+             !isa<AllocaInst, GlobalVariable>(getUnderlyingObject(getLoadStorePointerOperand(&each), 0));
+    const auto* call = dyn_cast<CallInst>(&each);
+    return call && (call->getIntrinsicID() == Intrinsic::ptrmask || any_of(seq(call->arg_size()), [&](unsigned number) {
+                      return call->getParamAlign(number).valueOrOne() > usual;
+                    }));
+  });
+}
+
 void dump_addresses(const Kernel& kernel) {
   if (!dumps()) return;
   AddressModel model(kernel);

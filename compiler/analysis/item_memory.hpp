@@ -45,6 +45,9 @@ bool stays_in_own_part(const llvm::Argument& array, const ItemMemory& memory,
 // Whether it has a fence, or an access that is neither plain nor a relaxed update. Such items must not take turns.
 bool may_wait_for_others(const Kernel& kernel, const ItemMemory& memory);
 
+// Whether it would matter if its arrays were moved by a multiple of 16 bytes.
+bool sees_alignment(llvm::Function& item);
+
 // For LAMBENT_DUMP_IR.
 void dump_addresses(const Kernel& kernel);
 

@@ -357,7 +357,9 @@ Function* change_signature(Kernel& kernel, ArrayRef<Type*> parameters) {
   return old;
 }
 
-void prune_parameters(Kernel& kernel, std::optional<Kernel>& dry_run) {
+void prune_parameters(KernelForms& forms) {
+  Kernel& kernel = forms.general;
+  std::optional<Kernel>& dry_run = forms.dry_run;
   Interface& interface = kernel.interface;
   SmallVector<unsigned> kept;
   unsigned next = 0;
@@ -387,9 +389,18 @@ void prune_parameters(Kernel& kernel, std::optional<Kernel>& dry_run) {
   }
 
   keep_arguments(kernel, kept);
-  if (!dry_run) return;
-  keep_arguments(*dry_run, kept);
-  dry_run->interface = interface;
+  auto follow = [&](Kernel& other) {
+    keep_arguments(other, kept);
+    other.interface = interface;
+  };
+  if (dry_run) follow(*dry_run);
+  // A part may still compute what the whole has found to be of no use.
+  auto needs_more = [&](const Kernel& part) {
+    return any_of(part.item->args(),
+                  [&](const Argument& each) { return !each.use_empty() && !is_contained(kept, each.getArgNo()); });
+  };
+  if (any_of(forms.product_parts, needs_more)) forms.product_parts.clear();
+  for_each(forms.product_parts, follow);
 }
 
 }  // namespace lambent::compiler

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "captures/usage.hpp"
-#include "ir/kernel.hpp"
+#include "ir/kernel_forms.hpp"
 
 namespace lambent::compiler {
 
@@ -35,8 +35,8 @@ ParameterPlan plan_parameters(const PointsTo& points_to, const Usage& usage, con
                               llvm::LLVMContext& context);
 
 // Removes the parameters that optimisation left unused, so that a launch neither reads nor moves them.
-// Its dry run, if it has one, keeps the same.
-void prune_parameters(Kernel& kernel, std::optional<Kernel>& dry_run);
+// The dry run and the parts of a product keep the same.
+void prune_parameters(KernelForms& forms);
 
 // Moves the body of the kernel's item into a new function with these parameter types, which becomes the item. Returns
 // the old function, whose arguments the body still uses; the caller replaces them and erases it.

@@ -4,6 +4,7 @@
 #include "analysis/item_memory.hpp"
 #include "captures/parameters.hpp"
 #include "checked/instrumentation.hpp"
+#include "ir/builtins.hpp"
 #include "optimize/optimize.hpp"
 
 #include <lambent/detail/builtins.hpp>
@@ -86,9 +87,10 @@ void name_unchecked_arrays(const Interface& interface, const Diagnostics& diagno
 
 KernelForms optimize_checked(Kernel kernel, std::optional<Kernel> dry_run, ArrayTags tags, PassRunner& passes,
                              const Diagnostics& diagnostics) {
+  remove_product_marks(*kernel.item);
   add_checks(kernel, tags, passes, diagnostics);
-  prune_parameters(kernel, dry_run);
   KernelForms forms{.general = std::move(kernel), .dry_run = std::move(dry_run)};
+  prune_parameters(forms);
   Kernel& general = forms.general;
   if (general.interface.has_target(detail::for_cpu)) optimize(forms.instrumented.emplace(general.clone()), passes);
   remove_instrumentation(*general.item);

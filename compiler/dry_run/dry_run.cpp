@@ -4,6 +4,7 @@
 #include "dry_run/probe.hpp"
 #include "dry_run/reaches.hpp"
 #include "dry_run/slice.hpp"
+#include "ir/builtins.hpp"
 #include "ir/dump.hpp"
 
 #include <llvm/Transforms/Utils/Local.h>
@@ -14,6 +15,8 @@ DryRuns split_off_dry_run(Kernel& kernel, ArrayTags tags, PassRunner& passes, co
   if (!kernel.interface.dry_run) return {};
   Kernel dry_run = kernel.clone();
   if (!kernel.interface.checks) ArrayTags::remove_from(*kernel.item);
+  remove_product_marks(*dry_run.item);
+  if (choose_portable_code(*dry_run.item)) passes.run(*dry_run.item, "sccp,simplifycfg");
 
   passes.run(*dry_run.item, "sroa<modify-cfg>,early-cse,sroa<modify-cfg>,early-cse,instsimplify,adce");
   llvm::removeUnreachableBlocks(*dry_run.item);

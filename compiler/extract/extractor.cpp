@@ -54,8 +54,8 @@ void inline_call(CallInst& call) {
 // Until a callee is inlined it may hold a barrier, which no pass may duplicate.
 void mark_calls_convergent(Function& function) {
   for (Instruction& instruction : instructions(function))
-    if (auto* call = dyn_cast<CallInst>(&instruction);
-        call && !isa<IntrinsicInst>(call) && !math_function_of(*call) && !is_fault(*call))
+    if (auto* call = dyn_cast<CallInst>(&instruction); call && !isa<IntrinsicInst>(call) && !math_function_of(*call) &&
+                                                       !is_fault(*call) && builtin_of(*call) == Builtin::none)
       call->setConvergent();
 }
 
@@ -73,8 +73,7 @@ Extractor::Extractor(Module& host, PassRunner& passes, bool is_checked, bool is_
 }
 
 Function* Extractor::definition_of(const Function& function) {
-  if (function.isIntrinsic() || builtin_of(function) == Builtin::subscript || is_printf(function.getName()))
-    return nullptr;
+  if (function.isIntrinsic() || builtin_of(function) != Builtin::none || is_printf(function.getName())) return nullptr;
   Function* own = host_.getFunction(function.getName());
   // The C library's inline wrappers exist only in optimised builds, and call the very function that they stand for.
   Function* supplied = library_->getFunction(function.getName());

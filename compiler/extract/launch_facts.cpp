@@ -22,6 +22,16 @@ std::string kernel_name(const CaptureTree& tree) {
   return name;
 }
 
+void number_items(Function& entry, ArrayRef<std::uint64_t> extents) {
+  replace_calls(Builtin::item_number, entry, [&](CallInst& call) {
+    IRBuilder<> builder(&call);
+    Value* number = builder.getInt32(0);
+    for (auto [extent, id] : zip(extents, drop_begin(entry.args(), entry.arg_size() - extents.size())))
+      number = builder.CreateNSWAdd(builder.CreateNSWMul(number, builder.getInt32(extent)), &id);
+    return number;
+  });
+}
+
 }  // namespace
 
 LiteralCounts find_literal_counts(const Function& entry) {
@@ -60,6 +70,7 @@ void describe_launch(Kernel& kernel, LiteralCounts counts, const CaptureTree& tr
   if (!tree.group_extent.empty()) {
     interface.groups = detail::group_needs{{}, 0, exchange_bytes};
     copy(tree.group_extent, interface.groups->extent);
+    number_items(*kernel.item, ArrayRef(interface.groups->extent).take_front(interface.dimensions));
   }
   interface.has_tiny_launch = counts.least <= 2;
   interface.has_one_item = counts.most <= 1;

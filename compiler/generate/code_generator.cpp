@@ -1,5 +1,6 @@
 #include "generate/code_generator.hpp"
 
+#include "ir/builtins.hpp"
 #include "ir/dump.hpp"
 #include "ir/shared_update.hpp"
 #include "ir/target.hpp"
@@ -58,7 +59,8 @@ void add_notes(const Report& report, const Diagnostics& diagnostics, std::vector
 std::optional<CompiledKernel> CodeGenerator::generate(KernelForms forms, std::optional<KernelForms> fallback,
                                                       StringRef prefix, Diagnostics& diagnostics) {
   CompiledKernel compiled;
-  Error error = add_tiled_variant(forms, diagnostics, compiled);
+  Error error = add_tensor_variants(forms, compiled);
+  if (!error) error = add_tiled_variant(forms, diagnostics, compiled);
   if (!error) error = generate(forms, prefix.str(), diagnostics, compiled);
   if (!error && fallback) {
     // Few launches need it, and those spend their time in atomics, unless there are updates to combine anyway.
@@ -158,6 +160,45 @@ Error CodeGenerator::add_combining_variants(Kernel& kernel, const std::string& p
     if (Error error = add(in_groups, detail::on_gpu, gpus, variant_shape::combining_groups)) return error;
   }
   kernel.interface.cpu_notes = std::move(notes);
+  return Error::success();
+}
+
+Error CodeGenerator::add_tensor_variants([[maybe_unused]] KernelForms& forms,
+                                         [[maybe_unused]] CompiledKernel& compiled) {
+#ifdef LAMBENT_HAS_CUDA
+  Interface& own = forms.general.interface;
+  if (!own.has_target(detail::for_cuda) || own.checks) return Error::success();
+  auto prepare = [](Kernel& kernel) {
+    make_updates_atomic(*kernel.item);
+    StripDebugInfo(*kernel.module);
+  };
+  if (own.groups && !calls_of(Builtin::warp_product, *forms.general.item).empty()) {
+    TimeTraceScope timer("Lambent tensor cores");
+    Kernel kernel = forms.general.clone();
+    prepare(kernel);
+    own.gpu_notes.push_back({"products of tiles run on tensor cores, from sm_80 on", own.place});
+    compiled.variants.push_back(variant_of(kernel, own, detail::on_sm80, variant_shape::groups));
+    return ptx_.generate(kernel, ptx::Level::sm_80).moveInto(compiled.variants.back().ptx);
+  }
+  if (forms.product_parts.empty() || own.parameter_bytes() > cuda_parameter_bytes / 2) return Error::success();
+  if (!own.combined_variables.empty()) {
+    own.gpu_notes.push_back(
+        {"no tensor cores, since all sums update one variable; store them, and reduce afterwards", own.place});
+    return Error::success();
+  }
+  TimeTraceScope timer("Lambent tensor cores");
+  for_each(forms.product_parts, prepare);
+  compiled.product = ptx::plan_tensor_product(forms.product_parts);
+  if (!compiled.product) return Error::success();
+  own.gpu_notes.push_back({compiled.product->describe(), own.place});
+  for (auto [level, guard] : {std::pair(ptx::Level::sm_90, detail::on_sm90), {ptx::Level::sm_80, detail::on_sm80}}) {
+    compiled.variants.push_back({guard | detail::if_tiles_pay, variant_shape::tensor_product, 0,
+                                 detail::tensor::value_count, own.private_bytes});
+    if (Error error =
+            ptx_.generate_product(forms.product_parts, *compiled.product, level).moveInto(compiled.variants.back().ptx))
+      return error;
+  }
+#endif
   return Error::success();
 }
 

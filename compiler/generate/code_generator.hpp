@@ -29,6 +29,7 @@ struct CompiledKernel {
   Interface interface;
   std::vector<CompiledVariant> variants;
   std::optional<gpu::TilePlan> tiles;
+  std::optional<ptx::ProductPlan> product;
   std::string instrumented_function;
   std::string dry_run_function;
   std::unique_ptr<CompiledKernel> fallback;
@@ -49,6 +50,7 @@ class CodeGenerator {
                        CompiledKernel& compiled);
   llvm::Error add_combining_variants(Kernel& kernel, const std::string& prefix, const Diagnostics& diagnostics,
                                      CompiledKernel& compiled);
+  llvm::Error add_tensor_variants(KernelForms& forms, CompiledKernel& compiled);
   llvm::Error add_tiled_variant(KernelForms& forms, const Diagnostics& diagnostics, CompiledKernel& compiled);
   llvm::Error generate_code(Kernel& kernel, const std::string& prefix, const Diagnostics& diagnostics,
                             CompiledVariant& variant);

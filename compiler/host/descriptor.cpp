@@ -40,6 +40,8 @@ std::int64_t values_used_by(ArrayRef<detail::footprint_step> steps) {
 detail::listing_variant purpose_of(const CompiledVariant& variant) {
   using enum detail::listing_variant;
   if (variant.shape == detail::variant_shape::tiles) return tiles;
+  if ((variant.guard & detail::on_sm90) != 0) return sm_90;
+  if ((variant.guard & detail::on_sm80) != 0) return sm_80;
   if ((variant.guard & detail::if_updates_can_wait) == 0) return variant.guard != 0 ? disjoint : general;
   return (variant.guard & detail::on_gpu) != 0 ? combining : combining_on_processor;
 }
@@ -72,7 +74,8 @@ class Emitter {
         {u32(detail::descriptor_version),
          u32(interface.dimensions),
          u32((interface.fast_math ? detail::fast_math : 0) | (interface.checks ? detail::checked : 0) |
-             (interface.may_conflict ? detail::may_conflict : 0) | (interface.is_optional ? detail::is_optional : 0)),
+             (interface.may_conflict ? detail::may_conflict : 0) | (interface.is_optional ? detail::is_optional : 0) |
+             (interface.sees_alignment ? detail::sees_alignment : 0)),
          u32(interface.place.line),
          text(interface.place.file),
          kernel_name_,
@@ -97,7 +100,8 @@ class Emitter {
          record<detail::combining_plan>({table(interface.combined_variables), table(interface.combined_tables)}),
          table(interface.work),
          interface.dry_run ? dry_run(*interface.dry_run, kernel.dry_run_function, probe) : null(),
-         kernel.tiles ? tiles(*kernel.tiles) : null()}));
+         kernel.tiles ? tiles(*kernel.tiles) : null(),
+         kernel.product ? product(*kernel.product) : null()}));
   }
 
   Constant* u32(std::uint32_t value) { return ConstantInt::get(Type::getInt32Ty(context_), value); }
@@ -219,6 +223,19 @@ class Emitter {
          i64(plan.run_array), i64(plan.run_stride), i64(plan.shortest_row), i64(plan.index_limit)}));
   }
 
+  Constant* row(const detail::affine_steps& number) {
+    return record<detail::affine_steps>(
+        {i64(number.first), i64(number.line_stride), i64(number.term_stride), i64(number.limit)});
+  }
+
+  Constant* product(const ptx::ProductPlan& plan) {
+    auto side = [&](const ptx::FactorPlan& factor) {
+      return record<detail::factor_plan>({i64(factor.array), i64(factor.runs_along_terms), table(factor.offsets)});
+    };
+    return global(record<detail::product_plan>({u32(plan.format), u32(plan.is_turned), table(plan.steps),
+                                                i64(plan.terms), side(plan.sides[0]), side(plan.sides[1])}));
+  }
+
   Constant* row(const ValueParameter& value) {
     return record<detail::value_path>({text(value.name), i64(value.object), i64(value.offset), i64(value.origin),
                                        finder(value.finder), u32(std::uint32_t(value.kind)), u32(value.size)});
@@ -304,17 +321,17 @@ class Emitter {
   Constant* row(const CompiledVariant& variant) {
     const ptx::Code& ptx = variant.ptx;
     const detail::cpu_tiles& tiles = variant.tiles;
-    SmallVector<Constant*> fields{
-        u32(variant.guard),
-        u32(std::uint32_t(variant.shape)),
-        u32(variant.added_arrays),
-        u32(variant.added_values),
-        i64(variant.private_bytes),
-        i64(variant.item_bytes),
-        record<detail::cpu_tiles>(
-            {i64(tiles.workspace_bytes), i64(tiles.extents[0]), i64(tiles.extents[1]), i64(tiles.extents[2])}),
-        record<detail::ptx_code>({listed(ptx.text), u32(ptx.items_per_thread), u32(ptx.group_size)}),
-        opencl(variant.opencl)};
+    SmallVector<Constant*> fields{u32(variant.guard),
+                                  u32(std::uint32_t(variant.shape)),
+                                  u32(variant.added_arrays),
+                                  u32(variant.added_values),
+                                  i64(variant.private_bytes),
+                                  i64(variant.item_bytes),
+                                  record<detail::cpu_tiles>({i64(tiles.workspace_bytes), i64(tiles.extents[0]),
+                                                             i64(tiles.extents[1]), i64(tiles.extents[2])}),
+                                  record<detail::ptx_code>({listed(ptx.text), u32(ptx.items_per_thread),
+                                                            u32(ptx.group_size), i64(ptx.moved_local_bytes)}),
+                                  opencl(variant.opencl)};
     for (const std::string& name : variant.cpu_functions)
       fields.push_back(name.empty() ? null() : declare_cpu_function(name, 4));
     fields.push_back(global(null(), /*is_constant=*/false));

@@ -12,12 +12,21 @@ void describe_builtin(Function& function) {
   Builtin builtin = builtin_of(function);
   if (builtin == Builtin::none) return;
   function.setDoesNotThrow();
-  if (builtin == Builtin::launch_value || builtin == Builtin::read_counter || builtin == Builtin::sub_group_size) {
+  if (builtin == Builtin::converted || builtin == Builtin::cuda_level) function.setSpeculatable();
+  if (builtin == Builtin::warp_product) function.setConvergent();
+  if (is_contained({Builtin::launch_value, Builtin::item_number, Builtin::read_counter, Builtin::sub_group_size,
+                    Builtin::converted, Builtin::cuda_level, Builtin::warp_product},
+                   builtin)) {
     function.setDoesNotAccessMemory();
     function.setWillReturn();
     return;
   }
   function.addFnAttr(Attribute::NoMerge);
+  if (is_contained({Builtin::starts_factor, Builtin::ends_factor, Builtin::ends_sum}, builtin)) {
+    function.setOnlyAccessesInaccessibleMemory();
+    function.setWillReturn();
+    return;
+  }
   if (builtin == Builtin::subscript) return function.setOnlyAccessesInaccessibleMemory();
   function.setConvergent();
   if (builtin == Builtin::shuffle || builtin == Builtin::ballot || builtin == Builtin::match_byte ||
@@ -34,6 +43,13 @@ Builtin builtin_of(const Function& function) {
       .Case("lambent_local", Builtin::local)
       .Case("lambent_exchange", Builtin::exchange)
       .Case("lambent_subscript", Builtin::subscript)
+      .Case("lambent_item_number", Builtin::item_number)
+      .Case("lambent_starts_factor", Builtin::starts_factor)
+      .Case("lambent_ends_factor", Builtin::ends_factor)
+      .Case("lambent_ends_sum", Builtin::ends_sum)
+      .Case("lambent_converted", Builtin::converted)
+      .Case("lambent_cuda_level", Builtin::cuda_level)
+      .Case("lambent_warp_product", Builtin::warp_product)
       .Case("lambent_barrier", Builtin::barrier)
       .Case("lambent_read_counter", Builtin::read_counter)
       .Case("lambent_sub_group_size", Builtin::sub_group_size)
@@ -65,6 +81,28 @@ std::optional<std::uint32_t> take_targets(Function& item) {
   return targets;
 }
 
+bool replace_calls(Builtin builtin, Function& function, function_ref<Value*(CallInst&)> result_of) {
+  SmallVector<CallInst*> calls = calls_of(builtin, function);
+  for (CallInst* call : calls) {
+    if (Value* result = result_of(*call)) call->replaceAllUsesWith(result);
+    call->eraseFromParent();
+  }
+  return !calls.empty();
+}
+
+void remove_product_marks(Function& item) {
+  replace_calls(Builtin::starts_factor, item, [](CallInst& call) { return ConstantInt::get(call.getType(), 1); });
+  replace_calls(Builtin::ends_factor, item, [](CallInst&) { return nullptr; });
+  replace_calls(Builtin::ends_sum, item, [](CallInst& call) { return call.getArgOperand(0); });
+}
+
+bool choose_portable_code(Function& item) {
+  auto zero = [](CallInst& call) { return Constant::getNullValue(call.getType()); };
+  replace_calls(Builtin::warp_product, item, zero);
+  bool converts = replace_calls(Builtin::converted, item, [](CallInst& call) { return call.getArgOperand(2); });
+  return replace_calls(Builtin::cuda_level, item, zero) || converts;
+}
+
 CallInst* emit_barrier(IRBuilderBase& builder) {
   FunctionCallee barrier =
       builder.GetInsertBlock()->getModule()->getOrInsertFunction("lambent_barrier", builder.getVoidTy());
@@ -88,7 +126,7 @@ ReturningBarriers::~ReturningBarriers() {
 }
 
 bool lower_to_single_lanes(Function& item) {
-  bool changed = false;
+  bool changed = choose_portable_code(item);
   for (Instruction& instruction : make_early_inc_range(instructions(item))) {
     IRBuilder<> builder(&instruction);
     Value* result = nullptr;

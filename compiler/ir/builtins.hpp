@@ -1,4 +1,4 @@
-// The operations of lambent/detail/builtins.hpp, as they stand in a kernel's IR.
+// The operations of lambent/detail/builtins.hpp and hints.hpp, as they stand in a kernel's IR.
 #pragma once
 
 #include <llvm/IR/IRBuilder.h>
@@ -12,9 +12,17 @@ enum class Builtin {
   launch_value,
   local,
   exchange,
+  item_number,
   // Gone once its checks are added:
   subscript,
+  // Gone once it is optimised, but from the parts of a product:
+  starts_factor,
+  ends_factor,
+  ends_sum,
   // Left to the back ends:
+  converted,
+  cuda_level,
+  warp_product,
   barrier,
   keep_resident,
   pause,
@@ -42,6 +50,15 @@ void describe_builtin(llvm::Function& function);
 
 // Removes the calls of lambent_compile_only, and returns the detail::kernel_targets that they name.
 std::optional<std::uint32_t> take_targets(llvm::Function& item);
+
+// Returns whether there were any calls.
+bool replace_calls(Builtin builtin, llvm::Function& function,
+                   llvm::function_ref<llvm::Value*(llvm::CallInst&)> result_of);
+
+void remove_product_marks(llvm::Function& item);
+// Of each choice that the headers leave to a back end, takes the side that any device can run. Returns whether there
+// was one.
+bool choose_portable_code(llvm::Function& item);
 
 llvm::CallInst* emit_barrier(llvm::IRBuilderBase& builder);
 // Asks that so many groups fit on a multiprocessor at once.

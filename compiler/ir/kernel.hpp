@@ -146,6 +146,7 @@ struct Interface {
   bool has_one_item = false;     // in every launch
   bool may_conflict = false;
   bool is_optional = false;
+  bool sees_alignment = true;
   bool items_may_stop_early = true;  // else an item that faults still comes to every barrier
 
   bool has_target(std::uint32_t target) const {

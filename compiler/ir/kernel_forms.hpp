@@ -15,6 +15,7 @@ struct KernelForms {
   std::vector<Guarded> faster = {};  // the fastest first
   std::optional<Kernel> instrumented = {};
   std::optional<Kernel> dry_run = {};
+  std::vector<Kernel> product_parts = {};  // see optimize/product_parts.hpp
 };
 
 }  // namespace lambent::compiler

@@ -1,6 +1,9 @@
 #include "ir/structured_builder.hpp"
 
+#include "ir/target.hpp"
+
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 namespace lambent::compiler {
 
@@ -47,6 +50,36 @@ BranchInst* StructuredBuilder::for_each(Value* first, Value* end, Value* step, f
                         body(get(position));
                         set(position, CreateNSWAdd(get(position), step));
                       });
+}
+
+// The counter is no phi, since inlining would reason from one that is not yet complete.
+void StructuredBuilder::repeat(Value* count, unsigned unrolled, function_ref<void(Value*)> body) {
+  Instruction* next = &*GetInsertPoint();
+  AllocaInst* counter = variable(ConstantInt::get(count->getType(), 0), "number");
+  BasicBlock* header = GetInsertBlock()->splitBasicBlock(next, "repeat");
+  BasicBlock* after = header->splitBasicBlock(next, "repeated");
+  Instruction* end = header->getTerminator();
+  SetInsertPoint(end);
+  Value* number = get(counter);
+  body(number);
+  Value* following = CreateAdd(number, ConstantInt::get(count->getType(), 1), "", true, true);
+  set(counter, following);
+  CreateCondBr(CreateICmpNE(following, count), header, after)
+      ->setMetadata(
+          LLVMContext::MD_loop,
+          make_loop_hints(Context, {{"llvm.loop.unroll.count", ConstantAsMetadata::get(getInt32(unrolled))}}));
+  end->eraseFromParent();
+  SetInsertPoint(next);
+}
+
+Value* StructuredBuilder::run_inline(Function& function, ArrayRef<Value*> arguments) {
+  Instruction* next = &*GetInsertPoint();
+  CallInst* call = CreateCall(&function, arguments);
+  AllocaInst* result = call->getType()->isVoidTy() ? nullptr : variable(call, "result");
+  InlineFunctionInfo info;
+  InlineFunction(*call, info, /*MergeAttributes=*/false, nullptr, /*InsertLifetime=*/false);
+  SetInsertPoint(next);
+  return result ? get(result) : nullptr;
 }
 
 }  // namespace lambent::compiler

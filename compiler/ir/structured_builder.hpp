@@ -24,6 +24,10 @@ class StructuredBuilder : public llvm::IRBuilder<> {
   // From `first` while below `end`.
   llvm::BranchInst* for_each(llvm::Value* first, llvm::Value* end, llvm::Value* step,
                              llvm::function_ref<void(llvm::Value*)> body);
+  // Emits `body` for each number below `count`, which is at least 1, in a loop that the back ends unroll so many times.
+  void repeat(llvm::Value* count, unsigned unrolled, llvm::function_ref<void(llvm::Value*)> body);
+  // Returns the function's result, if it has one.
+  llvm::Value* run_inline(llvm::Function& function, llvm::ArrayRef<llvm::Value*> arguments);
 };
 
 }  // namespace lambent::compiler

@@ -20,4 +20,15 @@ list(REMOVE_ITEM flags -O1 -Xclang -disable-llvm-passes)
 add_custom_command(OUTPUT cpu_math.bc DEPENDS cpu_math.cpp cpu_elementary.hpp cpu_exact.hpp cpu_gamma.hpp cpu_polynomials.hpp math.hpp VERBATIM
   COMMAND ${LAMBENT_CLANG} ${flags} -O2 -mllvm -inline-threshold=10000 -fno-vectorize -fno-slp-vectorize -fno-unroll-loops
           -c ${CMAKE_CURRENT_SOURCE_DIR}/cpu_math.cpp -o cpu_math.bc)
-add_custom_target(lambent_library DEPENDS cpu_math.bc x86_64.bc aarch64.bc)
+
+# This is only inlined and unrolled, which keeps its indices as they are written until the user's code is in it.
+add_custom_command(OUTPUT tensor_product.bc VERBATIM
+  DEPENDS tensor_product.cpp tensor_fetching.hpp tensor_instructions.hpp tensor_methods.hpp tensor_multiplying.hpp
+          tensor_stages.hpp
+          ${PROJECT_SOURCE_DIR}/include/lambent/detail/tensor_product.hpp
+  COMMAND ${LAMBENT_CLANG} --target=nvptx64-nvidia-cuda -march=sm_80 -Xclang -target-feature -Xclang +ptx71 ${flags}
+          -I${PROJECT_SOURCE_DIR}/include -fconvergent-functions -O1 -Xclang -disable-llvm-passes
+          -c ${CMAKE_CURRENT_SOURCE_DIR}/tensor_product.cpp -o tensor_product.raw.bc
+  COMMAND ${LLVM_TOOLS_BINARY_DIR}/opt -inline-threshold=1000000 -pragma-unroll-threshold=1000000 tensor_product.raw.bc -o tensor_product.bc
+          "-passes=cgscc(inline,function(sroa,early-cse,simplifycfg,loop(loop-rotate,loop-unroll-full),sroa,early-cse,instsimplify,simplifycfg)),globaldce")
+add_custom_target(lambent_library DEPENDS cpu_math.bc tensor_product.bc x86_64.bc aarch64.bc)

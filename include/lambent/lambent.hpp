@@ -22,4 +22,5 @@
 #include <lambent/program.hpp>
 #include <lambent/queue.hpp>
 #include <lambent/range.hpp>
+#include <lambent/tile.hpp>
 #include <lambent/vec.hpp>

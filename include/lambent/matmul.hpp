@@ -22,10 +22,7 @@ event matmul(const queue& queue, M m, N n, K k, const A& a, const B& b, const Fi
                   {sides_of(a), sides_of(b), sides_of(finish)}, where);
     const auto item = [left = hold_operand(a), right = hold_operand(b), last = hold_finish(finish),
                        terms = static_cast<Term>(k)](Row y, Column x) {
-      using Sum = sum_for<element_of<A>>;
-      wrapping<Sum> sum = 0;
-      for (Term i = 0; i < terms; ++i) sum += static_cast<Sum>(left(y, i)) * static_cast<Sum>(right(i, x));
-      last(y, x, static_cast<Sum>(sum));
+      last(y, x, add_terms([&](Term i) { return left(y, i); }, [&](Term i) { return right(i, x); }, terms));
     };
     return lambent::parallel_for(queue, range{m, n}, item, where);
   }

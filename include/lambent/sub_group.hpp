@@ -15,7 +15,17 @@ class item;
 namespace detail {
 template <class T>
 class group_scan;
+
+template <class T>
+T shuffle_bytes(T x, int lane, std::uint32_t lanes) {
+  static_assert(std::is_trivially_destructible_v<T>, "a shuffled value is moved as bytes");
+  std::uint32_t words[(sizeof(T) + 3) / 4] = {};
+  __builtin_memcpy(words, static_cast<const void*>(&x), sizeof(T));
+  for (std::size_t k = 0; k < sizeof words / 4; ++k) words[k] = lambent_shuffle(words[k], lane, lanes);
+  __builtin_memcpy(static_cast<void*>(&x), words, sizeof(T));
+  return x;
 }
+}  // namespace detail
 
 // Lanes are consecutive items. Every item of a sub-group must make the same calls, or none may.
 class sub_group {
@@ -31,13 +41,7 @@ class sub_group {
   // The `x` of the item in `lane`.
   template <class T>
   T shuffle(T x, int lane) const {
-    static_assert(std::is_trivially_destructible_v<T>, "a shuffled value is moved as bytes");
-    std::uint32_t words[(sizeof(T) + 3) / 4] = {};
-    __builtin_memcpy(words, static_cast<const void*>(&x), sizeof(T));
-    const std::uint32_t lanes = mask();
-    for (std::size_t k = 0; k < sizeof words / 4; ++k) words[k] = detail::lambent_shuffle(words[k], lane, lanes);
-    __builtin_memcpy(static_cast<void*>(&x), words, sizeof(T));
-    return x;
+    return detail::shuffle_bytes(x, lane, mask());
   }
 
   // Bit k is set if the item in lane k passes true.

@@ -32,7 +32,7 @@ KernelFacts build_variants(const kernel_descriptor& descriptor, Device& device) 
     if (!variant.is_right_for(device.traits() | launch_facts)) continue;
     const KernelFacts& other = CodeCache::find_or_load(descriptor, variant, device).facts;
     // The groups and the local memory of tiles are not the user's.
-    if (variant.shape == variant_shape::tiles) {
+    if ((variant.guard & if_tiles_pay) != 0) {
       facts.compile_seconds += other.compile_seconds;
     } else {
       include(other);

@@ -64,6 +64,9 @@ struct KernelCall {
 
   bool combines() const { return variant != nullptr && (variant->guard & if_updates_can_wait) != 0; }
   bool has_tiles() const { return variant != nullptr && variant->shape == variant_shape::tiles; }
+  bool may_see_alignment() const {
+    return request.hand_written != nullptr || (request.descriptor->flags & sees_alignment) != 0;
+  }
   ItemSlice items() const { return slice.value_or(ItemSlice{0, extents.sizes[0]}); }
   // The call for some of those, with working memory of its own.
   KernelCall part(ItemSlice some, Scratch& own, bool follows_another, const char* how) const {

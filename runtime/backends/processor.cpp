@@ -31,7 +31,7 @@ device_info describe_processor() {
   info.global_memory_bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
   info.constant_memory_bytes = info.max_allocation_bytes = info.global_memory_bytes;
   // A processor has no such limits of its own. These are a GPU's, so that code which fits here is portable.
-  info.local_memory_bytes = std::size_t{48} << 10;
+  info.local_memory_bytes = std::size_t{256} << 10;  // so that what fits on any GPU runs here
   info.max_group_size = 1024;
   info.max_group_extent = {64, 1024, 1024};
   info.has_double = true;

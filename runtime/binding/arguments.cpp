@@ -96,7 +96,9 @@ void Arguments::choose_variant(const kernel_descriptor& descriptor, const Extent
 
 const kernel_variant& Arguments::variant_for(const kernel_descriptor& descriptor, const Device& device,
                                              const Extents& extents, ItemSlice items) const {
-  const std::uint32_t known = facts | device.traits();
+  std::uint32_t known = facts | device.traits();
+  if (descriptor.product != nullptr && !suits_tensor_cores(*descriptor.product, values, extents))
+    known &= ~(on_sm80 | on_sm90);
   const kernel_variant& fastest = descriptor.first_variant_for(known | if_tiles_pay);
   if (fastest.shape != variant_shape::tiles) return fastest;
   const gpu_tiles& tiles = *descriptor.tiles;

@@ -92,6 +92,8 @@ std::int64_t TileGrid::choose_run() const {
   const std::int64_t steps = std::max<std::int64_t>(loop_steps_.value_or(INT32_MAX), 1);
   std::int64_t run = items_ / (groups_that_fill_a_unit * std::max(device_.compute_units, 1));
   if (tiles_.kind == tile_kind::written_rows) run = std::min(run, tiles_.chunk_steps / written_piece);
+  if (const char* forced = getenv("RUN"))
+    return std::clamp<std::int64_t>(atoi(forced), tiles_.shortest_run, 256);  // TEMPORARY
   if (tiles_.kind == tile_kind::read_rows)
     run = std::min(run, tiles_.chunk_steps / std::clamp(steps / 4, shortest_read_piece, longest_read_piece));
   if (tiles_.kind == tile_kind::columns) run = std::max(run, shortest_column_run);
@@ -124,6 +126,13 @@ bool TileGrid::pays(double run_bytes) const {
       return run_bytes == 0 || run_bytes >= double(fewest_steps(tiles_.kind) * tiles_.run_stride);
     default: return has_steps || loop_steps_ == warp;
   }
+}
+
+bool suits_tensor_cores(const product_plan& plan, std::span<const std::uint64_t> values, const Extents& extents) {
+  constexpr std::int64_t longest_side = 1 << 30, most_sums = std::int64_t{1} << 40;
+  return std::max({extents.sizes[0], extents.sizes[1], value_of_step(plan.numbers.begin(), plan.terms, values)}) <=
+             longest_side &&
+         extents.items <= most_sums;
 }
 
 }  // namespace lambent::detail

@@ -35,4 +35,7 @@ class TileGrid {
   bool is_right_ = true;
 };
 
+// Their kernel counts in 32 bits.
+bool suits_tensor_cores(const product_plan& plan, std::span<const std::uint64_t> values, const Extents& extents);
+
 }  // namespace lambent::detail

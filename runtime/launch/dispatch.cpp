@@ -17,11 +17,14 @@ namespace {
 
 void log_launch(const KernelCall& call, const Device& device) {
   if (!logs(Topic::launches)) return;
-  const bool disjoint = call.variant != nullptr && (call.variant->guard & if_arrays_are_disjoint) != 0;
+  const std::uint32_t guard = call.variant != nullptr ? call.variant->guard : 0;
+  const bool disjoint = (guard & if_arrays_are_disjoint) != 0;
   print_message(
       CallSite::lead(fmt::format("launch {} items on {}{}{}", call.extents.text(), device.id, call.manner,
                                  call.instrumentation != Instrumentation::none ? ", one at a time, to look for races"
                                  : call.combines()                             ? ", combining their updates"
+                                 : (guard & on_sm90) != 0                      ? ", with the code for sm_90"
+                                 : (guard & on_sm80) != 0                      ? ", with the code for sm_80"
                                  : call.has_tiles()                            ? ", in tiles"
                                  : disjoint                                    ? ", with the code for disjoint arrays"
                                                                                : "")));

@@ -1,6 +1,7 @@
 #include "placement/host_regions.hpp"
 
 #include "binding/related_arrays.hpp"
+#include "support/arithmetic.hpp"
 
 #include <numeric>
 
@@ -35,6 +36,14 @@ HostRegions::HostRegions(const KernelCall& call, const Arguments& arguments)
 bool HostRegions::is_packed(const BoundArray& array) const {
   return array.buffer == nullptr && array.used() &&
          std::ranges::any_of(overlapping(all, array.range), &Region::is_packed);
+}
+
+std::size_t HostRegions::skew_of(const Region& region) const {
+  constexpr std::size_t kept_alignment = 16;
+  if (call.may_see_alignment()) return 0;
+  const auto found =
+      std::ranges::find_if(arguments.arrays, [&](const BoundArray& array) { return lies_in(array, region); });
+  return found != arguments.arrays.end() ? round_down(found->first % buffer_alignment, kept_alignment) : 0;
 }
 
 const char* HostRegions::obstacle() const {

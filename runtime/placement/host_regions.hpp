@@ -48,6 +48,9 @@ class HostRegions {
     return array.buffer == nullptr && array.used() && array.range.overlaps(region.range);
   }
   bool is_packed(const BoundArray& array) const;
+  // A large vector starts 16 bytes into a page, and a GPU would then split each access of a warp. So a region lies on
+  // the device as if it began so many bytes sooner, unless the kernel could tell.
+  std::size_t skew_of(const Region& region) const;
   // Gives each of the region's arrays address_of(its first byte). One that is empty or only measured still gets its
   // place among the others, if it has one.
   void set_addresses(const Region& region, std::span<DeviceAddress> addresses, auto&& address_of) const {

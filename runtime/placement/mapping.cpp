@@ -24,8 +24,8 @@ RegionUse find_use(const HostRegions& regions, const Region& region, ItemSlice i
 
 }  // namespace
 
-// A mapping starts as far past a multiple of the alignment as it does on the host. For a hand-written kernel it starts
-// its memory, as it would in hand-written host code.
+// A mapping starts as far past a multiple of the alignment as it does on the host, less its skew. For a hand-written
+// kernel it starts its memory, as it would in hand-written host code.
 Mapping::Mapping(const HostRegions& regions, const Region& region, ItemSlice items, Scratch& scratch,
                  const DeviceCopy* copy)
     : region(region),
@@ -33,7 +33,8 @@ Mapping::Mapping(const HostRegions& regions, const Region& region, ItemSlice ite
       regions_(regions),
       items_(items),
       range_(use.touched.empty() ? HostRange{region.range.begin, region.range.begin} : use.hull()),
-      padding_(regions.call.request.hand_written == nullptr ? range_.begin % alignment : 0) {}
+      padding_(regions.call.request.hand_written == nullptr ? (range_.begin - regions.skew_of(region)) % alignment
+                                                            : 0) {}
 
 bool Mapping::every_array(auto&& holds) const {
   const std::span<const BoundArray> arrays = regions_.arguments.arrays;

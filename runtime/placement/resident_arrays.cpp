@@ -113,7 +113,8 @@ std::shared_ptr<DeviceCopy> ResidentArrays::find(HostRange range) const {
   if (!table) return nullptr;
   Entry* found = table->find(range, [&](Entry& entry) {
     const DeviceCopy* copy = entry.range.contains(range) ? DeviceCopy::from(entry) : nullptr;
-    return copy != nullptr && copy->is_on(*queue_.accelerator) && copy->holds(range);
+    return copy != nullptr && copy->is_on(*queue_.accelerator) && copy->holds(range) &&
+           (copy->keeps_alignment() || !call_.may_see_alignment());
   });
   return found != nullptr ? std::static_pointer_cast<DeviceCopy>(found->shared_from_this()) : nullptr;
 }

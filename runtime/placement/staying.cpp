@@ -63,7 +63,7 @@ ScratchVector<NewCopy> plan_new_copies(const Queue& queue, const HostRegions& re
                                                 : is_vector         ? std::optional(region.range.begin)
                                                                     : memory.find_mapping(joined);
     if (start) {
-      copies.push_back({joined, region.name, std::min(*start, joined.begin)});
+      copies.push_back({joined, region.name, std::min(*start, joined.begin), regions.skew_of(region)});
       resident.release_unless_growing(region.range, cause);
     } else {
       resident.release(region.range, cause);
@@ -80,8 +80,8 @@ ScratchVector<NewCopy> plan_new_copies(const Queue& queue, const HostRegions& re
 }
 
 void make_copies(std::span<const NewCopy> copies, Queue& queue, ResidentArrays& resident) {
-  for (const auto& [range, name, earliest_start] : copies) {
-    const auto copy = std::make_shared<ArrayCopy>(range, name, earliest_start, queue);
+  for (const auto& [range, name, earliest_start, skew] : copies) {
+    const auto copy = std::make_shared<ArrayCopy>(range, name, earliest_start, skew, queue);
     for (const HostRange blank : resident.blank_arrays()) {
       if (blank.overlaps(range)) copy->note_blank(blank);
     }

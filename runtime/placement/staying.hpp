@@ -10,6 +10,7 @@ struct NewCopy {
   HostRange range;
   const char* name;
   std::uintptr_t earliest_start;
+  std::size_t skew;
 };
 
 // Hands back what overlaps a region and cannot serve it. Afterwards each region lies in a copy, in one of those

@@ -13,8 +13,8 @@ namespace lambent::detail {
 class ArrayCopy final : public DeviceCopy {
  public:
   // The object that the bytes lie in starts no lower than `earliest_start`.
-  ArrayCopy(HostRange range, const char* name, std::uintptr_t earliest_start, Queue& queue)
-      : DeviceCopy(range, name, range, queue), earliest_start_(earliest_start) {}
+  ArrayCopy(HostRange range, const char* name, std::uintptr_t earliest_start, std::size_t skew, Queue& queue)
+      : DeviceCopy(range, name, range, queue, skew), earliest_start_(earliest_start) {}
   ~ArrayCopy() override;
 
   // The host has written nothing there since it allocated it, so zeros will do in place of an upload.

@@ -8,9 +8,10 @@
 
 namespace lambent::detail {
 
-DeviceCopy::DeviceCopy(HostRange range, const char* name, HostRange places, Queue& queue)
+DeviceCopy::DeviceCopy(HostRange range, const char* name, HostRange places, Queue& queue, std::size_t skew)
     : Entry(range, name, Kind::device_copy),
       places_(places),
+      skew_(skew),
       directory_(places),
       last_use_(queue.mark()),
       block_(take_block()) {}

@@ -23,6 +23,7 @@ class DeviceCopy : public Entry {
   }
 
   bool is_on(const Accelerator& device) const { return last_use_.queue->accelerator == &device; }
+  bool keeps_alignment() const { return skew_ == 0; }
   virtual std::size_t device_bytes() const { return block_.bytes; }
   // Whether all of that lies in it, as it does on the host.
   virtual bool holds(HostRange some) const { return range.contains(some); }
@@ -61,7 +62,7 @@ class DeviceCopy : public Entry {
   static constexpr Copies runs_on_device = 4;
 
   // Throws out_of_memory.
-  DeviceCopy(HostRange range, const char* name, HostRange places, Queue& queue);
+  DeviceCopy(HostRange range, const char* name, HostRange places, Queue& queue, std::size_t skew = 0);
 
   virtual std::uintptr_t place_of(std::uintptr_t host_address) const { return host_address; }
   // Around those of its bytes within `some`.
@@ -73,8 +74,10 @@ class DeviceCopy : public Entry {
   void take_bytes_of(DeviceCopy& smaller);
   Queue& queue() const { return *last_use_.queue; }
   DeviceAddress at(std::uintptr_t place) const { return {block_.memory, offset_of(place)}; }
-  // Its places are aligned on the device as they are on the host.
-  std::size_t offset_of(std::uintptr_t place) const { return place - places_.begin + places_.begin % buffer_alignment; }
+  // Its places are aligned on the device as they are on the host, less the skew.
+  std::size_t offset_of(std::uintptr_t place) const {
+    return place - places_.begin + (places_.begin - skew_) % buffer_alignment;
+  }
   Block take_block() const;
   void fetch(HostRange places, const char* cause);
   void upload(const HostCopy& copy);
@@ -82,6 +85,7 @@ class DeviceCopy : public Entry {
   void wait_for_uploads() { std::exchange(uploaded_, {}).wait(); }
 
   const HostRange places_;
+  const std::size_t skew_;
   RangeDirectory directory_;
   Mark last_use_;
   LookAhead look_ahead_;

@@ -290,6 +290,24 @@ TEST(GroupFaults, StopTheGroupAtItsNextBarrier) {
   EXPECT_EQ(got, Ints(512, 192));
 }
 
+TEST(LocalMemory, ReachesTheDevicesLimit) {
+  constexpr int fixed = 14'000;
+  const int room = int(lm::default_queue().device().info().local_memory_bytes / sizeof(int));
+  if (room < fixed + 1000) GTEST_SKIP() << "the device has too little";
+  const lm::local_array<int> rest(std::min(room - fixed - 100, 50'000));
+  Ints wrong(64);
+  lm::parallel_for(lm::nd_range{64, 64}, [&](lm::item<1> it) {
+    auto& first = it.local<int[fixed]>();
+    const int count = int(rest.size());
+    for (int k = it.local_id(); k < fixed + count; k += 64) (k < fixed ? first[k] : rest[k - fixed]) = k;
+    const int items = it.reduce(1, std::plus());
+    it.barrier();
+    for (int k = 63 - it.local_id(); k < fixed + count; k += items)
+      wrong[it.local_id()] += (k < fixed ? first[k] : rest[k - fixed]) != k;
+  });
+  EXPECT_EQ(wrong, Ints(64));
+}
+
 TEST(BadGroups, AreRefusedBeforeAnythingRuns) {
   const int too_many = lm::default_queue().device().info().max_group_size + 1;
   Ints got(too_many);

@@ -36,7 +36,7 @@ std::vector<Listing> find_listings(std::string_view bytes, const std::string& pa
     position += magic.size();
     if (!well_formed) continue;
     if (header.version != detail::listing_version || header.kind > listing_kind::opencl ||
-        header.variant > detail::listing_variant::tiles) {
+        header.variant > detail::listing_variant::sm_90) {
       throw std::runtime_error(
           fmt::format("{} lists its kernels in format {}, and this tool reads format {}; use the lambent that came "
                       "with its compiler",
@@ -59,7 +59,9 @@ void print(const Listing& listing) {
                                         ", for launches whose items turn out to update the same places",
                                         ", which combines shared updates on a GPU",
                                         ", which combines shared updates on a processor",
-                                        ", which runs in tiles on a GPU, at sizes that gain by it"};
+                                        ", which runs in tiles on a GPU, at sizes that gain by it",
+                                        ", for sm_80 and later",
+                                        ", for sm_90"};
     fmt::print("// ---- {}{} ----\n", target_of(listing.kind) == Target::ptx ? "PTX" : "OpenCL C",
                purposes[static_cast<int>(listing.variant)]);
   }

@@ -110,7 +110,7 @@ unsigned Lockstep::cost_of_lane() const {
 
 class Lockstep::Writer {
  public:
-  Writer(const Lockstep& plan, TileBuilder& builder, const Lanes& lanes, BasicBlock* give_up, BasicBlock* end)
+  Writer(const Lockstep& plan, StructuredBuilder& builder, const Lanes& lanes, BasicBlock* give_up, BasicBlock* end)
       : plan_(plan), builder_(builder), lanes_(lanes), give_up_(give_up), end_(end), own_(lanes.count) {}
 
   BasicBlock* write() {
@@ -254,7 +254,7 @@ class Lockstep::Writer {
   }
 
   const Lockstep& plan_;
-  TileBuilder& builder_;
+  StructuredBuilder& builder_;
   const Lanes& lanes_;
   BasicBlock* give_up_;
   BasicBlock* end_;
@@ -263,14 +263,14 @@ class Lockstep::Writer {
   DenseMap<const BasicBlock*, BasicBlock*> starts_, ends_;
 };
 
-void Lockstep::emit(TileBuilder& builder, const Lanes& lanes) const {
+void Lockstep::emit(StructuredBuilder& builder, const Lanes& lanes) const {
   AllocaInst* is_done = builder.variable(builder.getFalse(), "is_done");
   if (lanes.count > 1 && lanes.count * cost_of_lane() <= tuning::max_lockstep_cost)
     emit_together(builder, lanes, is_done);
   builder.when(builder.CreateNot(builder.get(is_done)), [&] { emit_one_by_one(builder, lanes); });
 }
 
-void Lockstep::emit_together(TileBuilder& builder, const Lanes& lanes, AllocaInst* is_done) const {
+void Lockstep::emit_together(StructuredBuilder& builder, const Lanes& lanes, AllocaInst* is_done) const {
   if (together_.empty()) return;
   Instruction* next = &*builder.GetInsertPoint();
   Value* are_all_there = lanes.exists(builder.getInt32(lanes.count - 1));
@@ -284,7 +284,7 @@ void Lockstep::emit_together(TileBuilder& builder, const Lanes& lanes, AllocaIns
   builder.SetInsertPoint(next);
 }
 
-void Lockstep::emit_one_by_one(TileBuilder& builder, const Lanes& lanes) const {
+void Lockstep::emit_one_by_one(StructuredBuilder& builder, const Lanes& lanes) const {
   builder.repeat(builder.getInt32(lanes.count), 1, [&](Value* lane) {
     builder.when(lanes.exists(lane), [&] {
       SmallVector<Value*> arguments = lanes.arguments;

@@ -31,10 +31,10 @@ class Lockstep {
   unsigned cost_of_lane() const;
 
   // Together if it can, and else one by one.
-  void emit(TileBuilder& builder, const Lanes& lanes) const;
+  void emit(StructuredBuilder& builder, const Lanes& lanes) const;
   // If all lanes exist, tries to run them together, and then sets the i1 `is_done`.
-  void emit_together(TileBuilder& builder, const Lanes& lanes, llvm::AllocaInst* is_done) const;
-  void emit_one_by_one(TileBuilder& builder, const Lanes& lanes) const;
+  void emit_together(StructuredBuilder& builder, const Lanes& lanes, llvm::AllocaInst* is_done) const;
+  void emit_one_by_one(StructuredBuilder& builder, const Lanes& lanes) const;
 
  private:
   class Writer;

@@ -301,7 +301,8 @@ bool tile_product(Candidate& candidate) {
         plan.threads = product->rows.threads * product->columns.threads;
         std::ranges::fill(plan.extents, 1);
         for (const Side* side : {&product->rows, &product->columns}) plan.extents[side->dimension] = side->extent();
-        plan.loop_steps = add_number(candidate.kernel(), analyses.evolution, steps_of(*loop, analyses.evolution), plan);
+        plan.loop_steps =
+            add_number(candidate.kernel(), analyses.evolution, steps_of(*loop, analyses.evolution), plan.steps);
         candidate.notes.emplace_back(
             formatv("rows and columns of items share this loop's values, so it runs in tiles of {0} x {1}, with blocks "
                     "in registers of {2} x {3}",

@@ -252,7 +252,7 @@ bool spread_loops(Candidate& candidate) {
     }
     if (plan.loop_steps < 0)
       plan.loop_steps =
-          add_number(candidate.kernel(), analyses.evolution, steps_of(*loop.loop, analyses.evolution), plan);
+          add_number(candidate.kernel(), analyses.evolution, steps_of(*loop.loop, analyses.evolution), plan.steps);
   }
   analyses.evolution.forgetAllLoops();
   Meetings(candidate, *loops, *pool).build();

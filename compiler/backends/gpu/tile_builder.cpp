@@ -5,12 +5,10 @@
 #include "backends/gpu/tuning.hpp"
 #include "ir/builtins.hpp"
 #include "ir/local_memory.hpp"
-#include "ir/target.hpp"
 #include "optimize/derived_kernels.hpp"
 #include "optimize/optimize.hpp"
 
 #include <llvm/IR/DebugInfo.h>
-#include <llvm/Transforms/Utils/Cloning.h>
 
 namespace lambent::compiler::gpu {
 
@@ -21,18 +19,19 @@ void Candidate::keep_to_opencl() {
   tiled.kernel.interface.only_targets = detail::for_opencl;
 }
 
-std::int64_t add_number(const Kernel& kernel, ScalarEvolution& evolution, const SCEV* number, TilePlan& plan) {
+std::int64_t add_number(const Kernel& kernel, ScalarEvolution& evolution, const SCEV* number,
+                        std::vector<detail::footprint_step>& steps) {
   constexpr std::size_t most_steps = 48;
   Uniformity uniformity(kernel);
-  StepWriter writer(kernel, evolution, uniformity, plan.steps.size() + most_steps);
-  writer.steps = plan.steps;
+  StepWriter writer(kernel, evolution, uniformity, steps.size() + most_steps);
+  writer.steps = steps;
   Step step = writer.exact(number, /*is_signed=*/true);
   auto is_of_item = [](const detail::footprint_step& each) {
     using enum detail::footprint_operation;
     return is_contained({index, every_iteration, some_iterations}, each.operation);
   };
   if (writer.is_guess(step) || any_of(writer.steps, is_of_item)) return -1;
-  plan.steps = std::move(writer.steps);
+  steps = std::move(writer.steps);
   return step;
 }
 
@@ -145,36 +144,6 @@ void TileBuilder::update(const Table& table, Value* place, AtomicRMWInst::BinOp 
 }
 
 void TileBuilder::barrier() { emit_barrier(*this); }
-
-// The counter is no phi, since inlining would reason from one that is not yet complete.
-void TileBuilder::repeat(Value* count, unsigned unrolled, function_ref<void(Value*)> body) {
-  Instruction* next = &*GetInsertPoint();
-  AllocaInst* counter = variable(ConstantInt::get(count->getType(), 0), "number");
-  BasicBlock* header = GetInsertBlock()->splitBasicBlock(next, "repeat");
-  BasicBlock* after = header->splitBasicBlock(next, "repeated");
-  Instruction* end = header->getTerminator();
-  SetInsertPoint(end);
-  Value* number = get(counter);
-  body(number);
-  Value* following = CreateAdd(number, ConstantInt::get(count->getType(), 1), "", true, true);
-  set(counter, following);
-  CreateCondBr(CreateICmpNE(following, count), header, after)
-      ->setMetadata(
-          LLVMContext::MD_loop,
-          make_loop_hints(Context, {{"llvm.loop.unroll.count", ConstantAsMetadata::get(getInt32(unrolled))}}));
-  end->eraseFromParent();
-  SetInsertPoint(next);
-}
-
-Value* TileBuilder::run_inline(Function& function, ArrayRef<Value*> arguments) {
-  Instruction* next = &*GetInsertPoint();
-  CallInst* call = CreateCall(&function, arguments);
-  AllocaInst* result = call->getType()->isVoidTy() ? nullptr : variable(call, "result");
-  InlineFunctionInfo info;
-  InlineFunction(*call, info, /*MergeAttributes=*/false, nullptr, /*InsertLifetime=*/false);
-  SetInsertPoint(next);
-  return result ? get(result) : nullptr;
-}
 
 void TileBuilder::finish(function_ref<void(Kernel&)> simplify_more) {
   Module& module = *kernel().module;

@@ -23,7 +23,7 @@ struct Candidate {
 
 // Lets a launch compute the number, as a signed one. Returns its step, or -1 if it does not follow from the values.
 std::int64_t add_number(const Kernel& kernel, llvm::ScalarEvolution& evolution, const llvm::SCEV* number,
-                        TilePlan& plan);
+                        std::vector<detail::footprint_step>& steps);
 
 // See gpu_cost_of.
 unsigned cost_of(const llvm::BasicBlock& block);
@@ -78,11 +78,6 @@ class TileBuilder : public StructuredBuilder {
   void barrier();
   // Left to itself, ptxas gives up loads that are under way together for more threads, or the reverse.
   void keep_resident(unsigned threads);
-
-  // Emits `body` for each number below `count`, which is at least 1, in a loop that the back ends unroll so many times.
-  void repeat(llvm::Value* count, unsigned unrolled, llvm::function_ref<void(llvm::Value*)> body);
-  // Returns the function's result, if it has one.
-  llvm::Value* run_inline(llvm::Function& function, llvm::ArrayRef<llvm::Value*> arguments);
 
   // For a copy of the item from which parts were taken.
   void simplify(llvm::Function& phase) { candidate_.passes.run(phase, "simplifycfg,adce,simplifycfg"); }

@@ -8,6 +8,7 @@
 #include "ir/target.hpp"
 #include "optimize/derived_kernels.hpp"
 #include "optimize/flat_index.hpp"
+#include "optimize/straight_code.hpp"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -50,7 +51,7 @@ std::optional<TiledKernel> as_plane(TiledKernel& line, PassRunner& passes) {
   Kernel& kernel = line.kernel;
   LoopAnalyses analyses(*kernel.item);
   auto step_of = [&](const Value& number, TilePlan& plan) {
-    return add_number(kernel, analyses.evolution, analyses.evolution.getSCEV(const_cast<Value*>(&number)), plan);
+    return add_number(kernel, analyses.evolution, analyses.evolution.getSCEV(const_cast<Value*>(&number)), plan.steps);
   };
   TilePlan unused = line.plan;
   std::optional<Unflattened> flat =
@@ -103,7 +104,6 @@ std::optional<TiledKernel> as_plane(TiledKernel& line, PassRunner& passes) {
 // The two are the same kernel, unless its one index can be taken as two.
 const Candidate* rewrite(Candidate& as_given, Candidate& in_planes) {
   bool has_two_forms = &as_given.tiled != &in_planes.tiled;
-  if (tile_product(in_planes)) return &in_planes;
   if (spread_loops(as_given)) return &as_given;
   for (const Candidate* each : {&as_given, &in_planes})
     if (has_loops(each->item()) && (each == &as_given || has_two_forms))
@@ -133,7 +133,13 @@ std::optional<TiledKernel> tile(const Kernel& kernel, PassRunner& passes, Report
     return Candidate{tiled, unsigned(interface.arrays.size() + interface.values.size()), passes, notes, obstacles};
   };
   Candidate as_given = candidate_for(given), in_planes = plane ? candidate_for(*plane) : as_given;
-  const Candidate* chosen = rewrite(as_given, in_planes);
+  // Only a product gains by a loop without its branches.
+  std::optional<TiledKernel> straight;
+  if (in_planes.dimensions() > 1 && has_loops(in_planes.item()))
+    straight = {in_planes.kernel().clone(), in_planes.tiled.plan, in_planes.tiled.guard};
+  Candidate without_branches =
+      straight && straighten_loops(*straight->kernel.item) ? candidate_for(*straight) : in_planes;
+  const Candidate* chosen = tile_product(without_branches) ? &without_branches : rewrite(as_given, in_planes);
   if (chosen && chosen->tiled.plan.row_length >= 0)
     report.emplace_back("the index is taken as two, for its quotient and its remainder");
   append_range(report, notes);

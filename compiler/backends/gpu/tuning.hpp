@@ -34,7 +34,8 @@ inline constexpr double fewest_loads_per_array = 2.4;
 inline constexpr unsigned max_usual_cases = 3, max_filter_side = 8, max_filter_taps = 49;
 inline constexpr unsigned max_unrolled_filter = 2000, max_filter_cost = 3600;
 
-inline constexpr unsigned transposed_side = 64;
+inline constexpr unsigned transposing_threads = 256, transposed_length = 128, most_transposing_lanes = 32,
+                          transposed_bytes = 26 << 10;
 
 inline constexpr unsigned struct_threads = 128, struct_bytes_per_thread = 32;
 

@@ -8,6 +8,8 @@
 #include "backends/ptx/hoisting.hpp"
 #include "backends/ptx/libdevice.hpp"
 #include "backends/ptx/merging.hpp"
+#include "backends/ptx/packing.hpp"
+#include "backends/ptx/tensor_product.hpp"
 #include "backends/ptx/tuning.hpp"
 #include "backends/ptx/zero_dividends.hpp"
 #include "versions/llvm.hpp"
@@ -20,9 +22,6 @@ namespace lambent::compiler::ptx {
 namespace {
 
 using namespace llvm;
-
-// The oldest cards with independent thread scheduling, which locks and ordered atomics rely on.
-constexpr StringLiteral oldest_card = "sm_70";
 
 // At its highest level the code generator runs GVN again, whose time is quadratic in the blocks.
 constexpr std::size_t most_blocks_for_gvn = 500;
@@ -70,36 +69,68 @@ Expected<std::string> print(Module& module, TargetMachine& machine) {
 
 }  // namespace
 
-Backend::Backend()
-    : machine_(create_target_machine(Triple("nvptx64-nvidia-cuda"), oldest_card, "+ptx63")), passes_(machine_.get()) {}
+Backend::Machine::Machine(Level level)
+    : target(create_target_machine(Triple("nvptx64-nvidia-cuda"),
+                                   level == Level::sm_70   ? "sm_70"
+                                   : level == Level::sm_80 ? "sm_80"
+                                                           : "sm_90a",
+                                   level == Level::sm_70   ? "+ptx63"
+                                   : level == Level::sm_80 ? "+ptx71"
+                                                           : "+ptx80")),
+      passes(target.get()) {}
 
-Expected<Code> Backend::generate(const Kernel& neutral) {
+Kernel Backend::copy_for(const Kernel& neutral, Level level) {
+  const TargetMachine& target = *machine_for(level).target;
   Kernel kernel = neutral.clone();
-  Module& module = *kernel.module;
-  module.setTargetTriple(as_llvm_takes(machine_->getTargetTriple()));
-  module.setDataLayout(machine_->createDataLayout());
+  kernel.module->setTargetTriple(as_llvm_takes(target.getTargetTriple()));
+  kernel.module->setDataLayout(target.createDataLayout());
+  return kernel;
+}
 
+Expected<Code> Backend::generate(const Kernel& neutral, Level level) {
+  Kernel kernel = copy_for(neutral, level);
+  if (choose_code_for(level, *kernel.item)) machine_for(level).passes.run(*kernel.item, "sccp,simplifycfg,adce");
+  return finish(std::move(kernel), level, /*has_maps=*/false);
+}
+
+Expected<Code> Backend::generate_product(ArrayRef<Kernel> neutral, const ProductPlan& plan, Level level) {
+  std::vector<Kernel> parts;
+  for (const Kernel& part : neutral) parts.push_back(copy_for(part, level));
+  return finish(assemble_tensor_product(std::move(parts), plan, level, machine_for(level).passes), level,
+                /*has_maps=*/level == Level::sm_90);
+}
+
+Expected<Code> Backend::finish(Kernel kernel, Level level, bool has_maps) {
+  Module& module = *kernel.module;
+  auto& [target, passes] = machine_for(level);
+  std::uint64_t moved_local_bytes = move_locals_to_shared_memory(module);
   lower_groups(kernel);
   Streams streams = kernel.interface.groups ? Streams{} : find_streams(kernel);
-  Function& entry = build_entry(kernel, streams);
+  Function& entry = build_entry(kernel, streams, has_maps);
   if (!kernel.interface.groups && !kernel.interface.fast_math) hoist_loads_over_divisions(entry);
   lower_atomics(entry, kernel.interface.fast_math);
-  if (Error error = link_libdevice(entry, passes_)) return error;
+  if (Error error = link_libdevice(entry, passes)) return error;
   if (kernel.interface.fast_math) entry.addFnAttr("unsafe-fp-math", "true");
 
-  passes_.run(entry, straight_passes);
-  if (has_loops(entry)) gpu::unroll_loops(entry, passes_);
-  passes_.run(entry, final_passes);
-  if (kernel.interface.groups) merge_accesses(entry);
+  passes.run(entry, straight_passes);
+  if (has_loops(entry)) gpu::unroll_loops(entry, passes);
+  passes.run(entry, final_passes);
+  // Only code for tensor cores has a later level, and its lanes take runs that are mostly aligned.
+  if (kernel.interface.groups) merge_accesses(entry, /*tests_each_address=*/level != Level::sm_70);
+  if (level != Level::sm_70) {
+    passes.run(entry, "instsimplify");
+    simplify_packing(entry);
+    passes.run(entry, "adce");
+  }
   if (!kernel.interface.fast_math) skip_zero_dividends(entry);
-  passes_.run(module, "globaldce");
+  passes.run(module, "globaldce");
   rename_globals(module);
   if (Error error = verify(module)) return error;
 
-  machine_->setOptLevel(entry.size() > most_blocks_for_gvn ? CodeGenOptLevel::Default : CodeGenOptLevel::Aggressive);
-  Expected<std::string> text = print(module, *machine_);
+  target->setOptLevel(entry.size() > most_blocks_for_gvn ? CodeGenOptLevel::Default : CodeGenOptLevel::Aggressive);
+  Expected<std::string> text = print(module, *target);
   if (!text) return text.takeError();
-  return Code{std::move(*text), streams.items_per_thread, tuning::group_size};
+  return Code{std::move(*text), streams.items_per_thread, tuning::group_size, moved_local_bytes};
 }
 
 }  // namespace lambent::compiler::ptx

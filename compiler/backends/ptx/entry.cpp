@@ -5,6 +5,8 @@
 #include "ir/target.hpp"
 #include "versions/nvptx.hpp"
 
+#include <lambent/detail/tensor_product.hpp>
+
 #include <llvm/IR/IntrinsicsNVPTX.h>
 
 namespace lambent::compiler::ptx {
@@ -22,16 +24,23 @@ constexpr Axis axes[] = {
     {Intrinsic::nvvm_read_ptx_sreg_ctaid_z, Intrinsic::nvvm_read_ptx_sreg_ntid_z, Intrinsic::nvvm_read_ptx_sreg_tid_z},
 };
 
-Function& declare_entry(const Kernel& kernel) {
+Function& declare_entry(const Kernel& kernel, bool has_maps) {
   LLVMContext& context = kernel.module->getContext();
   const Interface& interface = kernel.interface;
   SmallVector<Type*> types(kernel.item->getFunctionType()->params().take_front(interface.parameter_count()));
   types.append(interface.groups ? interface.dimensions - 1 : std::max(2 * interface.dimensions - 1, 2U),
                Type::getInt64Ty(context));
+  if (has_maps) types.push_back(PointerType::getUnqual(context));
   Function* entry = Function::Create(FunctionType::get(Type::getVoidTy(context), types, false),
                                      Function::ExternalLinkage, interface.name, *kernel.module);
   entry->setDoesNotThrow();
   entry->setConvergent();
+  if (has_maps) {
+    Argument* maps = entry->getArg(types.size() - 1);
+    maps->addAttr(Attribute::getWithByValType(
+        context, ArrayType::get(Type::getInt8Ty(context), 2UL * detail::tensor::map_bytes)));
+    maps->addAttr(Attribute::getWithAlignment(context, Align(detail::tensor::map_alignment)));
+  }
   for (auto [number, array] : enumerate(interface.arrays)) {
     // With both, loads go through the read-only cache.
     if (kernel.item->getArg(number)->hasNoAliasAttr()) entry->addParamAttr(number, Attribute::NoAlias);
@@ -192,8 +201,8 @@ class EntryBuilder {
 
 }  // namespace
 
-Function& build_entry(Kernel& kernel, const Streams& streams) {
-  Function& entry = declare_entry(kernel);
+Function& build_entry(Kernel& kernel, const Streams& streams, bool has_maps) {
+  Function& entry = declare_entry(kernel, has_maps);
   // The entry's parameters now say which arrays are disjoint.
   for (Argument& argument : kernel.item->args()) argument.removeAttr(Attribute::NoAlias);
   if (kernel.interface.groups)

@@ -19,18 +19,22 @@ constexpr unsigned shared_space = 3;
 constexpr unsigned warp_size = 32;
 constexpr Align widest_access = Align::Constant<16>();
 
-void move_locals_to_shared_memory(Module& module) {
-  for (GlobalVariable& local : make_early_inc_range(module.globals())) {
-    if (!is_local(local)) continue;
-    bool is_dynamic = is_dynamic_local(local);
-    auto* shared = new GlobalVariable(module, local.getValueType(), false,
-                                      is_dynamic ? GlobalValue::ExternalLinkage : GlobalValue::InternalLinkage,
-                                      is_dynamic ? nullptr : UndefValue::get(local.getValueType()), "shared", nullptr,
-                                      GlobalValue::NotThreadLocal, shared_space);
-    shared->setAlignment(std::max(local.getAlign().valueOrOne(), widest_access));
-    local.replaceAllUsesWith(ConstantExpr::getAddrSpaceCast(shared, local.getType()));
-    local.eraseFromParent();
-  }
+// A kernel may declare no more. The rest must be dynamic.
+constexpr std::uint64_t most_declared_bytes = 48 << 10;
+
+// Returns the bytes that the fixed ones then take.
+std::uint64_t make_locals_dynamic(Module& module) {
+  GlobalVariable& dynamic = dynamic_local(module);
+  GlobalVariable& start = add_local(module, 0, Align(1), "start");
+  auto move = [&](GlobalVariable& local, std::uint64_t offset) {
+    if (&local == &start) return;
+    IRBuilder<> builder(module.getContext());
+    local.replaceAllUsesWith(builder.CreatePtrAdd(&start, builder.getInt64(offset)));
+  };
+  std::uint64_t bytes = alignTo(lay_out_locals(module, move), detail::local_alignment);
+  move(dynamic, bytes);
+  start.replaceAllUsesWith(&dynamic);
+  return bytes;
 }
 
 void stop_after_fault(Instruction& before, Value* record) {
@@ -106,8 +110,23 @@ Value* lower(CallInst& call, Builtin builtin) {
 
 }  // namespace
 
+std::uint64_t move_locals_to_shared_memory(Module& module) {
+  std::uint64_t moved_bytes = lay_out_locals(module) > most_declared_bytes ? make_locals_dynamic(module) : 0;
+  for (GlobalVariable& local : make_early_inc_range(module.globals())) {
+    if (!is_local(local)) continue;
+    bool is_dynamic = is_dynamic_local(local);
+    auto* shared = new GlobalVariable(module, local.getValueType(), false,
+                                      is_dynamic ? GlobalValue::ExternalLinkage : GlobalValue::InternalLinkage,
+                                      is_dynamic ? nullptr : UndefValue::get(local.getValueType()), "shared", nullptr,
+                                      GlobalValue::NotThreadLocal, shared_space);
+    shared->setAlignment(std::max(local.getAlign().valueOrOne(), widest_access));
+    local.replaceAllUsesWith(ConstantExpr::getAddrSpaceCast(shared, local.getType()));
+    local.eraseFromParent();
+  }
+  return moved_bytes;
+}
+
 void lower_groups(Kernel& kernel) {
-  move_locals_to_shared_memory(*kernel.module);
   if (!kernel.interface.faults.empty() && kernel.interface.items_may_stop_early) {
     for (CallInst* barrier : calls_of(Builtin::barrier, *kernel.item))
       lower_barrier_beside_faults(*barrier, kernel.record());

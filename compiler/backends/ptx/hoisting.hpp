@@ -4,7 +4,8 @@
 
 namespace lambent::compiler::ptx {
 
-// Moves the computation of `value` before `place`, unless it depends on memory that is read after that.
+// Moves the computation of `value` before `place`, unless it depends on memory that is read after that. Nothing
+// between them may have an effect.
 bool hoist(llvm::Value* value, llvm::Instruction* place);
 
 // An exact division or square root has a branch inside, past which ptxas moves no load. So the loads that follow one

@@ -23,6 +23,8 @@ LAMBENT_API void lambent_pause(std::uint32_t nanoseconds) noexcept;
 LAMBENT_API std::int64_t lambent_launch_value(value_kind kind, int dimension) noexcept;
 LAMBENT_API std::int64_t lambent_read_counter(std::int64_t address) noexcept;
 
+// The item's local_linear_id, in a group whose extents are fixed.
+LAMBENT_API int lambent_item_number();
 LAMBENT_API void lambent_barrier();
 // A new object in local memory.
 LAMBENT_API void* lambent_local(std::size_t bytes, std::size_t alignment);

@@ -11,7 +11,7 @@
 
 namespace lambent::detail {
 
-inline constexpr std::uint32_t descriptor_version = 10;
+inline constexpr std::uint32_t descriptor_version = 11;
 
 template <class T>
 struct table {
@@ -211,9 +211,10 @@ enum cpu_isa : std::uint32_t { isa_baseline, isa_avx2, isa_avx512, isa_count };
 // excess threads.
 // With an nd_range a block is a group, there are no extents, the origins count groups, and the last dimension has none.
 struct ptx_code {
-  const char* text;  // for sm_70 and later; null if the kernel is not compiled for CUDA
+  const char* text;  // for sm_70 and later, unless the guard asks for more; null if the kernel is not compiled for CUDA
   std::uint32_t items_per_thread;
-  std::uint32_t group_size;  // the preferred number of threads in a block
+  std::uint32_t group_size;         // the preferred number of threads in a block
+  std::uint64_t moved_local_bytes;  // fixed ones that are too many to declare, and so come before the dynamic ones
 };
 
 enum opencl_features : std::uint32_t {
@@ -253,6 +254,8 @@ enum variant_guard : std::uint32_t {
   on_opencl_processor = 0x400,
   if_driver_breaks_groups = 0x800,
   on_opencl = 0x1000,
+  on_sm80 = 0x2000,  // or later
+  on_sm90 = 0x4000,  // exactly
 };
 
 // How a launch shares out its items.
@@ -266,7 +269,8 @@ enum class variant_shape : std::uint32_t {
   // These two gather shared updates in private copies, and apply them together. See updates.hpp.
   combining_threads,
   combining_groups,
-  tiles,  // see tiles.hpp
+  tiles,           // see tiles.hpp
+  tensor_product,  // see tensor_product.hpp
 };
 
 // One way to run a kernel, with its code for each back end that can take that way.
@@ -290,12 +294,35 @@ struct kernel_variant {
 enum kernel_flags : std::uint32_t {
   fast_math = 1,
   checked = 2,
-  may_conflict = 4,  // even if no arrays overlap, its patterns must be examined before a launch
-  is_optional = 8,   // it stands in for code on threads: see optional_kernels.hpp
+  may_conflict = 4,     // even if no arrays overlap, its patterns must be examined before a launch
+  is_optional = 8,      // it stands in for code on threads: see optional_kernels.hpp
+  sees_alignment = 16,  // of its arrays, beyond 16 bytes
 };
 
 // A step often launches one kernel with several sets of arguments.
 inline constexpr std::uint64_t findings_kept = 8;
+
+// A number that moves evenly with a factor's line and term. Each member is the step that gives it.
+struct affine_steps {
+  std::int64_t first, line_stride, term_stride;
+  std::int64_t limit;  // no step: if the number is ever negative or above this, it may have wrapped
+};
+
+// Where one factor of a matmul has its elements, if it only loads them.
+struct factor_plan {
+  std::int64_t array;             // or -1
+  std::int64_t runs_along_terms;  // else along the lines: the code is made for memory that lies so
+  table<affine_steps> offsets;    // that in bytes, and then each narrow index that is part of it
+};
+
+// For the variants of the shape `tensor_product`.
+struct product_plan {
+  std::uint32_t format;
+  std::uint32_t is_turned;  // a tile's rows are then the user's columns
+  table<footprint_step> numbers;
+  std::int64_t terms;
+  factor_plan sides[2];
+};
 
 struct check_plan;
 struct gpu_tiles;
@@ -338,6 +365,7 @@ struct kernel_descriptor {
   table<footprint_step> work;
   const dry_run_plan* dry_run;  // null if every array's size is sure
   const gpu_tiles* tiles;       // null unless a variant has that shape
+  const product_plan* product;  // likewise
 
   const kernel_variant& first_variant_for(std::uint32_t facts) const {
     const kernel_variant* variant = variants.begin();

@@ -10,7 +10,16 @@ inline constexpr char listing_magic[12] = "\x7fLAMBENT\x01\x02\x03";
 inline constexpr std::uint16_t listing_version = 3;
 
 enum class listing_kind : std::uint8_t { summary, ptx, opencl };
-enum class listing_variant : std::uint8_t { general, disjoint, fallback, combining, combining_on_processor, tiles };
+enum class listing_variant : std::uint8_t {
+  general,
+  disjoint,
+  fallback,
+  combining,
+  combining_on_processor,
+  tiles,
+  sm_80,
+  sm_90
+};
 
 struct listing_header {
   char magic[sizeof listing_magic];

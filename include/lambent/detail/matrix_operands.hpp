@@ -3,8 +3,8 @@
 
 #include <lambent/buffer.hpp>
 #include <lambent/detail/algorithms/operands.hpp>
+#include <lambent/detail/matrix_elements.hpp>
 #include <lambent/detail/signature.hpp>
-#include <lambent/half.hpp>
 
 namespace lambent::detail::matrices {
 
@@ -15,15 +15,6 @@ inline constexpr bool is_matrix<buffer<T, 2>> = true;
 
 template <class Operand>
 using element_of = std::remove_cvref_t<std::invoke_result_t<const Operand&, std::int64_t, std::int64_t>>;
-
-// void if there is none.
-template <class T>
-using sum_for = std::conditional_t<half_or_bfloat16<T> || std::is_same_v<T, float>, float,
-                                   std::conditional_t<std::is_same_v<T, double>, double,
-                                                      std::conditional_t<std::is_same_v<T, std::int8_t>, int, void>>>;
-
-template <class Sum>
-using wrapping = std::conditional_t<std::is_same_v<Sum, int>, unsigned, Sum>;
 
 template <class A, class B, class Finish>
 constexpr bool can_multiply() {
@@ -90,6 +81,21 @@ auto hold_finish(const Finish& finish) {
   } else {
     return algorithms::hold(finish);
   }
+}
+
+// A sum, written so that the plugin can find its parts and give them to tensor cores.
+template <class Term>
+auto add_terms(const auto& a, const auto& b, Term terms) {
+  using Element = std::conditional_t<std::is_same_v<decltype(a(terms)), decltype(b(terms))>, decltype(a(terms)), float>;
+  using Sum = sum_for<Element>;
+  wrapping<Sum> sum = 0;
+  for (Term i = 0; i < terms; ++i) {
+    Element left{}, right{};
+    if (lambent_starts_factor(0, i) != 0) lambent_ends_factor(format_of<Element>, bits_of(left = a(i)), terms);
+    if (lambent_starts_factor(1, i) != 0) lambent_ends_factor(format_of<Element>, bits_of(right = b(i)), terms);
+    sum += static_cast<Sum>(left) * static_cast<Sum>(right);
+  }
+  return __builtin_bit_cast(Sum, static_cast<bits_for<Sum>>(lambent_ends_sum(bits_of(sum))));
 }
 
 // A function has no limits.

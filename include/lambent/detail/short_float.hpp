@@ -1,6 +1,8 @@
 // What the floating-point types of 16 bits have in common.
 #pragma once
 
+#include <lambent/detail/hints.hpp>
+
 #include <cstdint>
 #include <limits>
 #include <type_traits>
@@ -22,7 +24,7 @@ class short_float {
   // NOLINTBEGIN(bugprone-crtp-constructor-accessibility): inherited constructors keep their access
   short_float() = default;
   // By reference, since under -ffast-math Clang assumes that an argument passed by value is finite.
-  constexpr short_float(const float& value) : bits_(round<float>(__builtin_bit_cast(std::uint32_t, value))) {}
+  constexpr short_float(const float& value) : bits_(narrow(__builtin_bit_cast(std::uint32_t, value))) {}
   constexpr short_float(const double& value) : bits_(round<double>(__builtin_bit_cast(std::uint64_t, value))) {}
   template <class Integer>
     requires std::is_integral_v<Integer>
@@ -110,6 +112,15 @@ class short_float {
                                       (magnitude > source_infinity ? quiet_nan | (fraction >> dropped) : number));
   }
 
+  static constexpr std::uint32_t converted(conversion kind, std::uint32_t source, std::uint32_t result) {
+    return std::is_constant_evaluated() ? result : lambent_converted(kind, source, result);
+  }
+
+  static constexpr std::uint16_t narrow(std::uint32_t bits) {
+    return static_cast<std::uint16_t>(
+        converted(bias == 127 ? float_to_bfloat16 : float_to_half, bits, round<float>(bits)));
+  }
+
   // The digits that a float has no room for leave a trace in its last, so that rounding again is right.
   template <class Integer>
   static constexpr float to_float(Integer value) {
@@ -138,7 +149,7 @@ class short_float {
       const std::uint32_t normal = (magnitude << (23 - FractionBits)) + (magnitude < infinity ? rebias : 2 * rebias);
       // The product is exact, and no operand of it is a denormal float.
       const auto denormal = __builtin_bit_cast(std::uint32_t, static_cast<float>(static_cast<int>(magnitude)) * least);
-      return (bits & sign) << 16 | (magnitude >> FractionBits == 0 ? denormal : normal);
+      return converted(half_to_float, bits, (bits & sign) << 16 | (magnitude >> FractionBits == 0 ? denormal : normal));
     }
   }
 

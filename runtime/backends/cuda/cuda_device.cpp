@@ -4,6 +4,8 @@
 #include "backends/cuda/kernel.hpp"
 #include "backends/cuda/program.hpp"
 #include "backends/cuda/stream.hpp"
+#include "backends/cuda/tensor_product.hpp"
+#include "support/environment.hpp"
 #include "support/failure.hpp"
 
 #include <mutex>
@@ -13,17 +15,32 @@ namespace {
 
 constexpr int oldest_major_version = 7;  // the compiler's PTX is for sm_70
 
+std::uint32_t allowed_tensor_cores() {
+  static const std::uint32_t allowed = [] {
+    constexpr const char* variable = "LAMBENT_TENSOR_CORES";
+    constexpr std::string_view choices[] = {"never", "sm_80", "auto"};
+    constexpr std::uint32_t guards[] = {0, on_sm80, on_sm80 | on_sm90};
+    return guards[choose(variable, environment_word(variable).value_or("auto"), choices)];
+  }();
+  return allowed;
+}
+
 class CudaDevice final : public Accelerator {
  public:
-  CudaDevice(std::string id, device_info info, CUdevice handle, bool is_first)
-      : Accelerator(std::move(id), backend::cuda, std::move(info), true), handle_(handle), is_first_(is_first) {}
+  CudaDevice(std::string id, device_info info, CUdevice handle, bool is_first, std::uint32_t tensor_cores)
+      : Accelerator(std::move(id), backend::cuda, std::move(info), true),
+        handle_(handle),
+        is_first_(is_first),
+        tensor_cores_(tensor_cores) {}
 
   std::unique_ptr<Stream> open_stream(bool /*can_time*/) override { return cuda::open_stream(context()); }
 
-  std::uint32_t traits() const override { return on_gpu; }
+  std::uint32_t traits() const override { return on_gpu | (tensor_cores_ & allowed_tensor_cores()); }
 
   std::unique_ptr<LoadedKernel> load(const kernel_descriptor& descriptor, const kernel_variant& variant) override {
     const ContextScope scope(context());
+    if (variant.shape == variant_shape::tensor_product)
+      return load_tensor_product(context(), info, descriptor, variant);
     return std::make_unique<Kernel>(context(), info, descriptor, variant);
   }
 
@@ -84,6 +101,7 @@ class CudaDevice final : public Accelerator {
 
   CUdevice handle_;
   bool is_first_;
+  std::uint32_t tensor_cores_;
   std::mutex context_mutex_;
   CUcontext context_ = nullptr;
 };
@@ -98,12 +116,25 @@ struct Card {
     return value;
   }
 
+  int driver_version() const {
+    int version = 0;
+    check(driver().driver_get_version(&version), "read the driver's version", id);
+    return version;
+  }
+
+  // The guards of the code whose PTX both the card and its driver take.
+  std::uint32_t tensor_cores() const {
+    const int major = attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
+    const bool is_hopper = major == 9 && attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR) == 0;
+    return (major >= 8 && driver_version() >= 11'010 ? on_sm80 : 0U) |
+           (is_hopper && std::min(driver_version(), CUDA_VERSION) >= 12'000 ? on_sm90 : 0U);
+  }
+
   device_info info() const {
     device_info info;
     char name[256] = {};
     check(driver().device_get_name(name, sizeof name - 1, handle), "read the name", id);
-    int version = 0;
-    check(driver().driver_get_version(&version), "read the driver's version", id);
+    const int version = driver_version();
     check(driver().device_total_mem(&info.global_memory_bytes, handle), "read the size of memory", id);
     info.name = name;
     info.vendor = "NVIDIA";
@@ -113,7 +144,7 @@ struct Card {
     info.language_version = "PTX";
     info.clock_mhz = attribute(CU_DEVICE_ATTRIBUTE_CLOCK_RATE) / 1000;
     info.compute_units = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
-    info.local_memory_bytes = attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK);
+    info.local_memory_bytes = attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
     info.constant_memory_bytes = attribute(CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY);
     info.max_allocation_bytes = info.global_memory_bytes;
     info.max_group_size = attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
@@ -138,7 +169,8 @@ void add_card(int ordinal, Discovery& found) {
            "use this card through OpenCL"});
       return;
     }
-    found.devices.push_back(std::make_unique<CudaDevice>(card.id, std::move(info), card.handle, ordinal == 0));
+    found.devices.push_back(
+        std::make_unique<CudaDevice>(card.id, std::move(info), card.handle, ordinal == 0, card.tensor_cores()));
   } catch (const error& failure) {
     found.notes.push_back({"cuda", failure.what(), "reinstall the NVIDIA driver if this persists"});
   }

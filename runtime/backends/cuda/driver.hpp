@@ -39,6 +39,7 @@ struct Driver {
   decltype(&cuModuleUnload) module_unload = library["cuModuleUnload"];
   decltype(&cuModuleGetFunction) module_get_function = library["cuModuleGetFunction"];
   decltype(&cuFuncGetAttribute) function_get_attribute = library["cuFuncGetAttribute"];
+  decltype(&cuFuncSetAttribute) function_set_attribute = library["cuFuncSetAttribute"];
   decltype(&cuOccupancyMaxPotentialBlockSize) best_block_size = library["cuOccupancyMaxPotentialBlockSize"];
   decltype(&cuLaunchKernel) launch_kernel = library["cuLaunchKernel"];
 

@@ -54,9 +54,15 @@ KernelFacts read_facts(const Context& context, CUfunction function) {
           .private_bytes = read(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)};
 }
 
-Kernel::Kernel(const Context& context, const device_info& device, const kernel_descriptor& descriptor,
-               const kernel_variant& variant)
-    : context_(context), device_(device), items_per_thread_(std::max(variant.ptx.items_per_thread, 1U)) {
+void allow_all_local_memory(const Context& context, const device_info& device, CUfunction function) {
+  const auto rest = static_cast<int>(device.local_memory_bytes - read_facts(context, function).local_bytes);
+  context.check(driver().function_set_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, rest),
+                "raise a kernel's limit of local memory");
+}
+
+CompiledFunction::CompiledFunction(const Context& context, const device_info& device,
+                                   const kernel_descriptor& descriptor, const kernel_variant& variant)
+    : context_(context), device_(device) {
   const ptx_code& code = variant.ptx;
   if (code.text == nullptr) {
     fail<unsupported_error>(
@@ -71,11 +77,21 @@ Kernel::Kernel(const Context& context, const device_info& device, const kernel_d
   function_ = module_->find(descriptor.name);
   facts = read_facts(context, function_);
   facts.source = code.text;
+  facts.local_bytes += code.moved_local_bytes;
+  if (variant.shape != variant_shape::items) allow_all_local_memory(context, device, function_);
+}
+
+Kernel::Kernel(const Context& context, const device_info& device, const kernel_descriptor& descriptor,
+               const kernel_variant& variant)
+    : CompiledFunction(context, device, descriptor, variant),
+      moved_local_bytes_(variant.ptx.moved_local_bytes),
+      items_per_thread_(std::max(variant.ptx.items_per_thread, 1U)) {
   if (variant.shape != variant_shape::items) return;
   // The largest size, up to the compiler's, at which the kernel's registers let the most threads be resident.
   int blocks = 0, size = 0;
-  context.check(driver().best_block_size(&blocks, &size, function_, nullptr, 0, static_cast<int>(code.group_size)),
-                "choose a kernel's block size");
+  context.check(
+      driver().best_block_size(&blocks, &size, function_, nullptr, 0, static_cast<int>(variant.ptx.group_size)),
+      "choose a kernel's block size");
   block_size_ = std::clamp<std::int64_t>(size, 1, facts.max_group_size);
 }
 
@@ -86,7 +102,7 @@ void Kernel::launch(const KernelCall& call, CUstream stream) const {
   threads[0] = divide_up(threads[0] - 1, items_per_thread_) + 1;
   const Triple block =
       call.groups != nullptr ? call.groups->size.fastest_first() : choose_group_shape(threads, block_size_, device_);
-  const std::uint64_t local_bytes = call.groups != nullptr ? call.groups->dynamic_local_bytes : 0;
+  const std::uint64_t local_bytes = call.groups != nullptr ? moved_local_bytes_ + call.groups->dynamic_local_bytes : 0;
   if (divide_up(threads[0], block[0]) > max_groups[0]) {
     fail<unsupported_error>("the last extent of {} is too large for {}; give the range one more dimension",
                             call.extents.text(), context_.device);

@@ -29,8 +29,24 @@ class Module {
 };
 
 KernelFacts read_facts(const Context& context, CUfunction function);
+// Without this a launch gets only 48 KiB.
+void allow_all_local_memory(const Context& context, const device_info& device, CUfunction function);
 
-class Kernel final : public Launchable {
+// Builds the variant's PTX.
+class CompiledFunction : public Launchable {
+ protected:
+  CompiledFunction(const Context& context, const device_info& device, const kernel_descriptor& descriptor,
+                   const kernel_variant& variant);
+
+  Context context_;
+  const device_info& device_;
+  CUfunction function_ = nullptr;
+
+ private:
+  std::optional<Module> module_;
+};
+
+class Kernel final : public CompiledFunction {
  public:
   Kernel(const Context& context, const device_info& device, const kernel_descriptor& descriptor,
          const kernel_variant& variant);
@@ -38,10 +54,7 @@ class Kernel final : public Launchable {
   void launch(const KernelCall& call, CUstream stream) const override;
 
  private:
-  Context context_;
-  const device_info& device_;
-  std::optional<Module> module_;
-  CUfunction function_ = nullptr;
+  std::uint64_t moved_local_bytes_;
   std::int64_t items_per_thread_;
   std::int64_t block_size_ = 0;
 };

@@ -30,6 +30,7 @@ class SourceKernel final : public Launchable {
                std::vector<PlacedParameter> parameters)
       : context_(context), device_(device), function_(function), parameters_(std::move(parameters)) {
     facts = read_facts(context, function);
+    allow_all_local_memory(context, device, function);
   }
 
   void launch(const KernelCall& call, CUstream stream) const override {

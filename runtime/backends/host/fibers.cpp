@@ -72,6 +72,8 @@ class Group {
     } while (items_[0].waits);
   }
 
+  int item_number() const { return static_cast<int>(running_ - items_.data()); }
+
   void barrier() {
     Item& item = *running_;
     item.waits = true;
@@ -154,6 +156,7 @@ void run_groups_on_fibers(const GroupLayout& layout, host_item_function run_item
 }
 
 extern "C" {
+int lambent_item_number() { return Group::current().item_number(); }
 void lambent_barrier() { Group::current().barrier(); }
 void* lambent_local(std::size_t bytes, std::size_t) { return Group::current().local(bytes); }
 void* lambent_local_elements(void* identity, std::size_t bytes, std::size_t) {

@@ -8,6 +8,7 @@
 #include "backends/cpu/vector/entry_values.hpp"
 #include "backends/cpu/vector/memory.hpp"
 #include "backends/cpu/vector/obstacles.hpp"
+#include "optimize/straight_code.hpp"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Support/Process.h>
@@ -28,6 +29,7 @@ std::unique_ptr<Tiling> tile_loop(const TiledItem& original, Report& obstacles) 
   ValueToValueMapTy copies;
   TiledItem item = original;
   item.function = CloneFunction(original.function, copies);
+  bool had_branches = item.dimensions > 1 && straighten_loops(*item.function);
   item.passes->run(*item.function, "loop-simplify,lcssa");
   LoopAnalyses analyses(*item.function);
   for (Loop* loop : analyses.loops.getLoopsInPreorder()) {
@@ -40,7 +42,7 @@ std::unique_ptr<Tiling> tile_loop(const TiledItem& original, Report& obstacles) 
       if (item.dimensions > 1) obstacles.emplace_back("no tiles, since " + why, loop->getHeader()->getTerminator());
     } else if (std::unique_ptr<Tiling> product = tile_product(item, *found)) {
       return product;
-    } else if (std::unique_ptr<Tiling> sweep = tile_sweep(item, *found, analyses)) {
+    } else if (std::unique_ptr<Tiling> sweep = had_branches ? nullptr : tile_sweep(item, *found, analyses)) {
       return sweep;
     }
   }

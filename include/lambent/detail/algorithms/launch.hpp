@@ -5,20 +5,13 @@
 #include <lambent/detail/algorithms/runtime.hpp>
 #include <lambent/detail/algorithms/tuning.hpp>
 #include <lambent/detail/builtins.hpp>
+#include <lambent/detail/unrolling.hpp>
 #include <lambent/parallel_for.hpp>
 
 #include <cstddef>
 #include <cstdint>
 #include <source_location>
 #include <type_traits>
-
-#ifdef __clang__
-#define LAMBENT_UNROLLED _Pragma("unroll")
-#define LAMBENT_ROLLED _Pragma("clang loop unroll_count(1)")
-#else
-#define LAMBENT_UNROLLED
-#define LAMBENT_ROLLED
-#endif
 
 namespace lambent::detail::algorithms {
 
