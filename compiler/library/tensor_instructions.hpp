@@ -24,6 +24,9 @@ inline int rank_in_cluster() {
 }
 // From one lane, so that the card knows that all have the same.
 inline int same_in_warp(int value) { return __nvvm_shfl_sync_idx_i32(~0U, value, 0, 31); }
+inline Word ballot(bool condition) { return __nvvm_vote_ballot_sync(~0U, condition); }
+// So that it is not computed again where it is used.
+inline void keep(int& value) { asm volatile("" : "+r"(value)); }
 inline bool is_chosen_lane() {
   Word chosen = 0;
   asm volatile("{ .reg .pred p; elect.sync _|p, -1; selp.u32 %0, 1, 0, p; }" : "=r"(chosen));
@@ -77,7 +80,8 @@ template <bool IsHopper>
 void wait_at(Address barrier, Word parity) {
   if constexpr (IsHopper) {
     asm volatile(
-        "{ .reg .pred p; again: mbarrier.try_wait.parity.shared.b64 p, [%0], %1, 100000; @!p bra again; }" ::"r"(barrier),
+        "{ .reg .pred p; again: mbarrier.try_wait.parity.shared.b64 p, [%0], %1, 100000; @!p bra again; }" ::"r"(
+            barrier),
         "r"(parity)
         : "memory");
   } else {

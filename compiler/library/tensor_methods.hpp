@@ -133,10 +133,13 @@ struct Fma {
     part += (Side == tensor::rows ? lane.corner.row : lane.corner.column) * tensor::line_bytes;
     // What is known here stands apart, so that it becomes the instruction's offset.
     const auto address = [&](int number, int step) {
-      const int further = number / in_piece * (Side == tensor::rows ? 16 : 32) + line_in_piece({}, Side, number % in_piece);
+      const int further =
+          number / in_piece * (Side == tensor::rows ? 16 : 32) + line_in_piece({}, Side, number % in_piece);
       const int own = line_in_piece(lane, Side, 0);
-      return Kind::lies_along_terms(Side) ? part + Kind::place_of(Side, own + further % 8, term) + further / 8 * 8 * tensor::line_bytes
-                                          : part + Kind::place_of(Side, own, 0) + term * tensor::line_bytes + Kind::place_of(Side, further, step);
+      return Kind::lies_along_terms(Side)
+                 ? part + Kind::place_of(Side, own + further % 8, term) + further / 8 * 8 * tensor::line_bytes
+                 : part + Kind::place_of(Side, own, 0) + term * tensor::line_bytes +
+                       Kind::place_of(Side, further, step);
     };
     if (Kind::lies_along_terms(Side)) {
 #pragma unroll
@@ -162,7 +165,8 @@ struct Fma {
     for (int number = 0; number < step_terms * rows * columns; ++number) {
       // Neighbours in registers lie in different banks, and so should follow each other.
       const int step = number / (rows * columns);
-      const int row = ByRows ? number / columns % rows : number % rows, column = ByRows ? number % columns : number / rows % columns;
+      const int row = ByRows ? number / columns % rows : number % rows,
+                column = ByRows ? number % columns : number / rows % columns;
       float& sum = sums[(column / 8 * down + row / 2) * piece_sums + row % 2 * 8 + column % 8];
       sum = __builtin_elementwise_fma(of_rows[row][step], of_columns[column][step], sum);
     }
@@ -173,13 +177,15 @@ struct Fma {
 #pragma nounroll
     for (int first = 0; first < Kind::depth; first += unrolled_terms) {
 #pragma unroll
-      for (int term = 0; term < unrolled_terms; term += step_terms) add_step<Width, ByRows>(sums, lane, ring, first + term);
+      for (int term = 0; term < unrolled_terms; term += step_terms)
+        add_step<Width, ByRows>(sums, lane, ring, first + term);
     }
   }
 
   template <int Width>
   static void add(float* sums, const Lane& lane, const Ring& ring) {
-    Kind::lies_along_terms(tensor::rows) ? add_steps<Width, true>(sums, lane, ring) : add_steps<Width, false>(sums, lane, ring);
+    Kind::lies_along_terms(tensor::rows) ? add_steps<Width, true>(sums, lane, ring)
+                                         : add_steps<Width, false>(sums, lane, ring);
   }
 };
 

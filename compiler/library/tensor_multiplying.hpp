@@ -31,11 +31,16 @@ class Multiplying {
   static int width() { return value_of(tensor::width); }
   static int pieces() { return Word(width()) / tensor::piece_columns; }
 
+  // From the warp's first piece.
+  static Place distance_of(Word piece, int tile_width) {
+    const Word down = Method::rows_of_pieces(tile_width);
+    return {int(tensor::piece_rows * (piece % down)), int(tensor::piece_columns * (piece / down))};
+  }
   // In the tile.
   Place corner_of(Word piece, int tile_width) const {
     const Word down = Method::rows_of_pieces(tile_width), warps_down = warps / down, warp = warp_;
-    return {int(tensor::piece_rows * (warp % warps_down * down + piece % down)),
-            int(warp / warps_down * (tile_width / down) + tensor::piece_columns * (piece / down))};
+    const Place further = distance_of(piece, tile_width);
+    return {int(warp % warps_down * down * tensor::piece_rows) + further.row, int(warp / warps_down * (tile_width / down)) + further.column};
   }
   Lane lane(int tile_width) const { return {warp_, fresh_thread_number() % 32, corner_of(0, tile_width)}; }
 
@@ -160,19 +165,26 @@ class Multiplying {
     put_piece(lane, totals);
   }
 
+  // A bit for each of the warp's pieces that has any sums, and is this group's to finish.
+  Word pieces_to_finish(const Tile& tile, int piece) const {
+    const Place corner = in_product(tile, piece, {0, 0}, width());
+    const bool is_own = Kind::splits() == 1 || Word(warp_ + piece) % Kind::splits() == Word(Kind::rank());
+    return ballot(piece < pieces() && is_own && corner.row < value_of(tensor::lines + tensor::rows) &&
+                  corner.column < value_of(tensor::lines + tensor::columns));
+  }
+
   // In a loop, so that the user's code stands here once. Through local memory a lane gets neighbouring columns.
   void finish(const Sum* sums, const Tile& tile) const {
     const Lane own = lane(width());
-    const int splits = Kind::splits();
+    Place first = in_product(tile, 0, first_to_finish(own), width());
+    keep(first.row), keep(first.column);
 #pragma nounroll
-    for (int piece = splits > 1 ? Word(Kind::rank() + warp_) % splits : 0; piece < pieces(); piece += splits) {
-      const Place corner = in_product(tile, piece, {0, 0}, width()), first = first_to_finish(own);
-      if (corner.row >= value_of(tensor::lines + tensor::rows) ||
-          corner.column >= value_of(tensor::lines + tensor::columns))
-        continue;
-      splits > 1 ? gather_piece(own, piece) : put_one_of<0, most_pieces>(own, sums, piece);
+    for (Word left = pieces_to_finish(tile, own.number); left != 0; left &= left - 1) {
+      const int piece = __builtin_ctz(left);
+      Kind::splits() > 1 ? gather_piece(own, piece) : put_one_of<0, most_pieces>(own, sums, piece);
       meet_in_warp();
-      lambent_finish(corner.row + first.row, corner.column + first.column, in_own_piece(first));
+      const Place further = distance_of(piece, width());
+      lambent_finish(first.row + further.row, first.column + further.column, in_own_piece(first_to_finish(own)));
       meet_in_warp();
     }
   }

@@ -50,7 +50,9 @@ struct Kind {
   // A factor's part of a stage is runs of 128 bytes, as many as it has lines. Their pieces of 16 bytes are shuffled, so
   // that those of 8 runs lie in all the banks.
   static Address place_in_run(int side, Word run, Word byte) {
- return run * tensor::line_bytes + (tensor::is_shuffled(Format, lies_along_terms(side)) ? byte ^ (run % 8 * 16) : byte); }
+    return run * tensor::line_bytes +
+           (tensor::is_shuffled(Format, lies_along_terms(side)) ? byte ^ (run % 8 * 16) : byte);
+  }
   static Address place_of(int side, Word line, Word term) {
     return lies_along_terms(side) ? place_in_run(side, line, term * size)
                                   : place_in_run(side, line / depth * depth + term, line % depth * size);

@@ -55,7 +55,8 @@ Instruction* load_or_zero(const PHINode& phi) {
     if (isa<Constant>(value) && cast<Constant>(value)->isNullValue()) continue;
     Value* source = value;
     while (isa<ZExtInst, SExtInst, BitCastInst>(source)) source = cast<CastInst>(source)->getOperand(0);
-    if (found || !isa<LoadInst>(source) || cast<LoadInst>(source)->getParent() != from || !from->getUniqueSuccessor()) return nullptr;
+    if (found || !isa<LoadInst>(source) || cast<LoadInst>(source)->getParent() != from || !from->getUniqueSuccessor())
+      return nullptr;
     found = cast<Instruction>(value);
   }
   return found;

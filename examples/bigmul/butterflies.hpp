@@ -12,8 +12,8 @@ enum class Direction { forward, inverse };
 // An item takes this many levels of butterflies in registers between two barriers.
 inline constexpr int fused_levels = 3;
 
-// A gap after every eighth word keeps the items of the last passes on different memory banks.
-constexpr int padded(int index) { return index + (index >> fused_levels); }
+// These gaps spread the items of the last pass over a GPU's banks, and are rare enough for a processor's vectors.
+constexpr int padded(int index) { return index + (index >> 5); }
 
 // Each level halves every block of the row. Block b of any level has the factor roots[b].
 template <Direction direction>

@@ -16,7 +16,7 @@ constexpr std::int64_t threads_that_fill_a_unit = 768, groups_that_fill_a_unit =
 constexpr std::int64_t units_for_a_product_tile = 6;  // with more, tiles leave too many idle
 constexpr std::int64_t shortest_column_run = 16, longest_row_run = 128;
 // Of a row, in steps. One that is only read comes in several, so that loads and steps overlap.
-constexpr std::int64_t written_piece = 128, shortest_read_piece = 16, longest_read_piece = 64;
+constexpr std::int64_t longest_written_piece = 128, shortest_read_piece = 16, longest_read_piece = 64;
 
 // Below this, a thread does better by itself. The cache serves it well for short rows that it only reads, unless their
 // length puts those of a warp in one bank.
@@ -91,9 +91,8 @@ void TileGrid::unflatten(ItemSlice items) {
 std::int64_t TileGrid::choose_run() const {
   const std::int64_t steps = std::max<std::int64_t>(loop_steps_.value_or(INT32_MAX), 1);
   std::int64_t run = items_ / (groups_that_fill_a_unit * std::max(device_.compute_units, 1));
-  if (tiles_.kind == tile_kind::written_rows) run = std::min(run, tiles_.chunk_steps / written_piece);
-  if (const char* forced = getenv("RUN"))
-    return std::clamp<std::int64_t>(atoi(forced), tiles_.shortest_run, 256);  // TEMPORARY
+  if (tiles_.kind == tile_kind::written_rows)
+    run = std::min(run, tiles_.chunk_steps / (steps < 128 ? 32 : steps < 512 ? 64 : longest_written_piece));
   if (tiles_.kind == tile_kind::read_rows)
     run = std::min(run, tiles_.chunk_steps / std::clamp(steps / 4, shortest_read_piece, longest_read_piece));
   if (tiles_.kind == tile_kind::columns) run = std::max(run, shortest_column_run);

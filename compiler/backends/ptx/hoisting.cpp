@@ -12,7 +12,8 @@ using namespace llvm;
 bool hoist(Value* value, Instruction* place) {
   auto* instruction = dyn_cast<Instruction>(value);
   if (!instruction || instruction->getParent() != place->getParent() || instruction->comesBefore(place)) return true;
-  if (instruction->mayReadOrWriteMemory() || (!instruction->isIntDivRem() && !isSafeToSpeculativelyExecute(instruction)) ||
+  if (instruction->mayReadOrWriteMemory() ||
+      (!instruction->isIntDivRem() && !isSafeToSpeculativelyExecute(instruction)) ||
       !all_of(instruction->operands(), [&](Value* operand) { return hoist(operand, place); }))
     return false;
   instruction->moveBefore(place);

@@ -209,18 +209,22 @@ class Assembler {
         };
         return b.CreateAnd(is_inside(tensor::rows), is_inside(tensor::columns));
       };
-      auto sum_of = [&](Value* lane) {
+      Type* sum = b.getIntNTy(8 * sum_size);
+      auto address_of = [&](Value* lane) {
         Value* address = b.CreateIntToPtr(call.getArgOperand(2), b.getPtrTy(local_address_space));
-        for (Value* sum : {first, lane})
-          address = b.CreateInBoundsGEP(b.getIntNTy(8 * sum_size), address,
-                                        plus(b.CreateMul(distance(tensor::rows, sum), b.getInt32(tensor::piece_pitch)),
-                                             distance(tensor::columns, sum)));
-        const auto* number = dyn_cast<ConstantInt>(lane);
-        Align alignment =
-            number ? commonAlignment(Align(std::min(run_, count) * sum_size), number->getZExtValue() * sum_size)
-                   : Align(sum_size);
-        return b.CreateZExt(b.CreateAlignedLoad(b.getIntNTy(8 * sum_size), address, std::min(alignment, Align(16))),
-                            b.getInt64Ty());
+        for (Value* each : {first, lane})
+          address = b.CreateInBoundsGEP(sum, address, plus(b.CreateMul(distance(tensor::rows, each), b.getInt32(tensor::piece_pitch)), distance(tensor::columns, each)));
+        return address;
+      };
+      // Volatile, or each would be put off until its use, and waited for there.
+      unsigned together = std::min({run_, count, gpu::tuning::access_width / sum_size});
+      auto loaded = map_to_vector(seq(count / together), [&](unsigned number) {
+        return b.CreateAlignedLoad(FixedVectorType::get(sum, together), address_of(b.getInt32(number * together)), Align(together * sum_size), /*isVolatile=*/true);
+      });
+      auto sum_of = [&](Value* lane) {
+        const auto* known = dyn_cast<ConstantInt>(lane);
+        return b.CreateZExt(known ? b.CreateExtractElement(loaded[known->getZExtValue() / together], known->getZExtValue() % together)
+                                  : b.CreateLoad(sum, address_of(lane)), b.getInt64Ty());
       };
       SmallVector<Value*> arguments(
           make_pointer_range(make_range(kernel_.item->arg_begin(), kernel_.item->arg_begin() + parameters)));

@@ -76,7 +76,7 @@ class product {
       const unsigned row = Own::row(row_slot / 2 * 2), odd = row_slot % 2, lane = Own::lane();
       Own::template repeat<Own::column_slots / 8>([&](int patch) {
         Words& words = staged[IsTransposed ? place_of(patch, row / 32, row / 2 % 4, row / 8 % 4 * 2 + odd, lane)
-                            : place_of(row / 32, patch, row / 2 % 4, 2 * lane + odd, row / 8 % 4)];
+                                           : place_of(row / 32, patch, row / 2 % 4, 2 * lane + odd, row / 8 % 4)];
         Own::template repeat<4>([&](int number) {
           const int column_slot = 8 * patch + 2 * number;
           words.each[number] =

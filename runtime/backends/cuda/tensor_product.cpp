@@ -140,9 +140,9 @@ class HopperProduct final : public TensorProduct {
                                      : format_ == tensor::doubles ? CU_TENSOR_MAP_DATA_TYPE_FLOAT64
                                                                   : CU_TENSOR_MAP_DATA_TYPE_UINT16;
     context_.check(encode_map_(&result, type, 2, reinterpret_cast<void*>(runs.address), extents, &pitch, box, steps,
-                               CU_TENSOR_MAP_INTERLEAVE_NONE, is_shuffled ? CU_TENSOR_MAP_SWIZZLE_128B : CU_TENSOR_MAP_SWIZZLE_NONE,
-                               CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
-                               CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE),
+                               CU_TENSOR_MAP_INTERLEAVE_NONE,
+                               is_shuffled ? CU_TENSOR_MAP_SWIZZLE_128B : CU_TENSOR_MAP_SWIZZLE_NONE,
+                               CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE),
                    "describe a matrix to the card");
   }
 
@@ -151,7 +151,8 @@ class HopperProduct final : public TensorProduct {
     static_assert(sizeof(CUtensorMap) == tensor::map_bytes);
     std::array<CUtensorMap, 2> maps{};
     for (const int side : {tensor::rows, tensor::columns})
-      if (const std::optional<Runs>& found = runs[side]; found && found->is_aligned()) map(maps[side], *found, tensor::is_shuffled(format_, plan_.sides[side].runs_along_terms != 0));
+      if (const std::optional<Runs>& found = runs[side]; found && found->is_aligned())
+        map(maps[side], *found, tensor::is_shuffled(format_, plan_.sides[side].runs_along_terms != 0));
     parameters.push_back(maps.data());
     configure(shape, local_bytes_for(shape), stream, [&](const CUlaunchConfig& config) {
       context_.check(launch_(&config, function_, parameters.data(), nullptr), "launch a kernel");
