@@ -26,7 +26,9 @@ inline lm::event attend(const lm::queue& queue, const Tensor& q, const Tensor& k
       queue, lm::nd_range{all, lm::range{1, queries_of_group}}, [=](lm::item<2, 1, queries_of_group> it) {
         const int head = int(it.group_id(0)), first_query = int(it.group_id(1)) * queries_of_group;
         const auto rows_from = [&](const Tensor& tensor, int first) {
-          return [&, first](int row, int column) { return tensor(head, std::min(first + row, length - 1), column); };
+          return [&, first, rows = &tensor(head, 0, 0)](int row, int column) {
+            return rows[std::min(first + row, length - 1) * features + column];
+          };
         };
         const auto zero = [](int, int) { return 0.F; };
         const auto higher = [](float a, float b) { return std::fmax(a, b); };

@@ -75,17 +75,6 @@ class Table {
         {{ours, [] { lm::default_queue().wait(); }}, {theirs, nvcc::wait}}, /*batch=*/20, /*rounds=*/5);
     fmt::print("{:<20}{:>7}{:>7}{:>7}{:9.3f}{:9.0f}{:9.3f}{:7.2f}\n", name, shape.m, shape.n, shape.k, 1e3 * times[0],
                1e-12 * operations / times[0], 1e3 * times[1], times[1] / times[0]);
-    if (const char* all = getenv("SWEEP"); all && name != "attention") {                               // TEMPORARY
-      for (std::string f, rest = all; !rest.empty(); rest.erase(0, f.size() + 1)) {                    // TEMPORARY
-        f = rest.substr(0, rest.find(','));                                                            // TEMPORARY
-        if (f.size() > 3 && f[f.find(' ') + 1] != '1' && double(shape.m) * shape.n > 2.2e6) continue;  // TEMPORARY
-        setenv("FORCE", f.c_str(), 1), setenv("SHOW", "1", 1);                                         // TEMPORARY
-        ours();                                                                                        // TEMPORARY
-        if (!getenv("NO"))
-          printf("%.1f ", 1e6 * benchmarks::race({{ours, [] { lm::default_queue().wait(); }}}, 10, 3)[0]);  // TEMPORARY
-      }  // TEMPORARY
-      unsetenv("FORCE"), puts("");  // TEMPORARY
-    }  // TEMPORARY
     std::fflush(stdout);
     return times[1] / times[0];
   }

@@ -216,11 +216,27 @@ class Emitter {
   }
 
   Constant* tiles(const gpu::TilePlan& plan) {
-    return global(record<detail::gpu_tiles>(
-        {u32(std::uint32_t(plan.kind)), u32(plan.dimensions), u32(plan.down), u32(plan.across), i64(plan.threads),
-         i64(plan.extents[0]), i64(plan.extents[1]), i64(plan.extents[2]), i64(plan.local_bytes),
-         i64(plan.shortest_run), i64(plan.chunk_steps), table(plan.steps), i64(plan.row_length), i64(plan.loop_steps),
-         i64(plan.run_array), i64(plan.run_stride), i64(plan.shortest_row), i64(plan.index_limit)}));
+    return global(record<detail::gpu_tiles>({u32(std::uint32_t(plan.kind)),
+                                             u32(plan.dimensions),
+                                             u32(plan.down),
+                                             u32(plan.across),
+                                             i64(plan.threads),
+                                             i64(plan.extents[0]),
+                                             i64(plan.extents[1]),
+                                             i64(plan.extents[2]),
+                                             i64(plan.local_bytes),
+                                             i64(plan.shortest_run),
+                                             i64(plan.chunk_steps),
+                                             table(plan.steps),
+                                             i64(plan.row_length),
+                                             i64(plan.loop_steps),
+                                             i64(plan.run_array),
+                                             i64(plan.run_stride),
+                                             i64(plan.shortest_row),
+                                             i64(plan.index_limit),
+                                             i64(plan.first_store),
+                                             i64(plan.stored_array),
+                                             i64(plan.stored_size)}));
   }
 
   Constant* row(const detail::affine_steps& number) {

@@ -70,4 +70,9 @@ std::vector<Access> accesses_of(Function& function) {
   return accesses;
 }
 
+std::int64_t size_of_access(const Instruction& access) {
+  return std::int64_t(access.getDataLayout().getTypeStoreSize(isa<LoadInst>(access) ? access.getType()
+                                                                                    : access.getOperand(0)->getType()));
+}
+
 }  // namespace lambent::compiler

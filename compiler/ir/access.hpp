@@ -37,4 +37,7 @@ llvm::Value* emit_length(llvm::IRBuilderBase& builder, const Access& access);
 llvm::SmallVector<Access, 2> accesses_of(llvm::Instruction& instruction);
 std::vector<Access> accesses_of(llvm::Function& function);
 
+// Of a load or a store.
+std::int64_t size_of_access(const llvm::Instruction& access);
+
 }  // namespace lambent::compiler

@@ -1,5 +1,5 @@
-// The three ways in which a warp multiplies what a stage holds. Its sums are pieces of 16 x 32, of which each lane has
-// 16. `rows_of_pieces` of them lie under each other, and the rest beside those.
+// The three ways in which a warp multiplies what a stage holds. Its sums are pieces, of which each lane has 16.
+// `rows_of_pieces` of them lie under each other, and the rest beside those.
 #pragma once
 
 #include "tensor_stages.hpp"
@@ -20,19 +20,19 @@ struct Lane {
   int in_team() const { return number % 4; }
 };
 
-// Tensor cores give a lane, for each 8 columns, a pair in one row and a pair 8 rows below.
-struct OnTensorCores {
-  static constexpr int neighbours = 2;
-  static Place place_in_piece(const Lane& lane, int sum) {
-    return {lane.team() + sum / 2 % 2 * 8, sum / 4 * 8 + lane.in_team() * 2};
-  }
-};
-
-// Four warps together, from local memory, while their threads go on.
+// Four warps together, from local memory, while their threads go on. For each 8 columns a lane has a pair in one row,
+// and a pair 8 rows below.
 template <class Kind>
-struct Wgmma : OnTensorCores {
+struct Wgmma {
   static constexpr bool runs_behind = true;
-  static constexpr int rows_of_pieces(int /*width*/) { return 1; }
+  static constexpr int neighbours = 2;
+  static constexpr int rows_of_pieces(int /*width*/) { return 2; }
+  static constexpr int sum_of(int piece, int number) {
+    return piece / 2 * 2 * piece_sums + number / 2 * 4 + piece % 2 * 2 + number % 2;
+  }
+  static Place place_in_piece(const Lane& lane, int number) {
+    return {lane.team(), number / 2 * 8 + lane.in_team() * 2};
+  }
 
   // A factor's start, the distance between its boxes, that between sets of 8 runs, and the shuffle.
   static Long describe(Address start) {
@@ -54,13 +54,18 @@ struct Wgmma : OnTensorCores {
   }
 };
 
-// One warp, from its registers.
+// One warp, from its registers, with the sums dealt out likewise.
 template <class Kind>
-struct Mma : OnTensorCores {
+struct Mma {
   using Fragment = typename Kind::Register[4];
   static constexpr bool runs_behind = false;
   static constexpr int step_terms = Kind::size == 8 ? 8 : 32 / Kind::size;
+  static constexpr int neighbours = 2;
   static constexpr int rows_of_pieces(int /*width*/) { return 2; }
+  static constexpr int sum_of(int piece, int number) { return piece * piece_sums + number; }
+  static Place place_in_piece(const Lane& lane, int number) {
+    return {lane.team() + number / 2 % 2 * 8, number / 4 * 8 + lane.in_team() * 2};
+  }
 
   // Of 16 lines and one step. The second and the fourth are for the later 8 lines.
   static void load(Word (&fragment)[4], int lane, Address part, int side, int line, int term) {
@@ -116,6 +121,7 @@ struct Fma {
   static constexpr bool runs_behind = false;
   static constexpr int neighbours = 1, step_terms = 4, unrolled_terms = 16;
   static constexpr int rows_of_pieces(int width) { return width > tensor::narrowest_tile ? 4 : 2; }
+  static constexpr int sum_of(int piece, int number) { return piece * piece_sums + number; }
 
   // Lines that lie together are read together. Otherwise the lanes' lines are neighbours, and so in different banks.
   static int line_in_piece(const Lane& lane, int side, int number) {
@@ -157,7 +163,7 @@ struct Fma {
 
   template <int Width, bool ByRows>
   static void add_step(float* sums, const Lane& lane, const Ring& ring, int term) {
-    constexpr int down = rows_of_pieces(Width), rows = 2 * down, columns = Width / tensor::piece_columns / down * 8;
+    constexpr int down = rows_of_pieces(Width), rows = 2 * down, columns = Width / Kind::piece.columns() / down * 8;
     float of_rows[rows][step_terms], of_columns[columns][step_terms];
     load<tensor::rows>(of_rows, lane, ring.part_of(tensor::rows), term);
     load<tensor::columns>(of_columns, lane, ring.part_of(tensor::columns), term);

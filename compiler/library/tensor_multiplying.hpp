@@ -26,27 +26,33 @@ class Multiplying {
   }
 
  private:
-  static constexpr int warps = tensor::multiplying_threads / 32, most_pieces = Kind::widest / tensor::piece_columns;
+  static constexpr int warps = tensor::multiplying_threads / 32, columns_for_piece = 32,
+                       most_pieces = Kind::widest / columns_for_piece;
+  static constexpr tensor::piece_shape shape = Kind::piece;
 
   static int width() { return value_of(tensor::width); }
-  static int pieces() { return Word(width()) / tensor::piece_columns; }
+  static int pieces() { return Word(width()) / columns_for_piece; }
 
   // From the warp's first piece.
   static Place distance_of(Word piece, int tile_width) {
     const Word down = Method::rows_of_pieces(tile_width);
-    return {int(tensor::piece_rows * (piece % down)), int(tensor::piece_columns * (piece / down))};
+    return {int(shape.rows() * (piece % down)), int(shape.columns() * (piece / down))};
   }
   // In the tile.
   Place corner_of(Word piece, int tile_width) const {
-    const Word down = Method::rows_of_pieces(tile_width), warps_down = warps / down, warp = warp_;
+    const Word height = Method::rows_of_pieces(tile_width) * shape.rows(), warps_down = tensor::tile_rows / height,
+               warp = warp_;
     const Place further = distance_of(piece, tile_width);
-    return {int(warp % warps_down * down * tensor::piece_rows) + further.row, int(warp / warps_down * (tile_width / down)) + further.column};
+    return {int(warp % warps_down * height) + further.row,
+            int(warp / warps_down * (tile_width * warps_down / warps)) + further.column};
   }
   Lane lane(int tile_width) const { return {warp_, fresh_thread_number() % 32, corner_of(0, tile_width)}; }
 
   // Of the sums that a lane finishes in a piece, the first. That is not where it has computed.
   static Place first_to_finish(const Lane& lane) {
-    return {lane.team() / 2 + lane.team() % 2 * 4, lane.in_team() * lambent_finish_run()};
+    const int row = lane.number / shape.lanes_in_row;
+    return {shape.lanes_in_row == 4 ? row / 2 + row % 2 * 4 : row,
+            lane.number % shape.lanes_in_row * lambent_finish_run()};
   }
   Place in_product(const Tile& tile, int piece, Place place, int tile_width) const {
     const Place corner = corner_of(piece, tile_width);
@@ -82,8 +88,8 @@ class Multiplying {
       wait_at<Kind::is_hopper>(ring_.full(), ring_.parity);
       Method::template add<Width>(sums, own, ring_);
       // Late, so that it is still there when it is needed.
-      if (const int piece = block - most(tile.blocks - 2 * Width / tensor::piece_columns, 0);
-          Word(piece) < Width / tensor::piece_columns) {
+      if (const int piece = block - most(tile.blocks - 2 * Width / columns_for_piece, 0);
+          Word(piece) < Width / columns_for_piece) {
         const Place place = in_product(tile, piece, first_to_finish(own), Width);
         lambent_prefetch(place.row, place.column);
       }
@@ -115,25 +121,26 @@ class Multiplying {
     const Address first = posted(0);
 #pragma unroll
     for (int number = 0; number < most_pieces * piece_sums; number += 2)
-      if (number < pieces() * piece_sums) store_pair(first + number * posted_stride, &sums[number]);
+      if (number < pieces() * piece_sums)
+        store_pair(first + number * posted_stride, &sums[Method::sum_of(number / piece_sums, number % piece_sums)]);
     meet_in_cluster();
   }
 
-  // Rows that are written together lie two apart there, and so in other banks.
+  // Short rows that are written together lie two apart there, and so in other banks.
   Address in_own_piece(Place place) const {
-    const Word row = place.row, shuffled = (row & 8) + row % 4 * 2 + row / 4 % 2;
+    const Word row = place.row, moved = shape.lanes_in_row == 4 ? (row & 8) + row % 4 * 2 + row / 4 % 2 : row;
     return end_of_stages() + 2 * tensor::most_stages * tensor::barrier_bytes +
-           warp_ * tensor::piece_bytes(sizeof(Sum)) + (shuffled * tensor::piece_pitch + place.column) * sizeof(Sum);
+           warp_ * tensor::piece_bytes(sizeof(Sum)) + shape.place_of(int(moved), place.column) * sizeof(Sum);
   }
 
-  void put_piece(const Lane& lane, const Sum* sums) const {
+  void put_piece(const Lane& lane, const auto& sum_at) const {
 #pragma unroll
     for (int number = 0; number < piece_sums; number += Method::neighbours) {
       const Address to = in_own_piece(Method::place_in_piece(lane, number));
       if constexpr (Method::neighbours == 2) {
-        store_pair(to, &sums[number]);
+        store_pair(to, sum_at(number));
       } else {
-        store_float(to, sums[number]);
+        store_float(to, *sum_at(number));
       }
     }
   }
@@ -142,7 +149,7 @@ class Multiplying {
   template <int First, int Count>
   void put_one_of(const Lane& lane, const Sum* sums, int piece) const {
     if constexpr (Count == 1) {
-      put_piece(lane, &sums[First * piece_sums]);
+      put_piece(lane, [&](int number) { return &sums[Method::sum_of(First, number)]; });
     } else if (piece < First + Count / 2) {
       put_one_of<First, Count / 2>(lane, sums, piece);
     } else {
@@ -162,7 +169,7 @@ class Multiplying {
 #pragma unroll
       for (int number = 0; number < piece_sums; ++number) totals[number] += sums[number];
     }
-    put_piece(lane, totals);
+    put_piece(lane, [&](int number) { return &totals[number]; });
   }
 
   // A bit for each of the warp's pieces that has any sums, and is this group's to finish.

@@ -38,6 +38,7 @@ struct Kind {
   using Register = RegisterType;  // that holds elements
   static constexpr bool is_hopper = IsHopper;
   static constexpr int size = tensor::size_of(Format), depth = tensor::line_bytes / size;
+  static constexpr tensor::piece_shape piece = tensor::pieces_for(Format, IsHopper);
   static constexpr int widest = tensor::widest_tile(Format, IsHopper);
 
   static int splits() { return IsHopper ? value_of(tensor::splits) : 1; }

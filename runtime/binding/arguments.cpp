@@ -106,7 +106,7 @@ const kernel_variant& Arguments::variant_for(const kernel_descriptor& descriptor
       tiles.run_array >= 0 ? double(arrays[tiles.run_array].range.size()) / double(extents.items) : 0;
   Scratch scratch;
   const bool pays =
-      extents.items_in(items) > 0 && TileGrid(tiles, values, extents, items, device.info, scratch).pays(run_bytes);
+      extents.items_in(items) > 0 && TileGrid(tiles, {}, values, extents, items, device.info, scratch).pays(run_bytes);
   return pays ? fastest : descriptor.first_variant_for(known);
 }
 

@@ -18,6 +18,8 @@ constexpr std::int64_t shortest_column_run = 16, longest_row_run = 128;
 // Of a row, in steps. One that is only read comes in several, so that loads and steps overlap.
 constexpr std::int64_t longest_written_piece = 128, shortest_read_piece = 16, longest_read_piece = 64;
 
+constexpr std::uint64_t sector_bytes = 32;
+
 // Below this, a thread does better by itself. The cache serves it well for short rows that it only reads, unless their
 // length puts those of a warp in one bank.
 std::int64_t fewest_steps(tile_kind kind) {
@@ -42,8 +44,9 @@ TileUse use_of_tiles() {
 
 }  // namespace
 
-TileGrid::TileGrid(const gpu_tiles& tiles, std::span<const std::uint64_t> own_values, const Extents& extents,
-                   ItemSlice items, const device_info& device, Scratch& scratch)
+TileGrid::TileGrid(const gpu_tiles& tiles, std::span<const DeviceAddress> arrays,
+                   std::span<const std::uint64_t> own_values, const Extents& extents, ItemSlice items,
+                   const device_info& device, Scratch& scratch)
     : values(scratch.vector<std::uint64_t>(own_values.size() + unflattened_value_count)),
       tiles_(tiles),
       device_(device),
@@ -66,8 +69,15 @@ TileGrid::TileGrid(const gpu_tiles& tiles, std::span<const std::uint64_t> own_va
     groups.items = groups.sizes[0] = divide_up((ends_[0] - first_) * ends_[1] * ends_[2], items_in_tile_);
     return;
   }
+  std::array<std::int64_t, 3> starts{first_, 0, 0};
+  if (tiles.first_store >= 0 && !arrays.empty()) {
+    const DeviceAddress first =
+        arrays[tiles.stored_array] + value_of_step(tiles.numbers.begin(), tiles.first_store, values);
+    added(tile_lead) = first.offset % sector_bytes / tiles.stored_size;
+    starts[tiles.across] = -std::int64_t(added(tile_lead));
+  }
   for (std::uint32_t dimension = 0; dimension < tiles.dimensions; ++dimension) {
-    const std::int64_t count = divide_up(ends_[dimension] - (dimension == 0 ? first_ : 0), tiles.extents[dimension]);
+    const std::int64_t count = divide_up(ends_[dimension] - starts[dimension], tiles.extents[dimension]);
     groups.sizes[tiles.place_of(dimension)] = count;
     groups.items *= count;
     items_in_tile_ *= tiles.extents[dimension];

@@ -9,9 +9,9 @@ namespace lambent::detail {
 
 class TileGrid {
  public:
-  // `own_values` are the kernel's.
-  TileGrid(const gpu_tiles& tiles, std::span<const std::uint64_t> own_values, const Extents& extents, ItemSlice items,
-           const device_info& device, Scratch& scratch);
+  // `own_values` are the kernel's. `arrays` may be empty until they have their places.
+  TileGrid(const gpu_tiles& tiles, std::span<const DeviceAddress> arrays, std::span<const std::uint64_t> own_values,
+           const Extents& extents, ItemSlice items, const device_info& device, Scratch& scratch);
 
   ScratchVector<std::uint64_t> values;  // with the added ones
   Extents groups;

@@ -56,7 +56,7 @@ std::shared_ptr<Timing> launch_tiles(const Device& device, Stream& stream, Loade
                                      bool timed) {
   const gpu_tiles& tiles = *call.request.descriptor->tiles;
   Scratch scratch;
-  const TileGrid grid(tiles, call.values, call.extents, call.items(), device.info, scratch);
+  const TileGrid grid(tiles, call.arrays, call.values, call.extents, call.items(), device.info, scratch);
   GroupLayout groups{{{1, 1, 1}, grid.groups.dimensions, tiles.threads}, grid.groups};
   Extents threads = grid.groups;
   threads.items *= tiles.threads;

@@ -47,6 +47,18 @@ TEST_F(Tiles, MultiplyByATransposeWithFewerRowsThanItems) {
 TEST_F(Tiles, MultiplyFloats) { expect_right_product<float, 32, 32, 32, true, 64>(); }
 TEST_F(Tiles, MultiplyBytes) { expect_right_product<std::int8_t, 16, 64, 32, false, 32>(); }
 
+TEST_F(Tiles, ReportAFaultInALoad) {
+  const std::vector<lm::half> a(32 * 32 - 1);
+  std::vector<float> c(32 * 32);
+  const auto square = [&](lm::item<1, 32> it) {
+    const auto factor = lm::load_tile<32, 32>(it, [&](int row, int column) { return a.at(row * 32 + column); });
+    auto sums = lm::load_tile<32, 32>(it, [](int, int) { return 0.F; });
+    sums.add_product(factor, factor);
+    sums.store([&](int row, int column, float sum) { c[row * 32 + column] = sum; });
+  };
+  EXPECT_THROW(lm::parallel_for(queue, lm::nd_range{32, 32}, square).wait(), lm::kernel_error);
+}
+
 TEST_F(Tiles, MapAndReduceTheirRows) {
   constexpr int rows = 48, columns = 64, groups = 2;
   std::vector<int> sums(groups * rows), got(groups * rows * columns);

@@ -31,6 +31,16 @@ TEST(Layout, PaddedAndOverAlignedElementsWithBoolsAndBytes) {
   EXPECT_TRUE(got == wanted && kept.to_vector() == wanted);
 }
 
+// The first kernel leaves the vector on the device, where it starts at a whole cache line.
+TEST(Layout, AKernelThatLooksAtAnAddressSeesTheHostsAlignment) {
+  std::vector<int> numbers(1 << 18);
+  lm::parallel_for(numbers.size(), [&](int i) { numbers[i] = i; });
+  lm::parallel_for(numbers.size(),
+                   [&](int i) { numbers[i] += int(reinterpret_cast<std::uintptr_t>(&numbers[i]) % 256); });
+  for (const int i : {0, 5, (1 << 18) - 1})
+    EXPECT_EQ(numbers[i], i + reinterpret_cast<std::uintptr_t>(&numbers[i]) % 256);
+}
+
 TEST(Layout, ACaptureFarBeyondAnyLimitOnArguments) {
   std::array<int, 20'000> table{};
   for (int k = 0; k < 20'000; ++k) table[k] = int(noise(k));

@@ -2,6 +2,8 @@ lambent_add_backend(lambent_gpu
   axes.cpp
   chunks.cpp
   equal_loads.cpp
+  even_chunks.cpp
+  joined_chunks.cpp
   lockstep.cpp
   product.cpp
   product_plan.cpp

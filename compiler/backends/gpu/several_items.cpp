@@ -9,6 +9,7 @@
 #include "backends/gpu/tuning.hpp"
 #include "backends/gpu/usual_cases.hpp"
 
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/IR/InstIterator.h>
 
 namespace lambent::compiler::gpu {
@@ -26,11 +27,6 @@ struct Prospect {
   bool shares() const { return shared >= worth_sharing; }
 };
 
-unsigned size_of_access(const Instruction& access) {
-  return access.getDataLayout().getTypeStoreSize(isa<LoadInst>(access) ? access.getType()
-                                                                       : access.getOperand(0)->getType());
-}
-
 Argument* index_of(Function& item, const Kernel& kernel, unsigned dimension) {
   return item.getArg(kernel.index(dimension)->getArgNo());
 }
@@ -43,7 +39,7 @@ Prospect weigh_straight(const Kernel& kernel, Function& item, unsigned dimension
   for (const Instruction& access : instructions(item)) {
     if (!isa<LoadInst, StoreInst>(access) || !lockstep.differs(&access)) continue;
     arrays.insert(getUnderlyingObject(getLoadStorePointerOperand(&access), 0));
-    widest = std::max(widest, size_of_access(access));
+    widest = std::max<unsigned>(widest, size_of_access(access));
     if (isa<StoreInst>(access) || !lockstep.covers(access.getParent())) continue;
     loads.push_back(cast<LoadInst>(&access));
     bytes += size_of_access(access);
@@ -82,7 +78,7 @@ Prospect weigh_loops(const Kernel& kernel, unsigned dimension, unsigned across) 
     // More items would only crowd each other's rows out of the cache.
     if (!lockstep.covers(instruction.getParent()) || (threads.leaps(instruction) && lockstep.differs(&instruction)))
       return {};
-    if (isa<LoadInst>(instruction)) widest = std::max(widest, size_of_access(instruction));
+    if (isa<LoadInst>(instruction)) widest = std::max<unsigned>(widest, size_of_access(instruction));
     if (!isa<PHINode>(instruction)) (lockstep.differs(&instruction) ? own : common) += gpu_cost_of(instruction);
   }
   if (widest == 0) return {};
@@ -98,6 +94,7 @@ struct Choice {
   Prospect prospect;
   SmallVector<UsualCase> cases = {};
   bool tries_item = false;  // itself, where no case applies
+  unsigned layers = 1;      // of so many lanes each, along the third dimension
 
   // A case that shares loads is worth more than loops that share their counters.
   double merit() const { return prospect.shares() ? prospect.shared + (cases.empty() ? 0 : 1) : 0; }
@@ -129,8 +126,7 @@ std::array<unsigned, 3> shape_group(unsigned dimensions, unsigned across, unsign
   return threads;
 }
 
-void run_lanes(TileBuilder& b, const Choice& choice, const Lanes& lanes) {
-  unsigned index = b.argument_of(choice.along);
+void run_lanes(TileBuilder& b, const Choice& choice, ArrayRef<unsigned> indices, const Lanes& lanes) {
   AllocaInst* is_done = b.variable(b.getFalse(), "is_done");
   auto unless_done = [&](StructuredBuilder::Body body) { b.when(b.CreateNot(b.get(is_done)), body); };
   for (const UsualCase& usual : choice.cases)
@@ -142,46 +138,109 @@ void run_lanes(TileBuilder& b, const Choice& choice, const Lanes& lanes) {
       b.when(applies, [&] {
         SmallVector<Value*> arguments = lanes.arguments, answers{b.getTrue()};
         for (unsigned lane = 0; usual.is_interior && lane < lanes.count; ++lane) {
-          arguments[index] = lanes.own_argument(index, b.getInt32(lane));
+          for (unsigned index : indices) arguments[index] = lanes.own_argument(index, b.getInt32(lane));
           answers.push_back(b.run_inline(*usual.is_interior, arguments));
         }
-        b.when(b.CreateAnd(answers), [&] { Lockstep(*usual.item, index).emit_together(b, lanes, is_done); });
+        b.when(b.CreateAnd(answers), [&] { Lockstep(*usual.item, indices).emit_together(b, lanes, is_done); });
       });
     });
-  Lockstep item(b.item(), index);
+  Lockstep item(b.item(), indices);
   if (choice.tries_item) unless_done([&] { item.emit_together(b, lanes, is_done); });
   unless_done([&] { item.emit_one_by_one(b, lanes); });
 }
 
+// A store that starts inside a sector costs a read of it, and the interior of a grid starts one element in. So the
+// launch moves the tiles back to where the first row's stores are aligned.
+void plan_lead(Candidate& candidate, unsigned across) {
+  const Kernel& kernel = candidate.kernel();
+  Strides threads(*kernel.item, kernel.index(across));
+  auto is_dense = [&](const Instruction& each) {
+    return isa<StoreInst>(each) && threads(each.getOperand(1)).has_stride() &&
+           threads(each.getOperand(1)).stride == size_of_access(each);
+  };
+  auto store = find_if(instructions(*kernel.item), is_dense);
+  if (across == 0 || store == inst_end(*kernel.item)) return;
+  LoopAnalyses analyses(*kernel.item);
+  ScalarEvolution& evolution = analyses.evolution;
+  ValueToSCEVMapTy first_item;
+  for (unsigned dimension : seq(candidate.dimensions()))
+    first_item[kernel.index(dimension)] = evolution.getZero(kernel.index(dimension)->getType());
+  const SCEV* address = evolution.getSCEV(store->getOperand(1));
+  const auto* array = dyn_cast<SCEVUnknown>(evolution.getPointerBase(address));
+  if (!array || !isa<Argument>(array->getValue()) ||
+      cast<Argument>(array->getValue())->getArgNo() >= kernel.interface.arrays.size())
+    return;
+  TilePlan& plan = candidate.tiled.plan;
+  plan.first_store = add_number(
+      kernel, evolution, SCEVParameterRewriter::rewrite(evolution.removePointerBase(address), evolution, first_item),
+      plan.steps);
+  plan.stored_array = cast<Argument>(array->getValue())->getArgNo();
+  plan.stored_size = size_of_access(*store);
+}
+
 void build(Candidate& candidate, unsigned across, const Choice& choice) {
   unsigned dimensions = candidate.dimensions(), along = choice.along, lanes = choice.prospect.lanes;
-  std::array<unsigned, 3> threads = shape_group(dimensions, across, along);
+  std::array<unsigned, 3> threads = shape_group(dimensions, across, along), items{1, 1, 1};
   TilePlan& plan = candidate.tiled.plan;
   plan.down = dimensions == 3 ? 3 - across - along : along;
   plan.across = across;
   plan.threads = tuning::lockstep_threads;
-  copy(threads, plan.extents);
-  plan.extents[along] *= lanes;
+  items[plan.down] = choice.layers;
+  items[along] = lanes;
+  for (unsigned dimension : seq(3U)) plan.extents[dimension] = std::int64_t{threads[dimension]} * items[dimension];
+  plan_lead(candidate, across);
 
   TileBuilder b(candidate);
   if (!choice.cases.empty() && has_loops(b.item())) b.keep_resident(tuning::resident_in_filters);
   SmallVector<Value*> arguments = b.arguments();
-  Value *first = nullptr, *is_inside = b.getTrue();
+  std::array<Value*, 3> firsts{};
+  Value* is_inside = b.getTrue();
   for (unsigned dimension : seq(dimensions)) {
     Value* place = b.modulo(dimension == across ? b.thread() : b.over(b.thread(), threads[across]), threads[dimension]);
-    if (dimension == along) first = place = b.times(place, along == across ? 1 : lanes);
-    arguments[b.argument_of(dimension)] = b.index_at(dimension, place);
-    is_inside = b.CreateAnd(b.CreateICmpSLT(place, b.left(dimension)), is_inside);
+    Value*& index = arguments[b.argument_of(dimension)];
+    if (dimension == across && plan.first_store >= 0) {
+      Value* moved =
+          b.CreateSub(b.CreateAdd(b.corner(across), b.CreateZExt(place, b.getInt64Ty())), b.added(detail::tile_lead));
+      index = b.advanced(across, Constant::getNullValue(index->getType()), moved);
+      is_inside = b.CreateAnd(b.CreateICmpULT(moved, b.added(detail::tile_ends + across)), is_inside);
+      continue;
+    }
+    firsts[dimension] = b.times(place, dimension == across ? 1 : items[dimension]);
+    index = b.index_at(dimension, firsts[dimension]);
+    is_inside = b.CreateAnd(b.CreateICmpSLT(firsts[dimension], b.left(dimension)), is_inside);
   }
+  SmallVector<unsigned, 2> of_lanes{along};
+  if (choice.layers > 1) of_lanes.push_back(plan.down);
   // Along the threads' own dimension the lanes lie apart, so that the threads' addresses stay together.
-  auto distance = [&](Value* lane) { return b.times(lane, along == across ? threads[across] : 1); };
+  auto distance = [&](unsigned dimension, Value* lane) {
+    return dimension == along ? b.times(b.modulo(lane, lanes), along == across ? threads[across] : 1)
+                              : b.over(lane, lanes);
+  };
+  auto exists = [&](Value* lane) {
+    return b.CreateAnd(map_to_vector(of_lanes, [&](unsigned dimension) {
+      return b.CreateICmpSLT(b.plus(firsts[dimension], distance(dimension, lane)), b.left(dimension));
+    }));
+  };
+  auto index_of_lane = [&](unsigned argument, Value* lane) {
+    unsigned dimension = argument - b.argument_of(0);
+    return b.advanced(dimension, arguments[argument], distance(dimension, lane));
+  };
   b.when(is_inside, [&] {
-    run_lanes(
-        b, choice,
-        {lanes, arguments, [&](Value* lane) { return b.CreateICmpSLT(b.plus(first, distance(lane)), b.left(along)); },
-         [&](unsigned argument, Value* lane) { return b.advanced(along, arguments[argument], distance(lane)); }});
+    run_lanes(b, choice, map_to_vector(of_lanes, [&](unsigned dimension) { return b.argument_of(dimension); }),
+              {lanes * choice.layers, arguments, exists, index_of_lane});
   });
   choice.cases.empty() ? b.finish() : b.finish(merge_equal_loads);
+}
+
+// Where both other dimensions share loads, a block of lanes shares more than a line of them.
+void try_layers(const Kernel& kernel, unsigned across, Choice& choice) {
+  if (kernel.interface.dimensions != 3 || choice.cases.empty() || has_loops(*kernel.item) ||
+      choice.prospect.lanes < tuning::most_sharing_lanes)
+    return;
+  Choice other = weigh(kernel, choice.cases, 3 - across - choice.along, across);
+  if (other.cases.size() != choice.cases.size()) return;
+  choice.prospect.lanes /= 2;
+  choice.layers = other.prospect.shared >= tuning::shared_in_deep_blocks ? 4 : 2;
 }
 
 }  // namespace
@@ -200,6 +259,7 @@ bool take_several_items(Candidate& candidate, bool if_shared) {
         !best || best->merit() == 0 || choice.merit() > best->merit())
       best = std::move(choice);
   }
+  try_layers(kernel, across, *best);
   const Prospect& prospect = best->prospect;
   bool is_turned = across != dimensions - 1;
   if (!prospect.shares() && !is_turned) {
@@ -211,9 +271,10 @@ bool take_several_items(Candidate& candidate, bool if_shared) {
     candidate.notes.emplace_back(
         formatv("the threads lie along dimension {0}, which follows memory better than the last", across));
   if (prospect.shares())
-    candidate.notes.emplace_back(formatv(
-        "neighbours along dimension {0} share work, so a thread runs {1} of them together{2}", best->along,
-        prospect.lanes, !best->cases.empty() && has_loops(*kernel.item) ? ", without loops at the usual sizes" : ""));
+    candidate.notes.emplace_back(
+        formatv("neighbours along dimension {0} share work, so a thread runs {1} of them together{2}", best->along,
+                prospect.lanes * best->layers,
+                !best->cases.empty() && has_loops(*kernel.item) ? ", without loops at the usual sizes" : ""));
   candidate.tiled.plan.kind = is_turned ? detail::tile_kind::turned : detail::tile_kind::lockstep;
   build(candidate, across, *best);
   return true;

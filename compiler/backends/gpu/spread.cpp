@@ -54,8 +54,9 @@ class Meetings {
     SmallVector<SpreadOutcome> outcomes;
     for (auto [number, loop] : enumerate(loops_)) {
       b_.SetInsertPoint(meetings_[number].parting);
-      outcomes.push_back(emit_chunks(b_, loop, pool_, words, words_for_a_loop * number,
-                                     b_.CreateICmpEQ(b_.get(going_to_), b_.getInt32(number + 1))));
+      auto make_chunks = loop.layout == Layout::joined ? make_joined_chunks : make_even_chunks;
+      outcomes.push_back(make_chunks(b_, loop, pool_, words, words_for_a_loop * number)
+                             ->emit(b_.CreateICmpEQ(b_.get(going_to_), b_.getInt32(number + 1))));
     }
     groups.splice(groups.end(), &item);
     for (Instruction& variable : make_early_inc_range(*blocks.front()))

@@ -5,6 +5,7 @@
 #include "analysis/strides.hpp"
 #include "analysis/uniformity.hpp"
 #include "analysis/work.hpp"
+#include "ir/access.hpp"
 
 #include <llvm/Analysis/LoopIterator.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
@@ -14,10 +15,6 @@ namespace {
 
 using namespace llvm;
 using Layout = SpreadLoop::Layout;
-
-std::int64_t size_of_access(Instruction& access) {
-  return std::int64_t(access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access)));
-}
 
 bool is_plain_access(Instruction& access) {
   return isa<LoadInst, StoreInst>(access) && !access.isAtomic() && !access.isVolatile() &&

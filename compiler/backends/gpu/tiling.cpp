@@ -36,7 +36,7 @@ TiledKernel prepare(const Kernel& kernel) {
   Interface& interface = tiled.kernel.interface;
   interface.only_targets = gpu_targets;
   tiled.guard = detail::on_gpu | detail::if_tiles_pay;
-  tiled.plan.row_length = tiled.plan.loop_steps = tiled.plan.run_array = -1;
+  tiled.plan.row_length = tiled.plan.loop_steps = tiled.plan.run_array = tiled.plan.first_store = -1;
   make_updates_atomic(*tiled.kernel.item);
   drop_hints(*tiled.kernel.item);
   if (interface.nested.empty()) {
@@ -133,13 +133,15 @@ std::optional<TiledKernel> tile(const Kernel& kernel, PassRunner& passes, Report
     return Candidate{tiled, unsigned(interface.arrays.size() + interface.values.size()), passes, notes, obstacles};
   };
   Candidate as_given = candidate_for(given), in_planes = plane ? candidate_for(*plane) : as_given;
-  // Only a product gains by a loop without its branches.
+  const Candidate* chosen = tile_product(in_planes) ? &in_planes : nullptr;
+  // Only a product gains by a loop without its branches, so that is tried on a copy.
   std::optional<TiledKernel> straight;
-  if (in_planes.dimensions() > 1 && has_loops(in_planes.item()))
+  if (!chosen && !obstacles.empty())
     straight = {in_planes.kernel().clone(), in_planes.tiled.plan, in_planes.tiled.guard};
-  Candidate without_branches =
-      straight && straighten_loops(*straight->kernel.item) ? candidate_for(*straight) : in_planes;
-  const Candidate* chosen = tile_product(without_branches) ? &without_branches : rewrite(as_given, in_planes);
+  bool is_straightened = straight && straighten_loops(*straight->kernel.item);
+  Candidate without_branches = is_straightened ? candidate_for(*straight) : in_planes;
+  if (is_straightened && tile_product(without_branches)) chosen = &without_branches;
+  if (!chosen) chosen = rewrite(as_given, in_planes);
   if (chosen && chosen->tiled.plan.row_length >= 0)
     report.emplace_back("the index is taken as two, for its quotient and its remainder");
   append_range(report, notes);

@@ -28,6 +28,8 @@ inline constexpr unsigned max_lockstep_cost = 1200, max_lockstep_loop_cost = 192
 // Of each array, for a thread whose items share nothing, and for one whose items share loads.
 inline constexpr unsigned stream_bytes = 16, sharing_bytes = 32;
 inline constexpr unsigned fewest_sharing_lanes = 4, most_sharing_lanes = 8;
+// If a neighbour has made this part of an item's loads, a thread has room for twice as many items.
+inline constexpr double shared_in_deep_blocks = 0.6;
 // With fewer loads for each array, a stencil waits for memory whatever it shares.
 inline constexpr double fewest_loads_per_array = 2.4;
 

@@ -35,6 +35,7 @@ class Assembler {
   Assembler(std::vector<Kernel> parts, const ProductPlan& plan, Level level, PassRunner& passes)
       : plan_(plan),
         level_(level),
+        piece_(tensor::pieces_for(plan.format, level == Level::sm_90)),
         passes_(passes),
         own_values_end_(parts.back().interface.arrays.size() + parts.back().interface.values.size()),
         kernel_(with_more_parameters(parts.back(), {}, SmallVector<std::string>(tensor::value_count, "launch"))) {
@@ -155,8 +156,10 @@ class Assembler {
 
   // From a lane's first sum in a piece to one of the others.
   Value* distance_of(StructuredBuilder& b, unsigned side, Value* sum) const {
-    if (side == tensor::rows) return b.CreateAnd(sum, sums_in_row);
-    return b.CreateOr(b.CreateShl(b.CreateAnd(sum, sums_in_row - run_), 2), b.CreateAnd(sum, run_ - 1));
+    if (side == tensor::rows)
+      return b.CreateMul(b.CreateUDiv(sum, b.getInt32(sums_in_row)), b.getInt32(piece_.rows() / 2));
+    return b.CreateOr(b.CreateMul(b.CreateAnd(sum, sums_in_row - run_), b.getInt32(piece_.lanes_in_row)),
+                      b.CreateAnd(sum, run_ - 1));
   }
 
   // Whether it can be computed for any indices, with no load and no sum.
@@ -212,19 +215,26 @@ class Assembler {
       Type* sum = b.getIntNTy(8 * sum_size);
       auto address_of = [&](Value* lane) {
         Value* address = b.CreateIntToPtr(call.getArgOperand(2), b.getPtrTy(local_address_space));
-        for (Value* each : {first, lane})
-          address = b.CreateInBoundsGEP(sum, address, plus(b.CreateMul(distance(tensor::rows, each), b.getInt32(tensor::piece_pitch)), distance(tensor::columns, each)));
+        for (Value* each : {first, lane}) {
+          Value* column = distance(tensor::columns, each);
+          Value* gaps = b.CreateMul(b.CreateUDiv(column, b.getInt32(32)), b.getInt32(piece_.place_of(0, 32) - 32));
+          Value* rows = b.CreateMul(distance(tensor::rows, each), b.getInt32(piece_.place_of(1, 0)));
+          address = b.CreateInBoundsGEP(sum, address, plus(rows, plus(column, gaps)));
+        }
         return address;
       };
       // Volatile, or each would be put off until its use, and waited for there.
       unsigned together = std::min({run_, count, gpu::tuning::access_width / sum_size});
       auto loaded = map_to_vector(seq(count / together), [&](unsigned number) {
-        return b.CreateAlignedLoad(FixedVectorType::get(sum, together), address_of(b.getInt32(number * together)), Align(together * sum_size), /*isVolatile=*/true);
+        return b.CreateAlignedLoad(FixedVectorType::get(sum, together), address_of(b.getInt32(number * together)),
+                                   Align(together * sum_size), /*isVolatile=*/true);
       });
       auto sum_of = [&](Value* lane) {
         const auto* known = dyn_cast<ConstantInt>(lane);
-        return b.CreateZExt(known ? b.CreateExtractElement(loaded[known->getZExtValue() / together], known->getZExtValue() % together)
-                                  : b.CreateLoad(sum, address_of(lane)), b.getInt64Ty());
+        return b.CreateZExt(
+            known ? b.CreateExtractElement(loaded[known->getZExtValue() / together], known->getZExtValue() % together)
+                  : b.CreateLoad(sum, address_of(lane)),
+            b.getInt64Ty());
       };
       SmallVector<Value*> arguments(
           make_pointer_range(make_range(kernel_.item->arg_begin(), kernel_.item->arg_begin() + parameters)));
@@ -271,6 +281,7 @@ class Assembler {
 
   const ProductPlan& plan_;
   Level level_;
+  tensor::piece_shape piece_;
   PassRunner& passes_;
   unsigned own_values_end_;
   Kernel kernel_;

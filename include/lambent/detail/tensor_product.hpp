@@ -47,17 +47,30 @@ inline constexpr int multiplying_threads = 256, fetching_threads = 128,
 // A stage has this much of each line.
 inline constexpr int line_bytes = 128;
 inline constexpr int most_stages = 8, stage_alignment = 1024, barrier_bytes = 8;
-// A warp hands its sums to the last step in pieces, through local memory.
-inline constexpr int piece_rows = 16, piece_columns = 32, piece_pitch = 36;
+// A warp hands its sums to the last step in pieces, through local memory. There a lane gets 8 sums of each of two rows.
+struct piece_shape {
+  int lanes_in_row;
 
+  constexpr int rows() const { return 64 / lanes_in_row; }
+  constexpr int columns() const { return 8 * lanes_in_row; }
+  // With gaps that keep the writers in different banks, and the readers.
+  constexpr int place_of(int row, int column) const {
+    return row * (columns() + lanes_in_row) + column + column / 32 * 4;
+  }
+};
+inline constexpr int piece_places = 576;
+
+constexpr bool has_wgmma(format elements, bool is_hopper) { return is_hopper && size_of(elements) <= 2; }
+// Longer rows make for fewer accesses.
+constexpr piece_shape pieces_for(format elements, bool is_hopper) { return {has_wgmma(elements, is_hopper) ? 8 : 4}; }
 // Only wgmma needs no registers for its factors.
 constexpr int widest_tile(format elements, bool is_hopper) {
-  return elements == doubles ? 64 : is_hopper && elements != floats ? 256 : 128;
+  return elements == doubles ? 64 : has_wgmma(elements, is_hopper) ? 256 : 128;
 }
 // A warp reads floats of one term at a time, which lie in different banks as they are.
 constexpr bool is_shuffled(format elements, bool lies_along_terms) { return elements != floats || lies_along_terms; }
 constexpr int stage_bytes(int tile_width) { return (tile_rows + tile_width) * line_bytes; }
-constexpr int piece_bytes(int sum_size) { return piece_rows * piece_pitch * sum_size; }
+constexpr int piece_bytes(int sum_size) { return piece_places * sum_size; }
 constexpr int bytes_beside_stages(int sum_size) {
   return stage_alignment + multiplying_threads / 32 * piece_bytes(sum_size) + 2 * most_stages * barrier_bytes;
 }

@@ -24,6 +24,7 @@ enum tile_value : std::uint32_t {
   tile_first,  // of the first index; the others start at 0
   tile_ends,   // one for each of three indices
   tile_run_log2 = tile_ends + 3,
+  tile_lead = tile_run_log2,  // without runs: by so many items the tiles start before the rows
   tile_value_count,
   // Only where one index is taken as two: the rows' length, and the first and the last item in those.
   tile_row_length = tile_value_count,
@@ -52,6 +53,8 @@ struct gpu_tiles {
   std::int64_t run_array, run_stride;  // for joined rows: an array that they run through, and by how many bytes a step
   std::int64_t shortest_row;           // with a row_length, what that must reach
   std::int64_t index_limit;            // and what the end of the last row must not pass
+  // The offset at which the first item stores, in that array, if each of its neighbours stores the next so many bytes.
+  std::int64_t first_store, stored_array, stored_size;
 
   bool has_runs() const { return kind >= tile_kind::read_rows; }
   std::uint32_t group_dimensions() const { return has_runs() ? 1 : dimensions; }

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
-#include <cstdlib>
 
 namespace lambent::detail::cuda {
 namespace {
@@ -49,8 +47,6 @@ double estimate_cycles(const Product& product, const ProductShape& shape, const 
 ProductShape choose_shape(const Product& product, const TensorCard& card) {
   ProductShape best;
   double fewest_cycles = INFINITY;
-  int ft = 0, fw = 0, fs = 0, fm = 0;                                                           // TEMPORARY
-  if (const char* forced = getenv("FORCE")) sscanf(forced, "%d %d %d %d", &fw, &fs, &fm, &ft);  // TEMPORARY
   const auto consider = [&](ProductShape shape) {
     const std::int64_t tiles = tiles_of(product, shape), room = card.clusters[shape.cluster_size()];
     if (room == 0 || (shape.splits > 1 && tiles > room)) return;
@@ -59,9 +55,7 @@ ProductShape choose_shape(const Product& product, const TensorCard& card) {
         most_stages, (card.local_bytes - bytes_beside_stages(sum_size_of(product.format))) / stage_bytes(shape.width)));
     // What stages do not take is the first cache, which the threads' own loads need.
     if (product.supplies != std::array{copied, copied}) shape.stages = std::min(shape.stages, 3);
-    if (ft) shape.stages = std::min(shape.stages, ft);  // TEMPORARY
-    double cycles = estimate_cycles(product, shape, card);
-    if (shape.width == fw && shape.splits == fs && shape.mates == fm) cycles = 0;  // TEMPORARY
+    const double cycles = estimate_cycles(product, shape, card);
     if (cycles >= fewest_cycles) return;
     fewest_cycles = cycles;
     best = shape;
@@ -70,12 +64,6 @@ ProductShape choose_shape(const Product& product, const TensorCard& card) {
     for (int splits = 1; splits <= largest_cluster; ++splits) consider({width, splits});
     if (product.supplies[columns] == copied && width > narrowest_tile) consider({width, 1, 2});
   }
-  if (getenv("SHOW")) {  // TEMPORARY
-    fw&& fewest_cycles != 0
-        ? setenv("NO", "1", 1)
-        : (unsetenv("NO"), printf("[%d %d %d %d]", best.width, best.splits, best.mates, best.stages));  // TEMPORARY
-    unsetenv("SHOW");                                                                                   // TEMPORARY
-  }  // TEMPORARY
   return best;
 }
 

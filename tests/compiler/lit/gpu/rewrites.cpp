@@ -10,6 +10,15 @@ void product(Out c, In a, In b, unsigned n) {
   });
 }
 
+void padded_product(Out c, In a, In b, int n) {
+  lm::parallel_for(lm::range{n, n}, [=](int y, int x) {
+    float sum = 0;
+    // CHECK: rewrites.cpp:[[@LINE+1]]:{{.*}}runs in tiles of 64 x 128
+    for (int k = 0; k < n; ++k) sum += (y + k < n ? a[y + k] : 0) * b[k * n + x];
+    c[y * n + x] = sum;
+  });
+}
+
 void transpose(Out out, In in, int n) {
   // CHECK: rewrites.cpp:[[@LINE+1]]:{{.*}}is transposed in local memory first
   lm::parallel_for(lm::range{n, n}, [=](int y, int x) { out[x * n + y] = in[y * n + x]; });

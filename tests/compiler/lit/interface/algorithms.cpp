@@ -24,6 +24,9 @@ void wrong(std::vector<int>& numbers, std::vector<Point>& points) {
   // WRONG-DAG: error: {{.*}} matmul multiplies any two of half, bfloat16 and float
   // WRONG-DAG: algorithms.cpp:[[@LINE+1]]
   lambent::matmul(1, 1, 1, [](int, int) { return 1.F; }, [](int, int) { return 1; }, [](int, int, float) {});
-  // WRONG: 4 errors generated
+  // WRONG-DAG: error: {{.*}} a tile needs a group of a multiple of 32 items
+  lambent::parallel_for(lambent::nd_range{32, 32},
+                        [](lambent::item<1> it) { lambent::load_tile<16, 32>(it, [](int, int) { return 1.F; }); });
+  // WRONG: 5 errors generated
 }
 #endif
