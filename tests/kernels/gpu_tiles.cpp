@@ -158,6 +158,21 @@ TEST_F(GpuTiles, TakeOneIndexAsTwoOnlyForLongRows) {
   }
 }
 
+// The tiles start before the range, by as much as aligns their stores.
+TEST_F(GpuTiles, OfStencilsCoverJustTheInterior) {
+  for (const auto& size : {std::array{3, 3, 3}, {7, 11, 34}, {4, 6, 67}}) {
+    const int depth = size[0], height = size[1], width = size[2], plane = height * width;
+    SCOPED_TRACE(testing::PrintToString(size));
+    const std::vector<float> in = varied(depth * plane);
+    expect_same_as_host(varied(in.size()), [&](const lm::queue& queue, std::span<float> out) {
+      lm::parallel_for(queue, lm::range{depth - 2, height - 2, width - 2}, [&](int z, int y, int x) {
+        const int at = (z + 1) * plane + (y + 1) * width + x + 1;
+        out[at] += in[at - plane] + in[at - width] + in[at - 1] + in[at] + in[at + 1] + in[at + width] + in[at + plane];
+      });
+    });
+  }
+}
+
 TEST_F(GpuTiles, OfFiltersAgreeAtTheBorders) {
   const int height = 37, width = 66, radius = 1;
   const std::vector<float> in = varied(height * width);
