@@ -217,7 +217,8 @@ class Part {
 template <class Kind>
 class Fetching {
  public:
-  static int arrivals() { return only_copies() ? 1 : tensor::fetching_threads; }
+  // Before Hopper a thread arrives once for its stores, and once for its copies.
+  static int arrivals() { return only_copies() ? 1 : tensor::fetching_threads * (Kind::is_hopper ? 1 : 2); }
 
   static void run() {
     if constexpr (Kind::is_hopper)
@@ -230,7 +231,7 @@ class Fetching {
       copy(columns);
       rows.fetch_through_registers();
       columns.fetch_through_registers();
-      Kind::is_hopper ? order_local_memory() : hold_for_copies(ring.full());
+      Kind::is_hopper ? order_local_memory() : arrive_after_copies(ring.full());
       arrive_if(true, ring.full());
     });
   }

@@ -99,8 +99,8 @@ void wait_at(Address barrier, Word parity) {
 inline void start_copy(Address to, Long from, int bytes) {
   asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(from), "r"(bytes) : "memory");
 }
-inline void hold_for_copies(Address barrier) {
-  asm volatile("cp.async.mbarrier.arrive.shared.b64 [%0];" ::"r"(barrier) : "memory");
+inline void arrive_after_copies(Address barrier) {
+  asm volatile("cp.async.mbarrier.arrive.noinc.shared.b64 [%0];" ::"r"(barrier) : "memory");
 }
 
 inline void start_box(Address to, Long map, int inner, int outer, Address barrier) {

@@ -10,7 +10,7 @@ class Multiplying {
  public:
   using Sum = typename Kind::Sum;
 
-  static int arrivals() { return warps * Kind::mates(); }
+  static int arrivals() { return Kind::is_hopper ? warps * Kind::mates() : tensor::multiplying_threads; }
 
   void run() {
     warp_ = same_in_warp(thread_number() % tensor::multiplying_threads / 32) % warps;
@@ -65,7 +65,7 @@ class Multiplying {
       const int rank = Kind::mates() > 1 ? lane.number % 2 : Kind::rank();
       arrive_in_cluster_if(condition && lane.number < Kind::mates(), in_group(rank, barrier));
     } else {
-      arrive_if(condition && lane.number == 0, barrier);
+      arrive_if(condition, barrier);  // every lane, or compute-sanitizer sees a race
     }
   }
 
@@ -98,8 +98,10 @@ class Multiplying {
         release(own, earlier, block > 0);
         earlier = ring_.free();
       } else {
-        if constexpr (Kind::is_hopper) order_local_memory();
-        meet_in_warp();
+        if constexpr (Kind::is_hopper) {
+          order_local_memory();
+          meet_in_warp();
+        }
         release(own, ring_.free());
       }
     }

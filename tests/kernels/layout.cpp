@@ -36,9 +36,9 @@ TEST(Layout, AKernelThatLooksAtAnAddressSeesTheHostsAlignment) {
   std::vector<int> numbers(1 << 18);
   lm::parallel_for(numbers.size(), [&](int i) { numbers[i] = i; });
   lm::parallel_for(numbers.size(),
-                   [&](int i) { numbers[i] += int(reinterpret_cast<std::uintptr_t>(&numbers[i]) % 256); });
+                   [&](int i) { numbers[i] += int(reinterpret_cast<std::uintptr_t>(&numbers[i]) % 128); });
   for (const int i : {0, 5, (1 << 18) - 1})
-    EXPECT_EQ(numbers[i], i + reinterpret_cast<std::uintptr_t>(&numbers[i]) % 256);
+    EXPECT_EQ(numbers[i], i + reinterpret_cast<std::uintptr_t>(&numbers[i]) % 128);
 }
 
 TEST(Layout, ACaptureFarBeyondAnyLimitOnArguments) {

@@ -14,6 +14,9 @@ double magnitude_of(int bits) {
   return exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
 }
 
+// CUDA's instructions give one NaN for all.
+bool keeps_bits_of_nans() { return !lm::default_queue().device().id().starts_with("cuda"); }
+
 template <class Real, class Bits>
 void expect_rounding_to_nearest_even() {
   using limits = std::numeric_limits<Real>;
@@ -41,7 +44,11 @@ void expect_rounding_to_nearest_even() {
 
   std::vector<lm::half> got(inputs.size());
   lm::parallel_for(inputs.size(), [&](int i) { got[i] = __builtin_bit_cast(Real, inputs[i]); });
-  for (std::size_t i = 0; i < got.size(); ++i) ASSERT_EQ(got[i].bits(), wanted[i]) << "of " << std::hex << inputs[i];
+  const bool nans_may_differ = !keeps_bits_of_nans();
+  for (std::size_t i = 0; i < got.size(); ++i) {
+    if (nans_may_differ && (got[i].bits() & ~sign) > infinity && (wanted[i] & ~sign) > infinity) continue;
+    ASSERT_EQ(got[i].bits(), wanted[i]) << "of " << std::hex << inputs[i];
+  }
 }
 
 TEST(HalfConversion, RoundsFloatsToNearestEven) { expect_rounding_to_nearest_even<float, std::uint32_t>(); }
@@ -57,7 +64,9 @@ TEST(HalfConversion, WidensEveryHalfExactly) {
   lm::parallel_for(got.size(), [&](int bits) {
     got[bits] = __builtin_bit_cast(std::uint32_t, static_cast<float>(lm::half::from_bits(bits)));
   });
+  const bool nans_may_differ = !keeps_bits_of_nans();
   for (std::uint32_t bits = 0; bits < got.size(); ++bits) {
+    if (nans_may_differ && (bits & ~sign) > infinity && (got[bits] & 0x7fffffff) > 0x7f800000) continue;
     const bool is_finite = (bits & infinity) != infinity;
     const std::uint32_t magnitude =
         is_finite ? std::bit_cast<std::uint32_t>(float(magnitude_of(bits))) : 0x7f800000 | (bits & 1023) << 13;

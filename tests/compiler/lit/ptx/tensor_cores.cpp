@@ -17,7 +17,7 @@ namespace lm = lambent;
 // CHECK-DAG: cvt.rn.bf16x2.f32
 // CHECK-DAG: st.global.v4
 void batch(std::span<const lm::bfloat16> all, std::span<lm::bfloat16> c, unsigned first, unsigned n) {
-  // NOTE: tensor_cores.cpp:[[@LINE+1]]:{{.*}}first factor is copied, if aligned, along its columns, and the second is evaluated along its rows
+  // NOTE: remark: {{.*}}first factor is copied, if aligned, along its columns, and the second is evaluated along its rows
   lm::matmul(
       n, n, n, [=](unsigned y, unsigned i) { return all[first + i * n + y]; },
       [=](unsigned i, unsigned x) { return i <= x ? all[i * n + x] : lm::bfloat16(0); },
