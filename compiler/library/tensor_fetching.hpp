@@ -38,11 +38,20 @@ class Part {
   }
 
   void copy_by_threads() const {
-    const int own = fresh_thread_number() % tensor::fetching_threads;
+    static_assert(Kind::widest <= batch_lines);
+    const int own = thread<false>(), byte = own % 8 * 16;
+    if (line_ + height() <= lines() && term_ + depth <= terms()) {
+      const Long from = source_of(own / 8, byte).address;
+      const Address to = to_ + Kind::place_in_run(Side, own / 8, byte);
+#pragma unroll
+      for (int turn = 0; turn < turns; ++turn)
+        if (has_turn(turn)) start_copy(to + turn * runs_in_turn * tensor::line_bytes, from + offset_of(turn), 16);
+      return;
+    }
 #pragma unroll 4
     for (int run = own / 8; run < height(); run += runs_in_turn) {
-      const auto [from, bytes] = source_of(run, own % 8 * 16);
-      start_copy(to_ + Kind::place_in_run(Side, run, own % 8 * 16), from, bytes);
+      const auto [from, bytes] = source_of(run, byte);
+      start_copy(to_ + Kind::place_in_run(Side, run, byte), from, bytes);
     }
   }
 
@@ -102,6 +111,12 @@ class Part {
     return {lambent_value(tensor::address + Side) + (count > 0 ? offset : 0), most(count, 0) * size};
   }
 
+  // In memory, from a thread's first run to that of a later turn.
+  static Long offset_of(int turn) {
+    const int further = turn * runs_in_turn, per_box = Kind::lies_along_terms(Side) ? batch_lines : depth;
+    return Long{Word(value_of(tensor::pitch + Side))} * (further % per_box) + further / per_box * tensor::line_bytes;
+  }
+
   // It reads the aligned 16 bytes around each end of its own.
   template <bool IsWhole>
   void shift(int first) const {
@@ -113,10 +128,8 @@ class Part {
     int bytes[turns];
 #pragma unroll
     for (int turn = 0; turn < turns; ++turn) {
-      const int further = turn * runs_in_turn, per_box = Kind::lies_along_terms(Side) ? batch_lines : depth;
-      const Long offset =
-          Long{Word(value_of(tensor::pitch + Side))} * (further % per_box) + further / per_box * tensor::line_bytes;
-      const Source source = IsWhole ? Source{0, 16} : source_of(first + further + own / 8, byte);
+      const Long offset = offset_of(turn);
+      const Source source = IsWhole ? Source{0, 16} : source_of(first + turn * runs_in_turn + own / 8, byte);
       bytes[turn] = source.bytes;
       load_words(&words[turn][0], IsWhole ? (start.address & -16L) + offset : source.address & -16L);
       load_words(&words[turn][4], IsWhole ? ((start.address + 15) & -16L) + offset
