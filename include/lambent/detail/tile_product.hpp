@@ -30,6 +30,7 @@ class product {
   }
 
  private:
+  // NOLINTBEGIN(bugprone-signed-char-misuse): these bytes are numbers
   template <int Lanes>
   static void term_by_term(Sum* sums, const A* a, const B* b, Staged* staged) {
     using Own = OfSums<Lanes>;
@@ -54,6 +55,7 @@ class product {
       });
     }
   }
+  // NOLINTEND(bugprone-signed-char-misuse)
 
   // For each patch of 32 x 32 of `b`, a lane needs 4 pairs of terms of 4 columns. Those are 4 of these, each along
   // whichever of the two the writer has.
