@@ -88,6 +88,23 @@ bool writes_are_own(const AccessModel& model, std::uint32_t array) {
   return true;
 }
 
+bool iterations_keep_apart(const AccessModel& model, std::size_t same_dimensions) {
+  std::size_t pairs = 0;
+  for (const AccessShape& write : model.shapes()) {
+    if (!write.has(pattern_writes) || write.presence == Presence::never) continue;
+    for (const AccessShape& other : model.shapes()) {
+      if (other.pattern->array != write.pattern->array || other.presence == Presence::never ||
+          (write.has(pattern_is_update) && other.has(pattern_is_update)))
+        continue;
+      if (!write.is_known || !other.is_known || ++pairs > most_pairs) return false;
+      if (other.pattern->depth == write.pattern->depth &&
+          meet_with_same_indices(write, other, model.digits(), same_dimensions) != Answer::no)
+        return false;
+    }
+  }
+  return true;
+}
+
 bool writes_surely_meet(const AccessModel& model, std::uint32_t array, Wide distance) {
   const std::vector<AccessShape> writes = sure_accesses(model, array, pattern_writes);
   if (writes.size() * writes.size() > most_pairs) return false;

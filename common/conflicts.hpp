@@ -14,6 +14,10 @@ bool writes_are_own(const AccessModel& model, std::uint32_t array);
 // Whether two items surely do, at most `distance` apart.
 bool writes_surely_meet(const AccessModel& model, std::uint32_t array, Wide distance);
 
+// Whether it is proved that items which differ only beyond their first so many indices do not write what another
+// uses. Different arrays count as apart, and shared updates may meet each other.
+bool iterations_keep_apart(const AccessModel& model, std::size_t same_dimensions);
+
 struct Conflict {
   enum class Kind { dependence, scratch };
 

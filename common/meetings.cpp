@@ -132,6 +132,30 @@ Answer overlap(const AccessShape& some, const AccessShape& other) {
   return equation.solve(overlapping(some, other));
 }
 
+Answer meet_with_same_indices(const AccessShape& some, const AccessShape& other, std::span<const Digit> digits,
+                              std::size_t same_dimensions) {
+  const auto is_same = [&](std::size_t digit) { return digits[digit].dimension < same_dimensions; };
+  const auto moves_alike = [&](std::size_t digit) {
+    return is_same(digit) || some.digits[digit].stride == other.digits[digit].stride;
+  };
+  const auto positions = std::views::iota(std::size_t{0}, digits.size());
+  const bool tells_items_apart = std::ranges::all_of(positions, moves_alike);
+  Equation equation;
+  for (const std::size_t digit : positions) {
+    const Axis &own = some.digits[digit], &others = other.digits[digit];
+    if (is_same(digit)) {
+      equation.add(own.stride - others.stride, own.values.intersection(others.values));
+    } else if (tells_items_apart) {
+      equation.add(own.stride, own.values - others.values, /*tells_items_apart=*/true);
+    } else {
+      equation.add(own.stride, own.values);
+      equation.add(-others.stride, others.values);
+    }
+  }
+  equation.add_repeats(some, other);
+  return equation.solve(overlapping(some, other));
+}
+
 Answer meet(const AccessShape& some, const AccessShape& other, Wide distance) {
   if (move_together(some, other)) {
     Equation equation;

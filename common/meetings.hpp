@@ -17,6 +17,10 @@ bool move_together(const AccessShape& some, const AccessShape& other);
 // tried, so the answer is `no` only if the shapes lie apart.
 Answer meet(const AccessShape& some, const AccessShape& other, Wide distance = any_distance);
 
+// As meet, for two items that have the same first so many indices.
+Answer meet_with_same_indices(const AccessShape& some, const AccessShape& other, std::span<const Digit> digits,
+                              std::size_t same_dimensions);
+
 // Whether they share a byte, in one item or in two.
 Answer overlap(const AccessShape& some, const AccessShape& other);
 

@@ -39,6 +39,7 @@ add_library(lambent_kernel STATIC
   analysis/item_loop.cpp
   analysis/item_memory.cpp
   analysis/lane_shape.cpp
+  analysis/loop_nest.cpp
   analysis/reuse.cpp
   analysis/running_ahead.cpp
   analysis/runs.cpp
@@ -71,6 +72,7 @@ add_library(lambent_kernel STATIC
   captures/points_to.cpp
   captures/regions.cpp
   captures/usage.cpp
+  optimize/collapse.cpp
   optimize/derived_kernels.cpp
   optimize/flat_index.cpp
   optimize/optimize.cpp

@@ -66,6 +66,7 @@ set(sources
   checked/messages.cpp
   binding/arguments.cpp
   binding/checked_launch.cpp
+  binding/collapse.cpp
   binding/dry_run.cpp
   binding/groups.cpp
   binding/host_objects.cpp

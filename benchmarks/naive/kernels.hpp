@@ -38,6 +38,13 @@ inline void transpose_flat(const Operands<float>& operands) {
   launch(v.n * v.n, [=] ON_DEVICE(int i) { v.out[i] = v.a[i % v.n * v.n + i / v.n]; });
 }
 
+inline void transpose_by_rows(const Operands<float>& operands) {
+  const Views v(operands);
+  launch(v.n, [=] ON_DEVICE(int y) {
+    for (int x = 0; x < v.n; ++x) v.out[y * v.n + x] = v.a[x * v.n + y];
+  });
+}
+
 inline void symmetrise(const Operands<float>& operands) {
   const Views v(operands);
   launch(v.n, v.n, [=] ON_DEVICE(int y, int x) {
@@ -145,6 +152,17 @@ inline void product_by_rows(const Operands<float>& operands) {
     for (int x = 0; x < v.n; ++x) v.out[y * v.n + x] = 0;
     for (int k = 0; k < v.n; ++k)
       for (int x = 0; x < v.n; ++x) v.out[y * v.n + x] += v.a[y * v.n + k] * v.b[k * v.n + x];
+  });
+}
+
+inline void product_by_dots(const Operands<float>& operands) {
+  const Views v(operands);
+  launch(v.n, [=] ON_DEVICE(int y) {
+    for (int x = 0; x < v.n; ++x) {
+      float sum = 0;
+      for (int k = 0; k < v.n; ++k) sum += v.a[y * v.n + k] * v.b[k * v.n + x];
+      v.out[y * v.n + x] = sum;
+    }
   });
 }
 
@@ -310,6 +328,18 @@ void heat_3d(const Operands<T>& operands) {
   });
 }
 
+inline void heat_3d_by_planes(const Operands<float>& operands) {
+  const Views v(operands);
+  launch(v.n - 2, [=] ON_DEVICE(int z) {
+    for (int y = 1; y < v.n - 1; ++y)
+      for (int x = 1; x < v.n - 1; ++x) {
+        const int plane = v.n * v.n, i = (z + 1) * plane + y * v.n + x;
+        v.out[i] = 0.4F * v.a[i] +
+                   0.1F * (v.a[i - 1] + v.a[i + 1] + v.a[i - v.n] + v.a[i + v.n] + v.a[i - plane] + v.a[i + plane]);
+      }
+  });
+}
+
 inline void box_3d(const Operands<float>& operands) {
   const Views v(operands);
   launch(v.n, v.n, v.n, [=] ON_DEVICE(int z, int y, int x) {
@@ -351,6 +381,7 @@ inline std::vector<Case> all_cases() {
           {"transpose_double", transpose<double>, square, 2, 2},
           {"transpose_by_stores", transpose_by_stores, square, 2, 2},
           {"transpose_flat", transpose_flat, square, 2, 2},
+          {"transpose_by_rows", transpose_by_rows, square, 2, 2},
           {"symmetrise", symmetrise, square, 2, 3},
           {"reverse_axes", reverse_axes, cube, 3, 2},
           {"rotate_axes", rotate_axes, cube, 3, 2},
@@ -367,6 +398,7 @@ inline std::vector<Case> all_cases() {
           {"distances", distances, factors, 2, 0, as_costly_product},
           {"shortest_paths", shortest_paths, factors, 2},
           {"product_by_rows", product_by_rows, few_rows, 2, 0, product},
+          {"product_by_dots", product_by_dots, few_rows, 2, 0, product},
           {"times_vector", times_vector<float>, square, 2, 1, rows},
           {"times_vector_double", times_vector<double>, square, 2, 1, rows},
           {"vector_times", times_vector<float, true>, square, 2, 1, columns},
@@ -386,6 +418,7 @@ inline std::vector<Case> all_cases() {
           {"jacobi_2d", jacobi_2d, square, 2, 2},
           {"heat_3d", heat_3d<float>, cube, 3, 2},
           {"heat_3d_double", heat_3d<double>, cube, 3, 2},
+          {"heat_3d_by_planes", heat_3d_by_planes, cube, 3, 2},
           {"box_3d", box_3d, cube, 3, 2},
           {"lattice_by_remainders", lattice<false>, factors, 2, 2, none, 9},
           {"lattice_by_tests", lattice<true>, factors, 2, 2, none, 9}};

@@ -47,19 +47,22 @@ class PatternFinder {
         writer_(kernel, evolution_, uniformity_, most_pattern_steps),
         guards_(analyses_, followers_, writer_) {}
 
-  void run() {
+  void find_targets() { find_update_targets(kernel_, evolution_, writer_); }
+
+  AccessPatterns run(ArrayRef<const Instruction*> ignored = {}) {
     may_wait_ = any_of(instructions(*kernel_.item), [&](const Instruction& each) {
       return each.isAtomic() && !each.use_empty() && analyses_.loops.getLoopFor(each.getParent());
     });
-    find_update_targets(kernel_, evolution_, writer_);
     std::size_t steps_of_targets = writer_.steps.size();
-    bool is_complete = all_of(instructions(*kernel_.item), [&](Instruction& instruction) { return add(instruction); });
+    bool is_complete = all_of(instructions(*kernel_.item), [&](Instruction& instruction) {
+      return is_contained(ignored, &instruction) || add(instruction);
+    });
     if (!is_complete) {
       writer_.steps.resize(steps_of_targets);
       guards_.guards.clear();
       sites_.clear();
     }
-    kernel_.interface.patterns = {std::move(writer_.steps), std::move(guards_.guards), std::move(sites_)};
+    return {std::move(writer_.steps), std::move(guards_.guards), std::move(sites_)};
   }
 
  private:
@@ -218,9 +221,15 @@ class PatternFinder {
 
 }  // namespace
 
+AccessPatterns access_patterns_of(Kernel& kernel, ArrayRef<const Instruction*> ignored) {
+  return PatternFinder(kernel).run(ignored);
+}
+
 void find_access_patterns(Kernel& kernel) {
   ReturningBarriers barriers(*kernel.item);
-  PatternFinder(kernel).run();
+  PatternFinder finder(kernel);
+  finder.find_targets();
+  kernel.interface.patterns = finder.run();
   if (kernel.interface.groups) return;
   ItemMemory memory(kernel);
   kernel.interface.may_conflict = any_of(enumerate(kernel.interface.arrays), [&](const auto& array) {

@@ -8,4 +8,7 @@ namespace lambent::compiler {
 // shared updates, which it numbers for updates/combining.hpp.
 void find_access_patterns(Kernel& kernel);
 
+// Only the patterns, for another form of such a kernel over a plain range.
+AccessPatterns access_patterns_of(Kernel& kernel, llvm::ArrayRef<const llvm::Instruction*> ignored);
+
 }  // namespace lambent::compiler

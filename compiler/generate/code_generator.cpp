@@ -62,6 +62,8 @@ std::optional<CompiledKernel> CodeGenerator::generate(KernelForms forms, std::op
   Error error = add_tensor_variants(forms, compiled);
   if (!error) error = add_tiled_variant(forms, diagnostics, compiled);
   if (!error) error = generate(forms, prefix.str(), diagnostics, compiled);
+  if (!error && forms.collapsed)
+    error = add_collapsed_variants(std::move(*forms.collapsed), (prefix + ".collapsed").str(), diagnostics, compiled);
   if (!error && fallback) {
     // Few launches need it, and those spend their time in atomics, unless there are updates to combine anyway.
     if (!combines(compiled.interface)) simplify(*fallback);
@@ -163,6 +165,43 @@ Error CodeGenerator::add_combining_variants(Kernel& kernel, const std::string& p
   return Error::success();
 }
 
+// They go before the others, and their notes take the place of those.
+Error CodeGenerator::add_collapsed_variants(CollapsedKernel collapsed, const std::string& prefix,
+                                            const Diagnostics& diagnostics, CompiledKernel& compiled) {
+  TimeTraceScope timer("Lambent collapsed loops");
+  KernelForms forms{.general = std::move(collapsed.kernel)};
+  Kernel& kernel = forms.general;
+  Interface& interface = kernel.interface;
+  dump("collapsing loops", *kernel.module);
+  if (Error error = verify(*kernel.module)) return error;
+  CompiledKernel own;
+  if (Error error = add_tiled_variant(forms, diagnostics, own)) return error;
+  if (combines(interface))
+    if (Error error = add_combining_variants(kernel, prefix + ".combining", diagnostics, own)) return error;
+  // Where it combines only tables, `cpu` may find atomics faster in the middle of a launch.
+  if (interface.combined_variables.empty()) {
+    if (combines(interface)) interface.only_targets = detail::for_cpu;
+    CompiledVariant& plain = own.variants.emplace_back(
+        variant_of(kernel, interface, combines(interface) ? detail::on_cpu : 0, variant_shape::items));
+    if (Error error = generate_code(kernel, prefix, diagnostics, plain)) return error;
+  }
+  for (CompiledVariant& variant : own.variants)
+    variant.guard |= detail::if_loops_collapse | detail::if_arrays_are_disjoint;
+  compiled.variants.insert(compiled.variants.begin(), own.variants.begin(), own.variants.end());
+  compiled.collapse = {std::move(collapsed.steps), std::move(collapsed.last_indices), std::move(interface.patterns)};
+
+  Report report;
+  for (unsigned tag : collapsed.line_tags)
+    report.emplace_back("this loop becomes a dimension of the range, where a launch finds its iterations independent",
+                        tag);
+  for (auto notes : {&Interface::cpu_notes, &Interface::gpu_notes}) {
+    (compiled.interface.*notes).clear();
+    add_notes(report, diagnostics, compiled.interface.*notes);
+    append_range(compiled.interface.*notes, interface.*notes);
+  }
+  return Error::success();
+}
+
 Error CodeGenerator::add_tensor_variants([[maybe_unused]] KernelForms& forms,
                                          [[maybe_unused]] CompiledKernel& compiled) {
 #ifdef LAMBENT_HAS_CUDA
@@ -214,10 +253,11 @@ Error CodeGenerator::add_tiled_variant(KernelForms& forms, const Diagnostics& di
   if (!tiled) return Error::success();
   dump("tiling for GPUs", *tiled->kernel.module);
   if (Error error = verify(*tiled->kernel.module)) return error;
-  compiled.tiles = std::move(tiled->plan);
   std::uint32_t guard = tiled->guard | (has_faster ? forms.faster[0].guard : 0);
-  return generate_code(tiled->kernel, "", diagnostics,
-                       compiled.variants.emplace_back(variant_of(tiled->kernel, own, guard, variant_shape::tiles)));
+  CompiledVariant& variant =
+      compiled.variants.emplace_back(variant_of(tiled->kernel, own, guard, variant_shape::tiles));
+  variant.tile_plan = std::move(tiled->plan);
+  return generate_code(tiled->kernel, "", diagnostics, variant);
 }
 
 // Takes the line tags out of the kernel, once the CPU back end has had them.

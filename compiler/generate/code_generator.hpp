@@ -19,16 +19,24 @@ struct CompiledVariant {
   std::uint64_t private_bytes = 0;
   std::uint64_t item_bytes = 0;
   detail::cpu_tiles tiles = {};
+  std::optional<gpu::TilePlan> tile_plan = {};
   ptx::Code ptx = {};
   opencl::Code opencl = {};
   std::array<std::string, detail::isa_count> cpu_functions = {};
+};
+
+// As detail::collapse_plan.
+struct CollapsePlan {
+  std::vector<detail::footprint_step> steps;
+  std::vector<std::int64_t> last_indices;
+  AccessPatterns patterns;
 };
 
 // All that a detail::kernel_descriptor holds.
 struct CompiledKernel {
   Interface interface;
   std::vector<CompiledVariant> variants;
-  std::optional<gpu::TilePlan> tiles;
+  std::optional<CollapsePlan> collapse;
   std::optional<ptx::ProductPlan> product;
   std::string instrumented_function;
   std::string dry_run_function;
@@ -50,6 +58,8 @@ class CodeGenerator {
                        CompiledKernel& compiled);
   llvm::Error add_combining_variants(Kernel& kernel, const std::string& prefix, const Diagnostics& diagnostics,
                                      CompiledKernel& compiled);
+  llvm::Error add_collapsed_variants(CollapsedKernel collapsed, const std::string& prefix,
+                                     const Diagnostics& diagnostics, CompiledKernel& compiled);
   llvm::Error add_tensor_variants(KernelForms& forms, CompiledKernel& compiled);
   llvm::Error add_tiled_variant(KernelForms& forms, const Diagnostics& diagnostics, CompiledKernel& compiled);
   llvm::Error generate_code(Kernel& kernel, const std::string& prefix, const Diagnostics& diagnostics,

@@ -3,6 +3,7 @@
 #include "host/summary.hpp"
 
 #include <lambent/detail/builtins.hpp>
+#include <lambent/detail/collapse.hpp>
 #include <lambent/detail/listing.hpp>
 
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -40,6 +41,7 @@ std::int64_t values_used_by(ArrayRef<detail::footprint_step> steps) {
 detail::listing_variant purpose_of(const CompiledVariant& variant) {
   using enum detail::listing_variant;
   if (variant.shape == detail::variant_shape::tiles) return tiles;
+  if ((variant.guard & detail::if_loops_collapse) != 0) return collapsed;
   if ((variant.guard & detail::on_sm90) != 0) return sm_90;
   if ((variant.guard & detail::on_sm80) != 0) return sm_80;
   if ((variant.guard & detail::if_updates_can_wait) == 0) return variant.guard != 0 ? disjoint : general;
@@ -94,13 +96,12 @@ class Emitter {
          table(patterns.guards),
          table(patterns.sites),
          i64(values_used_by(patterns.steps)),
-         global(Constant::getNullValue(ArrayType::get(Type::getInt64Ty(context_), detail::findings_kept)),
-                /*is_constant=*/false),
+         findings(),
          kernel.fallback ? describe(*kernel.fallback, probe) : null(),
          record<detail::combining_plan>({table(interface.combined_variables), table(interface.combined_tables)}),
          table(interface.work),
          interface.dry_run ? dry_run(*interface.dry_run, kernel.dry_run_function, probe) : null(),
-         kernel.tiles ? tiles(*kernel.tiles) : null(),
+         kernel.collapse ? collapse(*kernel.collapse) : null(),
          kernel.product ? product(*kernel.product) : null()}));
   }
 
@@ -215,7 +216,21 @@ class Emitter {
                                                i64(needs.local_bytes), i64(needs.exchange_bytes)}));
   }
 
-  Constant* tiles(const gpu::TilePlan& plan) {
+  Constant* findings() {
+    return global(Constant::getNullValue(ArrayType::get(Type::getInt64Ty(context_), detail::findings_kept)),
+                  /*is_constant=*/false);
+  }
+
+  Constant* row(std::int64_t number) { return i64(number); }
+
+  Constant* collapse(const CollapsePlan& plan) {
+    const AccessPatterns& patterns = plan.patterns;
+    return global(record<detail::collapse_plan>({table(plan.steps), table(plan.last_indices), table(patterns.steps),
+                                                 table(patterns.guards), table(patterns.sites),
+                                                 i64(values_used_by(patterns.steps)), findings()}));
+  }
+
+  Constant* tile_plan(const gpu::TilePlan& plan) {
     return global(record<detail::gpu_tiles>({u32(std::uint32_t(plan.kind)),
                                              u32(plan.dimensions),
                                              u32(plan.down),
@@ -345,6 +360,7 @@ class Emitter {
                                   i64(variant.item_bytes),
                                   record<detail::cpu_tiles>({i64(tiles.workspace_bytes), i64(tiles.extents[0]),
                                                              i64(tiles.extents[1]), i64(tiles.extents[2])}),
+                                  variant.tile_plan ? tile_plan(*variant.tile_plan) : null(),
                                   record<detail::ptx_code>({listed(ptx.text), u32(ptx.items_per_thread),
                                                             u32(ptx.group_size), i64(ptx.moved_local_bytes)}),
                                   opencl(variant.opencl)};

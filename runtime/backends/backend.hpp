@@ -75,6 +75,12 @@ struct KernelCall {
             how,     shares_cores, table_bytes};
   }
 
+  // The same call over other extents, of which the first is its own.
+  KernelCall over(const Extents& others) const {
+    return {request, others, scratch,         variant,   arrays, values,       fault,      groups,
+            pass,    slice,  instrumentation, continues, manner, shares_cores, table_bytes};
+  }
+
   // Where the items that run start, and their extents from there; the fastest dimension first.
   std::array<std::int64_t, 3> origin() const {
     std::array<std::int64_t, 3> first{};

@@ -1,6 +1,7 @@
 #include "binding/arguments.hpp"
 
 #include "binding/checked_launch.hpp"
+#include "binding/collapse.hpp"
 #include "binding/groups.hpp"
 #include "binding/host_objects.hpp"
 #include "binding/listed_arrays.hpp"
@@ -91,6 +92,7 @@ void Arguments::choose_variant(const kernel_descriptor& descriptor, const Extent
       table_bytes.push_back(std::max(array.range.end, array.first) - array.first);
     }
   }
+  if (descriptor.collapse != nullptr && may_collapse(*descriptor.collapse, *this, extents)) facts |= if_loops_collapse;
   variant = &variant_for(descriptor, device_, extents, items);
 }
 
@@ -99,14 +101,15 @@ const kernel_variant& Arguments::variant_for(const kernel_descriptor& descriptor
   std::uint32_t known = facts | device.traits();
   if (descriptor.product != nullptr && !suits_tensor_cores(*descriptor.product, values, extents))
     known &= ~(on_sm80 | on_sm90);
+  if (device.backend == backend::host) known &= ~if_loops_collapse;
   const kernel_variant& fastest = descriptor.first_variant_for(known | if_tiles_pay);
   if (fastest.shape != variant_shape::tiles) return fastest;
-  const gpu_tiles& tiles = *descriptor.tiles;
-  const double run_bytes =
-      tiles.run_array >= 0 ? double(arrays[tiles.run_array].range.size()) / double(extents.items) : 0;
+  const gpu_tiles& tiles = *fastest.tile_plan;
+  const Extents all = fastest.collapses() ? collapsed_extents(*descriptor.collapse, values, extents) : extents;
+  const double run_bytes = tiles.run_array >= 0 ? double(arrays[tiles.run_array].range.size()) / double(all.items) : 0;
   Scratch scratch;
   const bool pays =
-      extents.items_in(items) > 0 && TileGrid(tiles, {}, values, extents, items, device.info, scratch).pays(run_bytes);
+      extents.items_in(items) > 0 && TileGrid(tiles, {}, values, all, items, device.info, scratch).pays(run_bytes);
   return pays ? fastest : descriptor.first_variant_for(known);
 }
 

@@ -1,46 +1,15 @@
 #include "binding/pattern_checks.hpp"
 
+#include "binding/findings.hpp"
 #include "binding/independence.hpp"
 #include "common/conflicts.hpp"
 #include "support/failure.hpp"
 #include "transfer/written_bytes.hpp"
 
-#include <atomic>
-
 namespace lambent::detail {
 namespace {
 
-// They are stored in the four low bits of the arguments' hash.
-constexpr std::uint64_t fallback_bit = 1, idle_bit = 2, filling_bit = 4, leaving_bit = 8, finding_bits = 15;
-
-class Fingerprint {
- public:
-  void add(std::uint64_t word) {
-    // The finaliser of SplitMix64.
-    state_ += word + 0x9e3779b97f4a7c15;
-    state_ = (state_ ^ state_ >> 30) * 0xbf58476d1ce4e5b9;
-    state_ = (state_ ^ state_ >> 27) * 0x94d049bb133111eb;
-    state_ ^= state_ >> 31;
-  }
-  std::uint64_t value() const { return state_ & ~finding_bits; }
-
- private:
-  std::uint64_t state_ = 0;
-};
-
-// 0 if there are none.
-std::uint64_t look_up(std::span<std::uint64_t> kept, std::uint64_t key) {
-  for (std::uint64_t& word : kept) {
-    const std::uint64_t findings = std::atomic_ref(word).load(std::memory_order_relaxed);
-    if ((findings & ~finding_bits) == key) return findings;
-  }
-  return 0;
-}
-
-// The oldest make way.
-void remember(std::span<std::uint64_t> kept, std::uint64_t findings) {
-  for (std::uint64_t& word : kept) findings = std::atomic_ref(word).exchange(findings, std::memory_order_relaxed);
-}
+constexpr std::uint64_t fallback_bit = 1, idle_bit = 2, filling_bit = 4, leaving_bit = 8;
 
 // Its own copy on a device has only the bytes that were captured.
 bool is_copied(const BoundArray& array) {
@@ -188,9 +157,7 @@ PatternFindings check_patterns(const launch_request& request, const Arguments& a
   for (const std::int64_t size : extents.used()) key.add(size);
   for (std::size_t dimension = 0; groups != nullptr && dimension < extents.dimensions; ++dimension)
     key.add(groups->size.sizes[dimension]);
-  for (std::size_t value = 0; value < arguments.values.size(); ++value) {
-    if ((descriptor.pattern_values >> std::min<std::size_t>(value, 63) & 1) != 0) key.add(arguments.values[value]);
-  }
+  key.add_values(arguments.values, descriptor.pattern_values);
   for (std::size_t array = 0; examines_copies && array < arguments.arrays.size(); ++array) {
     const BoundArray& bound = arguments.arrays[array];
     key.add(bound.range.size());
@@ -201,22 +168,20 @@ PatternFindings check_patterns(const launch_request& request, const Arguments& a
     key.add(arguments.arrays[other].first - arguments.arrays[written].first);
   });
 
-  const std::span<std::uint64_t> kept(descriptor.findings, findings_kept);
-  std::uint64_t findings = look_up(kept, key.value());
-  if (findings == 0) {
+  const std::uint64_t findings = key.findings(descriptor.findings, [&] {
     const AccessModel model = model_of(descriptor, arguments.values, extents, groups, {0, extents.sizes[0]});
-    findings = key.value();
+    std::uint64_t found = 0;
     if (needs_proof) prove_independence(&model, arguments.arrays, request.needs_proof);
-    if (seeks_conflicts && !check_conflicts(model, arguments.arrays)) findings |= fallback_bit;
+    if (seeks_conflicts && !check_conflicts(model, arguments.arrays)) found |= fallback_bit;
     // A checked kernel names the item and the index.
     if (examines_copies && !descriptor.is_checked() && check_within_arrays(model, arguments.arrays, device))
-      findings |= leaving_bit;
+      found |= leaving_bit;
     for (std::uint32_t number = 0; examines_copies && number < arguments.arrays.size(); ++number) {
-      if (idle_access(model, arguments.arrays[number], number) != 0) findings |= idle_bit;
+      if (idle_access(model, arguments.arrays[number], number) != 0) found |= idle_bit;
     }
-    if (examines_copies && fills_written_arrays(model, arguments.arrays)) findings |= filling_bit;
-    remember(kept, findings);
-  }
+    if (examines_copies && fills_written_arrays(model, arguments.arrays)) found |= filling_bit;
+    return found;
+  });
   return {(findings & fallback_bit) != 0 && descriptor.fallback != nullptr, (findings & idle_bit) != 0,
           (findings & filling_bit) != 0, (findings & leaving_bit) != 0};
 }

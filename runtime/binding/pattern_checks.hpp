@@ -1,5 +1,4 @@
-// What a launch finds in its kernel's access patterns before anything runs. A kernel remembers the findings for its
-// recent arguments, so a repeated launch pays only for a hash of them.
+// What a launch finds in its kernel's access patterns before anything runs.
 #pragma once
 
 #include "binding/arguments.hpp"

@@ -32,16 +32,6 @@ std::int64_t fewest_steps(tile_kind kind) {
   }
 }
 
-enum class TileUse { never, where_they_pay, always };
-
-TileUse use_of_tiles() {
-  static const TileUse use = [] {
-    constexpr std::string_view choices[] = {"never", "auto", "always"};
-    return TileUse(choose("LAMBENT_TILES", environment_word("LAMBENT_TILES").value_or("auto"), choices));
-  }();
-  return use;
-}
-
 }  // namespace
 
 TileGrid::TileGrid(const gpu_tiles& tiles, std::span<const DeviceAddress> arrays,
@@ -115,7 +105,8 @@ bool TileGrid::pays(double run_bytes) const {
   if (!is_right_ || device_.max_group_size < tiles_.threads ||
       std::cmp_less(device_.local_memory_bytes, tiles_.local_bytes) || groups.sizes[groups.dimensions - 1] > INT32_MAX)
     return false;
-  if (use_of_tiles() != TileUse::where_they_pay) return use_of_tiles() == TileUse::always;
+  static const RewriteUse use = use_of_rewrite("LAMBENT_TILES");
+  if (use != RewriteUse::where_it_pays) return use == RewriteUse::always;
   const std::int64_t units = device_.compute_units, full = units * threads_that_fill_a_unit;
   const double used = double(items_) / double(groups.items) / double(items_in_tile_);
   const bool has_steps = !loop_steps_ || *loop_steps_ >= fewest_steps(tiles_.kind);

@@ -1,6 +1,7 @@
 #include "choice/work.hpp"
 
 #include "addresses/footprint.hpp"
+#include "binding/collapse.hpp"
 
 #include <cmath>
 
@@ -40,6 +41,10 @@ Work work_of(const KernelCall& call, const Arguments& arguments) {
   const double operations = bounds.low < 0 ? 1e15 : (double(bounds.low) + double(bounds.high)) / 2;
   Work work{&descriptor, double(call.extents.items), operations,
             1,           descriptor.has_record(),    call.scratch.vector<Operand>(arguments.arrays.size())};
+  if (arguments.variant->collapses()) {
+    work.items = double(collapsed_extents(*descriptor.collapse, call.values, call.extents).items);
+    work.operations *= double(call.extents.items) / work.items;
+  }
 
   Operand* outer = nullptr;
   for (const BoundArray& array : arguments.arrays) {

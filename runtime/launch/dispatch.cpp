@@ -1,6 +1,7 @@
 #include "launch/dispatch.hpp"
 
 #include "backends/registry.hpp"
+#include "binding/collapse.hpp"
 #include "binding/groups.hpp"
 #include "binding/tile_grid.hpp"
 #include "checked/instrumented_run.hpp"
@@ -15,12 +16,21 @@
 namespace lambent::detail {
 namespace {
 
+// As its variant counts the items.
+Extents extents_to_run(const KernelCall& call) {
+  return call.variant != nullptr && call.variant->collapses()
+             ? collapsed_extents(*call.request.descriptor->collapse, call.values, call.extents)
+             : call.extents;
+}
+
 void log_launch(const KernelCall& call, const Device& device) {
   if (!logs(Topic::launches)) return;
   const std::uint32_t guard = call.variant != nullptr ? call.variant->guard : 0;
-  const bool disjoint = (guard & if_arrays_are_disjoint) != 0;
+  const bool collapses = (guard & if_loops_collapse) != 0,
+             disjoint = (guard & if_arrays_are_disjoint) != 0 && !collapses;
   print_message(
-      CallSite::lead(fmt::format("launch {} items on {}{}{}", call.extents.text(), device.id, call.manner,
+      CallSite::lead(fmt::format("launch {} items on {}{}{}{}", call.extents.text(), device.id, call.manner,
+                                 collapses ? ", as " + extents_to_run(call).text() + " with their loops" : "",
                                  call.instrumentation != Instrumentation::none ? ", one at a time, to look for races"
                                  : call.combines()                             ? ", combining their updates"
                                  : (guard & on_sm90) != 0                      ? ", with the code for sm_90"
@@ -38,7 +48,8 @@ std::shared_ptr<Timing> run_inline(Queue& queue, InlineDevice& device, const Ker
   std::optional<KernelAccessScope> kernel_access;
   if (call.request.descriptor != nullptr) kernel_access.emplace();
   try {
-    call.instrumentation == Instrumentation::none ? device.run(call) : run_instrumented(call, device);
+    call.instrumentation == Instrumentation::none ? device.run(call.over(extents_to_run(call)))
+                                                  : run_instrumented(call, device);
   } catch (const kernel_error&) {
     queue.accounting.count_launches(call.continues ? 0 : 1, nullptr,
                                     activity);  // as on the devices that report a fault afterwards
@@ -54,7 +65,7 @@ LoadedKernel& load_for(const KernelCall& call, Queue& queue) {
 
 std::shared_ptr<Timing> launch_tiles(const Device& device, Stream& stream, LoadedKernel& kernel, const KernelCall& call,
                                      bool timed) {
-  const gpu_tiles& tiles = *call.request.descriptor->tiles;
+  const gpu_tiles& tiles = *call.variant->tile_plan;
   Scratch scratch;
   const TileGrid grid(tiles, call.arrays, call.values, call.extents, call.items(), device.info, scratch);
   GroupLayout groups{{{1, 1, 1}, grid.groups.dimensions, tiles.threads}, grid.groups};
@@ -75,7 +86,10 @@ LoadedKernel* kernel_for(const KernelCall& call, Queue& queue) {
   return &kernel;
 }
 
-std::shared_ptr<Timing> submit(Queue& queue, Stream& stream, LoadedKernel& kernel, const KernelCall& call, bool timed) {
+std::shared_ptr<Timing> submit(Queue& queue, Stream& stream, LoadedKernel& kernel, const KernelCall& given,
+                               bool timed) {
+  const Extents extents = extents_to_run(given);
+  const KernelCall call = given.over(extents);
   if (call.has_tiles()) return launch_tiles(queue.device, stream, kernel, call, timed);
   return call.combines() ? launch_combining_groups(queue, stream, kernel, call, timed)
                          : stream.launch(kernel, call, timed);

@@ -9,7 +9,7 @@ namespace lambent::detail {
 LoadedKernel* kernel_for(const KernelCall& call, Queue& queue);
 
 // Only gives it to a stream of the queue's device.
-std::shared_ptr<Timing> submit(Queue& queue, Stream& stream, LoadedKernel& kernel, const KernelCall& call, bool timed);
+std::shared_ptr<Timing> submit(Queue& queue, Stream& stream, LoadedKernel& kernel, const KernelCall& given, bool timed);
 
 // Without a kernel, runs the call to its end on this thread.
 std::shared_ptr<Timing> dispatch(Queue& queue, LoadedKernel* kernel, const KernelCall& call);

@@ -55,4 +55,9 @@ std::size_t choose(const char* variable, std::string_view word, std::span<const 
   return found - choices.begin();
 }
 
+RewriteUse use_of_rewrite(const char* variable) {
+  constexpr std::string_view choices[] = {"never", "auto", "always"};
+  return RewriteUse(choose(variable, environment_word(variable).value_or("auto"), choices));
+}
+
 }  // namespace lambent::detail

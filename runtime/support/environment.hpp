@@ -22,4 +22,8 @@ std::optional<int> parse_count(std::string_view digits);
 // The position of `word` among the choices.
 std::size_t choose(const char* variable, std::string_view word, std::span<const std::string_view> choices);
 
+// Of a faster form of the code, which does not pay at all sizes.
+enum class RewriteUse { never, where_it_pays, always };
+RewriteUse use_of_rewrite(const char* variable);
+
 }  // namespace lambent::detail

@@ -202,6 +202,8 @@ Command Code::launch_plainly(const std::vector<std::uint64_t>& slots, Triple beg
   std::vector<std::uint64_t> own(slots.begin(), slots.begin() + descriptor->arrays.count);
   own.insert(own.end(), values, values + descriptor->values.count);
   if (descriptor->has_record()) own.push_back(slots.back());
+  for (Triple* each : {&begin, &end})
+    std::shift_left(each->begin(), each->end(), item_dimensions() - descriptor->dimensions);
   Code plain;
   plain.descriptor = descriptor;
   plain.variant = &descriptor->first_variant_for(0);
@@ -214,12 +216,12 @@ Command Code::launch_tiled(const std::vector<std::uint64_t>& slots, Triple first
   if (first_group != Triple{}) return [] {};
   const auto* added = reinterpret_cast<const std::int64_t*>(&slots[array_count() + descriptor->values.count]);
   Triple begin{}, end{1, 1, 1};
-  if (descriptor->tiles->row_length >= 0) {
+  if (variant->tile_plan->row_length >= 0) {
     begin[0] = added[tile_first_row] * added[tile_row_length] + added[tile_first_column];
     end[0] = added[tile_last_row] * added[tile_row_length] + added[tile_last_column] + 1;
   } else {
-    begin[descriptor->dimensions - 1] = added[tile_first];
-    std::reverse_copy(added + tile_ends, added + tile_ends + descriptor->dimensions, end.begin());
+    begin[item_dimensions() - 1] = added[tile_first];
+    std::reverse_copy(added + tile_ends, added + tile_ends + item_dimensions(), end.begin());
   }
   return launch_plainly(slots, begin, end);
 }
@@ -230,7 +232,7 @@ Command Code::launch_combined(const std::vector<std::uint64_t>& slots) const {
   require(added[combining_group_count] * added[combining_block_items] >= added[combining_items],
           "the groups cover the items");
 
-  const std::uint32_t slowest = descriptor->dimensions - 1;
+  const std::uint32_t slowest = item_dimensions() - 1;
   Triple begin{}, end{std::int64_t(added[combining_last_extent]), std::int64_t(added[combining_middle_extent]), 1};
   begin[slowest] = added[combining_first_row];
   end[slowest] = begin[slowest] + added[combining_items] / (slowest == 0 ? 1 : end[0] * end[1]);
@@ -241,7 +243,7 @@ Command Code::launch(std::vector<std::uint64_t> slots, Triple begin, Triple end,
                      std::size_t local_bytes) const {
   if (variant->shape == lambent::detail::variant_shape::combining_groups) return launch_combined(slots);
   if (variant->shape == lambent::detail::variant_shape::tiles) return launch_tiled(slots, begin);
-  for (Triple* each : {&begin, &end, &group}) std::reverse(each->begin(), each->begin() + descriptor->dimensions);
+  for (Triple* each : {&begin, &end, &group}) std::reverse(each->begin(), each->begin() + item_dimensions());
   const auto function =
       std::strcmp(descriptor->name, "lambent_xor") == 0 ? xor_words : variant->cpu[lambent::detail::isa_baseline];
   require(function != nullptr, "the fake device needs the kernel's CPU code");

@@ -3,6 +3,7 @@
 
 #include "fake_gpu.hpp"
 
+#include <lambent/detail/collapse.hpp>
 #include <lambent/detail/tiles.hpp>
 
 #include <array>
@@ -97,9 +98,10 @@ struct Code : Object {
   bool has_record() const { return descriptor->has_record(); }
   bool is_plain() const { return variant->shape == lambent::detail::variant_shape::items; }
   int dimensions() const {
-    if (variant->shape == lambent::detail::variant_shape::tiles) return int(descriptor->tiles->group_dimensions());
-    return variant->shape == lambent::detail::variant_shape::combining_groups ? 1 : int(descriptor->dimensions);
+    if (variant->shape == lambent::detail::variant_shape::tiles) return int(variant->tile_plan->group_dimensions());
+    return variant->shape == lambent::detail::variant_shape::combining_groups ? 1 : item_dimensions();
   }
+  int item_dimensions() const { return int(dimensions_of(*descriptor, *variant)); }
 
   const lambent::detail::kernel_descriptor* descriptor = nullptr;
   const lambent::detail::kernel_variant* variant = nullptr;

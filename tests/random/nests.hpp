@@ -3,8 +3,8 @@
 
 #include "harness.hpp"
 
-// At these sizes a GPU would seldom choose its tiles.
-inline const int has_tiles = setenv("LAMBENT_TILES", "always", 0);
+// At these sizes a GPU would seldom choose its tiles, or a launch collapse its loops.
+inline const int has_rewrites = setenv("LAMBENT_TILES", "always", 0) + setenv("LAMBENT_COLLAPSE", "always", 0);
 
 enum class Overlap { none, c_is_out, a_is_out };
 

@@ -1,5 +1,5 @@
-"""Loop nests of the kinds that the compiler rewrites: products, rows, columns, sparse rows, structs, permutations and
-stencils.
+"""Loop nests of the kinds that the compiler rewrites: products, rows, columns, sparse rows, structs, permutations,
+stencils, and any of those with some of its indices as loops in the item.
 
 Each reads `a`, `b` and `c`, and writes `out`. Their sizes are exact, and `c` or `a` may be `out` under another name.
 """
@@ -32,6 +32,7 @@ class Nest:
     may_overlap: bool = True
     a_may_be_out: bool = False
     shift: int = 0  # of out, if it is a
+    own_loops: int = 0  # over the last extents
 
 
 def offset(names: list[str]) -> str:
@@ -262,6 +263,45 @@ class Nests:
             lines.append(f"const S sum = {' + '.join(near('1') for _ in range(self.random.randint(2, 7)))};")
         return Nest(extents, [*lines, f"out[{own}] = O(sum);"], (items, 0, items), self.random.randint(0, 5))
 
+    def sweeps(self) -> Nest:
+        """Several loops over a row, whose iterations mostly keep apart."""
+        steps = self.random.choice(STEPS[:8])
+        extents = self.sides("yx", steps)
+        lines = ["const I row = y * (X + 2) + 1;", self.pick("", "", "if (y % 5 == 1) return;", "if (y < 2) return;")]
+        spans = ["0; x < X; ++x"] * 6 + ["1; x < X; ++x", "0; x < X; x += 2", "X; x-- > 0;", "y + 1; x < X; ++x"]
+        spans += ["0; x < std::min<I>(y + 1, X); ++x", "0; x < std::min<I>(K, X); ++x"]
+        usual = self.pick(*spans)
+
+        def near() -> str:
+            return f"S(out[{self.pick(*['row + x'] * 9, 'row + x - 1', 'row + x + 1', 'row + K % X', 'row - 1')}])"
+
+        for _ in range(self.random.randint(1, 3)):
+            head = f"for (I x = {self.pick(usual, usual, usual, *spans[-7:]) if self.chance(0.5) else usual})"
+            lines.append(
+                self.pick(
+                    f"{head} out[row + x] = O(S(a[row + x]) + S(x));",
+                    f"{head} out[row + x] = O({near()} / 2 + S(c[row + x]));",
+                    f"{head} if (a[row + x] > 30) out[row + x] = O({near()} + 1);",
+                    f"{self.head()} {head} out[row + x] = O({near()} / 2 + S(b[k * X + x]) * S(a[row]));",
+                    f"{head} out[row + x * (K % 2)] = O(a[row + x]);",
+                    "for (O& each : out.subspan(row, X)) each = O(S(each) / 2 + S(y));",
+                    f"out[{self.pick('row - 1', 'row + X', 'row + X', 'row')}] = O(a[row]);",
+                )
+            )
+        count = extents["y"] * (extents["x"] + 2) + 1
+        counts = (count, extents["x"] * steps, count)
+        return Nest(extents, lines, counts, steps, a_may_be_out=True, shift=self.random.randint(0, 1), own_loops=1)
+
+    def with_loops(self, nest: Nest) -> tuple[list[str], list[str]]:
+        """The indices of the range, and the body with a loop for each other one."""
+        names = list(nest.extents)
+        if nest.own_loops or len(names) == 1 or self.chance(0.7):
+            return names[: len(names) - nest.own_loops], nest.body
+        names = self.shuffled(names) if self.chance(0.2) else names
+        kept = self.random.randint(1, len(names) - 1)
+        heads = [f"for (I {name} = 0; {name} < {name.upper()}; ++{name})" for name in names[kept:]]
+        return names[:kept], [*heads, "[&] {", *nest.body, "}();"]
+
     def launch(self, names: list[str]) -> tuple[str, str, str]:
         """The range, the body's parameters, and its first line."""
         form = self.pick("plain", "plain", "plain", "shuffled", "flat", "padded")
@@ -280,8 +320,9 @@ class Nests:
 
     def program(self, seed: int) -> str:
         kinds = [self.product, self.product, self.rows, self.rows, self.permutation, self.columns, self.stencil]
-        nest = self.random.choice([*kinds, self.stencil, self.sparse, self.structs])()
-        shape, parameters, head = self.launch(list(nest.extents))
+        nest = self.random.choice([*kinds, self.stencil, self.sparse, self.structs, self.sweeps, self.sweeps])()
+        indices, body = self.with_loops(nest)
+        shape, parameters, head = self.launch(indices)
         overlaps = ["none"] * 4 + ["c_is_out"] * nest.may_overlap
         overlaps += ["a_is_out"] * (nest.a_may_be_out and self.a == self.out)
         sizes = {name.upper(): size for name, size in nest.extents.items()} | {"K": nest.steps}
@@ -297,7 +338,7 @@ class Nests:
             *constants,
             f"lm::parallel_for(queue, {shape}, [=]({parameters}) {{",
             head,
-            *nest.body,
+            *body,
             "}); }",
             f"TEST(random, seed_{seed}) {{ expect_same_nest(run, {{{', '.join(map(str, nest.counts))}}},",
             f"Overlap::{self.pick(*overlaps)}, {nest.shift}, {seed}); }}",

@@ -60,6 +60,7 @@ void print(const Listing& listing) {
                                         ", which combines shared updates on a GPU",
                                         ", which combines shared updates on a processor",
                                         ", which runs in tiles on a GPU, at sizes that gain by it",
+                                        ", with its loops as further dimensions of the range",
                                         ", for sm_80 and later",
                                         ", for sm_90"};
     fmt::print("// ---- {}{} ----\n", target_of(listing.kind) == Target::ptx ? "PTX" : "OpenCL C",

@@ -11,7 +11,7 @@
 
 namespace lambent::detail {
 
-inline constexpr std::uint32_t descriptor_version = 11;
+inline constexpr std::uint32_t descriptor_version = 12;
 
 template <class T>
 struct table {
@@ -247,6 +247,7 @@ enum variant_guard : std::uint32_t {
   if_updates_can_wait = 4,           // until the launch ends, since no item could see their places under another name
   if_packed_arrays_are_aligned = 8,  // those with access_is_packed start at a multiple of packed_alignment
   if_tiles_pay = 16,                 // at these sizes, on this device
+  if_loops_collapse = 32,            // see collapse.hpp
   launch_facts = 0xff,
   // The rest are about the device.
   on_cpu = 0x100,
@@ -273,6 +274,8 @@ enum class variant_shape : std::uint32_t {
   tensor_product,  // see tensor_product.hpp
 };
 
+struct gpu_tiles;
+
 // One way to run a kernel, with its code for each back end that can take that way.
 struct kernel_variant {
   std::uint32_t guard;
@@ -283,12 +286,14 @@ struct kernel_variant {
   std::uint64_t private_bytes;  // of an item's variables that are not in registers
   std::uint64_t item_bytes;     // that each item keeps across barriers, on `cpu` and in serial groups
   cpu_tiles tiles;
+  const gpu_tiles* tile_plan;  // null unless its shape is `tiles`
   ptx_code ptx;
   opencl_code opencl;
   cpu_function cpu[isa_count];
   void** runtime_state;  // one writable pointer, at first null, where the runtime keeps what it has loaded
 
   bool is_right_for(std::uint32_t facts) const { return (guard & ~facts) == 0; }
+  bool collapses() const { return (guard & if_loops_collapse) != 0; }
 };
 
 enum kernel_flags : std::uint32_t {
@@ -325,7 +330,7 @@ struct product_plan {
 };
 
 struct check_plan;
-struct gpu_tiles;
+struct collapse_plan;
 
 // The shared updates that a variant may combine.
 struct combining_plan {
@@ -363,9 +368,9 @@ struct kernel_descriptor {
   combining_plan combining;
   // For a plain range. The last step gives about how many operations an item makes, counted as additions of floats.
   table<footprint_step> work;
-  const dry_run_plan* dry_run;  // null if every array's size is sure
-  const gpu_tiles* tiles;       // null unless a variant has that shape
-  const product_plan* product;  // likewise
+  const dry_run_plan* dry_run;    // null if every array's size is sure
+  const collapse_plan* collapse;  // null unless a variant needs one
+  const product_plan* product;    // likewise
 
   const kernel_variant& first_variant_for(std::uint32_t facts) const {
     const kernel_variant* variant = variants.begin();

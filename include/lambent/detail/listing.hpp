@@ -7,7 +7,7 @@
 namespace lambent::detail {
 
 inline constexpr char listing_magic[12] = "\x7fLAMBENT\x01\x02\x03";
-inline constexpr std::uint16_t listing_version = 3;
+inline constexpr std::uint16_t listing_version = 4;
 
 enum class listing_kind : std::uint8_t { summary, ptx, opencl };
 enum class listing_variant : std::uint8_t {
@@ -17,6 +17,7 @@ enum class listing_variant : std::uint8_t {
   combining,
   combining_on_processor,
   tiles,
+  collapsed,
   sm_80,
   sm_90
 };

@@ -87,6 +87,8 @@ double operations_of(const KernelCall& call, std::int64_t items) {
   const auto& work = call.request.descriptor->work;
   if (items <= few_items || items >= many_items || work.count == 0) return HUGE_VAL;
   const Offsets bounds = run_footprint(work, call.values, ItemBox::of(call.extents, call.items()), call.scratch).back();
+  // They are counted for the items as the user wrote them.
+  for (const std::int64_t added : call.extents.used().subspan(call.request.descriptor->dimensions)) items /= added;
   return bounds.low < 0 ? HUGE_VAL : double(bounds.high) * double(items);
 }
 
@@ -139,8 +141,9 @@ class CpuDevice final : public InlineDevice {
         code.function(slots.data(), box.begin.data(), box.end.data(), &group);
       };
       if (!combining) return run_with(kernel);
-      combining->run_chunk(thread, chunk, box, group,
-                           [&] { run_with(loaded(descriptor, descriptor.first_variant_for(0))); });
+      combining->run_chunk(thread, chunk, box, group, [&] {
+        run_with(loaded(descriptor, descriptor.first_variant_for(call.variant->guard & ~if_updates_can_wait)));
+      });
     };
     workers_.run(chunks.count(), own.items, kernel.pace, run_chunk, call.shares_cores ? info.compute_units / 2 : 0);
     if (combining) combining->apply(workers_);

@@ -4,6 +4,8 @@
 #include "observe/log.hpp"
 #include "support/failure.hpp"
 
+#include <lambent/detail/collapse.hpp>
+
 #include <pthread.h>
 
 #include <algorithm>
@@ -24,9 +26,9 @@ std::int64_t group_size_on_processor(const kernel_variant& variant) {
 
 // An array is a memory object and an offset, a dimension is a start and an end, and no value needs more than a word.
 std::size_t bytes_of_parameters(const kernel_descriptor& descriptor, const kernel_variant& variant) {
-  std::size_t bytes =
-      (2 * (descriptor.arrays.count + variant.added_arrays + descriptor.dimensions) + variant.added_values) *
-      sizeof(cl_ulong);
+  std::size_t bytes = (2 * (descriptor.arrays.count + variant.added_arrays + dimensions_of(descriptor, variant)) +
+                       variant.added_values) *
+                      sizeof(cl_ulong);
   for (const value_path& value : descriptor.values) bytes += value.size;
   return bytes;
 }
