@@ -79,7 +79,7 @@ class Pipeline {
     check_limits(forms.general, diagnostics);
     if (diagnostics.has_errors()) return nullptr;
     if (described.is_checked) name_unchecked_arrays(forms.general.interface, diagnostics);
-    if (forms.product_parts.empty()) forms.collapsed = collapse_loops(forms.general, passes_);
+    if (forms.product_parts.empty()) forms.collapsed = collapse_loops(forms.general, rules.keeps_outer_loop(), passes_);
     std::optional<KernelForms> fallback;
     if (all_shared && needs_proof_at_launch(forms.general))
       fallback = optimize(std::move(*all_shared), dry_run, captures, diagnostics);

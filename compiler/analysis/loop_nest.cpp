@@ -151,6 +151,7 @@ class NestFinder {
       std::optional<std::uint64_t> sources = sources_of(writer_.steps, last);
       if (!sources) return std::nullopt;
       level.is_same_for_all &= *sources == 0 && repeats == evolution_.getBackedgeTakenCount(loops.front());
+      level.is_outermost &= loop->isOutermost();
       level.last_index = level.headers.empty() ? last : writer_.emit(Operation::max, level.last_index, last);
       level.headers.push_back(loop->getHeader());
     }

@@ -11,6 +11,7 @@ struct NestLevel {
   llvm::SmallVector<llvm::BasicBlock*, 2> headers;
   std::int64_t last_index = -1;  // the step that bounds it, for all of them
   bool is_same_for_all = true;   // in each loop, for every item
+  bool is_outermost = true;
 };
 
 struct LoopNest {

@@ -186,7 +186,7 @@ bool changes_with_pass(const ValueParameter& value) { return value.kind == detai
 
 }  // namespace
 
-std::optional<CollapsedKernel> collapse_loops(const Kernel& given, PassRunner& passes) {
+std::optional<CollapsedKernel> collapse_loops(const Kernel& given, bool keeps_outer_loop, PassRunner& passes) {
   const Interface& own = given.interface;
   if (!own.has_independent_items() || own.dimensions == 3 || own.has_record() || own.only_targets ||
       !has_loops(*given.item) || any_of(own.values, changes_with_pass))
@@ -194,7 +194,7 @@ std::optional<CollapsedKernel> collapse_loops(const Kernel& given, PassRunner& p
   Kernel kernel = given.clone();
   passes.run(*kernel.item, "loop-simplify");
   LoopNest nest = find_loop_nest(kernel);
-  if (nest.levels.empty()) return std::nullopt;
+  if (nest.levels.empty() || (keeps_outer_loop && nest.levels.front().is_outermost)) return std::nullopt;
 
   CollapsedKernel collapsed{.steps = std::move(nest.steps)};
   for (const NestLevel& level : nest.levels) {

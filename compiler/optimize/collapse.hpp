@@ -8,6 +8,7 @@
 namespace lambent::compiler {
 
 // For an optimised kernel that has its patterns. Empty if it has no such loops, or their iterations seem to meet.
-std::optional<CollapsedKernel> collapse_loops(const Kernel& kernel, PassRunner& passes);
+// With `keeps_outer_loop`, also if the item's outermost loop is one of them.
+std::optional<CollapsedKernel> collapse_loops(const Kernel& kernel, bool keeps_outer_loop, PassRunner& passes);
 
 }  // namespace lambent::compiler

@@ -16,6 +16,8 @@ class Rules {
   // For an optimised kernel that has its access patterns. Reports what no launch could prove, and marks what each must.
   void apply(Kernel& kernel, Diagnostics& diagnostics) const;
 
+  bool keeps_outer_loop() const { return covers(detail::kernel_rule::keeps_outer_loop, ""); }
+
  private:
   bool covers(detail::kernel_rule rule, llvm::StringRef path) const;
   void check_writes(Kernel& kernel, unsigned array, Diagnostics& diagnostics) const;

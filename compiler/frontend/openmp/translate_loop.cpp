@@ -226,6 +226,7 @@ class LoopTranslator {
     }
     code_ << "[&](" << parameters << ") {";
     if (dimensions > nest_.declared || kind_ == gate_kind::orphaned_loop) write_rule("needs_proof");
+    if (dimensions < nest_.loops.size()) write_rule("keeps_outer_loop");
     write_own_variables(dimensions);
     for (const Loop& loop : loops(dimensions)) write_variable(loop);
     llvm::ArrayRef<Loop> inner = loops(dimensions).drop_front(nest_.declared);

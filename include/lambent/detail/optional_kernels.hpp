@@ -24,6 +24,7 @@ enum class kernel_rule {
   reads_object,       // nor anything that it leads to
   needs_proof,        // items meet nowhere else, which each launch must prove
   keeps_state,        // it is broken already: the variable may carry a value from one iteration to the next
+  keeps_outer_loop,   // the item's outermost loop is a dimension of another kernel, which each launch tries first
 };
 
 #ifdef __LAMBENT_REPORT__
