@@ -111,6 +111,7 @@ add_library(lambent_kernel STATIC
   dry_run/slice.cpp
   backends/back_off.cpp
   backends/barrier_regions.cpp
+  backends/full_unrolling.cpp
   backends/guarded_divisions.cpp
   ${LAMBENT_COMMON_SOURCES})
 target_link_libraries(lambent_kernel PUBLIC lambent_compiler_settings)

@@ -10,8 +10,11 @@ lambent_add_backend(lambent_cpu
   long_functions.cpp
   long_row.cpp
   own_math.cpp
+  packed_items.cpp
+  packed_region.cpp
   row.cpp
   tile_prefetch.cpp
+  value_packing.cpp
   vector_math.cpp
   instrumented_item.cpp
   tiles/block.cpp

@@ -2,9 +2,11 @@
 
 #include "backends/cpu/function_builder.hpp"
 #include "backends/cpu/group_regions.hpp"
+#include "backends/cpu/packed_items.hpp"
 #include "backends/cpu/row.hpp"
 #include "ir/local_memory.hpp"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Support/FormatVariadic.h>
 
@@ -18,7 +20,9 @@ using namespace llvm;
 class GroupFunction {
  public:
   GroupFunction(const Kernel& kernel, const GroupRegions& regions, std::deque<Row>& rows, const InstructionSet& set)
-      : kernel_(kernel), regions_(regions), rows_(rows), set_(set), builder_(kernel) {}
+      : kernel_(kernel), regions_(regions), set_(set), rows_(&rows), builder_(kernel) {}
+  GroupFunction(const Kernel& kernel, const PackedItems& packed, const InstructionSet& set)
+      : kernel_(kernel), regions_(packed.regions), set_(set), packed_(&packed), builder_(kernel) {}
 
   Loops::Built build() {
     arguments_ = builder_.read_slots();
@@ -43,6 +47,7 @@ class GroupFunction {
   struct Storage {
     Value* current;
     Value* next = nullptr;
+    std::uint64_t stride = 0;
   };
 
   void read_extents() {
@@ -53,7 +58,7 @@ class GroupFunction {
     }
   }
 
-  // Each slot is an array with an element for every item, which is the layout that vector code wants.
+  // Each slot is an array with an element for every item, which is the layout that vectors across items want.
   void divide_workspace() {
     constexpr std::uint64_t alignment = detail::local_alignment;
     Module& module = *kernel_.module;
@@ -69,13 +74,18 @@ class GroupFunction {
     items_ = builder_.CreateZExt(
         builder_.CreateAnd(builder_.CreateAdd(items_, builder_.getInt32(alignment - 1)), -alignment),
         builder_.getInt64Ty());
+    auto take = [&](std::uint64_t bytes, std::uint64_t stride) {
+      Value* end = builder_.CreateInBoundsPtrAdd(next, builder_.CreateMul(items_, builder_.getInt64(bytes)));
+      return Storage{.current = std::exchange(next, end), .stride = stride};
+    };
+    Storage records = packed_ ? take(packed_->record.bytes, packed_->record.bytes) : Storage{};
     for (const GroupRegions::Slot& slot : regions_.slots) {
-      if (slot.bytes == 0) {
+      if (slot.bytes == 0)
         storage_.push_back({builder_.CreateAlloca(slot.type), builder_.CreateAlloca(slot.type)});
-        continue;
-      }
-      storage_.push_back({next});
-      next = builder_.CreateInBoundsPtrAdd(next, builder_.CreateMul(items_, builder_.getInt64(slot.bytes)));
+      else if (packed_)
+        storage_.push_back(slot.is_variable ? take(slot.bytes, slot.bytes) : records);
+      else
+        storage_.push_back(take(slot.bytes, slot.stride));
     }
     locals_.emplace_back(&dynamic_local(module), next);
   }
@@ -95,7 +105,7 @@ class GroupFunction {
       position = builder_.CreateNSWAdd(builder_.CreateNSWMul(position, extent), id);
     for (unsigned slot : used_slots_) {
       const Storage& storage = storage_[slot];
-      Type* element = ArrayType::get(builder_.getInt8Ty(), regions_.slots[slot].stride);
+      Type* element = ArrayType::get(builder_.getInt8Ty(), storage.stride);
       arguments.push_back(storage.next ? storage.next : builder_.CreateInBoundsGEP(element, storage.current, position));
     }
     arguments.push_back(items_);
@@ -111,15 +121,22 @@ class GroupFunction {
   }
 
   // Returns the region that the items go on to. They all agree on it.
-  Value* run_region(Row& row, ArrayRef<Value*> group) {
+  Value* run_region(unsigned number, ArrayRef<Value*> group) {
     SmallVector<FunctionBuilder::Bounds, 3> bounds;
     for (Value* extent : extents_)
       bounds.push_back({builder_.getInt32(0), builder_.CreateSub(extent, builder_.getInt32(1))});
     copy_shared(&Storage::current, &Storage::next);
-    if (!run_rows_together(row, group))
+    if (packed_) {
+      builder_.has_vector_code = true;
+      builder_.emit_loops(bounds, [&](ArrayRef<Value*> ids) {
+        builder_.CreateCall(packed_->functions.lookup(set_.name)[number],
+                            start_item(group, ids.drop_back(), ids.back()));
+      });
+    } else if (Row& row = (*rows_)[number]; !run_rows_together(row, group)) {
       builder_.emit_loops(ArrayRef(bounds).drop_back(), [&](ArrayRef<Value*> ids) {
         row.emit(builder_, set_, bounds.back(), [&](Value* column) { return start_item(group, ids, column); });
       });
+    }
     copy_shared(&Storage::next, &Storage::current);
     Value* next = builder_.CreateLoad(builder_.getInt32Ty(), storage_.back().current);
     if (kernel_.interface.faults.empty()) return next;
@@ -131,12 +148,12 @@ class GroupFunction {
   void run_group(ArrayRef<Value*> group) {
     BasicBlock* done = builder_.add_block("group_done");
     SmallVector<BasicBlock*> starts;
-    for (std::size_t region = 0; region < rows_.size(); ++region) starts.push_back(builder_.add_block("region"));
+    for (std::size_t region = 0; region < regions_.all.size(); ++region) starts.push_back(builder_.add_block("region"));
     builder_.CreateBr(starts.front());
-    for (auto [start, row, region] : zip(starts, rows_, regions_.all)) {
+    for (auto [number, start, region] : enumerate(starts, regions_.all)) {
       used_slots_ = region.used_slots;
       builder_.SetInsertPoint(start);
-      SwitchInst* choice = builder_.CreateSwitch(run_region(row, group), done);
+      SwitchInst* choice = builder_.CreateSwitch(run_region(number, group), done);
       for (unsigned next : region.successors) choice->addCase(builder_.getInt32(next), starts[next - 1]);
       code_.push_back({start, choice});
     }
@@ -145,8 +162,9 @@ class GroupFunction {
 
   const Kernel& kernel_;
   const GroupRegions& regions_;
-  std::deque<Row>& rows_;
   const InstructionSet& set_;
+  std::deque<Row>* rows_ = nullptr;  // unless the items are packed
+  const PackedItems* packed_ = nullptr;
   FunctionBuilder builder_;
   std::vector<RegionCode> code_;
   SmallVector<Value*> arguments_;
@@ -159,15 +177,24 @@ class GroupFunction {
 
 class GroupLoops final : public Loops {
  public:
-  GroupLoops(Kernel& kernel, PassRunner& passes) : kernel_(kernel), regions_(split_into_regions(kernel, passes)) {
-    for (const GroupRegions::Region& region : regions_.all)
-      rows_.emplace_back(*region.function, region.argument_shapes, passes);
-  }
+  GroupLoops(Kernel& kernel, PassRunner& passes)
+      : kernel_(kernel), passes_(passes), packed_(pack_items(kernel, passes)) {}
 
-  Built build(const InstructionSet& set) override { return GroupFunction(kernel_, regions_, rows_, set).build(); }
+  Built build(const InstructionSet& set) override {
+    if (packed_ && packed_->functions.contains(set.name)) return GroupFunction(kernel_, *packed_, set).build();
+    if (rows_.empty()) {
+      regions_ = split_into_regions(kernel_, passes_);
+      for (const GroupRegions::Region& region : regions_.all)
+        rows_.emplace_back(*region.function, region.argument_shapes, passes_);
+    }
+    return GroupFunction(kernel_, regions_, rows_, set).build();
+  }
 
   Report report() const override {
     Report report;
+    if (packed_)
+      report.emplace_back("the kernel is vectorised within each item, over its block of sums, for " +
+                          join(reverse(make_first_range(packed_->functions)), ", "));
     for (auto [number, row] : enumerate(rows_))
       row.report(report,
                  rows_.size() == 1 ? "the kernel"
@@ -180,11 +207,13 @@ class GroupLoops final : public Loops {
   std::uint64_t item_bytes() const override {
     std::uint64_t bytes = 0;
     for (const GroupRegions::Slot& slot : regions_.slots) bytes += slot.bytes;
-    return bytes;
+    return std::max(bytes, packed_ ? packed_->bytes() : 0);
   }
 
  private:
-  const Kernel& kernel_;
+  Kernel& kernel_;
+  PassRunner& passes_;
+  std::optional<PackedItems> packed_;
   GroupRegions regions_;
   std::deque<Row> rows_;
 };

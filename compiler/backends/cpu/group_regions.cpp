@@ -13,6 +13,8 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
 
+#include <cmath>
+
 namespace lambent::compiler::cpu {
 namespace {
 
@@ -112,9 +114,7 @@ void keep_used_slots(Function& function, unsigned first_slot, ArrayRef<GroupRegi
 }
 
 // No region will have such a loop, but its plan should still know that what follows runs far less often.
-void weigh_loops_with_barriers(Function& item) {
-  DominatorTree dominators(item);
-  LoopInfo loops(dominators);
+void weigh_loops_with_barriers(Function& item, const LoopInfo& loops) {
   for (CallInst* barrier : calls_of(Builtin::barrier, item)) {
     const Loop* loop = loops.getLoopFor(barrier->getParent());
     if (!loop || !loop->getExitingBlock()) continue;
@@ -131,10 +131,13 @@ void weigh_loops_with_barriers(Function& item) {
 GroupRegions split_into_regions(Kernel& kernel, PassRunner& passes) {
   prefetch_next_tiles(*kernel.item);
   normalize_control_flow(*kernel.item, passes);
-  weigh_loops_with_barriers(*kernel.item);
+  LoopInfo loops((DominatorTree(*kernel.item)));
+  weigh_loops_with_barriers(*kernel.item, loops);
   GroupRegions regions;
-  std::vector<unsigned> line_tags{0};
-  for (CallInst* barrier : calls_of(Builtin::barrier, *kernel.item)) line_tags.push_back(line_tag_of(*barrier));
+  regions.all.emplace_back();
+  for (CallInst* barrier : calls_of(Builtin::barrier, *kernel.item))
+    regions.all.push_back({.line_tag = line_tag_of(*barrier),
+                           .frequency = std::pow(tuning::iterations, loops.getLoopDepth(barrier->getParent()))});
   BarrierRegions split = split_at_barriers(kernel, find_shared_values(kernel));
   Function& all = wrap(*split.step, *kernel.item);
   unsigned region_argument = kernel.item->arg_size();
@@ -144,15 +147,13 @@ GroupRegions split_into_regions(Kernel& kernel, PassRunner& passes) {
     Argument& start = *all.getArg(region_argument + 1 + number);
     std::uint64_t stride =
         bytes == 0 ? 0 : interleave_copies(start, slot.alignment, *all.getArg(all.arg_size() - 1)).value_or(bytes);
-    regions.slots.push_back({slot.type, bytes, stride});
+    regions.slots.push_back({slot.type, bytes, stride, slot.is_variable});
   }
   Type* number_type = all.getArg(region_argument)->getType();
   regions.slots.push_back({number_type, 0, 0});
 
-  for (unsigned number = 1; number <= split.count; ++number) {
-    Function& function = clone_region(all, *all.getArg(region_argument), number);
-    GroupRegions::Region& region = regions.all.emplace_back();
-    region.line_tag = line_tags[number - 1];
+  for (auto [number, region] : enumerate(regions.all)) {
+    Function& function = clone_region(all, *all.getArg(region_argument), number + 1);
     for (User* store : function.getArg(function.arg_size() - 2)->users())
       if (unsigned next = cast<ConstantInt>(store->getOperand(0))->getZExtValue(); next != 0)
         region.successors.push_back(next);

@@ -79,6 +79,10 @@ void Row::expect_long_rows(const Interface& interface, PassRunner& passes, unsig
     long_row_.emplace(*shapes_, interface, passes, aligned_steps);
 }
 
+std::optional<double> Row::cycles(VectorUnit unit, std::uint64_t length) const {
+  return plan_vectors(*shapes_, unit, private_bytes_, length).cycles;
+}
+
 void Row::emit(FunctionBuilder& builder, const InstructionSet& set, FunctionBuilder::Bounds bounds,
                ArgumentsAt arguments_at) {
   if (!staged_ || !set.runs_masked_code) return emit_unstaged(builder, set, bounds, arguments_at);

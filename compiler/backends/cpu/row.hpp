@@ -27,6 +27,9 @@ class Row {
   bool reads_many_rows() const { return long_row_ && long_row_->reads_many_rows(); }
   const Divergence& shapes() const { return *shapes_; }
 
+  // For each item of a row that is no long one, as a guess. `length` is 0 if it is not fixed.
+  std::optional<double> cycles(VectorUnit unit, std::uint64_t length) const;
+
   // Emits loops that call functions, which are left to be inlined.
   void emit(FunctionBuilder& builder, const InstructionSet& set, FunctionBuilder::Bounds bounds,
             ArgumentsAt arguments_at);

@@ -8,6 +8,7 @@
 #include "backends/cpu/vector/entry_values.hpp"
 #include "backends/cpu/vector/memory.hpp"
 #include "backends/cpu/vector/obstacles.hpp"
+#include "optimize/flat_index.hpp"
 #include "optimize/straight_code.hpp"
 
 #include <llvm/IR/InstIterator.h>

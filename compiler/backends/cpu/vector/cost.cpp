@@ -4,9 +4,11 @@
 #include "backends/cpu/vector/operations.hpp"
 #include "backends/cpu/vector/transposition.hpp"
 #include "backends/cpu/vector/tuning.hpp"
+#include "backends/cpu/vector_math.hpp"
 
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/IR/ProfDataUtils.h>
 
 #include <cmath>
@@ -22,13 +24,13 @@ bool is_division(const Instruction& instruction) {
          (instruction.isIntDivRem() && !isa<Constant>(instruction.getOperand(1)));
 }
 
-double scalar_cost(const Instruction& instruction, Method method) {
+double scalar_cost(const Instruction& instruction, bool is_library_call) {
   if (isa<GetElementPtrInst, SExtInst, ZExtInst, TruncInst, BitCastInst, ExtractValueInst, FreezeInst>(instruction))
     return 0;
   if (getAtomicSyncScopeID(&instruction) == SyncScope::SingleThread) return 3 * tuning::scalar_operation;
   if (instruction.isAtomic() && !isa<LoadInst>(instruction)) return tuning::atomic;
   if (is_division(instruction)) return tuning::scalar_division;
-  if (method == Method::library_call || (isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction)))
+  if (is_library_call || (isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction)))
     return tuning::scalar_math_call;
   return tuning::scalar_operation;
 }
@@ -42,6 +44,13 @@ unsigned widest_bits(const Instruction& instruction) {
   for (const Value* operand : instruction.operands())
     if (!operand->getType()->isPointerTy()) include(operand->getType());
   return bits;
+}
+
+// One instruction loads a number into the first lane, or into all.
+bool is_part_of_load(const Instruction& instruction) {
+  using namespace PatternMatch;
+  auto in_first_lane = m_InsertElt(m_Poison(), m_Load(m_Value()), m_Zero());
+  return match(&instruction, in_first_lane) || match(&instruction, m_Shuffle(in_first_lane, m_Value(), m_ZeroMask()));
 }
 
 // That the branch before the block goes there and not the other way, as far as it says.
@@ -70,7 +79,7 @@ Cost cost_of(const Instruction& instruction, const Divergence& shapes, VectorUni
             4 * tuning::vector_operation};
   }
   Method method = method_for(instruction, shapes);
-  double each = scalar_cost(instruction, method), scalar = lanes * each;
+  double each = scalar_cost(instruction, method == Method::library_call), scalar = lanes * each;
   unsigned bits = widest_bits(instruction), registers = divideCeil(bits * lanes, unit.bits);
   double one_by_one = lanes * (each + tuning::single_lane);
 
@@ -111,6 +120,20 @@ Cost cost_of(const Instruction& instruction, const Divergence& shapes, VectorUni
   if (is_store)
     return {scalar, lanes * tuning::scattered_lane, "neighbouring items write far apart, which takes a scatter"};
   return {scalar, lanes * tuning::gathered_lane, "neighbouring items read far apart, which takes a gather"};
+}
+
+double cycles_alone(Function& function, VectorUnit unit) {
+  const Schedule schedule(function);
+  double cycles = 0;
+  for (const BasicBlock* block : schedule.order()) {
+    double own = 0;
+    for (const Instruction& instruction : make_range(block->getFirstNonPHIIt(), block->end())) {
+      if (!is_part_of_load(instruction))
+        own += scalar_cost(instruction, has_vector_math(instruction)) * divideCeil(widest_bits(instruction), unit.bits);
+    }
+    cycles += own * frequency_of(*block, schedule);
+  }
+  return cycles;
 }
 
 bool is_rare(const BasicBlock& block) { return odds_of(block) * tuning::rarity <= 1; }

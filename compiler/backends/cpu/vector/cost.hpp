@@ -14,6 +14,9 @@ struct Cost {
 
 Cost cost_of(const llvm::Instruction& instruction, const Divergence& shapes, VectorUnit unit, unsigned lanes);
 
+// For one item, of a function in normal form that runs as it stands. It may have vectors of its own.
+double cycles_alone(llvm::Function& function, VectorUnit unit);
+
 // Whether the source calls the branch to it unlikely.
 bool is_rare(const llvm::BasicBlock& block);
 

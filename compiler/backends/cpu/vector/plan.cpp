@@ -79,6 +79,14 @@ unsigned choose_parts(const Divergence& shapes, VectorUnit unit, unsigned lanes)
       std::max(1U, std::min({parts, max_items / lanes, tuning::max_interleaved_instructions / (size + 1)})));
 }
 
+double cost_of_spills(const Divergence& shapes, VectorUnit unit, unsigned lanes) {
+  double cost = 0;
+  for (const Loop* loop : shapes.schedule().loops().getLoopsInPreorder())
+    if (unsigned held = loop->isInnermost() ? registers_held(*loop, shapes, unit, lanes) : 0; held > unit.registers)
+      cost += (held - unit.registers) * tuning::spilled_register * frequency_of(*loop->getHeader(), shapes.schedule());
+  return cost;
+}
+
 void weigh(const Divergence& shapes, VectorUnit unit, Plan& plan) {
   const Schedule& schedule = shapes.schedule();
   double scalar = 0, vector = 0, worst = 0;
@@ -110,6 +118,7 @@ void weigh(const Divergence& shapes, VectorUnit unit, Plan& plan) {
       }
     }
   }
+  plan.cycles = std::min(scalar, vector + cost_of_spills(shapes, unit, plan.width.lanes)) / plan.width.lanes;
   // The variable lets tests reach the vector form of code that would not gain by it.
   if (vector > scalar && !sys::Process::GetEnv("LAMBENT_ALWAYS_VECTORIZE")) plan.why_not = culprit;
 }

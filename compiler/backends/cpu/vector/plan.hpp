@@ -13,6 +13,7 @@ struct Plan {
   bool has_unmasked_copy = true;
   std::optional<Remark> why_not;
   Report slow_spots;
+  std::optional<double> cycles;  // for each item, the faster way, if both were weighed
 };
 
 // `longest_row` is 0 when it is not known.

@@ -19,7 +19,8 @@ inline constexpr double scattered_lane = 2.5;
 inline constexpr double transposed_lane = 0.3;
 inline constexpr double stored_lane = 1;
 inline constexpr double shuffle = 1;
-inline constexpr double single_lane = 2.5;  // to take its operands out and put its result back
+inline constexpr double spilled_register = 2.5;  // in each iteration
+inline constexpr double single_lane = 2.5;       // to take its operands out and put its result back
 
 inline constexpr double iterations = 16;         // of any loop
 inline constexpr double rarity = 1000;           // of an unlikely branch

@@ -33,3 +33,21 @@ void walks(Out out, Indices next, In weights) {
     out[i] = sum;
   });
 }
+
+void blocks(Out out, In in, int slices) {
+  // CHECK: remarks.cpp:[[@LINE+1]]:{{.*}}within each item, over its block of sums, for baseline, avx2, avx512
+  lm::parallel_for(lm::nd_range{out.size() / 64, 64}, [=](lm::item<1> it) {
+    auto& factors = it.local<float[8][64]>();
+    const int id = it.local_id();
+    float sums[8][8] = {};
+    for (int slice = 0; slice < slices; ++slice) {
+      for (int k = 0; k < 8; ++k) factors[k][id] = in[(slice * 8 + k) * 64 + id];
+      it.barrier();
+      for (auto& row : factors)
+        for (int y = 0; y < 8; ++y)
+          for (int x = 0; x < 8; ++x) sums[y][x] += row[id / 8 * 8 + y] * row[id % 8 * 8 + x];
+      it.barrier();
+    }
+    for (int i = 0; i < 64; ++i) out[it.global_id() * 64 + i] = sums[i / 8][i % 8];
+  });
+}
