@@ -85,6 +85,21 @@ TEST(IntegerBits, SaturationAndThreeWayComparison) {
 }
 
 // The optimiser replaces these loops with formulas in 33 and 65 bits.
+TEST(IntegerProducts, GiveAnyWordOfTheWhole) {
+  expect_same([factor = std::uint32_t(noise(7))](int i) {
+    const auto a = std::uint32_t(noise(i)), b = std::uint32_t(noise(i) >> 32);
+    const std::uint64_t product = std::uint64_t{a} * b, again = std::uint64_t{std::uint32_t(product) * factor} * b;
+    const std::int64_t signed_product = std::int64_t{int(a)} * int(b), mixed = std::int64_t{int(a)} * factor;
+    std::uint32_t sum = 0;
+    for (std::uint32_t step = factor - i % 3; step != factor + 3; ++step) sum += std::uint64_t{a} * step >> 32;
+    for (std::uint32_t step = 0; step < factor % 50; ++step) sum ^= std::uint64_t{sum + a} * step >> 32;
+    return results<std::uint32_t>(product, product >> 32, product >> 7, product >> 45, (again >> 32) ^ product,
+                                  signed_product >> 16, signed_product >> 32, signed_product >> 40,
+                                  std::int64_t{int(b)} * int(factor) >> 31, mixed >> 32, (product + again) >> 32,
+                                  std::uint8_t(again >> 30), sum);
+  });
+}
+
 TEST(OddIntegers, ClosedFormsOfLoops) {
   expect_same([](int i) {
     unsigned narrow = 0;

@@ -49,5 +49,6 @@ lambent_add_backend(lambent_cpu
   vector/streaming.cpp
   vector/transposition.cpp
   vector/wide_masks.cpp
-  vector/widen.cpp)
+  vector/widen.cpp
+  vector/word_products.cpp)
 lambent_embed(own_math.cpp LAMBENT_CPU_MATH_BITCODE ${PROJECT_BINARY_DIR}/compiler/library/cpu_math.bc)

@@ -10,6 +10,7 @@
 #include "backends/cpu/long_functions.hpp"
 #include "backends/cpu/own_math.hpp"
 #include "backends/cpu/vector/wide_masks.hpp"
+#include "backends/cpu/vector/word_products.hpp"
 #include "backends/cpu/vector_math.hpp"
 #include "backends/guarded_divisions.hpp"
 #include "ir/atomic_loops.hpp"
@@ -59,6 +60,7 @@ void finish(Function& function, const Loops::Built& built, const InstructionSet&
     withdraw_vector_math(function);
   }
   widen_gamma_calls(function);
+  if (!is_for_arm(*function.getParent())) multiply_words_in_place(function);
   if (built.has_vector_code && !set.unit.has_mask_registers) widen_masks_between_blocks(function, set.unit.bits);
 }
 
