@@ -16,6 +16,8 @@ LongRow::LongRow(const Divergence& item, const Interface& interface, PassRunner&
     : has_totals(any_of(interface.arrays, std::mem_fn(&ArrayParameter::holds_totals))),
       item_(item),
       aligned_steps_(aligned_steps),
+      has_row_index_(interface.dimensions > 1 &&
+                     item.function().arg_size() == interface.parameter_count() + interface.dimensions),
       interior_(item, passes),
       leading_store_(find_leading_store(item)),
       input_streams_(find_input_streams(usual_shapes())) {
@@ -23,14 +25,15 @@ LongRow::LongRow(const Divergence& item, const Interface& interface, PassRunner&
     const auto* array = dyn_cast<Argument>(getUnderlyingObject(pointer));
     return array && (array->getArgNo() >= interface.arrays.size() || interface.arrays[array->getArgNo()].holds_totals);
   });
-  // Most rows of such a stencil are in the cache already.
   has_many_rows_ = any_of(input_streams_, [&](const Value* pointer) {
     auto is_of_same_array = [&](const Value* other) {
       return getUnderlyingObject(other) == getUnderlyingObject(pointer);
     };
     return count_if(input_streams_, is_of_same_array) > tuning::max_streams_of_array;
   });
-  if (has_many_rows_ || input_streams_.size() > tuning::max_input_streams) input_streams_.clear();
+  // The other rows of such a stencil are in the cache already.
+  if (has_many_rows_) keep_foremost_streams(input_streams_, usual_shapes().function());
+  if (input_streams_.size() > tuning::max_input_streams) input_streams_.clear();
   mark_streamable_stores(usual_shapes(), interface);
 }
 
@@ -42,11 +45,24 @@ Value* LongRow::emit_head_length(FunctionBuilder& builder, Width width, Value* l
                                  ArrayRef<Value*> arguments) const {
   if (!leading_store_) return builder.getInt64(0);
   Value* pointer = leading_store_->getPointerOperand();
-  Value* address = builder.CreatePtrToInt(EntryEvaluator(builder, arguments)(pointer), builder.getInt64Ty());
-  Value* elements = builder.CreateUDiv(builder.CreateNeg(address), builder.getInt64(item_(pointer).stride));
+  auto address_for = [&](ArrayRef<Value*> item) {
+    return builder.CreatePtrToInt(EntryEvaluator(builder, item)(pointer), builder.getInt64Ty());
+  };
+  Value *address = address_for(arguments), *stride = builder.getInt64(item_(pointer).stride);
+  Value* elements = builder.CreateUDiv(builder.CreateNeg(address), stride);
   unsigned granule = std::clamp(items_in_a_line(), width.lanes, width.items());
-  return builder.CreateSelect(builder.CreateICmpUGE(length, builder.getInt64(aligned_steps_ * granule)),
-                              builder.CreateAnd(elements, granule - 1), builder.getInt64(0));
+  Value* shortest = builder.getInt64(aligned_steps_ * granule);
+  // Shorter rows gain if they go past the cache, and all start alike, so that the processor foresees their branches.
+  if (SmallVector<Value*> next(arguments); has_row_index_ && aligned_steps_ > tuning::streamed_row_steps) {
+    Value*& row = next[next.size() - 2];
+    row = builder.CreateAdd(row, ConstantInt::get(row->getType(), 1));
+    Value* drift = builder.CreateAnd(builder.CreateSub(address_for(next), address), tuning::cache_line - 1);
+    shortest = builder.CreateSelect(builder.CreateAnd(builder.CreateIsNull(builder.CreateFreeze(drift)),
+                                                      builder.CreateICmpULT(builder.cache_bytes_per_item(), stride)),
+                                    builder.getInt64(tuning::streamed_row_steps * granule), shortest);
+  }
+  return builder.CreateSelect(builder.CreateICmpUGE(length, shortest), builder.CreateAnd(elements, granule - 1),
+                              builder.getInt64(0));
 }
 
 void LongRow::emit_prefetches(FunctionBuilder& builder, Width width, ArrayRef<Value*> arguments) const {

@@ -42,6 +42,7 @@ class LongRow {
 
   const Divergence& item_;
   std::uint64_t aligned_steps_;
+  bool has_row_index_;  // as its last parameter but one
   Interior interior_;
   llvm::StoreInst* leading_store_;
   llvm::SmallVector<llvm::Value*> input_streams_;  // of the usual shapes

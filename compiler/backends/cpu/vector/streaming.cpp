@@ -34,6 +34,15 @@ SmallVector<StoreInst*> ascending_stores(const Divergence& shapes) {
   return stores;
 }
 
+// Takes every index and size to be 100.
+struct Sampler : SCEVRewriteVisitor<Sampler> {
+  using SCEVRewriteVisitor::SCEVRewriteVisitor;
+  const SCEV* visitUnknown(const SCEVUnknown* value) {
+    Type* type = value->getType();
+    return type->isIntegerTy() && type->getIntegerBitWidth() >= 8 ? SE.getConstant(type, 100) : value;
+  }
+};
+
 }  // namespace
 
 StoreInst* find_leading_store(const Divergence& shapes) {
@@ -66,6 +75,23 @@ SmallVector<Value*> find_input_streams(const Divergence& shapes) {
     if (streams.size() > 2 * tuning::max_input_streams) break;
   }
   return streams;
+}
+
+void keep_foremost_streams(SmallVector<Value*>& streams, Function& item) {
+  LoopAnalyses analyses(item);
+  ScalarEvolution& evolution = analyses.evolution;
+  Sampler sampler(evolution);
+  SmallVector<Value*> foremost;
+  for (Value* stream : streams) {
+    auto* other =
+        find_if(foremost, [&](Value* each) { return getUnderlyingObject(each) == getUnderlyingObject(stream); });
+    if (other == foremost.end())
+      foremost.push_back(stream);
+    else if (const SCEV* lead = evolution.getMinusSCEV(evolution.getSCEV(stream), evolution.getSCEV(*other));
+             !isa<SCEVCouldNotCompute>(lead) && evolution.isKnownPositive(sampler.visit(lead)))
+      *other = stream;
+  }
+  streams = std::move(foremost);
 }
 
 void mark_streamable_stores(const Divergence& shapes, const Interface& interface) {

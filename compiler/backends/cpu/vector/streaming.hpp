@@ -17,6 +17,9 @@ llvm::StoreInst* find_leading_store(const Divergence& shapes);
 // near it. Of very many, only some are listed.
 llvm::SmallVector<llvm::Value*> find_input_streams(const Divergence& shapes);
 
+// Leaves of each array's the one that seems to lie furthest ahead.
+void keep_foremost_streams(llvm::SmallVector<llvm::Value*>& streams, llvm::Function& item);
+
 // Marks as non-temporal the contiguous stores to arrays that the kernel never reads.
 void mark_streamable_stores(const Divergence& shapes, const Interface& interface);
 

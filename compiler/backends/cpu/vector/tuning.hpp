@@ -37,7 +37,7 @@ inline constexpr unsigned max_input_streams = 6, max_streams_of_array = 3;
 inline constexpr std::uint64_t items_in_band = 8192;  // of a plane, so that a stencil's few stay in the cache
 inline constexpr unsigned max_output_streams = 4;     // a core gathers only a few lines at once on their way to memory
 // A shorter row would not repay the masked vectors that align it.
-inline constexpr unsigned aligned_row_steps = 24;
+inline constexpr unsigned aligned_row_steps = 24, streamed_row_steps = 8;
 inline constexpr std::int64_t shortest_constant_run = 128;  // of items with one quotient, to count on it
 inline constexpr std::uint64_t shortest_staged_run = 8;
 inline constexpr std::uint64_t staged_batch = 256;
