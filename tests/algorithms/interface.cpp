@@ -103,10 +103,24 @@ TEST_F(Algorithms, CanBeRecorded) {
               mentions("recorded"));
 }
 
+TEST_F(Algorithms, ReductionsOverARangeVisitEachPlaceOnce) {
+  const auto code = [](long z, long y, long x) { return (z * 1009 + y) * (x + 3) + x * x; };
+  const auto in_plane = [=](long y, long x) { return code(2, y, x); };
+  for (const auto& [depth, height, width] : {std::tuple{5, 3, 301}, {40, 1, 128}, {30, 7, 5}, {3, 100, 1}}) {
+    long whole = 0, plane = 0;
+    for (long i = 0; i < long{depth} * height * width; ++i)
+      whole += code(i / width / height, i / width % height, i % width);
+    for (long i = 0; i < long{height} * width; ++i) plane += in_plane(i / width, i % width);
+    EXPECT_EQ(lm::transform_reduce(queue, lm::range{depth, height, width}, 0L, std::plus<>{}, code), whole);
+    EXPECT_EQ(lm::transform_reduce(queue, lm::range{height, width}, 0L, std::plus<>{}, in_plane), plane);
+  }
+}
+
 TEST_F(Algorithms, ReductionsTakeTwoInputsOrARangeAndCanBeRecorded) {
   const std::vector<int> weights{2, 3};
   const Ints x(counting(100, 1));
   EXPECT_EQ(lm::transform_reduce(queue, x, weights, 1, std::plus<>{}, std::multiplies<>{}), 9);
+  EXPECT_EQ(lm::transform_reduce(queue, x, weights, 1), 9);
   const auto digits = [](int y, int x) { return 10 * y + x; };
   EXPECT_EQ(lm::transform_reduce(queue, lm::range{2, 3}, 0, std::plus<>{}, digits), 36);
   EXPECT_THAT(thrown<lm::usage_error>([&] { lm::transform_reduce(queue, lm::range{2, -3}, 0, std::plus<>{}, digits); }),

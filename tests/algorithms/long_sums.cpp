@@ -17,6 +17,8 @@ TEST_F(LongSums, OfFloatsStayWithinAFewRoundings) {
   const lm::buffer<float> terms(std::vector<float>(count, 0.1F)), so_far(count);
   EXPECT_NEAR(lm::reduce(queue, terms, 0.0F), exact, 6e-6 * exact);
   EXPECT_NEAR(lm::reduce(queue, terms, 0.0F, [](float a, float b) { return a + b; }), exact, 6e-6 * exact);
+  const auto size = [](float term) { return std::abs(term); };
+  EXPECT_NEAR(lm::transform_reduce(queue, terms, 0.0F, std::plus<>{}, size), exact, 6e-6 * exact);
   const auto as_complex = [](float term) { return std::complex<float>(0, term); };
   EXPECT_NEAR(lm::transform_reduce(queue, terms, 0.0F, std::plus<>{}, as_complex).imag(), exact, 6e-6 * exact);
 

@@ -134,7 +134,7 @@ class CompiledFiles(CommandTest):
 
     def test_another_listing_version_is_explained(self):
         magic = b"\x7fLAMBENT\x01\x02\x03\x00"
-        (self.folder / "newer").write_bytes(self.object.read_bytes().replace(magic + b"\x03", magic + b"\x07"))
+        (self.folder / "newer").write_bytes(self.object.read_bytes().replace(magic + b"\x04", magic + b"\x07"))
         self.fails(run(LAMBENT, "show", self.folder / "newer"), "format 7")
 
     def test_only_the_chosen_back_end_is_loaded(self):

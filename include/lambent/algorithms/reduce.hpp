@@ -81,6 +81,18 @@ detail::algorithms::reduced_through<T, Op, Function, In1, In2> transform_reduce(
   return lambent::transform_reduce(default_queue(where), in1, in2, init, op, function, where);
 }
 
+// The sum of the products x * y.
+template <detail::sequence In1, detail::sequence In2, class T>
+auto transform_reduce(const queue& queue, In1&& in1, In2&& in2, T init,
+                      std::source_location where = std::source_location::current()) {
+  return lambent::transform_reduce(queue, in1, in2, init, std::plus<>{}, std::multiplies<>{}, where);
+}
+
+template <detail::sequence In1, detail::sequence In2, class T>
+auto transform_reduce(In1&& in1, In2&& in2, T init, std::source_location where = std::source_location::current()) {
+  return lambent::transform_reduce(default_queue(where), in1, in2, init, where);
+}
+
 // Reduces function(indices...), in row-major order.
 template <std::size_t N, class T, class Op, class Function>
 detail::algorithms::reduced_over<T, Op, Function, N> transform_reduce(

@@ -101,17 +101,15 @@ count_tables count_in_blocks(const queue& queue, const Source& source, const par
   const buffer<std::uint64_t> counts = temporary<std::uint64_t>(queue, parts.count() * bins, where);
   if constexpr (shares_blocks<Source>) {
     // The items compute some elements, and one counts them.
-    constexpr int items = tuning::items_in_block, turn = tuning::counted_in_a_turn;
-    const auto in_turns = [=](item<1, items> it) {
+    constexpr int turn = tuning::counted_in_a_turn;
+    const auto in_turns = [=](item<1, turn> it) {
       auto& elements = it.template local<registers<typename Source::value_type, turn>>();
       const std::int64_t part = it.group_id(), end = parts.end(part);
       std::uint64_t* own = counts.data() + part * bins;
       LAMBENT_ROLLED for (std::int64_t bin = 0; it.local_id() == 0 && bin < bins; ++bin) own[bin] = 0;
       LAMBENT_ROLLED for (std::int64_t first = parts.begin(part); first < end; first += turn) {
         const std::int64_t count = smaller<std::int64_t>(end - first, turn);
-        LAMBENT_ROLLED for (std::int64_t row = 0; row < count; row += items) {
-          if (const std::int64_t k = row + it.local_id(); k < count) elements[k] = source[first + k];
-        }
+        if (it.local_id() < count) elements[it.local_id()] = source[first + it.local_id()];
         it.barrier();
         if (it.local_id() == 0) {
           LAMBENT_ROLLED for (std::int64_t k = 0; k < count; ++k) count_element(elements[k], own, bins, bins_of);
@@ -120,7 +118,7 @@ count_tables count_in_blocks(const queue& queue, const Source& source, const par
       }
     };
     if (queue.device().backend() == backend::cpu) {
-      for_each_group<for_cpu, items>(queue, parts.count(), in_turns, where);
+      for_each_group<for_cpu, turn>(queue, parts.count(), in_turns, where);
       return {counts, parts.count(), bins};
     }
   }

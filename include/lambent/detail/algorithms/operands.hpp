@@ -77,11 +77,18 @@ struct unchanged {
   }
 };
 
+template <class Op, template <class> class Standard, class T>
+concept standard = std::is_same_v<Op, Standard<void>> || std::is_same_v<Op, Standard<T>>;
+
 // Whether a source's elements come from a function of the user's.
 template <class Source>
 constexpr bool is_computed() {
   if constexpr (requires { requires std::is_same_v<decltype(Source::function), unchanged>; }) {
     return is_computed<decltype(Source::source)>();
+  } else if constexpr (requires {
+                         requires standard<decltype(Source::function), std::multiplies, typename Source::value_type>;
+                       }) {
+    return false;
   } else {
     return requires(Source source) { source.function; };
   }

@@ -8,9 +8,6 @@
 
 namespace lambent::detail::algorithms {
 
-template <class Op, template <class> class Standard, class T>
-concept standard = std::is_same_v<Op, Standard<void>> || std::is_same_v<Op, Standard<T>>;
-
 template <class Op, class T>
 concept commutes = std::is_arithmetic_v<T> &&
                    (standard<Op, std::plus, T> || standard<Op, std::multiplies, T> || standard<Op, std::bit_and, T> ||

@@ -5,6 +5,8 @@
 #include <lambent/detail/algorithms/tile.hpp>
 #include <lambent/error.hpp>
 
+#include <bit>
+#include <utility>
 #include <vector>
 
 namespace lambent::detail::algorithms {
@@ -54,6 +56,54 @@ running<T> fold_in_shares(const item<1, Items>& it, const Source& source, std::i
   if (it.local_id() == 0) {
     LAMBENT_ROLLED for (int share = 0; begin + share * length < end; ++share) sum.append(shares[share], op);
   }
+  return sum;
+}
+
+template <int Most, class Source>
+auto element_after(const Source& source, std::int64_t first, int distance) -> typename Source::value_type {
+  if constexpr (requires { source.after(first, distance, Most); })
+    return source.after(first, distance, Most);
+  else
+    return source[first + distance];
+}
+
+// The result is item 0's. Each turn is a row of elements, one for each item, as in a plain range. The barriers order no
+// data: on `cpu` they have a turn end before the next begins, so that the block is read once, from start to end.
+template <int Items, class Source, class Op, class T = typename Source::value_type>
+running<T> fold_in_turns(const item<1, Items>& it, const Source& source, std::int64_t begin, std::int64_t end,
+                         const Op& op) {
+  auto& sums = it.template local<registers<T, Items>>();
+  const int id = it.local_id();
+  sums[id] = identity_of<T, Op>();
+  const auto take_turns = [&](std::int64_t limit) {
+    LAMBENT_ROLLED for (; limit - begin >= Items; begin += Items) {
+      it.barrier();
+      sums[id] = static_cast<T>(op(sums[id], element_after<Items>(source, begin, id)));
+    }
+    it.barrier();
+  };
+  if constexpr (may_round<T, Op>) {
+    // About as many runs as turns in each, which keeps rounding errors small.
+    const std::int64_t balanced = std::int64_t{1} << std::bit_width(std::uint64_t(end - begin) / Items) / 2;
+    T of_runs = identity_of<T, Op>();
+    LAMBENT_ROLLED while (end - begin >= Items) {
+      take_turns(smaller(begin + larger(balanced, tuning::serial_run) * Items, end));
+      of_runs = static_cast<T>(op(of_runs, std::exchange(sums[id], identity_of<T, Op>())));
+    }
+    sums[id] = of_runs;
+  } else {
+    take_turns(end);
+  }
+  if (id < end - begin) sums[id] = static_cast<T>(op(sums[id], element_after<Items>(source, begin, id)));
+  it.barrier();
+  constexpr int last_sums = 8;
+  if (id < last_sums) {
+    LAMBENT_UNROLLED for (int other = last_sums; other < Items; other += last_sums) sums[id] =
+        static_cast<T>(op(sums[id], sums[id + other]));
+  }
+  it.barrier();
+  running<T> sum;
+  for (int k = 0; id == 0 && k < last_sums; ++k) sum.append(sums[k], op);
   return sum;
 }
 
@@ -127,13 +177,19 @@ buffer<T> reduce_blocks(const queue& queue, const Source& source, const partitio
   const buffer<T> sums = temporary<T>(queue, parts.count(), where);
   const std::int64_t run = choose_run<Source, Op>(machine_of(queue));
   if constexpr (shares_blocks<Source>) {
-    const auto in_shares = [=](item<1, tuning::items_in_block> it) {
+    constexpr int items = commutes<Op, T> ? tuning::items_in_turn : tuning::items_in_block;
+    const auto in_shares = [=](item<1, items> it) {
       const std::int64_t part = it.group_id();
-      const running<T> sum = fold_in_shares(it, source, parts.begin(part), parts.end(part), run, op);
+      running<T> sum;
+      if constexpr (commutes<Op, T>) {
+        sum = fold_in_turns(it, source, parts.begin(part), parts.end(part), op);
+      } else {
+        sum = fold_in_shares(it, source, parts.begin(part), parts.end(part), run, op);
+      }
       if (it.local_id() == 0) sums[part] = part == 0 ? init.after(*sum, op) : *sum;
     };
     if (queue.device().backend() == backend::cpu) {
-      for_each_group<for_cpu, tuning::items_in_block>(queue, parts.count(), in_shares, where);
+      for_each_group<for_cpu, items>(queue, parts.count(), in_shares, where);
       return sums;
     }
   }

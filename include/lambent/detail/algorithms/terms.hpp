@@ -56,6 +56,23 @@ struct over_indices {
     }
   }
 
+  // The element at `first + distance`, where that is less than `most`. Neighbours share the divisions of `first`.
+  T after(std::int64_t first, int distance, int most) const
+    requires(N > 1)
+  {
+    const std::int64_t width = shape[N - 1], ahead = first % width + distance;
+    const std::int64_t rows_on = width >= most ? ahead >= width : ahead / width;
+    const std::int64_t column = width >= most ? (ahead >= width ? ahead - width : ahead) : ahead % width;
+    if constexpr (N == 2) {
+      return static_cast<T>(function(first / width + rows_on, column));
+    } else {
+      const std::int64_t height = shape[1], row = first / width % height + rows_on;
+      const std::int64_t planes_on = width >= most ? row >= height : row / height;
+      const std::int64_t own_row = width >= most ? (row >= height ? row - height : row) : row % height;
+      return static_cast<T>(function(first / width / height + planes_on, own_row, column));
+    }
+  }
+
   range<N> shape;
   Function function;
 };

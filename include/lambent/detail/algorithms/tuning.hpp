@@ -93,7 +93,7 @@ inline constexpr std::int64_t min_block = 4096;
 inline constexpr std::int64_t min_gpu_block = 16;
 inline constexpr std::int64_t blocks_per_unit = 8;
 // On `cpu`, so many items share a block whose elements a function computes, so that it is vectorised across them.
-inline constexpr int items_in_block = 16;
+inline constexpr int items_in_block = 16, items_in_turn = 128;
 inline constexpr int counted_in_a_turn = 512;
 inline constexpr std::int64_t insertion_run = 8;
 // A sum that may round is made in runs, which are then combined in pairs. A loop that calls the user's code may not
