@@ -75,24 +75,25 @@ running<T> fold_in_turns(const item<1, Items>& it, const Source& source, std::in
   auto& sums = it.template local<registers<T, Items>>();
   const int id = it.local_id();
   sums[id] = identity_of<T, Op>();
-  const auto take_turns = [&](std::int64_t limit) {
-    LAMBENT_ROLLED for (; limit - begin >= Items; begin += Items) {
+  const auto take_turns = [&](std::int64_t first, std::int64_t limit) {
+    LAMBENT_ROLLED for (; limit - first >= Items; first += Items) {
       it.barrier();
-      sums[id] = static_cast<T>(op(sums[id], element_after<Items>(source, begin, id)));
+      sums[id] = static_cast<T>(op(sums[id], element_after<Items>(source, first, id)));
     }
     it.barrier();
+    return first;
   };
   if constexpr (may_round<T, Op>) {
     // About as many runs as turns in each, which keeps rounding errors small.
     const std::int64_t balanced = std::int64_t{1} << std::bit_width(std::uint64_t(end - begin) / Items) / 2;
     T of_runs = identity_of<T, Op>();
     LAMBENT_ROLLED while (end - begin >= Items) {
-      take_turns(smaller(begin + larger(balanced, tuning::serial_run) * Items, end));
+      begin = take_turns(begin, smaller(begin + larger(balanced, tuning::serial_run) * Items, end));
       of_runs = static_cast<T>(op(of_runs, std::exchange(sums[id], identity_of<T, Op>())));
     }
     sums[id] = of_runs;
   } else {
-    take_turns(end);
+    begin = take_turns(begin, end);
   }
   if (id < end - begin) sums[id] = static_cast<T>(op(sums[id], element_after<Items>(source, begin, id)));
   it.barrier();
