@@ -4,7 +4,6 @@ lambent_add_backend(lambent_cpu
   function_builder.cpp
   group_loops.cpp
   group_regions.cpp
-  indirect_loops.cpp
   item_loops.cpp
   local_atomics.cpp
   long_functions.cpp
@@ -13,6 +12,7 @@ lambent_add_backend(lambent_cpu
   packed_items.cpp
   packed_region.cpp
   row.cpp
+  scalar_loops.cpp
   tile_prefetch.cpp
   value_packing.cpp
   vector_math.cpp

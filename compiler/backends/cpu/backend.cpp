@@ -3,12 +3,12 @@
 #include "analysis/item_memory.hpp"
 #include "backends/cpu/dry_run_loops.hpp"
 #include "backends/cpu/group_loops.hpp"
-#include "backends/cpu/indirect_loops.hpp"
 #include "backends/cpu/instrumented_item.hpp"
 #include "backends/cpu/item_loops.hpp"
 #include "backends/cpu/local_atomics.hpp"
 #include "backends/cpu/long_functions.hpp"
 #include "backends/cpu/own_math.hpp"
+#include "backends/cpu/scalar_loops.hpp"
 #include "backends/cpu/vector/wide_masks.hpp"
 #include "backends/cpu/vector/word_products.hpp"
 #include "backends/cpu/vector_math.hpp"
@@ -24,9 +24,11 @@ namespace {
 
 using namespace llvm;
 
-// Indices become as wide as addresses, so that they have strides. LLVM's loop vectoriser takes no switch.
+// Indices become as wide as addresses, so that they have strides, and what one step stores for the next stays in a
+// variable. LLVM's loop vectoriser takes no switch.
 constexpr StringLiteral item_loop_passes =
-    "loop-mssa(licm<allowspeculation>),loop(indvars,loop-unroll-full),sroa<modify-cfg>,early-cse,combine,simplifycfg";
+    "loop-mssa(licm<allowspeculation>),loop(indvars,loop-unroll-full),sroa<modify-cfg>,early-cse,combine,gvn,"
+    "simplifycfg";
 constexpr StringLiteral scalar_passes =
     "sroa<modify-cfg>,simplifycfg,lower-switch,combine,loop-mssa(licm<allowspeculation>),loop(indvars),early-cse";
 constexpr StringLiteral loop_vectorizer_passes = "loop-vectorize,early-cse,combine,simplifycfg";
@@ -56,6 +58,7 @@ void finish(Function& function, const Loops::Built& built, const InstructionSet&
     offer_vector_math(function, set.unit.bits);
     passes.run(function, scalar_passes);
     keep_loops_with_guarded_divisions_scalar(function);
+    keep_running_extremes_scalar(function);
     passes.run(function, loop_vectorizer_passes);
     withdraw_vector_math(function);
   }
