@@ -11,6 +11,7 @@ lambent_add_backend(lambent_cpu
   own_math.cpp
   packed_items.cpp
   packed_region.cpp
+  recurrences.cpp
   row.cpp
   scalar_loops.cpp
   tile_prefetch.cpp

@@ -8,6 +8,7 @@
 #include "backends/cpu/local_atomics.hpp"
 #include "backends/cpu/long_functions.hpp"
 #include "backends/cpu/own_math.hpp"
+#include "backends/cpu/recurrences.hpp"
 #include "backends/cpu/scalar_loops.hpp"
 #include "backends/cpu/vector/wide_masks.hpp"
 #include "backends/cpu/vector/word_products.hpp"
@@ -24,11 +25,9 @@ namespace {
 
 using namespace llvm;
 
-// Indices become as wide as addresses, so that they have strides, and what one step stores for the next stays in a
-// variable. LLVM's loop vectoriser takes no switch.
+// Indices become as wide as addresses, so that they have strides. LLVM's loop vectoriser takes no switch.
 constexpr StringLiteral item_loop_passes =
-    "loop-mssa(licm<allowspeculation>),loop(indvars,loop-unroll-full),sroa<modify-cfg>,early-cse,combine,gvn,"
-    "simplifycfg";
+    "loop-mssa(licm<allowspeculation>),loop(indvars,loop-unroll-full),sroa<modify-cfg>,early-cse,combine,simplifycfg";
 constexpr StringLiteral scalar_passes =
     "sroa<modify-cfg>,simplifycfg,lower-switch,combine,loop-mssa(licm<allowspeculation>),loop(indvars),early-cse";
 constexpr StringLiteral loop_vectorizer_passes = "loop-vectorize,early-cse,combine,simplifycfg";
@@ -84,7 +83,11 @@ Expected<Code> Backend::generate(const Kernel& neutral, StringRef prefix) {
   specialize_for_single_lanes(kernel, passes_);
   mark_local_atomics(*kernel.item);
   expand_atomic_extremes(*kernel.item);
-  if (has_loops(*kernel.item)) passes_.run(*kernel.item, item_loop_passes);
+  if (has_loops(*kernel.item)) {
+    passes_.run(*kernel.item, "loop-simplify");
+    carry_recurrences(*kernel.item);
+    passes_.run(*kernel.item, item_loop_passes);
+  }
   keep_indirect_loops_scalar(*kernel.item);
 
   std::unique_ptr<Loops> loops =

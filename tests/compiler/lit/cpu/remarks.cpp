@@ -34,6 +34,13 @@ void walks(Out out, Indices next, In weights) {
   });
 }
 
+void recurrences(Out out, int n) {
+  lm::parallel_for(out.size() / n, [=](int row) {
+    // CHECK: remarks.cpp:[[@LINE+1]]:{{.*}}pieces of the rows are transposed
+    for (int i = 1; i < n; ++i) out[row * n + i] = 1 / (4 + out[row * n + i - 1]);
+  });
+}
+
 void blocks(Out out, In in, int slices) {
   // CHECK: remarks.cpp:[[@LINE+1]]:{{.*}}within each item, over its block of sums, for baseline, avx2, avx512
   lm::parallel_for(lm::nd_range{out.size() / 64, 64}, [=](lm::item<1> it) {
