@@ -1,6 +1,10 @@
 // Lambent: ordinary C++ lambdas on CUDA, OpenCL and the CPU.
 #pragma once
 
+// clang-format off
+#include <lambent/detail/hide_macros.inc>
+// clang-format on
+
 #include <lambent/algorithms.hpp>
 #include <lambent/array_traits.hpp>
 #include <lambent/atomic_ref.hpp>
@@ -24,3 +28,7 @@
 #include <lambent/range.hpp>
 #include <lambent/tile.hpp>
 #include <lambent/vec.hpp>
+
+// clang-format off
+#include <lambent/detail/restore_macros.inc>
+// clang-format on

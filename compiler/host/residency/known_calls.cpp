@@ -88,6 +88,7 @@ constexpr PrefixedCall cpp_functions[] = {
     // And these set up a stream's state.
     {CallKind::harmless, "std::ctype<char>::_M_widen_init("},
     {CallKind::harmless, "std::basic_ios<char, std::char_traits<char>>::clear("},
+    {CallKind::harmless, "std::basic_ios<char, std::char_traits<char>>::widen("},
     {CallKind::prints_to_stream, "std::ostream& std::ostream::_M_insert<"},
     {CallKind::prints_to_stream, "std::ostream::operator<<(int)"},
     {CallKind::prints_to_stream, "std::ostream::operator<<(short)"},

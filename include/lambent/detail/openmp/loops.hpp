@@ -3,6 +3,10 @@
 #pragma once
 
 #if defined(__LAMBENT__) && __cplusplus >= 201103L
+// clang-format off
+#include <lambent/detail/hide_macros.inc>
+// clang-format on
+
 #include <lambent/detail/openmp/reductions.hpp>
 
 namespace lambent::detail::openmp {
@@ -100,4 +104,6 @@ bool run_region(const Region& region) noexcept {
 
 }  // namespace LAMBENT_LAUNCH_NAMESPACE
 }  // namespace lambent::detail::openmp
+
+#include <lambent/detail/restore_macros.inc>
 #endif
