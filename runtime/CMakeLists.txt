@@ -23,6 +23,7 @@ set(sources
   backends/cpu/workers.cpp
   backends/host/fibers.cpp
   backends/host/host_device.cpp
+  backends/opencl/dialect.cpp
   backends/opencl/discovery.cpp
   backends/opencl/driver.cpp
   backends/opencl/kernel.cpp
@@ -32,6 +33,7 @@ set(sources
   backends/opencl/serial_kernel.cpp
   backends/opencl/source_kernel.cpp
   backends/opencl/stream.cpp
+  backends/opencl/sub_group_trial.cpp
   queue/accounting.cpp
   queue/exit.cpp
   queue/host_memory.cpp

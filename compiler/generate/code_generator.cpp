@@ -39,6 +39,8 @@ CompiledVariant variant_of(const Kernel& form, const Interface& own, std::uint32
 
 Error add_serial_variant(const Kernel& form, const Interface& own, std::uint32_t guard, CompiledKernel& compiled) {
   if (!own.groups || !own.has_target(detail::for_opencl)) return Error::success();
+  // Of the algorithms' kernels, a driver for processors gets only those with groups of one.
+  if (own.only_targets && own.groups->extent[0] > 1) return Error::success();
   TimeTraceScope timer("Lambent OpenCL");
   CompiledVariant& serial = compiled.variants.emplace_back(
       variant_of(form, own, guard | detail::if_driver_breaks_groups, variant_shape::serial_groups));

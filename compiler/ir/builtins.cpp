@@ -125,21 +125,27 @@ ReturningBarriers::~ReturningBarriers() {
   for (CallInst* barrier : barriers_) barrier->removeFnAttr(Attribute::WillReturn);
 }
 
-bool lower_to_single_lanes(Function& item) {
+bool remove_cuda_builtins(Function& item) {
   bool changed = choose_portable_code(item);
+  changed |=
+      replace_calls(Builtin::read_counter, item, [](CallInst& call) { return ConstantInt::get(call.getType(), 0); });
+  for (Builtin hint : {Builtin::keep_resident, Builtin::pause})
+    changed |= replace_calls(hint, item, [](CallInst&) { return nullptr; });
+  return changed;
+}
+
+bool lower_to_single_lanes(Function& item) {
+  bool changed = remove_cuda_builtins(item);
   for (Instruction& instruction : make_early_inc_range(instructions(item))) {
     IRBuilder<> builder(&instruction);
     Value* result = nullptr;
     switch (builtin_of(instruction)) {
-      case Builtin::read_counter: result = builder.getInt64(0); break;
       case Builtin::match_byte:
       case Builtin::sub_group_size: result = builder.getInt32(1); break;
       case Builtin::shuffle: result = instruction.getOperand(0); break;
       case Builtin::ballot:
         result = builder.CreateZExt(builder.CreateIsNotNull(instruction.getOperand(0)), instruction.getType());
         break;
-      case Builtin::keep_resident:
-      case Builtin::pause:
       case Builtin::sub_group_barrier: break;
       default: continue;
     }

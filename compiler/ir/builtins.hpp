@@ -77,8 +77,9 @@ class ReturningBarriers {
   llvm::SmallVector<llvm::CallInst*> barriers_;
 };
 
-// For devices whose sub-groups are single items, and that have no pass counter. Returns whether there was anything but
-// barriers.
+// Leaves only the builtins of groups and sub-groups. Returns whether there were others.
+bool remove_cuda_builtins(llvm::Function& item);
+// The same for devices whose sub-groups are single items, which leaves only barriers.
 bool lower_to_single_lanes(llvm::Function& item);
 
 }  // namespace lambent::compiler

@@ -74,6 +74,10 @@ void tidy(Kernel& kernel, PassRunner& passes) {
   remove_redundant_barriers(*kernel.item);
 }
 
+void specialize_without_cuda(Kernel& kernel, PassRunner& passes) {
+  if (remove_cuda_builtins(*kernel.item)) run_optimizer(kernel, passes);
+}
+
 void specialize_for_single_lanes(Kernel& kernel, PassRunner& passes) {
   if (lower_to_single_lanes(*kernel.item)) run_optimizer(kernel, passes);
 }

@@ -11,6 +11,9 @@ void optimize(Kernel& kernel, PassRunner& passes);
 // Far less, for code that is put together from optimised parts.
 void tidy(Kernel& kernel, PassRunner& passes);
 
+// For a back end other than PTX: leaves no builtins but those of groups and sub-groups.
+void specialize_without_cuda(Kernel& kernel, PassRunner& passes);
+
 // For a back end whose sub-groups are single items: leaves no builtins but barriers.
 void specialize_for_single_lanes(Kernel& kernel, PassRunner& passes);
 

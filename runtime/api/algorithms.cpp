@@ -1,4 +1,6 @@
 // Tells the algorithms what a device suits, and checks their operands.
+#include "backends/backend.hpp"
+#include "queue/handles.hpp"
 #include "support/extents.hpp"
 #include "support/failure.hpp"
 
@@ -42,6 +44,8 @@ machine machine_of(const queue& queue) {
                                                                        : 16;
   return {best, info.is_gpu, std::max(info.compute_units, 1), info.local_memory_bytes, vector_bytes};
 }
+
+bool has_warps(const queue& queue) { return access::state(queue.device()).sub_group_size() == tuning::warp; }
 
 void check_overlap(const char* algorithm, const char* operands, const footprint& one, const footprint& other,
                    sharing allowed, std::source_location where) {

@@ -236,6 +236,8 @@ class Replay : public Interface {
 class Program;
 struct ProgramSource;
 
+inline constexpr int warp_size = 32;
+
 // Lives until the process ends.
 class Device : public Interface {
  public:
@@ -246,6 +248,7 @@ class Device : public Interface {
 
   // The bits of a variant's guard that are about the device, and hold for this one.
   virtual std::uint32_t traits() const { return 0; }
+  virtual int sub_group_size() const { return 1; }
   // Only CodeCache calls this.
   virtual std::unique_ptr<LoadedKernel> load(const kernel_descriptor& descriptor, const kernel_variant& variant) = 0;
 

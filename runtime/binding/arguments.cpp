@@ -47,8 +47,9 @@ void Arguments::bind(const launch_request& request, const Extents& extents, Item
   local_offsets_.clear();
   for (const array_path& path : descriptor.arrays) bind_array(path, objects);
   if (groups_ != nullptr) {
-    const std::int64_t sub_groups = divide_up(groups_->size.items, device_.backend == backend::cuda ? warp_size : 1);
-    groups_->dynamic_local_bytes = descriptor.groups->exchange_bytes * sub_groups;
+    const std::uint64_t exchanged = descriptor.groups->exchange_bytes;
+    groups_->dynamic_local_bytes =
+        exchanged != 0 ? exchanged * divide_up<std::int64_t>(groups_->size.items, device_.sub_group_size()) : 0;
   }
   for (const value_path& path : descriptor.values) values.push_back(value_of(path, objects));
   if (groups_ != nullptr) {

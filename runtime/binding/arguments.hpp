@@ -11,8 +11,6 @@
 
 namespace lambent::detail {
 
-inline constexpr std::int64_t warp_size = 32;
-
 struct BoundArray {
   const array_path* path = nullptr;
   std::uintptr_t first =

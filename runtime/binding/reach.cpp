@@ -337,7 +337,7 @@ std::optional<DryRunResult> Reach::run_on_host() {
     items.end = items.begin + 1;
   }
   return run_dry(*descriptor_.dry_run, slots, extents, items, launch_.groups,
-                 launch_.device.backend == backend::cuda ? warp_size : 1);
+                 launch_.groups != nullptr ? launch_.device.sub_group_size() : 1);
 }
 
 void Reach::make_dry_run() {

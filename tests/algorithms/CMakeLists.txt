@@ -21,8 +21,9 @@ target_compile_options(algorithms_on_simulated_gpu PRIVATE -O1 -Wno-pass-failed)
 target_link_libraries(algorithms_on_simulated_gpu PRIVATE lambent_test_cases lambent_test_main Boost::context)
 lambent_reuse_test_headers(algorithms_on_simulated_gpu)
 set_target_properties(algorithms_on_simulated_gpu PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-foreach(kind cuda opencl)
-  add_test(NAME algorithm_properties.simulated-${kind} COMMAND algorithms_on_simulated_gpu)
+foreach(kind cuda opencl opencl-warps)
+  add_test(NAME algorithm_properties.simulated-${kind}
+    COMMAND algorithms_on_simulated_gpu $<$<STREQUAL:${kind},opencl-warps>:--gtest_filter=*Sort*> COMMAND_EXPAND_LISTS)
   set_tests_properties(algorithm_properties.simulated-${kind} PROPERTIES TIMEOUT 900
     ENVIRONMENT "LAMBENT_DEVICE=host;LAMBENT_SIMULATED_GPU=${kind}")
 endforeach()

@@ -132,6 +132,11 @@ void run_groups(const launch_request& request) {
   }
 }
 
+std::string_view simulated_kind() {
+  const char* kind = std::getenv("LAMBENT_SIMULATED_GPU");
+  return kind != nullptr ? kind : "cuda";
+}
+
 }  // namespace
 
 event launch(const queue&, const launch_request& request) {
@@ -145,10 +150,11 @@ event launch(const queue&, const launch_request& request) {
 }
 
 algorithms::machine algorithms::machine_of(const queue&) {
-  const char* kind = std::getenv("LAMBENT_SIMULATED_GPU");
-  const bool is_opencl = kind != nullptr && std::string_view(kind) == "opencl";
-  return {is_opencl ? strategy::tiles : strategy::warp_tiles, /*is_gpu=*/true, /*units=*/1, /*local_bytes=*/48 << 10};
+  return {simulated_kind().starts_with("opencl") ? strategy::tiles : strategy::warp_tiles, /*is_gpu=*/true, /*units=*/1,
+          /*local_bytes=*/48 << 10};
 }
+
+bool algorithms::has_warps(const queue&) { return simulated_kind() != "opencl"; }
 
 extern "C" {
 // The entry, as the host compiler built it, stands in for the descriptor.

@@ -11,7 +11,7 @@ namespace {
 namespace tuning = lm::detail::algorithms::tuning;
 
 std::vector<int> edges_for(std::size_t bytes) {
-  return edges_of({tuning::radix_sort(bytes), tuning::merge_sort(bytes)});
+  return edges_of({tuning::radix_sort(bytes), tuning::portable_radix_sort(bytes), tuning::merge_sort(bytes)});
 }
 
 std::vector<unsigned> positions(const Case& test) {

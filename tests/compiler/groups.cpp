@@ -270,6 +270,42 @@ TEST(SubGroups, AreRunsOfConsecutiveItems) {
   }
 }
 
+int sub_group_size() {
+  Ints size(1);
+  lm::parallel_for(lm::nd_range{1, 1}, [&](lm::item<1> it) { size[0] = it.sub_group().size(); });
+  return size[0];
+}
+
+TEST(SubGroups, AreWarpsOnNvidiasCards) {
+  const lm::device_info& info = lm::default_queue().device().info();
+  if (!info.name.starts_with("NVIDIA") || std::getenv("LAMBENT_OPENCL_SUB_GROUPS") != nullptr)
+    GTEST_SKIP() << "needs such a card, with the default settings";
+  EXPECT_EQ(sub_group_size(), 32);
+}
+
+// They also span the rows of a group, and have the same size in a kernel that can fault.
+TEST(SubGroups, MayTakeDifferentWays) {
+  constexpr int rows = 9, columns = 12, items = rows * columns;
+  Ints weights(items), got(items);
+  std::iota(weights.begin(), weights.end(), 1);
+  lm::parallel_for(lm::nd_range{lm::range{rows, columns}, lm::range{rows, columns}}, [&](lm::item<2> it) {
+    const lm::sub_group lanes = it.sub_group();
+    auto& posted = it.local<int[items]>();
+    const int i = it.local_linear_id();
+    int x = weights.at(i);
+    for (int round = 0; round < lanes.id() % 3; ++round) x = lanes.inclusive_scan(x, std::plus<>{});
+    posted[i] = x;
+    it.barrier();
+    got[i] = posted[items - 1 - i];
+  });
+  const int size = sub_group_size();
+  for (int first = 0; first < items; first += size) {
+    const auto begin = weights.begin() + first, end = weights.begin() + std::min(first + size, items);
+    for (int round = 0; round < first / size % 3; ++round) std::partial_sum(begin, end, begin);
+  }
+  EXPECT_EQ(got, Ints(weights.rbegin(), weights.rend()));
+}
+
 TEST(GroupFaults, StopTheGroupAtItsNextBarrier) {
   Ints in(64, 1), got(512);
   int bad = 333;

@@ -13,6 +13,7 @@ lambent_add_backend(lambent_opencl
   lower/groups.cpp
   lower/hints.cpp
   lower/integer_intrinsics.cpp
+  lower/local_offsets.cpp
   lower/odd_integers.cpp
   lower/pointer_targets.cpp
   lower/printable.cpp

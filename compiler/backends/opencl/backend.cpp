@@ -15,6 +15,7 @@
 #include "backends/opencl/lower/groups.hpp"
 #include "backends/opencl/lower/hints.hpp"
 #include "backends/opencl/lower/integer_intrinsics.hpp"
+#include "backends/opencl/lower/local_offsets.hpp"
 #include "backends/opencl/lower/odd_integers.hpp"
 #include "backends/opencl/lower/printable.hpp"
 #include "backends/opencl/lower/serial_groups.hpp"
@@ -43,7 +44,7 @@ llvm::Expected<Code> generate(const Kernel& kernel, Form form) {
   ConstantTables tables;
   std::vector<LocalVariable> locals;
   llvm::Function& item = make_global_signature(*copy.item, tables, locals);
-  select_barriers(item);
+  select_group_functions(item);
 
   // Operations that OpenCL C lacks.
   remove_hints(item);
@@ -70,6 +71,7 @@ llvm::Expected<Code> generate(const Kernel& kernel, Form form) {
   restrict_booleans(item);
   widen_odd_integers(item);
   split_wide_integers(item);
+  separate_local_offsets(item);
   select_builtins(item);
   passes.run(item, "early-cse,adce");
   remove_hints(item);

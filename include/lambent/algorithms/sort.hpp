@@ -51,8 +51,10 @@ event sort_rows(const queue& queue, const sort_table<Key, Value>& data, const Le
   if constexpr (is_numeric) {
     using order = key_order<Key, descending<Less, Key>>;
     if constexpr (has_tiles<Key, Value>) {
-      if (best == strategy::warp_tiles)
-        return radix_sort_tiles<tuning::radix_sort(larger(sizeof(Key), sizeof(Value))), order>(queue, data, where);
+      constexpr std::size_t bytes = larger(sizeof(Key), sizeof(Value));
+      if (best == strategy::warp_tiles) return radix_sort_tiles<tuning::radix_sort(bytes), order>(queue, data, where);
+      if (best == strategy::tiles && has_warps(queue))
+        return radix_sort_counted_tiles<tuning::portable_radix_sort(bytes), order>(queue, data, where);
       // Without sub-groups, ranking a tile's digits costs more than merging.
       if (best == strategy::tiles) return merge_sort_tiles<for_opencl, merging>(queue, data, order{}, where);
     }

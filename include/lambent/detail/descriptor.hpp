@@ -11,7 +11,7 @@
 
 namespace lambent::detail {
 
-inline constexpr std::uint32_t descriptor_version = 12;
+inline constexpr std::uint32_t descriptor_version = 13;
 
 template <class T>
 struct table {
@@ -222,8 +222,14 @@ enum opencl_features : std::uint32_t {
   needs_int64_atomics = 2,
   needs_int64_extended_atomics = 4,
   divides_under_a_condition = 8,  // which some drivers must not vectorise
-  // With mem_fence, atomic_add_float or atom_add_double. The text has the last two unless they are defined before it.
-  fences_or_adds_floats = 16,
+  has_fences = 16,                // calls of mem_fence
+  // With atomic_add_float and atom_add_double, which the text has unless they are defined before it.
+  adds_floats = 32,
+  adds_doubles = 64,
+  // Through sub_group_size, _take, _vote, _meet and _leave, which stand for the functions of builtins.hpp. An item
+  // calls the last when it has stopped, and the others must not wait for it. The text defines them all for sub-groups
+  // of one item, unless HAS_SUB_GROUPS is defined before it.
+  uses_sub_groups = 128,
 };
 
 // Each array is two parameters: a cl_mem, which may be null, and a 64-bit byte offset into it. The fault record is one

@@ -36,6 +36,7 @@ class CudaDevice final : public Accelerator {
   std::unique_ptr<Stream> open_stream(bool /*can_time*/) override { return cuda::open_stream(context()); }
 
   std::uint32_t traits() const override { return on_gpu | (tensor_cores_ & allowed_tensor_cores()); }
+  int sub_group_size() const override { return warp_size; }
 
   std::unique_ptr<LoadedKernel> load(const kernel_descriptor& descriptor, const kernel_variant& variant) override {
     const ContextScope scope(context());

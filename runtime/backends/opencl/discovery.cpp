@@ -1,5 +1,6 @@
 // Lists the usable devices of every OpenCL platform, GPUs first.
 #include "backends/opencl/opencl_device.hpp"
+#include "support/environment.hpp"
 #include "support/failure.hpp"
 
 #include <CL/cl_ext.h>
@@ -40,6 +41,34 @@ constexpr cl_uint first_nvidia_to_add_doubles = 6;
 
 int saturated(std::size_t value) { return static_cast<int>(std::clamp<std::size_t>(value, 1, INT_MAX)); }
 
+// From cl_ext_float_atomics and OpenCL 3.0, which older headers lack.
+constexpr cl_device_info float_atomics_query = 0x4231, double_atomics_query = 0x4232, atomic_scopes_query = 0x1063;
+constexpr cl_bitfield adds_in_global_memory = 1 << 1, has_device_scope = 1 << 5;
+
+// On a processor, sub-groups would need the driver's vectoriser, which quirks.hpp turns off.
+SubGroups offered_sub_groups(const Candidate& candidate, std::string_view extensions) {
+  const auto has = [&](std::string_view name) { return extensions.find(name) != std::string_view::npos; };
+  const RewriteUse use = use_of_rewrite("LAMBENT_OPENCL_SUB_GROUPS");
+  const Quirks quirks = candidate.capabilities.quirks;
+  if (use == RewriteUse::never || quirks == Quirks::pocl || (use != RewriteUse::always && !candidate.info.is_gpu))
+    return SubGroups::none;
+  if (quirks == Quirks::nvidia) return SubGroups::nvidia;
+  if (has("cl_amd_device_attribute_query")) return SubGroups::amd;
+  return has("cl_intel_required_subgroup_size") && has("cl_khr_subgroup_shuffle") && has("cl_khr_subgroup_ballot")
+             ? SubGroups::khronos
+             : SubGroups::none;
+}
+
+// It takes a copy of the properties, since a device need not answer these.
+Additions offered_additions(const Candidate& candidate, std::string_view extensions, Properties properties,
+                            cl_device_info query) {
+  if (candidate.capabilities.quirks == Quirks::nvidia) return Additions::nvidia;
+  const bool adds = extensions.find("cl_ext_float_atomics") != std::string_view::npos &&
+                    (properties.number<cl_bitfield>(atomic_scopes_query) & has_device_scope) != 0 &&
+                    (properties.number<cl_bitfield>(query) & adds_in_global_memory) != 0;
+  return adds ? Additions::khronos : Additions::by_retries;
+}
+
 Candidate describe_device(cl_platform_id platform, Properties& properties) {
   Candidate candidate{platform, properties.device, properties.number<cl_device_type>(CL_DEVICE_TYPE), {}, {}};
   device_info& info = candidate.info;
@@ -72,6 +101,9 @@ Candidate describe_device(cl_platform_id platform, Properties& properties) {
       properties.number<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= first_nvidia_to_add_doubles) {
     candidate.capabilities.quirks = Quirks::nvidia;
   }
+  candidate.capabilities.dialect = {offered_sub_groups(candidate, extensions),
+                                    offered_additions(candidate, extensions, properties, float_atomics_query),
+                                    offered_additions(candidate, extensions, properties, double_atomics_query)};
   candidate.capabilities.parameter_bytes = properties.number<std::size_t>(CL_DEVICE_MAX_PARAMETER_SIZE);
   candidate.capabilities.sub_buffer_alignment =
       saturated(properties.number<cl_uint>(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / CHAR_BIT);

@@ -39,9 +39,9 @@ void require(bool present, const char* feature, const char* remedy, const Contex
                           remedy);
 }
 
-std::string build_options(Capabilities capabilities, const kernel_descriptor& descriptor) {
+std::string build_options(Capabilities capabilities, const kernel_descriptor& descriptor, const opencl_code& code) {
   // Some drivers print warnings on the program's standard error.
-  std::string options = "-cl-std=CL1.2 -w";
+  std::string options = fmt::format("{} -w", capabilities.dialect.standard_option(code.features));
   if ((descriptor.flags & fast_math) != 0) {
     options += " -cl-fast-relaxed-math";
   } else if (capabilities.rounds_division_correctly) {
@@ -124,8 +124,9 @@ Kernel::Kernel(const Context& context, const device_info& device, Capabilities c
       device_(device),
       descriptor_(descriptor),
       variant_(variant),
-      preamble_(preamble_for(capabilities.quirks, variant.opencl)),
-      options_(build_options(capabilities, descriptor)),
+      preamble_(preamble_for(capabilities.quirks, variant.opencl) +
+                capabilities.dialect.definitions(variant.opencl.features)),
+      options_(build_options(capabilities, descriptor, variant.opencl)),
       most_parameter_bytes_(capabilities.parameter_bytes) {
   const opencl_code& code = variant.opencl;
   if (code.text == nullptr) fail_for_target(context.device, "opencl");

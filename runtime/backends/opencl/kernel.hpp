@@ -3,6 +3,7 @@
 
 #include "backends/backend.hpp"
 #include "backends/group_shape.hpp"
+#include "backends/opencl/dialect.hpp"
 #include "backends/opencl/driver.hpp"
 #include "backends/opencl/quirks.hpp"
 
@@ -17,6 +18,7 @@ struct Capabilities {
   bool has_int64_extended_atomics = false;
   bool rounds_division_correctly = false;
   Quirks quirks = Quirks::none;
+  Dialect dialect;
   std::size_t sub_buffer_alignment = 1;
   std::size_t parameter_bytes = 0;
 };
@@ -73,7 +75,7 @@ class Kernel : public Launchable {
   const device_info& device_;
   const kernel_descriptor& descriptor_;
   const kernel_variant& variant_;
-  const char* preamble_;
+  std::string preamble_;
   std::string options_;
   std::size_t most_parameter_bytes_;
   Owned<cl_program> program_;

@@ -3,6 +3,7 @@
 #include "backends/opencl/program.hpp"
 #include "backends/opencl/serial_kernel.hpp"
 #include "backends/opencl/stream.hpp"
+#include "backends/opencl/sub_group_trial.hpp"
 #include "backends/unloading.hpp"
 #include "support/arithmetic.hpp"
 #include "support/failure.hpp"
@@ -10,6 +11,7 @@
 #include <lambent/detail/buffer_runtime.hpp>
 
 #include <mutex>
+#include <optional>
 
 namespace lambent::detail::opencl {
 namespace {
@@ -32,10 +34,21 @@ class OpenclDevice final : public Accelerator {
            (capabilities_.quirks == Quirks::pocl ? std::uint32_t{if_driver_breaks_groups} : 0);
   }
 
+  // The trial waits for the first kernel that needs it.
+  int sub_group_size() const override {
+    if (capabilities_.dialect.sub_groups == SubGroups::none) return 1;
+    const std::lock_guard lock(trial_mutex_);
+    if (!has_sub_groups_) has_sub_groups_ = passes_sub_group_trial(context(), capabilities_.dialect);
+    return *has_sub_groups_ ? warp_size : 1;
+  }
+
   std::unique_ptr<LoadedKernel> load(const kernel_descriptor& descriptor, const kernel_variant& variant) override {
     if (variant.shape == variant_shape::serial_groups)
       return std::make_unique<SerialKernel>(context(), info, capabilities_, descriptor, variant);
-    return std::make_unique<Kernel>(context(), info, capabilities_, descriptor, variant);
+    Capabilities tried = capabilities_;
+    if ((variant.opencl.features & uses_sub_groups) != 0 && sub_group_size() == 1)
+      tried.dialect.sub_groups = SubGroups::none;
+    return std::make_unique<Kernel>(context(), info, tried, descriptor, variant);
   }
 
   std::shared_ptr<Program> build(ProgramSource source) override {
@@ -83,7 +96,7 @@ class OpenclDevice final : public Accelerator {
 
  private:
   // Merely listing a device makes no context.
-  Context context() {
+  Context context() const {
     const std::lock_guard lock(mutex_);
     if (context_ == nullptr) {
       const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
@@ -115,8 +128,10 @@ class OpenclDevice final : public Accelerator {
   cl_platform_id platform_;
   cl_device_id handle_;
   Capabilities capabilities_;
-  std::mutex mutex_;
-  cl_context context_ = nullptr;
+  mutable std::mutex trial_mutex_;
+  mutable std::optional<bool> has_sub_groups_;
+  mutable std::mutex mutex_;
+  mutable cl_context context_ = nullptr;
   Owned<cl_command_queue> service_queue_;
 };
 

@@ -17,19 +17,8 @@ constexpr const char* without_vectorized_conditions =
     R"cl(#define if(condition) if (({ __asm__ volatile(""); }), (condition))
 )cl";
 
-// NVIDIA's mem_fence orders accesses only within a group. Additions by retries take minutes where many items meet. The
-// instruction for floats flushes denormals, which cannot matter beside an operand as large as this.
-constexpr const char* with_nvidia_atomics = R"cl(#define mem_fence(flags) asm volatile("membar.gl;" ::: "memory")
-#define atomic_add_float(at, operand) ({ \
-  volatile global float* at_ = (at); \
-  float operand_ = (operand), old_; \
-  if (fabs(operand_) < 0x1p-100f) old_ = atomic_add_float_by_retries(at_, operand_); \
-  else asm volatile("atom.global.add.f32 %0, [%1], %2;" : "=f"(old_) : "l"(at_), "f"(operand_)); \
-  old_; })
-#define atom_add_double(at, operand) ({ \
-  double old_; \
-  asm volatile("atom.global.add.f64 %0, [%1], %2;" : "=d"(old_) : "l"(at), "d"(operand)); \
-  old_; })
+// NVIDIA's mem_fence orders accesses only within a group.
+constexpr const char* with_device_fences = R"cl(#define mem_fence(flags) asm volatile("membar.gl;" ::: "memory")
 )cl";
 
 // Only a variable stops PoCL 7 from repeating a load after a barrier, where the memory may have changed, and a library
@@ -52,7 +41,7 @@ Quirks processor_quirks(const device_info& info, std::string_view extensions) {
 
 const char* preamble_for(Quirks quirks, const opencl_code& code) {
   if (quirks == Quirks::intel) return without_intel_vectorizer;
-  if (quirks == Quirks::nvidia) return (code.features & fences_or_adds_floats) != 0 ? with_nvidia_atomics : "";
+  if (quirks == Quirks::nvidia) return (code.features & has_fences) != 0 ? with_device_fences : "";
   return quirks == Quirks::pocl && (code.features & divides_under_a_condition) != 0 ? without_vectorized_conditions
                                                                                     : "";
 }

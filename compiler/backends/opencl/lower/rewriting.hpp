@@ -9,9 +9,9 @@ using Builder = llvm::IRBuilder<>;
 
 enum AddressSpace : unsigned { private_space = 0, global_space = 1, local_space = 3 };
 
-// The qualifier of a pointer's target, with a space after it. None for private memory.
+// The qualifier of a pointer's target, with a space after it. From OpenCL C 2.0 on, `private` is not the default.
 inline const char* qualifier_of(unsigned space) {
-  return space == global_space ? "global " : space == local_space ? "local " : "";
+  return space == global_space ? "global " : space == local_space ? "local " : "private ";
 }
 
 // Whether `type` is an integer for which OpenCL C has no type.

@@ -41,6 +41,28 @@ void Helpers::define_pause() {
 )cl";
 }
 
+void Helpers::define_sub_groups(bool with_match) {
+  sub_groups_ = R"cl(#ifndef HAS_SUB_GROUPS
+static uint sub_group_size(void) { return 1; }
+static uint sub_group_take(uint word, uint from, uint lanes) { return word; }
+static uint sub_group_vote(uint predicate, uint lanes) { return predicate != 0; }
+static void sub_group_meet(uint lanes) {}
+static void sub_group_leave(void) {}
+#endif
+)cl";
+  if (!with_match) return;
+  match_ = R"cl(static uint sub_group_match(uint word, uint lanes) {
+  uint peers = lanes;
+  #pragma unroll
+  for (uint bit = 1; bit < 256; bit *= 2) {
+    const uint votes = sub_group_vote(word & bit, lanes);
+    peers &= word & bit ? votes : ~votes;
+  }
+  return peers;
+}
+)cl";
+}
+
 void Helpers::define_addition(bool of_doubles) {
   define_pause();
   additions_[of_doubles ? 1 : 0] =

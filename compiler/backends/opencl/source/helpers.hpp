@@ -18,8 +18,12 @@ class Helpers {
   void define_addition(bool of_doubles);
   // atomic_pause, which waits very roughly so many nanoseconds.
   void define_pause();
+  // Those of detail::uses_sub_groups, for a sub-group of one item, and perhaps sub_group_match.
+  void define_sub_groups(bool with_match);
 
-  std::string definitions() const { return definitions_ + pause_ + additions_[0] + additions_[1]; }
+  std::string definitions() const {
+    return definitions_ + pause_ + additions_[0] + additions_[1] + sub_groups_ + match_;
+  }
 
  private:
   Names& names_;
@@ -27,6 +31,8 @@ class Helpers {
   std::string definitions_;
   std::string pause_;
   std::string additions_[2];
+  std::string sub_groups_;
+  std::string match_;
 };
 
 }  // namespace lambent::compiler::opencl

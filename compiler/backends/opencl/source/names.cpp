@@ -39,7 +39,8 @@ bool is_reserved(StringRef name) {
   static const StringSet<> types = words_of(type_names);
   bool may_be_macro = name.size() > 2 && isUpper(name[0]) && (isUpper(name[1]) || name[1] == '_');
   return may_be_macro || words.contains(name) || types.contains(name.rtrim("0123456789x")) || name.ends_with("_t") ||
-         any_of(ArrayRef<StringRef>{"as_", "atom_", "atomic_", "cl_", "cles_"},
+         any_of(ArrayRef<StringRef>{"as_", "atom_", "atomic_", "cl_", "cles_", "memory_order", "memory_scope",
+                                    "sub_group_"},
                 [&](StringRef prefix) { return name.starts_with(prefix); });
 }
 

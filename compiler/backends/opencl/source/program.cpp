@@ -7,6 +7,7 @@
 #include "backends/opencl/source/declarations.hpp"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSwitch.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -33,9 +34,14 @@ std::string write_pragmas(const Function& item, std::uint32_t& features) {
   for (const Instruction& instruction : instructions(item)) {
     uses_double |= is_double(&instruction) || any_of(instruction.operands(), is_double);
     std::optional<Builtin> builtin = builtin_of(instruction);
-    if (builtin && is_contained({"mem_fence", "atomic_add_float", "atom_add_double"}, builtin->name))
-      features |= detail::fences_or_adds_floats;
-    if (!builtin || !builtin->name.consume_front("atom_")) continue;
+    if (!builtin) continue;
+    features |= StringSwitch<std::uint32_t>(builtin->name)
+                    .Case("mem_fence", detail::has_fences)
+                    .Case("atomic_add_float", detail::adds_floats)
+                    .Case("atom_add_double", detail::adds_doubles)
+                    .StartsWith("sub_group_", detail::uses_sub_groups)
+                    .Default(0);
+    if (!builtin->name.consume_front("atom_")) continue;
     features |= detail::needs_int64_atomics;
     if (is_contained({"and", "or", "xor", "min", "max"}, builtin->name))
       features |= detail::needs_int64_extended_atomics;
@@ -103,6 +109,7 @@ bool is_restrict_safe(const Function& item) {
     if (!isa<PHINode, SelectInst, IntToPtrInst>(pointer) || !pointer.getType()->isPointerTy()) return false;
     SmallVector<const Value*, 2> objects;
     getUnderlyingObjects(&pointer, objects, nullptr, /*MaxLookup=*/0);
+    erase_if(objects, IsaPred<ConstantPointerNull>);
     return pointer.getType()->getPointerAddressSpace() == global_space &&
            (objects.size() != 1 || !isa<Argument>(objects[0]));
   });

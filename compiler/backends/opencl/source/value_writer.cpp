@@ -145,6 +145,7 @@ Expression ValueWriter::builtin_call(const CallInst& instruction) {
     return {(name + "(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)").str(), {}};
   if (name == "atomic_add_float" || name == "atom_add_double") helpers_.define_addition(name == "atom_add_double");
   if (name == "atomic_pause") helpers_.define_pause();
+  if (name.starts_with("sub_group_")) helpers_.define_sub_groups(name == "sub_group_match");
   CType type = operand_type(instruction, &instruction);
   SmallVector<Expression, 3> arguments;
   for (const Value* argument : instruction.args()) {

@@ -63,9 +63,22 @@ struct digit_look_back {
   }
 };
 
+// The same from counts that were made beforehand, since OpenCL does not promise that a group may wait for another.
+struct digit_places {
+  void publish_own(std::int64_t, int, std::uint64_t) const {}
+  std::uint64_t exchange(std::int64_t tile, int digit, std::uint64_t) const {
+    return starts[digit] + earlier[digit * tiles + tile];
+  }
+
+  buffer<std::uint64_t> earlier;  // for each digit and tile, how many such keys the tiles before it have
+  buffer<std::uint64_t> starts;   // of each digit's keys
+  std::int64_t tiles;
+  int pass;
+};
+
 // One pass over one tile, after Adinets and Merrill's Onesweep. The keys are put in order in local memory, so that
 // those with the same digit leave together.
-template <tile_shape Shape, class Order, class Key, class Value>
+template <tile_shape Shape, class Order, class Key, class Value, class Board>
 struct radix_tile_pass {
   static_assert(Shape.lanes == tuning::warp && Shape.width == 1 && Shape.group_size >= radix);
   using table = sort_table<Key, Value>;
@@ -158,7 +171,7 @@ struct radix_tile_pass {
   }
 
   table from, to;
-  digit_look_back board;
+  Board board;
 };
 
 inline namespace LAMBENT_LAUNCH_NAMESPACE {
@@ -183,7 +196,7 @@ buffer<Word> digit_starts(const queue& queue, const buffer<Word>& counts, std::s
   const auto kernel = [=](item<1, radix> it) {
     starts[it.global_id()] = it.exclusive_scan(counts[it.global_id()], Word{0}, std::plus<>{});
   };
-  for_each_group<for_cuda, radix>(queue, count_of(counts) / radix, kernel, where);
+  for_each_group<for_gpus, radix>(queue, count_of(counts) / radix, kernel, where);
   return starts;
 }
 
@@ -207,8 +220,61 @@ event radix_sort_tiles(const queue& queue, const sort_table<Key, Value>& data, s
   clear(queue, board.words, where);
   event done;
   for (; board.pass < int{sizeof(Key)}; ++board.pass, std::swap(from, to)) {
-    const radix_tile_pass<Shape, Order, Key, Value> kernel{from, to, board};
+    const radix_tile_pass<Shape, Order, Key, Value, digit_look_back> kernel{from, to, board};
     done = for_each_group<for_cuda, Shape.group_size>(queue, tiles, kernel, where);
+  }
+  return done;
+}
+
+// For each digit, a row with a count for each tile.
+template <tile_shape Shape, class Order, class Key>
+void count_digits_in_tiles(const queue& queue, const buffer<Key>& keys, const buffer<std::uint64_t>& counts, int pass,
+                           std::source_location where) {
+  static_assert(Shape.group_size == radix);
+  const std::int64_t count = count_of(keys), tiles = pieces(count, Shape.size());
+  const auto kernel = [=](item<1, radix> it) {
+    auto& seen = it.template local<std::uint32_t[radix]>();
+    const tile<Shape> own(it, it.group_id() * Shape.size(), count);
+    registers<unsigned, Shape.rows> digits;
+    own.for_each([&](int k, std::int64_t i) { digits[k] = digit_of<Order>(keys[i], pass); });
+    seen[it.local_id()] = 0;
+    it.barrier();
+    own.for_each([&](int k, std::int64_t) { atomic_ref(seen[digits[k]]).fetch_add(1); });
+    it.barrier();
+    counts[it.local_id() * tiles + it.group_id()] = seen[it.local_id()];
+  };
+  for_each_group<for_opencl, radix>(queue, tiles, kernel, where);
+}
+
+// Replaces each count by the sum of those before it in its row, and returns the rows' totals.
+template <class Word>
+buffer<Word> scan_digit_rows(const queue& queue, const buffer<Word>& counts, std::source_location where) {
+  constexpr int items = tuning::portable_group_size;
+  const buffer<Word> totals = temporary<Word>(queue, radix, where);
+  const std::int64_t tiles = count_of(counts) / radix, run = pieces(tiles, items);
+  const auto kernel = [=](item<1, items> it) {
+    const std::int64_t row = it.group_id() * tiles, first = it.local_id() * run, end = smaller(first + run, tiles);
+    Word sum = 0;
+    for (std::int64_t k = first; k < end; ++k) sum += counts[row + k];
+    sum = it.exclusive_scan(sum, Word{0}, std::plus<>{});
+    for (std::int64_t k = first; k < end; ++k) sum += std::exchange(counts[row + k], sum);
+    if (it.local_id() == items - 1) totals[it.group_id()] = sum;
+  };
+  for_each_group<for_opencl, items>(queue, radix, kernel, where);
+  return totals;
+}
+
+template <tile_shape Shape, class Order, class Key, class Value>
+event radix_sort_counted_tiles(const queue& queue, const sort_table<Key, Value>& data, std::source_location where) {
+  const std::int64_t tiles = pieces(data.count(), Shape.size());
+  auto [from, to] = first_radix_pass(queue, data, where);
+  const auto counts = temporary<std::uint64_t>(queue, tiles * radix, where);
+  event done;
+  for (int pass = 0; pass < int{sizeof(Key)}; ++pass, std::swap(from, to)) {
+    count_digits_in_tiles<Shape, Order>(queue, from.keys, counts, pass, where);
+    const digit_places board{counts, digit_starts(queue, scan_digit_rows(queue, counts, where), where), tiles, pass};
+    const radix_tile_pass<Shape, Order, Key, Value, digit_places> kernel{from, to, board};
+    done = for_each_group<for_opencl, Shape.group_size>(queue, tiles, kernel, where);
   }
   return done;
 }

@@ -29,6 +29,8 @@ struct machine {
 };
 
 LAMBENT_API machine machine_of(const queue& queue);
+// Whether a sub-group has 32 items. It is not part of `machine`, as an OpenCL driver must build a kernel to tell.
+LAMBENT_API bool has_warps(const queue& queue);
 
 // Uninitialised, and the caller's alone until its last handle and the work that uses it are gone.
 LAMBENT_API buffer_handle take_scratch(const queue& queue, std::size_t count, std::size_t element_size,

@@ -99,13 +99,13 @@ event reduce_segments(const queue& queue, const segment_work<Source, Offsets, Ou
   if constexpr (has_tiles<T>) {
     constexpr int group_size = tuning::portable_group_size;
     const std::int64_t mean = work.count / larger<std::int64_t>(segments, 1);
-    const bool has_warps = device.best == strategy::warp_tiles;
+    const bool uses_warps = device.best == strategy::warp_tiles;
     if (device.best != strategy::blocks &&
-        mean >= (has_warps ? tuning::segment_for_group : tuning::segment_for_items)) {
+        mean >= (uses_warps ? tuning::segment_for_group : tuning::segment_for_items)) {
       return for_each_group<for_gpus, group_size>(
           queue, segments, [work](item<1, group_size> it) { work.by_group(it); }, where);
     }
-    if (has_warps && mean >= tuning::segment_for_warp) {
+    if (uses_warps && mean >= tuning::segment_for_warp) {
       constexpr int warps = group_size / tuning::warp;
       const auto kernel = [work, segments](item<1, group_size> it) {
         const std::int64_t number = it.group_id() * warps + it.local_id() / tuning::warp;

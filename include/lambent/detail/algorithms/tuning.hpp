@@ -71,6 +71,7 @@ constexpr tile_shape histogram(std::size_t bytes_in_memory) {
 }
 // `bytes` is the larger of a key and a value.
 constexpr tile_shape radix_sort(std::size_t bytes) { return {256, warp, fitting(144, bytes, 36), 1, 2}; }
+constexpr tile_shape portable_radix_sort(std::size_t bytes) { return {256, warp, fitting(64, bytes, 16), 1}; }
 // An odd count keeps the items on different banks of local memory.
 constexpr tile_shape merge_sort(std::size_t bytes) {
   return {portable_group_size, 1, 1, (fitting(68, bytes, 17) - 1) | 1, bytes <= 4 ? 4 : 0};
