@@ -47,6 +47,7 @@ add_library(lambent_kernel STATIC
   analysis/strides.cpp
   analysis/uniformity.cpp
   analysis/update_targets.cpp
+  analysis/window.cpp
   analysis/work.cpp
   extract/bit_vectors.cpp
   extract/extractor.cpp

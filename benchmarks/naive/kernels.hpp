@@ -310,6 +310,28 @@ inline void filter_signal(const Operands<float>& operands) {
   });
 }
 
+inline void filter_signal_guarded(const Operands<float>& operands) {
+  const Views v(operands);
+  const int r = 5 * operands.radius;
+  launch(v.n, [=] ON_DEVICE(int i) {
+    float sum = 0;
+    for (int k = -r; k <= r; ++k)
+      if (i - k >= 0 && i - k < v.n) sum += v.b[k + r] * v.a[i - k];
+    v.out[i] = sum;
+  });
+}
+
+template <int Scale>
+void filter_rows(const Operands<float>& operands) {
+  const Views v(operands);
+  const int r = Scale * operands.radius;
+  launch(v.n, v.n, [=] ON_DEVICE(int y, int x) {
+    float sum = 0;
+    for (int k = -r; k <= r; ++k) sum += v.b[k + r] * v.a[y * v.n + std::clamp(x + k, 0, v.n - 1)];
+    v.out[y * v.n + x] = sum;
+  });
+}
+
 inline void jacobi_2d(const Operands<float>& operands) {
   const Views v(operands);
   launch(v.n - 2, v.n - 2, [=] ON_DEVICE(int y, int x) {
@@ -415,6 +437,9 @@ inline std::vector<Case> all_cases() {
           {"filter_clamped", filter_clamped, picture, 2},
           {"filter_guarded", filter_guarded, picture, 2},
           {"filter_signal", filter_signal, line, 1},
+          {"filter_signal_guarded", filter_signal_guarded, line, 1},
+          {"filter_rows", filter_rows<3>, picture, 2},
+          {"filter_rows_short", filter_rows<1>, picture, 2},
           {"jacobi_2d", jacobi_2d, square, 2, 2},
           {"heat_3d", heat_3d<float>, cube, 3, 2},
           {"heat_3d_double", heat_3d<double>, cube, 3, 2},

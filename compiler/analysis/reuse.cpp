@@ -5,7 +5,6 @@
 #include <llvm/Analysis/ValueTracking.h>
 
 namespace lambent::compiler {
-namespace {
 
 using namespace llvm;
 
@@ -14,8 +13,6 @@ bool is_harmless(const Instruction& instruction) {
          instruction.getType()->isSingleValueType() &&
          (math_function_of(instruction) || isSafeToSpeculativelyExecute(&instruction));
 }
-
-}  // namespace
 
 std::optional<Reuse> find_reuse(const ItemLoop& loop, unsigned down, unsigned across) {
   auto is_in_loop = [&](const Value* value) {

@@ -7,6 +7,9 @@
 
 namespace lambent::compiler {
 
+// Whether it reads no memory, and may run with any operands.
+bool is_harmless(const llvm::Instruction& instruction);
+
 // Each item has `own` work, which reads no memory, and is harmless for any operands. Beside values that all the items
 // of a plane share, it uses those of the three lists.
 struct Reuse {

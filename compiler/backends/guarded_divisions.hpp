@@ -3,14 +3,15 @@
 // from such loops, since it divides lane by lane anyway.
 #pragma once
 
-#include <llvm/IR/Function.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
 
 namespace lambent::compiler {
 
 // Whether an integer division that could trap is anywhere but at the function's start.
 bool has_guarded_division(const llvm::Function& function);
 
-// Must directly precede the vectoriser, since other passes make new innermost loops.
-void keep_loops_with_guarded_divisions_scalar(llvm::Function& function);
+// Whether only some of the loop's steps make one.
+bool has_guarded_division(const llvm::Loop& loop, const llvm::DominatorTree& dominators);
 
 }  // namespace lambent::compiler

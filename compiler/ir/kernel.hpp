@@ -193,4 +193,7 @@ struct Kernel {
   Kernel clone() const;
 };
 
+// Of its variables that are not in registers.
+std::uint64_t private_bytes_of(const llvm::Function& item);
+
 }  // namespace lambent::compiler

@@ -2,8 +2,6 @@
 
 #include "ir/local_memory.hpp"
 
-#include <llvm/IR/Instructions.h>
-
 namespace lambent::compiler {
 namespace {
 
@@ -15,9 +13,7 @@ constexpr std::uint64_t cuda_private_bytes = std::uint64_t(512) * 1024;
 
 void measure_memory(KernelForms& forms) {
   Kernel& kernel = forms.general;
-  for (const Instruction& instruction : kernel.item->getEntryBlock())
-    if (const auto* slot = dyn_cast<AllocaInst>(&instruction))
-      kernel.interface.private_bytes += *slot->getAllocationSize(slot->getDataLayout());
+  kernel.interface.private_bytes += private_bytes_of(*kernel.item);
   if (!kernel.interface.groups) return;
   std::uint64_t& bytes = kernel.interface.groups->local_bytes;
   bytes = lay_out_locals(*kernel.module);

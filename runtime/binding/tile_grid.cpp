@@ -24,7 +24,8 @@ constexpr std::uint64_t sector_bytes = 32;
 // length puts those of a warp in one bank.
 std::int64_t fewest_steps(tile_kind kind) {
   switch (kind) {
-    case tile_kind::product: return 3;
+    case tile_kind::product:
+    case tile_kind::window: return 3;
     case tile_kind::written_rows: return 8;
     case tile_kind::joined_rows: return 14;
     case tile_kind::read_rows: return 56;
@@ -121,6 +122,7 @@ bool TileGrid::pays(double run_bytes) const {
     case tile_kind::turned: return used >= 0.2 && groups.items >= units;
     case tile_kind::staged: return used >= 0.55 && groups.items >= units;
     case tile_kind::product: return used >= 0.25 && has_steps && groups.items * units_for_a_product_tile >= units;
+    case tile_kind::window: return used >= 0.5 && has_steps && groups.items >= units;
     case tile_kind::columns: return has_steps && items_ < full;
     case tile_kind::joined_rows:
       return run_bytes == 0 || run_bytes >= double(fewest_steps(tiles_.kind) * tiles_.run_stride);

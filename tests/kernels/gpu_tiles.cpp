@@ -173,6 +173,36 @@ TEST_F(GpuTiles, OfStencilsCoverJustTheInterior) {
   }
 }
 
+// The arrays hold just what the live items read. The longest filter takes two chunks of steps.
+TEST_F(GpuTiles, OfLineFiltersReadNothingForItemsThatSkipTheLoop) {
+  for (const auto& size : {std::array{1, 1}, {40, 0}, {910, 9}, {30, 270}}) {
+    const int count = size[0], taps = size[1];
+    SCOPED_TRACE(testing::PrintToString(size));
+    const std::vector<float> signal = varied(count + taps), weights = varied(taps + 1);
+    expect_same_as_host(varied(count + 50), [&](const lm::queue& queue, std::span<float> out) {
+      lm::parallel_for(queue, out.size(), [&](int i) {
+        if (i < 20 || i >= count + 20 || i % 100 > 70) return;
+        float sum = out[i];
+        for (int k = 0; k < taps; ++k) sum += weights[k] * signal[i - 20 + k];
+        out[i] = sum;
+      });
+    });
+  }
+}
+
+TEST_F(GpuTiles, OfLineFiltersMayRunBackwardsUnderAGuard) {
+  const int height = 2, width = 460;
+  const std::vector<float> in = varied(height * width), weights = varied(11);
+  expect_same_as_host(varied(in.size()), [&, r = 5](const lm::queue& queue, std::span<float> out) {
+    lm::parallel_for(queue, lm::range{height, width}, [&](int y, int x) {
+      float sum = 0;
+      for (int k = -r; k <= r; ++k)
+        if (x - k >= 0 && x - k < width) sum += weights[k + r] * in[y * width + x - k];
+      out[y * width + x] = sum;
+    });
+  });
+}
+
 TEST_F(GpuTiles, OfFiltersAgreeAtTheBorders) {
   const int height = 37, width = 66, radius = 1;
   const std::vector<float> in = varied(height * width);

@@ -1,5 +1,5 @@
 """Loop nests of the kinds that the compiler rewrites: products, rows, columns, sparse rows, structs, permutations,
-stencils, and any of those with some of its indices as loops in the item.
+stencils, filters, and any of those with some of its indices as loops in the item.
 
 Each reads `a`, `b` and `c`, and writes `out`. Their sizes are exact, and `c` or `a` may be `out` under another name.
 """
@@ -263,6 +263,35 @@ class Nests:
             lines.append(f"const S sum = {' + '.join(near('1') for _ in range(self.random.randint(2, 7)))};")
         return Nest(extents, [*lines, f"out[{own}] = O(sum);"], (items, 0, items), self.random.randint(0, 5))
 
+    def window(self) -> Nest:
+        """Filters along the rows, whose length is known only to the launch."""
+        steps = self.random.choice([*STEPS, 2, 3, 300, 530])
+        extents = self.sides("yx", steps) if self.chance(0.4) else {"x": self.random.choice([5, 449, 896, 2000, 2700])}
+        names, items = list(extents), prod(extents.values())
+        row = "y * (X + K) + " if "y" in names else ""
+        ahead = self.pick("int(x) + int(k) - int(K / 2)", "int(x) - int(k)", "int(x + k) - 3")
+        inside = f"{ahead} >= 0 && {ahead} < int(X)"
+        place = self.pick(
+            *["x + k"] * 3,
+            *["x + K - k"] * 2,
+            "K + X - 1 - x - k",
+            "x + k / 2",
+            f"std::clamp({ahead}, 0, int(X) - 1)",
+            "(x + k) % X",
+            "u8(x + k) % X",
+            "(u8(x) + k) % X",
+        )
+        weight = self.pick("b[k]", "b[k]", "b[K - 1 - k]", "b[0]", f"a[{row}x + k + 1]", f"a[{row}x]")
+        lines = self.reduction(names, f"a[{row}{place}]", weight)
+        if self.chance(0.25):
+            step = self.step(f"a[{row}({ahead})]", weight)
+            lines[1:] = [
+                f"const S own = S(c[{offset(names)}]); S sum = 0, other = 1; u32 place = 0;",
+                f"{self.head()} if ({inside}) {step}",
+                f"out[{offset(names)}] = O(sum + other + S(place));",
+            ]
+        return Nest(extents, lines, (items // extents["x"] * (extents["x"] + steps), steps, items), steps)
+
     def sweeps(self) -> Nest:
         """Several loops over a row, whose iterations mostly keep apart."""
         steps = self.random.choice(STEPS[:8])
@@ -320,7 +349,8 @@ class Nests:
 
     def program(self, seed: int) -> str:
         kinds = [self.product, self.product, self.rows, self.rows, self.permutation, self.columns, self.stencil]
-        nest = self.random.choice([*kinds, self.stencil, self.sparse, self.structs, self.sweeps, self.sweeps])()
+        kinds += [self.stencil, self.sparse, self.structs, self.sweeps, self.sweeps, self.window, self.window]
+        nest = self.random.choice(kinds)()
         indices, body = self.with_loops(nest)
         shape, parameters, head = self.launch(indices)
         overlaps = ["none"] * 4 + ["c_is_out"] * nest.may_overlap

@@ -13,7 +13,6 @@
 #include "backends/cpu/vector/wide_masks.hpp"
 #include "backends/cpu/vector/word_products.hpp"
 #include "backends/cpu/vector_math.hpp"
-#include "backends/guarded_divisions.hpp"
 #include "ir/atomic_loops.hpp"
 #include "optimize/optimize.hpp"
 
@@ -56,8 +55,7 @@ void finish(Function& function, const Loops::Built& built, const InstructionSet&
   if (built.has_scalar_code) {
     offer_vector_math(function, set.unit.bits);
     passes.run(function, scalar_passes);
-    keep_loops_with_guarded_divisions_scalar(function);
-    keep_running_extremes_scalar(function);
+    keep_hazardous_loops_scalar(function);
     passes.run(function, loop_vectorizer_passes);
     withdraw_vector_math(function);
   }

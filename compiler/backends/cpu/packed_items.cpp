@@ -32,14 +32,6 @@ std::optional<std::size_t> most_carried_values(Function& item) {
   return most;
 }
 
-std::uint64_t private_bytes_of(const Function& item) {
-  std::uint64_t bytes = 0;
-  for (const Instruction& instruction : item.getEntryBlock())
-    if (const auto* variable = dyn_cast<AllocaInst>(&instruction))
-      bytes += *variable->getAllocationSize(item.getDataLayout());
-  return bytes;
-}
-
 unsigned position_of_last_source(PHINode& variable, const DenseMap<const Value*, unsigned>& positions) {
   unsigned last = 0;
   SmallSetVector<PHINode*, 8> joined;

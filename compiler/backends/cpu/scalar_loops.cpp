@@ -1,5 +1,7 @@
 #include "backends/cpu/scalar_loops.hpp"
 
+#include "backends/guarded_divisions.hpp"
+
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -36,15 +38,20 @@ bool carries_an_extreme(const Loop& loop) {
   });
 }
 
-void keep_scalar(Function& function, bool (*is_meant)(const Loop&)) {
-  LoopInfo loops((DominatorTree(function)));
+void keep_scalar(const DominatorTree& dominators, function_ref<bool(const Loop&)> is_meant) {
+  LoopInfo loops(dominators);
   for (Loop* loop : loops.getLoopsInPreorder())
     if (loop->isInnermost() && is_meant(*loop)) addStringMetadataToLoop(loop, "llvm.loop.isvectorized", 1);
 }
 
 }  // namespace
 
-void keep_indirect_loops_scalar(Function& item) { keep_scalar(item, is_indirect); }
-void keep_running_extremes_scalar(Function& function) { keep_scalar(function, carries_an_extreme); }
+void keep_indirect_loops_scalar(Function& item) { keep_scalar(DominatorTree(item), is_indirect); }
+
+void keep_hazardous_loops_scalar(Function& function) {
+  const DominatorTree dominators(function);
+  keep_scalar(dominators,
+              [&](const Loop& loop) { return has_guarded_division(loop, dominators) || carries_an_extreme(loop); });
+}
 
 }  // namespace lambent::compiler::cpu

@@ -9,7 +9,8 @@ namespace lambent::compiler::cpu {
 // then cost more than they save.
 void keep_indirect_loops_scalar(llvm::Function& item);
 
-// Those that carry an fmin or fmax which may meet a NaN. LLVM 22 crashes on some, and 19 takes none.
-void keep_running_extremes_scalar(llvm::Function& function);
+// Those with a guarded division, and those that carry an fmin or fmax which may meet a NaN: LLVM 22 crashes on some of
+// these, and 19 takes none. Must directly precede the vectoriser, since other passes make new innermost loops.
+void keep_hazardous_loops_scalar(llvm::Function& function);
 
 }  // namespace lambent::compiler::cpu

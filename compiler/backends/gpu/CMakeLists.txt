@@ -5,9 +5,11 @@ lambent_add_backend(lambent_gpu
   even_chunks.cpp
   joined_chunks.cpp
   lockstep.cpp
+  loop_phases.cpp
   product.cpp
   product_plan.cpp
   several_items.cpp
+  sliding_window.cpp
   spread.cpp
   spread_loop.cpp
   struct_arrays.cpp

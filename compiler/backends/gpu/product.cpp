@@ -1,10 +1,9 @@
 #include "analysis/item_memory.hpp"
-#include "analysis/running_ahead.hpp"
 #include "backends/gpu/lockstep.hpp"
+#include "backends/gpu/loop_phases.hpp"
 #include "backends/gpu/product_plan.hpp"
 #include "backends/gpu/rewrites.hpp"
 #include "backends/gpu/tuning.hpp"
-#include "ir/item_copy.hpp"
 
 namespace lambent::compiler::gpu {
 namespace {
@@ -90,31 +89,13 @@ class Product {
     });
   }
 
-  // It returns whether the item gets to the loop, and the first values of these variables.
-  Function& make_first_phase(ArrayRef<unsigned> variables) {
-    SmallVector<Type*> types{b_.getInt1Ty()};
-    for (unsigned variable : variables) types.push_back(plan_.variables[variable].type());
-    Constant* nothing = Constant::getNullValue(StructType::get(b_.getContext(), types));
-    ValueToValueMapTy copies;
-    Function& phase = copy_item(b_.item(), {}, copies, nothing->getType());
-    Instruction& end = keep_only_before(*cast<BasicBlock>(copies[loop_.before])->getTerminator());
-    for (BasicBlock& block : phase)
-      if (isa<ReturnInst>(block.getTerminator()))
-        ReplaceInstWithInst(block.getTerminator(), ReturnInst::Create(b_.getContext(), nothing));
-    IRBuilder<> builder(&end);
-    Value* result = builder.CreateInsertValue(nothing, builder.getTrue(), 0);
-    for (auto [position, variable] : enumerate(variables))
-      result = builder.CreateInsertValue(result, copies[plan_.variables[variable].first], position + 1);
-    ReplaceInstWithInst(&end, ReturnInst::Create(b_.getContext(), result));
-    return phase;
-  }
-
   void run_up_to_loop() {
     SmallVector<unsigned> computed;
     for (auto [number, variable] : enumerate(plan_.variables))
       if (variable.first && !isa<Constant>(variable.first)) computed.push_back(number);
     std::array live{b_.variable(b_.getInt32(0), "live_rows"), b_.variable(b_.getInt32(0), "live_columns")};
-    for_each_row(make_first_phase(computed), computed, [&](Value* row, Value* lane, Value* result) {
+    auto firsts = map_to_vector(computed, [&](unsigned variable) { return plan_.variables[variable].first; });
+    for_each_row(copy_up_to_loop(loop_, firsts), computed, [&](Value* row, Value* lane, Value* result) {
       Value* is_live = b_.CreateZExt(b_.CreateExtractValue(result, 0), b_.getInt32Ty());
       for (auto [bits, number] : zip(live, std::array{row, lane}))
         b_.set(bits, b_.CreateOr(b_.get(bits), b_.CreateShl(is_live, number)));
@@ -136,13 +117,6 @@ class Product {
       Value* highest = b_.CreateSub(b_.getInt32(31), b_.CreateBinaryIntrinsic(Intrinsic::ctlz, bits, b_.getTrue()));
       b_.update(side.is_live, b_.getInt32(side.extent()), AtomicRMWInst::UMax, b_.plus(place_on(side, highest), 1));
     });
-  }
-
-  Recomputation at_step(Value* step, SmallVector<Value*> arguments) {
-    return {b_, [this, step, arguments = std::move(arguments)](Value* value, Recomputation& self) -> Value* {
-              if (const auto* argument = dyn_cast<Argument>(value)) return arguments[argument->getArgNo()];
-              return loop_.counters.contains(value) ? loop_.counters.emit(b_, value, step, self) : nullptr;
-            }};
   }
 
   // One of the values that this thread stages in each chunk.
@@ -180,7 +154,7 @@ class Product {
     return map_to_vector(duties_, [&](const Duty& duty) {
       SmallVector<Value*> arguments = b_.arguments();
       arguments[b_.argument_of(duty.side->dimension)] = duty.index;
-      return at_step(step_at(b_.CreateZExt(duty.step, b_.getInt64Ty())), arguments)(duty.staged->value);
+      return at_step(b_, loop_, step_at(b_.CreateZExt(duty.step, b_.getInt64Ty())), arguments)(duty.staged->value);
     });
   }
 
@@ -202,27 +176,19 @@ class Product {
       return values;
     };
     std::vector<Values> of_rows = read_side(plan_.rows), of_columns = read_side(plan_.columns);
-    Recomputation of_all = at_step(step, b_.arguments());
+    Recomputation of_all = at_step(b_, loop_, step, b_.arguments());
     for (unsigned item : seq(plan_.items())) {
       Values known = of_rows[item / plan_.columns.block];
       for (auto [original, value] : of_columns[item % plan_.columns.block]) known[original] = value;
-      for (auto [variable, slots] : zip(plan_.variables, slots_))
-        if (variable.in_loop) known[variable.in_loop] = b_.get(slots[item]);
-      auto operand_for = [&](Value* original) { return known.contains(original) ? known[original] : of_all(original); };
-      for (Instruction* original : plan_.own) {
-        Instruction* copy = original->clone();
-        for (Use& operand : copy->operands()) operand = operand_for(operand);
-        known[original] = b_.Insert(copy);
-      }
-      for (auto [variable, slots] : zip(plan_.variables, slots_))
-        if (variable.last) b_.set(slots[item], operand_for(variable.last));
+      emit_own_work(b_, plan_.own, plan_.variables,
+                    map_to_vector(slots_, [&](const auto& slots) { return slots[item]; }), std::move(known), of_all);
     }
   }
 
   // The last chunk ends with the loop, and so may repeat steps of the one before. Nothing is then read beyond the end.
   void run_loop() {
     share_out_duties();
-    Value *steps = at_step(nullptr, b_.arguments())(loop_.steps), *length = b_.getInt64(plan_.steps);
+    Value *steps = at_step(b_, loop_, nullptr, b_.arguments())(loop_.steps), *length = b_.getInt64(plan_.steps);
     auto lower = [&](Value* a, Value* b) { return b_.CreateBinaryIntrinsic(Intrinsic::umin, a, b); };
     store_chunk(load_chunk([&](Value* step) { return lower(step, b_.CreateSub(steps, b_.getInt64(1))); }),
                 b_.getInt32(0));
@@ -252,18 +218,10 @@ class Product {
   }
 
   void run_without_loop() {
-    ValueToValueMapTy copies;
-    Function& phase = copy_item(b_.item(), map_to_vector(plan_.variables, std::mem_fn(&LoopVariable::type)), copies);
-    auto* body = cast<BasicBlock>(copies[loop_.body]);
-    auto* exit = cast<BranchInst>(body->getTerminator());
-    exit->setCondition(b_.getInt1(exit->getSuccessor(0) != body));
     SmallVector<unsigned> results;
     for (auto [number, variable] : enumerate(plan_.variables))
-      if (is_contained(loop_.results, variable.last)) {
-        copies[variable.last]->replaceUsesOutsideBlock(phase.getArg(b_.item().arg_size() + number), body);
-        results.push_back(number);
-      }
-    for_each_row(phase, results, nullptr);
+      if (is_contained(loop_.results, variable.last)) results.push_back(number);
+    for_each_row(copy_without_loop(loop_, plan_.variables), results, nullptr);
   }
 
   TileBuilder b_;

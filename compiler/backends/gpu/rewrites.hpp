@@ -9,6 +9,10 @@ namespace lambent::compiler::gpu {
 // Those are computed once for a tile, and each thread takes a block of items through the steps, in registers.
 bool tile_product(Candidate& candidate);
 
+// Filters along a line, whose items read what their neighbours do at other steps. A tile computes those values once,
+// and each thread takes neighbouring items through the steps, in registers.
+bool slide_window(Candidate& candidate);
+
 // Loops that run along memory while neighbouring items lie far apart, and long loops of few items. All of a group's
 // threads make the loads, the stores and whatever else needs no earlier step. An item's own thread does the rest.
 bool spread_loops(Candidate& candidate);

@@ -133,14 +133,15 @@ std::optional<TiledKernel> tile(const Kernel& kernel, PassRunner& passes, Report
     return Candidate{tiled, unsigned(interface.arrays.size() + interface.values.size()), passes, notes, obstacles};
   };
   Candidate as_given = candidate_for(given), in_planes = plane ? candidate_for(*plane) : as_given;
-  const Candidate* chosen = tile_product(in_planes) ? &in_planes : nullptr;
-  // Only a product gains by a loop without its branches, so that is tried on a copy.
+  auto share_loop = [](Candidate& candidate) { return tile_product(candidate) || slide_window(candidate); };
+  const Candidate* chosen = share_loop(in_planes) ? &in_planes : nullptr;
+  // Only those two gain by a loop without its branches, so that is tried on a copy.
   std::optional<TiledKernel> straight;
   if (!chosen && !obstacles.empty())
     straight = {in_planes.kernel().clone(), in_planes.tiled.plan, in_planes.tiled.guard};
   bool is_straightened = straight && straighten_loops(*straight->kernel.item);
   Candidate without_branches = is_straightened ? candidate_for(*straight) : in_planes;
-  if (is_straightened && tile_product(without_branches)) chosen = &without_branches;
+  if (is_straightened && share_loop(without_branches)) chosen = &without_branches;
   if (!chosen) chosen = rewrite(as_given, in_planes);
   if (chosen && chosen->tiled.plan.row_length >= 0)
     report.emplace_back("the index is taken as two, for its quotient and its remainder");

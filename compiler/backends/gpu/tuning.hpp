@@ -12,7 +12,7 @@ inline constexpr unsigned max_item_cost = 1000;
 // The threads that a multiprocessor should have room for, which sets their registers. A costly item gets no limit.
 inline constexpr unsigned light_item_cost = 160;
 inline constexpr unsigned resident_when_staged = 768, resident_when_spread = 1024;
-inline constexpr unsigned resident_in_filters = 512, resident_in_products = 384;
+inline constexpr unsigned resident_in_filters = 512, resident_in_products = 384, resident_in_windows = 768;
 
 // The instructions of a loop after unrolling.
 inline constexpr unsigned max_unrolled_for_registers = 4096;
@@ -47,6 +47,11 @@ inline constexpr unsigned product_words = 64, wide_product_words = 128;
 inline constexpr unsigned max_block_cost = 400, max_unrolled_product = 1024;
 inline constexpr unsigned product_steps = 16;
 inline constexpr unsigned max_product_values = 8;
+
+// An odd count of neighbours keeps the threads on different banks. Rows get smaller tiles, as they are often short.
+inline constexpr unsigned window_lanes = 7, window_threads = 128, window_threads_in_rows = 64;
+// The words that a thread keeps in registers, and the steps that are staged at once.
+inline constexpr unsigned window_words = 56, window_steps = 256;
 
 inline constexpr unsigned spread_threads = 256;
 inline constexpr unsigned max_spread_loops = 6;

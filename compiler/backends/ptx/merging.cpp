@@ -2,6 +2,7 @@
 
 #include "backends/ptx/hoisting.hpp"
 #include "backends/ptx/tuning.hpp"
+#include "ir/access.hpp"
 #include "ir/loop_analyses.hpp"
 #include "optimize/straight_code.hpp"
 
@@ -20,7 +21,7 @@ using namespace llvm;
 
 constexpr unsigned word_bytes = 4;
 
-unsigned size_of(Instruction* access) { return getLoadStoreType(access)->getPrimitiveSizeInBits() / 8; }
+unsigned size_of(const Instruction* access) { return size_of_access(*access); }
 
 GuardedAddress guarded_address_of(Instruction* access) {
   return look_through_guard(getLoadStorePointerOperand(access));

@@ -11,6 +11,7 @@ enum class tile_kind : std::uint32_t {
   turned,    // likewise, and the threads lie along another dimension than the last
   staged,    // accesses pass through local memory
   product,   // blocks of items take a loop's steps together
+  window,    // so do runs of neighbours, whose values slide from one to the next
   // In these a tile is a run of items, in row-major order, and all of its threads help with their loops.
   read_rows,     // which run along memory
   written_rows,  // likewise, with stores

@@ -19,6 +19,28 @@ void padded_product(Out c, In a, In b, int n) {
   });
 }
 
+void line_filters(Out out, In in, In weights, int n, int r) {
+  lm::parallel_for(lm::range{n, n}, [=](int y, int x) {
+    float sum = 0;
+    // CHECK: rewrites.cpp:[[@LINE+1]]:{{.*}}values slide from item to item
+    for (int k = -r; k <= r; ++k) sum += in[y * n + std::clamp(x - k, 0, n - 1)] * weights[k + r];
+    out[y * n + x] = sum;
+  });
+  lm::parallel_for(n, [=](std::size_t i) {
+    float sum = 0;
+    // CHECK: rewrites.cpp:[[@LINE+1]]:{{.*}}values slide from item to item
+    for (const float each : in.subspan(i, unsigned(r))) sum += each;
+    out[i] = sum;
+  });
+  // CHECK: rewrites.cpp:[[@LINE+1]]:{{.*}}so a thread runs 8 of them together
+  lm::parallel_for(n, [=](int i) {
+    float sum = 0;
+    // CHECK: rewrites.cpp:[[@LINE+1]]:{{.*}}no sliding window, since neighbours do not share all
+    for (int k = 0; k < r; ++k) sum += in[2 * i + k];
+    out[i] = sum;
+  });
+}
+
 void transpose(Out out, In in, int n) {
   // CHECK: rewrites.cpp:[[@LINE+1]]:{{.*}}is transposed in local memory first
   lm::parallel_for(lm::range{n, n}, [=](int y, int x) { out[x * n + y] = in[y * n + x]; });

@@ -1,0 +1,167 @@
+#include "analysis/window.hpp"
+
+#include "analysis/reuse.hpp"
+#include "optimize/straight_code.hpp"
+#include "versions/llvm.hpp"
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/IR/PatternMatch.h>
+
+namespace lambent::compiler {
+namespace {
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+// What a number grows by, in the wrapping arithmetic of its width.
+struct Slope {
+  std::uint64_t per_item = 0, per_step = 0;
+  // Whether it grows so without wrapping, when read with a sign, and without one.
+  bool holds_signed = true, holds_unsigned = true;
+
+  Slope times(std::int64_t factor) const {
+    return {per_item * factor, per_step * factor, holds_signed, holds_unsigned};
+  }
+  Slope plus(const Slope& other) const {
+    return {per_item + other.per_item, per_step + other.per_step, holds_signed && other.holds_signed,
+            holds_unsigned && other.holds_unsigned};
+  }
+  Slope limited(bool if_signed, bool if_unsigned) const {
+    return {per_item, per_step, holds_signed && if_signed, holds_unsigned && if_unsigned};
+  }
+  Slope after(const Value& operation) const {
+    const auto* flags = dyn_cast<OverflowingBinaryOperator>(&operation);
+    return flags ? limited(flags->hasNoSignedWrap(), flags->hasNoUnsignedWrap()) : *this;
+  }
+};
+
+struct Motion {
+  bool with_items = false, with_steps = false;
+  bool slides = true;  // it follows from the sum of the index and the step, or backwards from their difference
+  std::optional<Slope> slope = Slope{};
+};
+
+class Motions {
+ public:
+  Motions(const ItemLoop& loop, const Argument& index, bool backwards) : loop_(loop), backwards_(backwards) {
+    motions_[&index] = along({1, 0, index.getRange().has_value(), true});
+    for (const BasicBlock* block : ReversePostOrderTraversal(loop.body->getParent()))
+      for (const Instruction& instruction : *block) {
+        const Motion motion = infer(instruction);
+        motions_[&instruction] = motion;
+      }
+  }
+
+  Motion operator()(const Value* value) const { return motions_.lookup(value); }
+
+ private:
+  Motion along(const Slope& slope) const {
+    return {slope.per_item != 0, slope.per_step != 0, slope.per_step == (backwards_ ? -slope.per_item : slope.per_item),
+            slope};
+  }
+
+  Motion infer(const Instruction& instruction) const {
+    if (loop_.counters.contains(&instruction)) return of_counter(cast<PHINode>(instruction));
+    if (!follows_from_operands(instruction)) return {true, true, false, std::nullopt};
+    Motion motion;
+    bool has_slopes = true;
+    for (const Motion& operand : map_range(instruction.operand_values(), std::cref(*this))) {
+      motion.with_items |= operand.with_items;
+      motion.with_steps |= operand.with_steps;
+      motion.slides &= operand.slides;
+      has_slopes &= operand.slope.has_value();
+    }
+    if (!motion.with_items && !motion.with_steps) return {};
+    motion.slope = has_slopes ? slope_of(instruction) : std::nullopt;
+    return motion.slope ? along(*motion.slope) : motion;
+  }
+
+  Motion of_counter(const PHINode& counter) const {
+    const auto [first, stride] = loop_.counters.parts_of(&counter);
+    const Motion start = (*this)(first);
+    const auto* constant = dyn_cast<ConstantInt>(stride);
+    if (!start.slope || !constant || constant->getBitWidth() > 64)
+      return {start.with_items || (*this)(stride).with_items, true, false, std::nullopt};
+    const Value* next = counter.getIncomingValueForBlock(loop_.body);
+    const bool adds = match(next, m_Add(m_Specific(&counter), m_Specific(constant)));
+    const Slope step{0, std::uint64_t(constant->getSExtValue()), adds, adds && !constant->isNegative()};
+    return along(start.slope->plus(step).after(*next));
+  }
+
+  // Its operands have slopes.
+  std::optional<Slope> slope_of(const Instruction& instruction) const {
+    if (!instruction.getType()->isIntOrPtrTy() || instruction.getType()->getScalarSizeInBits() > 64)
+      return std::nullopt;
+    auto operand = [&](unsigned number) { return *(*this)(instruction.getOperand(number)).slope; };
+    const APInt* constant = nullptr;
+    if (match(&instruction, m_AddLike(m_Value(), m_Value()))) return operand(0).plus(operand(1)).after(instruction);
+    if (match(&instruction, m_Sub(m_Value(), m_Value())))
+      return operand(0).plus(operand(1).times(-1)).after(instruction);
+    if (match(&instruction, m_Not(m_Value()))) return operand(0).times(-1);
+    if (match(&instruction, m_Mul(m_Value(), m_APInt(constant))))
+      return operand(0).times(constant->getSExtValue()).limited(true, !constant->isNegative()).after(instruction);
+    if (match(&instruction, m_Shl(m_Value(), m_APInt(constant))) && constant->ult(32))
+      return operand(0).times(std::int64_t{1} << constant->getZExtValue()).after(instruction);
+    if (isa<TruncInst>(instruction))
+      return operand(0).limited(instruction.hasNoSignedWrap(), instruction.hasNoUnsignedWrap());
+    if (match(&instruction, m_SExtLike(m_Value())) && operand(0).holds_signed)
+      return Slope{operand(0).per_item, operand(0).per_step, true, isa<ZExtInst>(instruction)};
+    if (isa<ZExtInst>(instruction) && operand(0).holds_unsigned) return Slope{operand(0).per_item, operand(0).per_step};
+    const auto* address = dyn_cast<GetElementPtrInst>(&instruction);
+    OffsetTerms terms;
+    APInt offset(64, 0);
+    if (!address || !address->collectOffset(address->getDataLayout(), 64, terms, offset)) return std::nullopt;
+    Slope sum = operand(0).limited(false, false);
+    for (const auto& [term, scale] : terms) {
+      if (!term->getType()->isIntegerTy(64)) return std::nullopt;
+      sum = sum.plus((*this)(term).slope->times(scale.getSExtValue()));
+    }
+    return sum;
+  }
+
+  const ItemLoop& loop_;
+  bool backwards_;
+  DenseMap<const Value*, Motion> motions_;
+};
+
+std::optional<Window> sort_values(const ItemLoop& loop, const Motions& motion_of) {
+  Window window;
+  SmallPtrSet<const Value*, 16> own(loop.carried.begin(), loop.carried.end());
+  SmallVector<Value*> left(loop.results.begin(), loop.results.end());
+  for (PHINode* variable : loop.carried) left.push_back(variable->getIncomingValueForBlock(loop.body));
+  while (!left.empty()) {
+    Value* value = left.pop_back_val();
+    auto* instruction = dyn_cast<Instruction>(value);
+    if (!motion_of(value).with_items) continue;
+    if (!instruction || instruction->getParent() != loop.body) {
+      window.of_items.insert(value);
+    } else if (motion_of(value).slides) {
+      window.sliding.insert(value);
+    } else if (auto* load = dyn_cast<LoadInst>(value)) {
+      const auto [address, condition] = look_through_guard(load->getPointerOperand());
+      if (!condition || motion_of(address).with_items || !motion_of(condition).slides) return std::nullopt;
+      window.guarded.insert(load);
+      window.sliding.insert(condition);
+    } else if (own.insert(value).second) {
+      if (!is_harmless(*instruction)) return std::nullopt;
+      append_range(left, instruction->operand_values());
+    }
+  }
+  for (Instruction& instruction : make_range(loop.body->getFirstNonPHIIt(), loop.body->end()))
+    if (own.contains(&instruction)) window.own.push_back(&instruction);
+  return window.sliding.empty() ? std::nullopt : std::optional(std::move(window));
+}
+
+}  // namespace
+
+std::optional<Window> find_window(const ItemLoop& loop, const Argument& index) {
+  for (const bool backwards : {false, true}) {
+    std::optional<Window> window = sort_values(loop, Motions(loop, index, backwards));
+    if (!window) continue;
+    window->runs_backwards = backwards;
+    return window;
+  }
+  return std::nullopt;
+}
+
+}  // namespace lambent::compiler

@@ -1,0 +1,25 @@
+// Which values of a loop slide from item to item, as a[i + k] does: one item's at a step is its neighbour's at the
+// next.
+#pragma once
+
+#include "analysis/item_loop.hpp"
+
+#include <llvm/ADT/SetVector.h>
+
+namespace lambent::compiler {
+
+// Each item has `own` work, which is harmless for any operands. Beside values that all the items of a line share, it
+// uses those of the lists.
+struct Window {
+  bool runs_backwards = false;                // as a[i - k] does
+  llvm::SmallVector<llvm::Instruction*> own;  // in order, without the variables that the loop carries
+  llvm::SmallSetVector<llvm::Value*, 4> sliding;
+  llvm::SmallSetVector<llvm::Value*, 4> of_items;  // from before the loop
+  // Loads whose address the items share, and whose guard slides. See look_through_guard.
+  llvm::SmallSetVector<llvm::LoadInst*, 2> guarded;
+};
+
+// For the items along one of the item's indices. Empty unless something slides, and all else fits the lists.
+std::optional<Window> find_window(const ItemLoop& loop, const llvm::Argument& index);
+
+}  // namespace lambent::compiler
