@@ -124,6 +124,14 @@ class Motions {
   DenseMap<const Value*, Motion> motions_;
 };
 
+// The one that changes a variable, as in `inside ? sum + x : sum`.
+bool likely_answer(const Value& test) {
+  return none_of(test.users(), [&](const User* user) {
+    return match(user, m_Select(m_Specific(&test), m_Value(), m_Value())) &&
+           isa<PHINode, Constant>(user->getOperand(1)) && !isa<Constant>(user->getOperand(2));
+  });
+}
+
 std::optional<Window> sort_values(const ItemLoop& loop, const Motions& motion_of) {
   Window window;
   SmallPtrSet<const Value*, 16> own(loop.carried.begin(), loop.carried.end());
@@ -135,13 +143,15 @@ std::optional<Window> sort_values(const ItemLoop& loop, const Motions& motion_of
     if (!motion_of(value).with_items) continue;
     if (!instruction || instruction->getParent() != loop.body) {
       window.of_items.insert(value);
+    } else if (motion_of(value).slides && value->getType()->isIntegerTy(1)) {
+      window.tests.try_emplace(value, likely_answer(*value));
     } else if (motion_of(value).slides) {
       window.sliding.insert(value);
     } else if (auto* load = dyn_cast<LoadInst>(value)) {
       const auto [address, condition] = look_through_guard(load->getPointerOperand());
       if (!condition || motion_of(address).with_items || !motion_of(condition).slides) return std::nullopt;
       window.guarded.insert(load);
-      window.sliding.insert(condition);
+      window.tests[condition] = cast<SelectInst>(load->getPointerOperand())->getTrueValue() == address;
     } else if (own.insert(value).second) {
       if (!is_harmless(*instruction)) return std::nullopt;
       append_range(left, instruction->operand_values());
@@ -149,7 +159,10 @@ std::optional<Window> sort_values(const ItemLoop& loop, const Motions& motion_of
   }
   for (Instruction& instruction : make_range(loop.body->getFirstNonPHIIt(), loop.body->end()))
     if (own.contains(&instruction)) window.own.push_back(&instruction);
-  return window.sliding.empty() ? std::nullopt : std::optional(std::move(window));
+  for (PHINode& phi : loop.body->phis())
+    if (!motion_of(phi.getIncomingValueForBlock(loop.body)).with_items && !motion_of(&phi).with_items)
+      window.counters.push_back(&phi);
+  return window.sliding.empty() && window.tests.empty() ? std::nullopt : std::optional(std::move(window));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "analysis/item_loop.hpp"
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
 
 namespace lambent::compiler {
@@ -11,11 +12,13 @@ namespace lambent::compiler {
 // Each item has `own` work, which is harmless for any operands. Beside values that all the items of a line share, it
 // uses those of the lists.
 struct Window {
-  bool runs_backwards = false;                // as a[i - k] does
-  llvm::SmallVector<llvm::Instruction*> own;  // in order, without the variables that the loop carries
-  llvm::SmallSetVector<llvm::Value*, 4> sliding;
-  llvm::SmallSetVector<llvm::Value*, 4> of_items;  // from before the loop
-  // Loads whose address the items share, and whose guard slides. See look_through_guard.
+  bool runs_backwards = false;                        // as a[i - k] does
+  llvm::SmallVector<llvm::Instruction*> own;          // in order, without the variables that the loop carries
+  llvm::SmallSetVector<llvm::Value*, 4> sliding;      // numbers
+  llvm::SmallMapVector<llvm::Value*, bool, 2> tests;  // that slide too, each with its likely answer far from a border
+  llvm::SmallSetVector<llvm::Value*, 4> of_items;     // from before the loop
+  llvm::SmallVector<llvm::PHINode*, 2> counters;      // that the items share
+  // Loads whose address the items share, and whose guard is one of the tests. See look_through_guard.
   llvm::SmallSetVector<llvm::LoadInst*, 2> guarded;
 };
 

@@ -346,7 +346,8 @@ class Emitter {
     Constant* constants = ConstantStruct::getAnon(
         {code.constants.empty() ? null() : global(ConstantDataArray::get(context_, code.constants)),
          i64(code.constants.size())});
-    return record<detail::opencl_code>({listed(code.text), constants, u32(code.features), u32(opencl_group_size)});
+    return record<detail::opencl_code>(
+        {listed(code.text), constants, u32(code.features), u32(opencl_group_size), u32(code.resident_items)});
   }
 
   Constant* row(const CompiledVariant& variant) {

@@ -74,7 +74,7 @@ constexpr array_path xor_arrays[2] = {};
 constexpr kernel_variant xor_variant = [] {
   kernel_variant variant{};
   variant.ptx = {xor_ptx, 1, xor_group_size, 0};
-  variant.opencl = {xor_opencl, {}, 0, xor_group_size};
+  variant.opencl = {xor_opencl, {}, 0, xor_group_size, 0};
   variant.runtime_state = &xor_state;
   return variant;
 }();

@@ -49,9 +49,11 @@ inline constexpr unsigned product_steps = 16;
 inline constexpr unsigned max_product_values = 8;
 
 // An odd count of neighbours keeps the threads on different banks. Rows get smaller tiles, as they are often short.
-inline constexpr unsigned window_lanes = 7, window_threads = 128, window_threads_in_rows = 64;
-// The words that a thread keeps in registers, and the steps that are staged at once.
-inline constexpr unsigned window_words = 56, window_steps = 256;
+inline constexpr unsigned window_lanes = 15, window_lanes_in_rows = 11, fewest_window_lanes = 5;
+inline constexpr unsigned window_threads = 128, window_threads_in_rows = 64;
+// Of all those neighbours: what they keep in registers, and a step's cost.
+inline constexpr unsigned window_bytes = 152, max_window_cost = 200;
+inline constexpr unsigned window_steps = 256;  // that are staged at once
 
 inline constexpr unsigned spread_threads = 256;
 inline constexpr unsigned max_spread_loops = 6;

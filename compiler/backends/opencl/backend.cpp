@@ -24,6 +24,7 @@
 #include "backends/opencl/lower/wide_integers.hpp"
 #include "backends/opencl/lower/wide_operations.hpp"
 #include "backends/opencl/source/program.hpp"
+#include "ir/builtins.hpp"
 #include "ir/pass_runner.hpp"
 
 #include <llvm/IR/DebugInfo.h>
@@ -79,6 +80,10 @@ llvm::Expected<Code> generate(const Kernel& kernel, Form form) {
   if (llvm::Error error = check_printable(item)) return error;
   Code code = write_program(item, kernel.interface, form, std::move(tables), locals);
   code.item_bytes = item_bytes;
+  // Only kernels with a fixed group make this wish, and all its items lie in the last dimension.
+  for (const llvm::CallInst* wish : calls_of(compiler::Builtin::keep_resident, *kernel.item))
+    code.resident_items = llvm::cast<llvm::ConstantInt>(wish->getArgOperand(0))->getZExtValue() *
+                          kernel.interface.groups->extent[kernel.interface.dimensions - 1];
   if (has_guarded_division(item)) code.features |= detail::divides_under_a_condition;
   return code;
 }

@@ -12,6 +12,7 @@ struct Code {
   std::string text;
   std::vector<unsigned char> constants;
   std::uint32_t features = 0;
+  std::uint32_t resident_items = 0;
   std::uint64_t item_bytes = 0;  // in the serial form
 };
 

@@ -241,7 +241,8 @@ struct opencl_code {
   const char* text;
   table<unsigned char> constants;
   std::uint32_t features;
-  std::uint32_t group_size;  // the preferred number of work-items in a group on a GPU
+  std::uint32_t group_size;      // the preferred number of work-items in a group on a GPU
+  std::uint32_t resident_items;  // for how many a compute unit's registers should have room, or 0
 };
 
 inline constexpr std::uint64_t packed_alignment = 16;

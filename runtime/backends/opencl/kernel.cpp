@@ -47,7 +47,7 @@ std::string build_options(Capabilities capabilities, const kernel_descriptor& de
   } else if (capabilities.rounds_division_correctly) {
     options += " -cl-fp32-correctly-rounded-divide-sqrt";
   }
-  return options;
+  return options + options_for(capabilities.quirks, code);
 }
 
 // Drivers for processors compile a kernel anew for each shape of group, so they are shown few different ranges.

@@ -2,6 +2,8 @@
 
 #include "support/environment.hpp"
 
+#include <algorithm>
+
 namespace lambent::detail::opencl {
 namespace {
 
@@ -21,6 +23,10 @@ constexpr const char* without_vectorized_conditions =
 constexpr const char* with_device_fences = R"cl(#define mem_fence(flags) asm volatile("membar.gl;" ::: "memory")
 )cl";
 
+// It ignores a limit on registers for a kernel that fixes its group.
+constexpr const char* without_fixed_groups = "#define reqd_work_group_size(x, y, z)\n";
+constexpr std::uint32_t nvidia_unit_registers = 64 << 10, most_nvidia_registers = 255;
+
 // Only a variable stops PoCL 7 from repeating a load after a barrier, where the memory may have changed, and a library
 // cannot safely set one.
 constexpr const char* without_barriers = R"cl(#undef barrier
@@ -39,11 +45,20 @@ Quirks processor_quirks(const device_info& info, std::string_view extensions) {
   return extensions.find("cl_intel_vec_len_hint") != std::string_view::npos ? Quirks::intel : Quirks::none;
 }
 
-const char* preamble_for(Quirks quirks, const opencl_code& code) {
+std::string preamble_for(Quirks quirks, const opencl_code& code) {
   if (quirks == Quirks::intel) return without_intel_vectorizer;
-  if (quirks == Quirks::nvidia) return (code.features & has_fences) != 0 ? with_device_fences : "";
+  if (quirks == Quirks::nvidia) {
+    return std::string((code.features & has_fences) != 0 ? with_device_fences : "") +
+           (code.resident_items != 0 ? without_fixed_groups : "");
+  }
   return quirks == Quirks::pocl && (code.features & divides_under_a_condition) != 0 ? without_vectorized_conditions
                                                                                     : "";
+}
+
+std::string options_for(Quirks quirks, const opencl_code& code) {
+  if (quirks != Quirks::nvidia || code.resident_items == 0) return "";
+  return " -cl-nv-maxrregcount=" +
+         std::to_string(std::min(nvidia_unit_registers / code.resident_items / 8 * 8, most_nvidia_registers));
 }
 
 const char* preamble_for_source(const device_info& info) {

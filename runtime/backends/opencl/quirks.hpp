@@ -5,6 +5,7 @@
 #include <lambent/detail/descriptor.hpp>
 #include <lambent/device.hpp>
 
+#include <string>
 #include <string_view>
 
 namespace lambent::detail::opencl {
@@ -15,7 +16,9 @@ enum class Quirks { none, pocl, intel, nvidia };
 Quirks processor_quirks(const device_info& info, std::string_view extensions);
 
 // What goes before the text of a generated kernel.
-const char* preamble_for(Quirks quirks, const opencl_code& code);
+std::string preamble_for(Quirks quirks, const opencl_code& code);
+// Further options for its build, each after a space.
+std::string options_for(Quirks quirks, const opencl_code& code);
 
 // What goes before the text of a hand-written program.
 const char* preamble_for_source(const device_info& info);

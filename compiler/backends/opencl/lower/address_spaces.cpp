@@ -136,8 +136,10 @@ class SpaceAssigner : public ValueSplitter {
       if (part->getType()->isIntegerTy())
         part = builder.CreateAdd(part, emitGEPOffset(&builder, layout_, &address, true));
       else if (result.size() == 1 || !isa<ConstantPointerNull>(part))
-        part = builder.Insert(
-            GetElementPtrInst::Create(address.getSourceElementType(), part, SmallVector<Value*>(address.indices())));
+        part = builder.Insert(GetElementPtrInst::Create(
+            address.getSourceElementType(), part, SmallVector<Value*>(address.indices()),
+            result.size() == 1 && part->getType()->getPointerAddressSpace() == local_space ? address.getNoWrapFlags()
+                                                                                           : GEPNoWrapFlags::none()));
     }
     return result;
   }

@@ -60,14 +60,14 @@ Value* separate(Builder& builder, Instruction& instruction) {
     if (isa<Constant>(index) || !(index->getType()->isIntegerTy(32) || index->getType()->isIntegerTy(64))) continue;
     const Sum sum = split(builder, index);
     const auto constant = std::int32_t(sum.constant);
-    if (constant == 0 || !isInt<most_constant_bits>(constant)) continue;
+    if (!isInt<most_constant_bits>(constant)) continue;
     index = builder.CreateSExt(sum.variable, builder.getInt64Ty());
     bytes += constant * std::int64_t(own.getSequentialElementStride(step->getDataLayout()).getFixedValue());
     has_changed = true;
   }
   if (!has_changed) return nullptr;
-  return builder.CreatePtrAdd(builder.CreateGEP(step->getSourceElementType(), step->getPointerOperand(), indices),
-                              builder.getInt64(bytes));
+  Value* start = builder.CreateGEP(step->getSourceElementType(), step->getPointerOperand(), indices);
+  return bytes == 0 ? start : builder.CreatePtrAdd(start, builder.getInt64(bytes));
 }
 
 }  // namespace
