@@ -56,6 +56,7 @@ is_present() {
     libarmadillo-dev) has_header armadillo ;;
     g++-aarch64-linux-gnu) has_command aarch64-linux-gnu-g++ ;;
     qemu-user) has_command qemu-aarch64 ;;
+    libclc-15) [ -e /usr/lib/clc/spirv64-mesa3d-.spv ] ;;
     libgmp-dev) has_header gmpxx.h ;;
     libgtest-dev) has_header gtest/gtest.h ;;
     libgmock-dev) has_header gmock/gmock.h ;;

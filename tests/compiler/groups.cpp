@@ -276,11 +276,11 @@ int sub_group_size() {
   return size[0];
 }
 
-TEST(SubGroups, AreWarpsOnNvidiasCards) {
-  const lm::device_info& info = lm::default_queue().device().info();
-  if (!info.name.starts_with("NVIDIA") || std::getenv("LAMBENT_OPENCL_SUB_GROUPS") != nullptr)
-    GTEST_SKIP() << "needs such a card, with the default settings";
-  EXPECT_EQ(sub_group_size(), 32);
+TEST(SubGroups, AreAsWideAsTheDeviceAllows) {
+  const char* expected = std::getenv("LAMBENT_TEST_SUB_GROUP_SIZE");
+  const bool is_nvidias = lm::default_queue().device().info().name.starts_with("NVIDIA");
+  if (expected == nullptr && !is_nvidias) GTEST_SKIP() << "nothing says what this device allows";
+  EXPECT_EQ(sub_group_size(), expected != nullptr ? std::stoi(expected) : 32);
 }
 
 // They also span the rows of a group, and have the same size in a kernel that can fault.
