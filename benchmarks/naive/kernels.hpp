@@ -321,6 +321,17 @@ inline void filter_signal_guarded(const Operands<float>& operands) {
   });
 }
 
+inline void moving_mean(const Operands<float>& operands) {
+  const Views v(operands);
+  const int r = 5 * operands.radius;
+  launch(v.n, [=] ON_DEVICE(int i) {
+    const int first = std::max(i - r, 0), last = std::min(i + r, v.n - 1);
+    float sum = 0;
+    for (int j = first; j <= last; ++j) sum += v.a[j];
+    v.out[i] = sum / float(last - first + 1);
+  });
+}
+
 template <int Scale>
 void filter_rows(const Operands<float>& operands) {
   const Views v(operands);
@@ -438,6 +449,7 @@ inline std::vector<Case> all_cases() {
           {"filter_guarded", filter_guarded, picture, 2},
           {"filter_signal", filter_signal, line, 1},
           {"filter_signal_guarded", filter_signal_guarded, line, 1},
+          {"moving_mean", moving_mean, line, 1},
           {"filter_rows", filter_rows<3>, picture, 2},
           {"filter_rows_short", filter_rows<1>, picture, 2},
           {"jacobi_2d", jacobi_2d, square, 2, 2},

@@ -72,8 +72,16 @@ class Motions {
       has_slopes &= operand.slope.has_value();
     }
     if (!motion.with_items && !motion.with_steps) return {};
+    if (const auto* test = dyn_cast<ICmpInst>(&instruction); test && has_slopes)
+      motion.slides |= difference_slides(*test);
     motion.slope = has_slopes ? slope_of(instruction) : std::nullopt;
     return motion.slope ? along(*motion.slope) : motion;
+  }
+
+  // As in `k <= i`.
+  bool difference_slides(const ICmpInst& test) const {
+    const Slope gap = (*this)(test.getOperand(0)).slope->plus((*this)(test.getOperand(1)).slope->times(-1));
+    return along(gap).slides && (test.isEquality() || (test.isSigned() ? gap.holds_signed : gap.holds_unsigned));
   }
 
   Motion of_counter(const PHINode& counter) const {

@@ -77,6 +77,9 @@ std::optional<CompiledKernel> CodeGenerator::generate(KernelForms forms, std::op
     cpu_modules_.clear();
     return std::nullopt;
   }
+  // An algorithm's groups of one item are not meant for vectors, and their shape is not the user's.
+  if (Interface& own = compiled.interface; own.only_targets && own.groups && own.groups->extent[0] == 1)
+    own.cpu_notes.clear();
   for (const CodeNote& note : compiled.interface.cpu_notes) diagnostics.remark(note.place, note.text);
   for (const CodeNote& note : compiled.interface.gpu_notes) diagnostics.remark(note.place, "on a GPU, " + note.text);
   return compiled;

@@ -283,11 +283,16 @@ class Nests:
         )
         weight = self.pick("b[k]", "b[k]", "b[K - 1 - k]", "b[0]", f"a[{row}x + k + 1]", f"a[{row}x]")
         lines = self.reduction(names, f"a[{row}{place}]", weight)
-        if self.chance(0.25):
-            step = self.step(f"a[{row}({ahead})]", weight)
+        if self.chance(0.4):
+            clipped = "for (int j = std::max(int(x) - r, 0); j <= std::min(int(x) + r, int(X) - 1); ++j)"
+            loop = self.pick(
+                f"{self.head()} if ({inside}) {self.step(f'a[{row}({ahead})]', weight)}",
+                f"{self.head()} if (k <= x) {self.step(f'a[{row}x - k]', weight)}",
+                f"if (K > 0) {clipped} {{ const int k = j - int(x) + r; {self.step(f'a[{row}j]', weight)} }}",
+            )
             lines[1:] = [
                 f"const S own = S(c[{offset(names)}]); S sum = 0, other = 1; u32 place = 0;",
-                f"{self.head()} if ({inside}) {step}",
+                f"const int r = (int(K) - 1) / 2; {loop}",
                 f"out[{offset(names)}] = O(sum + other + S(place));",
             ]
         return Nest(extents, lines, (items // extents["x"] * (extents["x"] + steps), steps, items), steps)

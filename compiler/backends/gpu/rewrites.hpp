@@ -12,6 +12,8 @@ bool tile_product(Candidate& candidate);
 // Filters along a line, whose items read what their neighbours do at other steps. A tile computes those values once,
 // and each thread takes neighbouring items through the steps, in registers.
 bool slide_window(Candidate& candidate);
+// Whether it has such a loop, but with bounds that stop at the line's ends.
+bool has_clipped_window(const Kernel& kernel);
 
 // Loops that run along memory while neighbouring items lie far apart, and long loops of few items. All of a group's
 // threads make the loads, the stores and whatever else needs no earlier step. An item's own thread does the rest.

@@ -9,6 +9,7 @@
 #include "optimize/straight_code.hpp"
 
 #include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
 
 namespace lambent::compiler::gpu {
 namespace {
@@ -322,6 +323,14 @@ std::optional<unsigned> find_line(const Kernel& kernel, const Loop& loop, Scalar
 }
 
 }  // namespace
+
+bool has_clipped_window(const Kernel& kernel) {
+  LoopAnalyses analyses(*kernel.item);
+  return any_of(analyses.loops, [&](const Loop* loop) {
+    const SCEV* steps = loop->isInnermost() ? steps_of(*loop, analyses.evolution) : nullptr;
+    return steps && SCEVExprContains(steps, IsaPred<SCEVMinMaxExpr>) && find_line(kernel, *loop, analyses.evolution);
+  });
+}
 
 bool slide_window(Candidate& candidate) {
   if (!has_loops(candidate.item())) return false;

@@ -4,6 +4,7 @@
 #include "backends/gpu/rewrites.hpp"
 #include "backends/gpu/tuning.hpp"
 #include "backends/gpu/unrolling.hpp"
+#include "backends/gpu/usual_cases.hpp"
 #include "ir/shared_update.hpp"
 #include "ir/target.hpp"
 #include "optimize/derived_kernels.hpp"
@@ -135,13 +136,20 @@ std::optional<TiledKernel> tile(const Kernel& kernel, PassRunner& passes, Report
   Candidate as_given = candidate_for(given), in_planes = plane ? candidate_for(*plane) : as_given;
   auto share_loop = [](Candidate& candidate) { return tile_product(candidate) || slide_window(candidate); };
   const Candidate* chosen = share_loop(in_planes) ? &in_planes : nullptr;
-  // Only those two gain by a loop without its branches, so that is tried on a copy.
-  std::optional<TiledKernel> straight;
-  if (!chosen && !obstacles.empty())
-    straight = {in_planes.kernel().clone(), in_planes.tiled.plan, in_planes.tiled.guard};
-  bool is_straightened = straight && straighten_loops(*straight->kernel.item);
-  Candidate without_branches = is_straightened ? candidate_for(*straight) : in_planes;
-  if (is_straightened && share_loop(without_branches)) chosen = &without_branches;
+  // Only those two gain by a loop without its branches or its borders, so that is tried on a copy.
+  std::optional<TiledKernel> copy;
+  std::optional<Candidate> changed;
+  auto retry = [&](function_ref<bool(Kernel&)> change) {
+    if (chosen || obstacles.empty()) return;
+    copy = {in_planes.kernel().clone(), in_planes.tiled.plan, in_planes.tiled.guard};
+    if (!change(copy->kernel)) return;
+    Report earlier = std::exchange(obstacles, {});
+    if (share_loop(changed.emplace(candidate_for(*copy)))) chosen = &*changed;
+    if (obstacles.empty()) obstacles = std::move(earlier);
+  };
+  retry([](Kernel& each) { return straighten_loops(*each.item); });
+  if (!chosen && !obstacles.empty() && has_clipped_window(in_planes.kernel()))
+    retry([&](Kernel& each) { return split_at_borders(each, passes); });
   if (!chosen) chosen = rewrite(as_given, in_planes);
   if (chosen && chosen->tiled.plan.row_length >= 0)
     report.emplace_back("the index is taken as two, for its quotient and its remainder");

@@ -11,6 +11,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include <map>
 
@@ -171,6 +172,23 @@ SmallVector<UsualCase> find_usual_cases(const Kernel& kernel, PassRunner& passes
     if (cases.back().is_interior) passes.run(item, "simplifycfg,combine,adce");
   }
   return cases;
+}
+
+bool split_at_borders(Kernel& kernel, PassRunner& passes) {
+  ValueToValueMapTy in_interior, at_border;
+  Function& interior = copy_item(*kernel.item, ArrayRef<Type*>(), in_interior);
+  Function* is_interior = Interior(kernel, interior).assume();
+  if (!is_interior) return false;
+  Function& border = copy_item(*kernel.item, ArrayRef<Type*>(), at_border);
+  BasicBlock* start = BasicBlock::Create(interior.getContext(), "start", kernel.item, &kernel.item->front());
+  StructuredBuilder builder(ReturnInst::Create(interior.getContext(), start));
+  EliminateUnreachableBlocks(*kernel.item);
+  const SmallVector<Value*> arguments(make_pointer_range(kernel.item->args()));
+  builder.when(
+      builder.run_inline(*is_interior, arguments), [&] { builder.run_inline(interior, arguments); },
+      [&] { builder.run_inline(border, arguments); });
+  passes.run(*kernel.item, "sroa<modify-cfg>,combine,simplifycfg,adce");
+  return true;
 }
 
 }  // namespace lambent::compiler::gpu

@@ -20,4 +20,8 @@ struct UsualCase {
 // The smallest first. Empty if the item has loops that no one value makes short.
 llvm::SmallVector<UsualCase> find_usual_cases(const Kernel& kernel, PassRunner& passes);
 
+// Makes the item choose between two copies of itself, of which the first is for far from the borders. Returns false if
+// they would be the same.
+bool split_at_borders(Kernel& kernel, PassRunner& passes);
+
 }  // namespace lambent::compiler::gpu

@@ -32,6 +32,18 @@ void line_filters(Out out, In in, In weights, int n, int r) {
     for (const float each : in.subspan(i, unsigned(r))) sum += each;
     out[i] = sum;
   });
+  lm::parallel_for(n, [=](int i) {
+    float sum = 0;
+    // CHECK: rewrites.cpp:[[@LINE+1]]:{{.*}}values slide from item to item
+    for (int j = std::max(i - r, 0); j <= std::min(i + r, n - 1); ++j) sum += in[j];
+    out[i] = sum;
+  });
+  lm::parallel_for(n, [=](std::size_t i) {
+    float sum = 0;
+    // CHECK: rewrites.cpp:[[@LINE+1]]:{{.*}}values slide from item to item
+    for (std::size_t k = 0; k < weights.size(); ++k) sum += k <= i ? weights[k] * in[i - k] : 0;
+    out[i] = sum;
+  });
   // CHECK: rewrites.cpp:[[@LINE+1]]:{{.*}}so a thread runs 8 of them together
   lm::parallel_for(n, [=](int i) {
     float sum = 0;
