@@ -13,7 +13,12 @@ namespace lm = lambent;
 
 std::string output_of(const auto& action) {
   testing::internal::CaptureStdout();
-  action();
+  try {
+    action();
+  } catch (...) {
+    testing::internal::GetCapturedStdout();  // or the next capture would abort
+    throw;
+  }
   return testing::internal::GetCapturedStdout();
 }
 

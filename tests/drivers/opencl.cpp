@@ -97,6 +97,11 @@ cl_int clGetPlatformIDs(cl_uint, cl_platform_id* platforms, cl_uint* count) {
   return list_one(platforms, count);
 }
 
+cl_int clGetPlatformInfo(cl_platform_id, cl_platform_info, std::size_t room, void* place, std::size_t* needed) {
+  ENTER();
+  return Query{room, place, needed}("Fake");
+}
+
 cl_int clGetDeviceIDs(cl_platform_id, cl_device_type, cl_uint, cl_device_id* devices, cl_uint* count) {
   ENTER();
   return list_one(devices, count);

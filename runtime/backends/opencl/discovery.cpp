@@ -101,6 +101,10 @@ Candidate describe_device(cl_platform_id platform, Properties& properties) {
       properties.number<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= first_nvidia_to_add_doubles) {
     candidate.capabilities.quirks = Quirks::nvidia;
   }
+  const std::string platform_name = query_text([&](std::size_t size, char* into, std::size_t* needed) {
+    return driver().get_platform_info(platform, CL_PLATFORM_NAME, size, into, needed);
+  });
+  if (platform_name == "rusticl") candidate.capabilities.quirks = Quirks::rusticl;
   candidate.capabilities.dialect = {offered_sub_groups(candidate, extensions),
                                     offered_additions(candidate, extensions, properties, float_atomics_query),
                                     offered_additions(candidate, extensions, properties, double_atomics_query)};

@@ -20,6 +20,7 @@ struct Driver {
   SharedLibrary library = SharedLibrary("libOpenCL.so.1").behind_preloaded();
 
   DriverCall<decltype(clGetPlatformIDs)> get_platform_ids = library["clGetPlatformIDs"];
+  DriverCall<decltype(clGetPlatformInfo)> get_platform_info = library["clGetPlatformInfo"];
   DriverCall<decltype(clGetDeviceIDs)> get_device_ids = library["clGetDeviceIDs"];
   DriverCall<decltype(clGetDeviceInfo)> get_device_info = library["clGetDeviceInfo"];
   DriverCall<decltype(clCreateContext)> create_context = library["clCreateContext"];

@@ -124,8 +124,8 @@ Kernel::Kernel(const Context& context, const device_info& device, Capabilities c
       device_(device),
       descriptor_(descriptor),
       variant_(variant),
-      preamble_(preamble_for(capabilities.quirks, variant.opencl) +
-                capabilities.dialect.definitions(variant.opencl.features)),
+      quirks_(capabilities.quirks),
+      definitions_(capabilities.dialect.definitions(variant.opencl.features)),
       options_(build_options(capabilities, descriptor, variant.opencl)),
       most_parameter_bytes_(capabilities.parameter_bytes) {
   const opencl_code& code = variant.opencl;
@@ -139,7 +139,7 @@ Kernel::Kernel(const Context& context, const device_info& device, Capabilities c
           "64-bit atomic and, or, xor, min or max", "use 32-bit ones", context);
   build(macros);
   facts = read_facts(context, device, kernel_.get());
-  facts.source = preamble_ + macros + code.text;
+  facts.source = text_for(quirks_, definitions_ + macros, code);
   group_size_ = std::clamp<std::int64_t>(device.is_gpu ? code.group_size : group_size_on_processor(variant), 1,
                                          facts.max_group_size);
 
@@ -153,11 +153,11 @@ Kernel::Kernel(const Context& context, const device_info& device, Capabilities c
 }
 
 void Kernel::build(const std::string& macros) {
-  std::string prefixed = preamble_ + macros;
-  const char* text = prefixed.empty() ? variant_.opencl.text : prefixed.append(variant_.opencl.text).c_str();
+  const std::string text = text_for(quirks_, definitions_ + macros, variant_.opencl);
   log(Topic::code, "kernel {} ({}:{}) for {}, built with {}:\n{}", descriptor_.name, descriptor_.file, descriptor_.line,
       context_.device, options_, text);
-  Build built = build_text(context_, text, options_);
+  // The tests' fake driver knows a kernel by the address of its text.
+  Build built = build_text(context_, text == variant_.opencl.text ? variant_.opencl.text : text.c_str(), options_);
   if (built.program == nullptr) {
     blame_parameters();
     fail<build_error>(

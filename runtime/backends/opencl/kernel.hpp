@@ -75,7 +75,8 @@ class Kernel : public Launchable {
   const device_info& device_;
   const kernel_descriptor& descriptor_;
   const kernel_variant& variant_;
-  std::string preamble_;
+  Quirks quirks_;
+  std::string definitions_;
   std::string options_;
   std::size_t most_parameter_bytes_;
   Owned<cl_program> program_;

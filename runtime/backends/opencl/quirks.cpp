@@ -27,6 +27,11 @@ constexpr const char* with_device_fences = R"cl(#define mem_fence(flags) asm vol
 constexpr const char* without_fixed_groups = "#define reqd_work_group_size(x, y, z)\n";
 constexpr std::uint32_t nvidia_unit_registers = 64 << 10, most_nvidia_registers = 255;
 
+// libclc's gives the first of two zeros.
+constexpr const char* with_signed_nextafter =
+    R"cl(#define nextafter(x, y) ({ __typeof__(x) from_ = (x), to_ = (y); from_ == to_ ? to_ : nextafter(from_, to_); })
+)cl";
+
 // Only a variable stops PoCL 7 from repeating a load after a barrier, where the memory may have changed, and a library
 // cannot safely set one.
 constexpr const char* without_barriers = R"cl(#undef barrier
@@ -38,6 +43,23 @@ constexpr const char* without_barriers = R"cl(#undef barrier
 
 bool is_pocl(const device_info& info) { return info.version.find("PoCL") != std::string::npos; }
 
+std::string preamble_for(Quirks quirks, const opencl_code& code) {
+  if (quirks == Quirks::intel) return without_intel_vectorizer;
+  if (quirks == Quirks::rusticl) return with_signed_nextafter;
+  if (quirks == Quirks::nvidia) {
+    return std::string((code.features & has_fences) != 0 ? with_device_fences : "") +
+           (code.resident_items != 0 ? without_fixed_groups : "");
+  }
+  return quirks == Quirks::pocl && (code.features & divides_under_a_condition) != 0 ? without_vectorized_conditions
+                                                                                    : "";
+}
+
+// Mesa aborts on some of the SPIR-V that these hints become.
+std::string without_unrolling(std::string text) {
+  for (std::size_t at = 0; (at = text.find("#pragma unroll", at)) != std::string::npos;) text.replace(at, 1, "// ");
+  return text;
+}
+
 }  // namespace
 
 Quirks processor_quirks(const device_info& info, std::string_view extensions) {
@@ -45,14 +67,9 @@ Quirks processor_quirks(const device_info& info, std::string_view extensions) {
   return extensions.find("cl_intel_vec_len_hint") != std::string_view::npos ? Quirks::intel : Quirks::none;
 }
 
-std::string preamble_for(Quirks quirks, const opencl_code& code) {
-  if (quirks == Quirks::intel) return without_intel_vectorizer;
-  if (quirks == Quirks::nvidia) {
-    return std::string((code.features & has_fences) != 0 ? with_device_fences : "") +
-           (code.resident_items != 0 ? without_fixed_groups : "");
-  }
-  return quirks == Quirks::pocl && (code.features & divides_under_a_condition) != 0 ? without_vectorized_conditions
-                                                                                    : "";
+std::string text_for(Quirks quirks, const std::string& definitions, const opencl_code& code) {
+  return preamble_for(quirks, code) + definitions +
+         (quirks == Quirks::rusticl ? without_unrolling(code.text) : code.text);
 }
 
 std::string options_for(Quirks quirks, const opencl_code& code) {

@@ -10,13 +10,13 @@
 
 namespace lambent::detail::opencl {
 
-enum class Quirks { none, pocl, intel, nvidia };
+enum class Quirks { none, pocl, intel, nvidia, rusticl };
 
 // Of a device that is a processor.
 Quirks processor_quirks(const device_info& info, std::string_view extensions);
 
-// What goes before the text of a generated kernel.
-std::string preamble_for(Quirks quirks, const opencl_code& code);
+// What the driver is given of a generated kernel, with `definitions` before its text.
+std::string text_for(Quirks quirks, const std::string& definitions, const opencl_code& code);
 // Further options for its build, each after a space.
 std::string options_for(Quirks quirks, const opencl_code& code);
 
