@@ -47,7 +47,6 @@ add_library(lambent_kernel STATIC
   analysis/strides.cpp
   analysis/uniformity.cpp
   analysis/update_targets.cpp
-  analysis/window.cpp
   analysis/work.cpp
   extract/bit_vectors.cpp
   extract/extractor.cpp

@@ -19,4 +19,5 @@ lambent_add_backend(lambent_gpu
   tiling.cpp
   transposition.cpp
   unrolling.cpp
-  usual_cases.cpp)
+  usual_cases.cpp
+  window.cpp)

@@ -1,10 +1,10 @@
 #include "analysis/strides.hpp"
-#include "analysis/window.hpp"
 #include "analysis/work.hpp"
 #include "backends/gpu/lockstep.hpp"
 #include "backends/gpu/loop_phases.hpp"
 #include "backends/gpu/rewrites.hpp"
 #include "backends/gpu/tuning.hpp"
+#include "backends/gpu/window.hpp"
 #include "ir/target.hpp"
 #include "optimize/straight_code.hpp"
 

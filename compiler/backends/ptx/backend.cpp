@@ -42,12 +42,13 @@ void rename_globals(Module& module) {
 // LLVM takes the upper half of a word by unpacking it. If a signed 16-bit load has filled the word, ptxas then reads
 // the next two bytes of memory instead of the sign.
 std::string shift_for_upper_halves(StringRef text) {
-  static const Regex upper(R"(\{ \.reg \.b16 tmp; mov\.b32 \{tmp, (%rs[0-9]+)\}, (%r[0-9]+); \})");
+  // Newer versions of LLVM leave the lower half unnamed.
+  static const Regex upper(R"((\{ \.reg \.b16 tmp; )?mov\.b32[[:space:]]+\{(tmp|_), (%rs[0-9]+)\}, (%r[0-9]+);( \})?)");
   static const Regex both(R"(mov\.b32[[:space:]]+\{(%rs[0-9]+), (%rs[0-9]+)\}, (%r[0-9]+);)");
   std::string result;
   for (StringRef line : split(text, '\n')) {
-    if (line.contains("{tmp,"))
-      result += upper.sub(R"({ .reg .b32 tmp; shr.u32 tmp, \2, 16; cvt.u16.u32 \1, tmp; })", line);
+    if (line.contains("{tmp,") || line.contains("{_,"))
+      result += upper.sub(R"({ .reg .b32 tmp; shr.u32 tmp, \4, 16; cvt.u16.u32 \3, tmp; })", line);
     else if (line.contains("{%rs"))
       result += both.sub(R"({ .reg .b32 tmp; cvt.u16.u32 \1, \3; shr.u32 tmp, \3, 16; cvt.u16.u32 \2, tmp; })", line);
     else

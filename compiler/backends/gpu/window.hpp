@@ -7,7 +7,7 @@
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
 
-namespace lambent::compiler {
+namespace lambent::compiler::gpu {
 
 // Each item has `own` work, which is harmless for any operands. Beside values that all the items of a line share, it
 // uses those of the lists.
@@ -25,4 +25,4 @@ struct Window {
 // For the items along one of the item's indices. Empty unless something slides, and all else fits the lists.
 std::optional<Window> find_window(const ItemLoop& loop, const llvm::Argument& index);
 
-}  // namespace lambent::compiler
+}  // namespace lambent::compiler::gpu

@@ -1,4 +1,4 @@
-#include "analysis/window.hpp"
+#include "backends/gpu/window.hpp"
 
 #include "analysis/reuse.hpp"
 #include "optimize/straight_code.hpp"
@@ -7,7 +7,7 @@
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/PatternMatch.h>
 
-namespace lambent::compiler {
+namespace lambent::compiler::gpu {
 namespace {
 
 using namespace llvm;
@@ -185,4 +185,4 @@ std::optional<Window> find_window(const ItemLoop& loop, const Argument& index) {
   return std::nullopt;
 }
 
-}  // namespace lambent::compiler
+}  // namespace lambent::compiler::gpu
