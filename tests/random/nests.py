@@ -290,7 +290,8 @@ class Nests:
                 f"{self.head()} if (k <= x) {self.step(f'a[{row}x - k]', weight)}",
                 f"if (K > 0) {clipped} {{ const int k = j - int(x) + r; {self.step(f'a[{row}j]', weight)} }}",
             )
-            lines[1:] = [
+            lines = [
+                self.guard(names, offset(names)),
                 f"const S own = S(c[{offset(names)}]); S sum = 0, other = 1; u32 place = 0;",
                 f"const int r = (int(K) - 1) / 2; {loop}",
                 f"out[{offset(names)}] = O(sum + other + S(place));",

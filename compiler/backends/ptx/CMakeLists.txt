@@ -11,6 +11,7 @@ lambent_add_backend(lambent_ptx
   libdevice.cpp
   merging.cpp
   packing.cpp
+  ptxas_faults.cpp
   streams.cpp
   tensor_product.cpp
   zero_dividends.cpp)

@@ -9,14 +9,17 @@
 #include "backends/ptx/libdevice.hpp"
 #include "backends/ptx/merging.hpp"
 #include "backends/ptx/packing.hpp"
+#include "backends/ptx/ptxas_faults.hpp"
 #include "backends/ptx/tensor_product.hpp"
 #include "backends/ptx/tuning.hpp"
 #include "backends/ptx/zero_dividends.hpp"
 #include "versions/llvm.hpp"
 
-#include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/LegacyPassManager.h>
-#include <llvm/Support/Regex.h>
+#include <llvm/Transforms/Utils/LowerMemIntrinsics.h>
 
 namespace lambent::compiler::ptx {
 namespace {
@@ -39,23 +42,17 @@ void rename_globals(Module& module) {
     constant.setName((constant.isConstant() ? "table_" : "shared_") + Twine(number));
 }
 
-// LLVM takes the upper half of a word by unpacking it. If a signed 16-bit load has filled the word, ptxas then reads
-// the next two bytes of memory instead of the sign.
-std::string shift_for_upper_halves(StringRef text) {
-  // Newer versions of LLVM leave the lower half unnamed.
-  static const Regex upper(R"((\{ \.reg \.b16 tmp; )?mov\.b32[[:space:]]+\{(tmp|_), (%rs[0-9]+)\}, (%r[0-9]+);( \})?)");
-  static const Regex both(R"(mov\.b32[[:space:]]+\{(%rs[0-9]+), (%rs[0-9]+)\}, (%r[0-9]+);)");
-  std::string result;
-  for (StringRef line : split(text, '\n')) {
-    if (line.contains("{tmp,") || line.contains("{_,"))
-      result += upper.sub(R"({ .reg .b32 tmp; shr.u32 tmp, \4, 16; cvt.u16.u32 \3, tmp; })", line);
-    else if (line.contains("{%rs"))
-      result += both.sub(R"({ .reg .b32 tmp; cvt.u16.u32 \1, \3; shr.u32 tmp, \3, 16; cvt.u16.u32 \2, tmp; })", line);
-    else
-      result += line;
-    result += '\n';
+// LLVM drops a move that it cannot expand, as it cannot once it knows that the two sides are in different spaces.
+void expand_long_moves(Function& entry, const TargetMachine& machine) {
+  constexpr unsigned shortest_in_a_loop = 128;
+  for (Instruction* instruction : to_vector(make_pointer_range(instructions(entry)))) {
+    auto* move = dyn_cast<MemMoveInst>(instruction);
+    const auto* length = move ? dyn_cast<ConstantInt>(move->getLength()) : nullptr;
+    if (!move || (length && length->getValue().ult(shortest_in_a_loop))) continue;
+    if (!expandMemMoveAsLoop(move, machine.getTargetTransformInfo(entry)))
+      report_fatal_error("Lambent cannot expand a memmove for CUDA");
+    move->eraseFromParent();
   }
-  return result;
 }
 
 Expected<std::string> print(Module& module, TargetMachine& machine) {
@@ -65,7 +62,7 @@ Expected<std::string> print(Module& module, TargetMachine& machine) {
   if (machine.addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::AssemblyFile))
     return createStringError("LLVM cannot write PTX");
   passes.run(module);
-  return shift_for_upper_halves(text);
+  return avoid_ptxas_faults(text);
 }
 
 }  // namespace
@@ -113,6 +110,7 @@ Expected<Code> Backend::finish(Kernel kernel, Level level, bool has_maps) {
   if (Error error = link_libdevice(entry, passes)) return error;
   if (kernel.interface.fast_math) entry.addFnAttr("unsafe-fp-math", "true");
 
+  expand_long_moves(entry, *target);
   passes.run(entry, straight_passes);
   if (has_loops(entry)) gpu::unroll_loops(entry, passes);
   passes.run(entry, final_passes);

@@ -103,13 +103,12 @@ std::string write_item(const std::string& name, Function& item, ValueWriter& val
 }
 
 // Where a pointer may be into either of two arrays, and one is restrict and only read, NVIDIA's compiler reads through
-// the cache for constant data, and so misses the kernel's own stores to the other.
+// the cache for constant data, and so misses the kernel's own stores to the other. A null pointer counts as one.
 bool is_restrict_safe(const Function& item) {
   return none_of(instructions(item), [](const Instruction& pointer) {
     if (!isa<PHINode, SelectInst, IntToPtrInst>(pointer) || !pointer.getType()->isPointerTy()) return false;
     SmallVector<const Value*, 2> objects;
     getUnderlyingObjects(&pointer, objects, nullptr, /*MaxLookup=*/0);
-    erase_if(objects, IsaPred<ConstantPointerNull>);
     return pointer.getType()->getPointerAddressSpace() == global_space &&
            (objects.size() != 1 || !isa<Argument>(objects[0]));
   });
