@@ -75,6 +75,7 @@ add_library(lambent_kernel STATIC
   optimize/collapse.cpp
   optimize/derived_kernels.cpp
   optimize/flat_index.cpp
+  optimize/loop_ends.cpp
   optimize/optimize.cpp
   optimize/product_parts.cpp
   optimize/scalarize.cpp

@@ -54,6 +54,9 @@ class ItemLoop {
   llvm::SmallVector<llvm::PHINode*> carried;  // its other variables
   llvm::SmallVector<llvm::Instruction*> results;
 
+  bool computes(const llvm::Value* value) const {
+    return llvm::isa<llvm::Instruction>(value) && llvm::cast<llvm::Instruction>(value)->getParent() == body;
+  }
   // Unless that is all_sources, the value follows from those indices and the step, whatever way the item took.
   Sources sources_of(const llvm::Value* value) const;
   // One for each that the loop carries, and each other result.

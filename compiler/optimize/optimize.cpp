@@ -5,6 +5,7 @@
 #include "ir/local_memory.hpp"
 #include "ir/math_functions.hpp"
 #include "ir/small_atomics.hpp"
+#include "optimize/loop_ends.hpp"
 #include "optimize/scalarize.hpp"
 #include "optimize/straddling.hpp"
 #include "optimize/twins.hpp"
@@ -47,7 +48,10 @@ std::map<unsigned, unsigned> count_packed_accesses(Function& item) {
 void run_optimizer(Kernel& kernel, PassRunner& passes) {
   Function& item = *kernel.item;
   passes.run(item, scalar_passes);
-  if (has_loops(item)) passes.run(item, loop_passes);
+  if (has_loops(item)) {
+    passes.run(item, loop_passes);
+    end_loops_at_equality(item);
+  }
   passes.run(item, final_passes);
   merge_twin_computations(item, passes);
   scalarize(item, passes);

@@ -29,7 +29,9 @@ lambent_add_backend(lambent_cpu
   tiles/tiling.cpp
   tiles/workspace.cpp
   vector/addresses.cpp
+  vector/borders.cpp
   vector/cost.cpp
+  vector/counted_loops.cpp
   vector/divergence.cpp
   vector/division.cpp
   vector/entry_values.cpp

@@ -166,13 +166,28 @@ void LongRow::emit(FunctionBuilder& builder, VectorUnit unit, Width width, Value
 
   builder.SetInsertPoint(masked);
   Value* left = builder.CreateSub(builder.CreateSelect(is_head, head, length), position);
-  Value* count = builder.CreateBinaryIntrinsic(Intrinsic::umin, left, builder.getInt64(width.lanes));
-  SmallVector<Value*> arguments = arguments_at(position);
-  arguments.push_back(builder.CreateTrunc(count, builder.getInt32Ty()));
-  builder.CreateCall(&widen(item_, unit, {width.lanes, 1}, /*is_partial=*/true), arguments);
   start->addIncoming(zero, before);
-  start->addIncoming(builder.CreateNUWAdd(position, count), masked);
-  builder.CreateBr(resume);
+  auto take = [&](Value* count, Function& items, ArrayRef<Value*> further) {
+    SmallVector<Value*> arguments = arguments_at(position);
+    append_range(arguments, further);
+    builder.CreateCall(&items, arguments);
+    start->addIncoming(builder.CreateNUWAdd(position, count), builder.GetInsertBlock());
+    builder.CreateBr(resume);
+  };
+  // A border that one vector has not passed may be as wide as the row.
+  if (interior_.has_borders_in_loops() && width.parts > 1) {
+    BasicBlock *wide = builder.add_block("wide_border"), *narrow = builder.add_block("narrow_border");
+    Value* items = builder.getInt64(width.items());
+    builder.CreateCondBr(builder.CreateAnd({builder.CreateICmpEQ(position, start), builder.CreateIsNotNull(start),
+                                            builder.CreateICmpUGE(left, items)}),
+                         wide, narrow);
+    builder.SetInsertPoint(wide);
+    take(items, widen(item_, unit, width, /*is_partial=*/false), {});
+    builder.SetInsertPoint(narrow);
+  }
+  Value* count = builder.CreateBinaryIntrinsic(Intrinsic::umin, left, builder.getInt64(width.lanes));
+  take(count, widen(item_, unit, {width.lanes, 1}, /*is_partial=*/true),
+       builder.CreateTrunc(count, builder.getInt32Ty()));
 
   builder.SetInsertPoint(done);
 }

@@ -1,5 +1,5 @@
 // The vector loop over a row of a plain range. Masked vectors take the items up to where the stores are aligned, those
-// at borders, and the last few. Unmasked ones take the rest.
+// at narrow borders, and the last few. Unmasked ones take the rest.
 #pragma once
 
 #include "backends/cpu/function_builder.hpp"

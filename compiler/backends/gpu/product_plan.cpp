@@ -57,8 +57,8 @@ std::optional<ProductPlan> plan_product(const Kernel& kernel, const ItemLoop& lo
     std::swap(along[0], along[1]);
     std::swap(reuse->of_rows, reuse->of_columns);
   }
-  ProductPlan plan{loop, reuse->own, loop.variables(), {down, tuning::product_down}, {across, tuning::product_across}};
-  for (Value* value : reuse->of_items) plan.variables.push_back({value, value, nullptr});
+  ProductPlan plan{
+      loop, reuse->own, reuse->variables(loop), {down, tuning::product_down}, {across, tuning::product_across}};
   for (Value* value : reuse->of_rows)
     plan.rows.staged.push_back({value, runs_along_steps(value, loop, steps, along[0])});
   for (Value* value : reuse->of_columns)

@@ -16,16 +16,10 @@ namespace {
 
 using namespace llvm;
 
-SmallVector<LoopVariable> variables_of(const ItemLoop& loop, const Window& window) {
-  SmallVector<LoopVariable> variables = loop.variables();
-  for (Value* value : window.of_items) variables.push_back({value, value, nullptr});
-  return variables;
-}
-
 // How many neighbours a thread has room for, or 0.
 unsigned choose_lanes(const ItemLoop& loop, const Window& window, unsigned threads, unsigned most) {
   SmallVector<Type*> types = map_to_vector(window.sliding, [](const Value* value) { return value->getType(); });
-  for (const LoopVariable& variable : variables_of(loop, window)) types.push_back(variable.type());
+  for (const LoopVariable& variable : window.variables(loop)) types.push_back(variable.type());
   unsigned bytes = window.tests.size(), cost = 0;
   for (const Type* type : types) bytes += Table::size_of(*type);
   for (const Instruction* each : window.own) cost += gpu_cost_of(*each);
@@ -59,7 +53,7 @@ class SlidingWindow {
         b_(candidate),
         loop_(loop),
         window_(window),
-        variables_(variables_of(loop, window)),
+        variables_(window.variables(loop)),
         across_(b_.plan().across),
         threads_(b_.plan().threads),
         extent_(b_.plan().extents[across_]),

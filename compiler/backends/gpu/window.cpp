@@ -1,6 +1,5 @@
 #include "backends/gpu/window.hpp"
 
-#include "analysis/reuse.hpp"
 #include "optimize/straight_code.hpp"
 #include "versions/llvm.hpp"
 
@@ -142,31 +141,27 @@ bool likely_answer(const Value& test) {
 
 std::optional<Window> sort_values(const ItemLoop& loop, const Motions& motion_of) {
   Window window;
-  SmallPtrSet<const Value*, 16> own(loop.carried.begin(), loop.carried.end());
-  SmallVector<Value*> left(loop.results.begin(), loop.results.end());
-  for (PHINode* variable : loop.carried) left.push_back(variable->getIncomingValueForBlock(loop.body));
-  while (!left.empty()) {
-    Value* value = left.pop_back_val();
-    auto* instruction = dyn_cast<Instruction>(value);
-    if (!motion_of(value).with_items) continue;
-    if (!instruction || instruction->getParent() != loop.body) {
-      window.of_items.insert(value);
-    } else if (motion_of(value).slides && value->getType()->isIntegerTy(1)) {
-      window.tests.try_emplace(value, likely_answer(*value));
-    } else if (motion_of(value).slides) {
-      window.sliding.insert(value);
-    } else if (auto* load = dyn_cast<LoadInst>(value)) {
-      const auto [address, condition] = look_through_guard(load->getPointerOperand());
-      if (!condition || motion_of(address).with_items || !motion_of(condition).slides) return std::nullopt;
-      window.guarded.insert(load);
-      window.tests[condition] = cast<SelectInst>(load->getPointerOperand())->getTrueValue() == address;
-    } else if (own.insert(value).second) {
-      if (!is_harmless(*instruction)) return std::nullopt;
-      append_range(left, instruction->operand_values());
+  auto is_shared = [&](Value* value) {
+    if (!motion_of(value).with_items) return true;
+    if (!loop.computes(value)) return false;
+    if (motion_of(value).slides) {
+      if (value->getType()->isIntegerTy(1))
+        window.tests.try_emplace(value, likely_answer(*value));
+      else
+        window.sliding.insert(value);
+      return true;
     }
-  }
-  for (Instruction& instruction : make_range(loop.body->getFirstNonPHIIt(), loop.body->end()))
-    if (own.contains(&instruction)) window.own.push_back(&instruction);
+    auto* load = dyn_cast<LoadInst>(value);
+    if (!load) return false;
+    const auto [address, condition] = look_through_guard(load->getPointerOperand());
+    if (!condition || motion_of(address).with_items || !motion_of(condition).slides) return false;
+    window.guarded.insert(load);
+    window.tests[condition] = cast<SelectInst>(load->getPointerOperand())->getTrueValue() == address;
+    return true;
+  };
+  std::optional<OwnWork> work = find_own_work(loop, is_shared);
+  if (!work) return std::nullopt;
+  static_cast<OwnWork&>(window) = std::move(*work);
   for (PHINode& phi : loop.body->phis())
     if (!motion_of(phi.getIncomingValueForBlock(loop.body)).with_items && !motion_of(&phi).with_items)
       window.counters.push_back(&phi);

@@ -2,21 +2,18 @@
 // next.
 #pragma once
 
-#include "analysis/item_loop.hpp"
+#include "analysis/reuse.hpp"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
 
 namespace lambent::compiler::gpu {
 
-// Each item has `own` work, which is harmless for any operands. Beside values that all the items of a line share, it
-// uses those of the lists.
-struct Window {
+// Beside values that all the items of a line share, the work uses those of the lists.
+struct Window : OwnWork {
   bool runs_backwards = false;                        // as a[i - k] does
-  llvm::SmallVector<llvm::Instruction*> own;          // in order, without the variables that the loop carries
   llvm::SmallSetVector<llvm::Value*, 4> sliding;      // numbers
   llvm::SmallMapVector<llvm::Value*, bool, 2> tests;  // that slide too, each with its likely answer far from a border
-  llvm::SmallSetVector<llvm::Value*, 4> of_items;     // from before the loop
   llvm::SmallVector<llvm::PHINode*, 2> counters;      // that the items share
   // Loads whose address the items share, and whose guard is one of the tests. See look_through_guard.
   llvm::SmallSetVector<llvm::LoadInst*, 2> guarded;

@@ -28,6 +28,10 @@ EntryValues find_entry_values(Function& item) {
   return values;
 }
 
+bool is_known_at_entry(const Value& value, const EntryValues& values) {
+  return isa<Argument, ConstantInt, Function>(value) || values.contains(dyn_cast<Instruction>(&value));
+}
+
 Value* EntryEvaluator::operator()(Value* original) {
   if (const auto* argument = dyn_cast<Argument>(original)) return arguments_[argument->getArgNo()];
   const auto* instruction = dyn_cast<Instruction>(original);

@@ -9,6 +9,8 @@ namespace lambent::compiler::cpu {
 using EntryValues = llvm::DenseSet<const llvm::Instruction*>;
 
 EntryValues find_entry_values(llvm::Function& item);
+// Arguments and constants are too.
+bool is_known_at_entry(const llvm::Value& value, const EntryValues& values);
 
 // Computes such values for one set of arguments. That never traps, even where the item would not have reached them:
 // a divisor below 1 counts as 1.
@@ -18,6 +20,7 @@ class EntryEvaluator {
       : builder_(builder), arguments_(arguments) {}
 
   llvm::Value* operator()(llvm::Value* original);
+  void set(llvm::Value* original, llvm::Value* value) { copies_[original] = value; }
 
   // Whether every divisor so far was at least 1, so that the results are the item's.
   llvm::Value* is_exact();

@@ -1,10 +1,7 @@
 #include "backends/cpu/vector/interior.hpp"
 
-#include "backends/cpu/vector/entry_values.hpp"
 #include "backends/cpu/vector/normal_form.hpp"
-#include "backends/cpu/vector/tuning.hpp"
 
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -12,69 +9,14 @@ namespace lambent::compiler::cpu {
 namespace {
 
 using namespace llvm;
-using Border = Interior::Border;
 
-bool is_remainder(const Instruction& instruction) {
-  return instruction.getOpcode() == Instruction::SRem || instruction.getOpcode() == Instruction::URem;
-}
-
-bool is_equality(const Instruction& instruction) {
-  return isa<ICmpInst>(instruction) && cast<ICmpInst>(instruction).isEquality();
-}
-
-bool is_signed(const Instruction& instruction) {
-  if (const auto* comparison = dyn_cast<ICmpInst>(&instruction)) return !comparison->isUnsigned();
-  if (const auto* clamp = dyn_cast<MinMaxIntrinsic>(&instruction)) return clamp->isSigned();
-  if (isa<SExtInst>(instruction)) return true;
-  return instruction.getOpcode() == Instruction::SDiv || instruction.getOpcode() == Instruction::SRem;
-}
-
-std::optional<Border> border_at(Instruction& instruction, ShapeOf shape_of) {
-  if (!isa<ICmpInst, MinMaxIntrinsic>(instruction) && !instruction.isIntDivRem()) return std::nullopt;
-  Value *moving = instruction.getOperand(0), *bound = instruction.getOperand(1);
-  if (shape_of(moving).is_uniform() && !instruction.isIntDivRem()) std::swap(moving, bound);
-  Shape shape = shape_of(moving);
-  // In a narrower type, a vector could wrap all the way round.
-  if (shape.kind != Shape::linear || shape.stride == 0 || !shape_of(bound).is_uniform() ||
-      !(moving->getType()->isIntegerTy(32) || moving->getType()->isIntegerTy(64)))
-    return std::nullopt;
-  if (const auto* divisor = dyn_cast<ConstantInt>(bound); divisor && instruction.isIntDivRem())
-    if (divisor->getSExtValue() < tuning::shortest_constant_run * std::abs(shape.stride)) return std::nullopt;
-  return Border{&instruction, moving, bound, shape.stride};
-}
-
-// Where a 32-bit number that becomes an address would wrap.
-std::optional<Border> wrap_at(Instruction& instruction, ShapeOf shape_of) {
-  if (!isa<SExtInst, ZExtInst>(instruction) || !instruction.getOperand(0)->getType()->isIntegerTy(32) ||
-      !instruction.getType()->isIntegerTy(64) || infer_shape(instruction, shape_of).kind == Shape::linear)
-    return std::nullopt;
-  Value* moving = instruction.getOperand(0);
-  Shape shape = shape_of(moving);
-  if (shape.kind != Shape::linear || shape.stride == 0) return std::nullopt;
-  return Border{&instruction, moving, moving, shape.stride};
-}
-
-// Each border is found on the assumption that the vector is clear of those before it.
-SmallVector<Border> find_borders(const Divergence& item) {
-  EntryValues entry_values = find_entry_values(item.function());
-  DenseMap<const Value*, Shape> assumed;
-  auto shape_of = [&](const Value* value) { return assumed.contains(value) ? assumed.at(value) : item(value); };
-  SmallVector<Border> borders;
-  for (BasicBlock* block : item.schedule().order())
-    for (Instruction& instruction : *block) {
-      if (!entry_values.contains(&instruction)) continue;
-      Shape shape = infer_shape(instruction, shape_of);
-      std::optional<Border> border = border_at(instruction, shape_of);
-      if (!border) border = wrap_at(instruction, shape_of);
-      if (border) {
-        if (borders.size() == tuning::max_borders) return borders;
-        borders.push_back(*border);
-        bool keeps_moving = isa<MinMaxIntrinsic, CastInst>(instruction) || is_remainder(instruction);
-        shape = {Shape::linear, keeps_moving ? border->stride : 0};
-      }
-      assumed[&instruction] = shape;
-    }
-  return borders;
+// Computes an item's values as they are at the first step of the borders' loops, or at the last.
+EntryEvaluator at_step(bool is_last, IRBuilder<>& builder, ArrayRef<Value*> arguments, ArrayRef<Border> borders) {
+  EntryEvaluator evaluate(builder, arguments);
+  SmallPtrSet<const CountedLoop*, 2> seen;
+  for (const Border& border : borders)
+    if (border.loop && seen.insert(border.loop).second) border.loop->go_to_step(is_last, builder, evaluate);
+  return evaluate;
 }
 
 Function& copy_with_first_index(Function& item, ValueToValueMapTy& copies) {
@@ -88,24 +30,30 @@ Function& copy_with_first_index(Function& item, ValueToValueMapTy& copies) {
   return copy;
 }
 
-Function& build_interior(Function& item, ArrayRef<Border> borders, PassRunner& passes) {
+Function& build_interior(Function& item, const Borders& borders, PassRunner& passes) {
   ValueToValueMapTy copies;
   Function& interior = copy_with_first_index(item, copies);
   auto arguments = to_vector_of<Value*>(make_pointer_range(interior.args()));
   arguments.erase(arguments.end() - 2);
   IRBuilder<> start(&*interior.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  EntryEvaluator at_first(start, arguments);
+  EntryEvaluator at_first = at_step(/*is_last=*/false, start, arguments, borders.all);
 
-  for (const Border& border : borders) {
+  for (const CountedLoop* loop : borders.even_loops) loop->count_from_zero(copies);
+  for (const Border& border : borders.all) {
     auto& copy = cast<Instruction>(*copies[border.instruction]);
     Value* moving = copies[border.moving];
     Value* replacement = moving;
-    if (is_equality(copy)) {
+    if (border.bound_moves) {
+      replacement = at_first(border.instruction);
+      if (isa<MinMaxIntrinsic>(copy))
+        replacement = IRBuilder<>(&copy).CreateSelect(start.CreateICmpEQ(replacement, at_first(border.moving)), moving,
+                                                      copies[border.bound]);
+    } else if (border.is_equality()) {
       replacement = start.getInt1(cast<ICmpInst>(copy).getPredicate() == CmpInst::ICMP_NE);
-    } else if (is_remainder(copy)) {
+    } else if (border.is_remainder()) {
       Value* first = at_first(border.moving);
       Value* multiple = start.CreateSub(first, at_first(border.instruction));
-      replacement = IRBuilder<>(&copy).CreateSub(moving, multiple, "", !is_signed(copy), is_signed(copy));
+      replacement = IRBuilder<>(&copy).CreateSub(moving, multiple, "", !border.is_signed(), border.is_signed());
     } else if (isa<CastInst>(copy)) {
       auto widened = [&](unsigned from_end) {
         return start.CreateZExt(interior.getArg(interior.arg_size() - from_end), copy.getType());
@@ -122,19 +70,20 @@ Function& build_interior(Function& item, ArrayRef<Border> borders, PassRunner& p
   return interior;
 }
 
-// Each kind of border is monotonic until its operand wraps, so the two ends speak for the lanes between them.
-Value* emit_is_clear(IRBuilder<>& builder, const Border& border, EntryEvaluator& at_first, EntryEvaluator& at_last) {
+// Each kind of border is monotonic until its operand wraps, so its least and its greatest value speak for all.
+Value* emit_is_clear(IRBuilder<>& builder, const Border& border, EntryEvaluator& low, EntryEvaluator& high) {
   Instruction& instruction = *border.instruction;
-  EntryEvaluator &low = border.stride > 0 ? at_first : at_last, &high = border.stride > 0 ? at_last : at_first;
   Value *least = low(border.moving), *most = high(border.moving), *bound = low(border.bound);
-  if (is_equality(instruction)) {
+  const CmpInst::Predicate less = border.is_signed() ? CmpInst::ICMP_SLT : CmpInst::ICMP_ULT;
+  Value* ascends = builder.CreateICmp(less, least, most);
+  if (border.bound_moves) return builder.CreateAnd(ascends, builder.CreateICmp(less, bound, high(border.bound)));
+  if (border.is_equality()) {
     Value* distance = builder.CreateSub(bound, least);
     return builder.CreateICmpUGT(distance, builder.CreateSub(most, least));
   }
-  Value* ascends = builder.CreateICmp(is_signed(instruction) ? CmpInst::ICMP_SLT : CmpInst::ICMP_ULT, least, most);
   if (isa<CastInst>(instruction)) return ascends;
   Value *at_least = low(&instruction), *at_most = high(&instruction);
-  if (is_remainder(instruction)) {
+  if (border.is_remainder()) {
     at_least = builder.CreateSub(least, at_least);
     at_most = builder.CreateSub(most, at_most);
   }
@@ -146,15 +95,27 @@ Value* emit_is_clear(IRBuilder<>& builder, const Border& border, EntryEvaluator&
 
 }  // namespace
 
-Interior::Interior(const Divergence& item, PassRunner& passes) : borders_(find_borders(item)) {
-  if (borders_.empty()) return;
-  Function& interior = build_interior(item.function(), borders_, passes);
+Interior::Interior(const Divergence& item, PassRunner& passes) {
+  // To count loops adds instructions, and the item must stay as it is.
+  std::optional<Divergence> counted;
+  if (ValueToValueMapTy copies; may_have_borders_in_loops(item)) {
+    Function& copy = *CloneFunction(&item.function(), copies);
+    loops_ = find_counted_loops(copy);
+    counted.emplace(copy, shapes_along(copy));
+  }
+  const Divergence& model = counted ? *counted : item;
+  const Borders borders = find_borders(model, loops_);
+  if (borders.all.empty() && borders.even_loops.empty()) return;
+  borders_ = borders.all;
+  Function& interior = build_interior(model.function(), borders, passes);
   shapes_.emplace(interior, shapes_along(interior, /*from_end=*/2));
 }
 
 bool Interior::has_more_than_wraps() const {
   return any_of(borders_, [](const Border& border) { return !isa<CastInst>(border.instruction); });
 }
+
+bool Interior::has_borders_in_loops() const { return any_of(borders_, std::mem_fn(&Border::loop)); }
 
 Value* Interior::emit_row_test(IRBuilder<>& builder, ArrayRef<Value*> arguments, unsigned items) const {
   EntryEvaluator evaluate(builder, arguments);
@@ -168,12 +129,25 @@ Value* Interior::emit_row_test(IRBuilder<>& builder, ArrayRef<Value*> arguments,
 }
 
 Value* Interior::emit_test(IRBuilder<>& builder, ArrayRef<Value*> first, ArrayRef<Value*> last) const {
-  EntryEvaluator at_first(builder, first), at_last(builder, last);
+  // For the first item and the last, at the first step and the last.
+  SmallVector<EntryEvaluator, 0> corners;
+  for (ArrayRef<Value*> item : {first, last})
+    for (const bool is_last : {false, true}) corners.push_back(at_step(is_last, builder, item, borders_));
   Value* is_clear = builder.getTrue();
-  for (const Border& border : borders_)
-    is_clear = builder.CreateAnd(emit_is_clear(builder, border, at_first, at_last), is_clear);
-  Value* is_exact = at_first.is_exact();
-  return builder.CreateAnd(is_clear, builder.CreateAnd(is_exact, at_last.is_exact()));
+  auto require = [&](Value* condition) { is_clear = builder.CreateAnd(condition, is_clear); };
+  for (const Border& border : borders_) {
+    auto corner = [&](bool is_high) -> EntryEvaluator& {
+      return corners[2 * unsigned((border.stride > 0) == is_high) + (border.loop && (border.per_step > 0) == is_high)];
+    };
+    require(emit_is_clear(builder, border, corner(false), corner(true)));
+    if (!border.loop) continue;
+    Value* repeats = corner(false)(border.loop->repeats);
+    require(builder.CreateICmpEQ(repeats, corner(true)(border.loop->repeats)));
+    require(
+        builder.CreateICmpULT(builder.CreateZExt(repeats, builder.getInt64Ty()), builder.getInt64(max_border_steps)));
+  }
+  for (EntryEvaluator& corner : corners) require(corner.is_exact());
+  return is_clear;
 }
 
 }  // namespace lambent::compiler::cpu

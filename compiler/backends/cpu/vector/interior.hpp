@@ -3,7 +3,7 @@
 // vectors.
 #pragma once
 
-#include "backends/cpu/vector/divergence.hpp"
+#include "backends/cpu/vector/borders.hpp"
 #include "ir/pass_runner.hpp"
 
 #include <llvm/IR/IRBuilder.h>
@@ -23,6 +23,7 @@ class Interior {
   const Divergence* shapes() const { return shapes_ ? &*shapes_ : nullptr; }
 
   bool has_more_than_wraps() const;
+  bool has_borders_in_loops() const;
 
   // Whether a row is worth testing: with a small divisor, hardly a vector of `items` would pass.
   llvm::Value* emit_row_test(llvm::IRBuilder<>& builder, llvm::ArrayRef<llvm::Value*> arguments, unsigned items) const;
@@ -30,15 +31,8 @@ class Interior {
   llvm::Value* emit_test(llvm::IRBuilder<>& builder, llvm::ArrayRef<llvm::Value*> first,
                          llvm::ArrayRef<llvm::Value*> last) const;
 
-  // An instruction with one operand that moves along the row, and one that stays; or an extension.
-  struct Border {
-    llvm::Instruction* instruction;
-    llvm::Value* moving;
-    llvm::Value* bound;
-    std::int64_t stride;  // of `moving`
-  };
-
  private:
+  std::vector<CountedLoop> loops_;
   llvm::SmallVector<Border> borders_;
   std::optional<Divergence> shapes_;
 };
