@@ -170,7 +170,7 @@ function(lambent_add_runtime name)
   add_dependencies(${name} lambent_linker)
   # In a few large units the library builds much sooner, since most of the time goes to the headers.
   set_target_properties(${name} PROPERTIES
-    CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+    CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 40)
   # A shipped copy finds oneTBB and Boost.Context beside itself.
   set_target_properties(${name} PROPERTIES SOVERSION 0 INSTALL_RPATH $ORIGIN BUILD_RPATH $ORIGIN)
   if(NOT PROJECT_IS_TOP_LEVEL)

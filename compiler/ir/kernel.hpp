@@ -139,6 +139,7 @@ struct Interface {
   std::uint64_t private_bytes = 0;
   std::uint32_t file_targets = detail::for_all;
   std::optional<std::uint32_t> only_targets;  // that the kernel itself asks for
+  bool is_tiled = false;                      // for GPUs, by the compiler
   std::vector<CodeNote> cpu_notes;            // how it was vectorised
   std::vector<CodeNote> gpu_notes;            // how it was rewritten, or why not
 

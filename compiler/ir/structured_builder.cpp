@@ -72,6 +72,29 @@ void StructuredBuilder::repeat(Value* count, unsigned unrolled, function_ref<voi
   SetInsertPoint(next);
 }
 
+void StructuredBuilder::repeat_in_copies(Value* count, unsigned copies, function_ref<void(Value*)> body) {
+  Instruction* next = &*GetInsertPoint();
+  AllocaInst* counter = variable(ConstantInt::get(count->getType(), 0), "number");
+  BasicBlock* header = GetInsertBlock()->splitBasicBlock(next, "repeat");
+  BasicBlock* after = header->splitBasicBlock(next, "repeated");
+  SetInsertPoint(header->getTerminator());
+  Value *first = get(counter), *left = CreateSub(count, first, "left", true, true);
+  for (unsigned copy = 1; copy <= copies; ++copy) {
+    body(CreateAdd(first, ConstantInt::get(count->getType(), copy - 1), "", true, true));
+    Value* done = ConstantInt::get(count->getType(), copy);
+    if (copy == copies) set(counter, CreateAdd(first, done, "", true, true));
+    Instruction* end = &*GetInsertPoint();
+    BasicBlock* further = copy == copies ? header : BasicBlock::Create(Context, "repeat", after->getParent(), after);
+    BranchInst* branch = CreateCondBr(CreateICmpUGT(left, done), further, after);
+    end->eraseFromParent();
+    if (copy < copies)
+      SetInsertPoint(BranchInst::Create(after, further));
+    else
+      branch->setMetadata(LLVMContext::MD_loop, make_loop_hints(Context, {{"llvm.loop.unroll.disable"}}));
+  }
+  SetInsertPoint(next);
+}
+
 Value* StructuredBuilder::run_inline(Function& function, ArrayRef<Value*> arguments) {
   Instruction* next = &*GetInsertPoint();
   CallInst* call = CreateCall(&function, arguments);

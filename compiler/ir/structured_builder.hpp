@@ -26,6 +26,8 @@ class StructuredBuilder : public llvm::IRBuilder<> {
                              llvm::function_ref<void(llvm::Value*)> body);
   // Emits `body` for each number below `count`, which is at least 1, in a loop that the back ends unroll so many times.
   void repeat(llvm::Value* count, unsigned unrolled, llvm::function_ref<void(llvm::Value*)> body);
+  // The same with copies of the body, after any of which the loop may end, so that no steps are left over.
+  void repeat_in_copies(llvm::Value* count, unsigned copies, llvm::function_ref<void(llvm::Value*)> body);
   // Returns the function's result, if it has one.
   llvm::Value* run_inline(llvm::Function& function, llvm::ArrayRef<llvm::Value*> arguments);
 };

@@ -68,6 +68,27 @@ TYPED_TEST(Borders, OneAfterAnother) {
   });
 }
 
+TYPED_TEST(Borders, InLoops) {
+  this->expect_right([](auto i, auto first, auto bound) {
+    std::uint32_t sum = 0;
+    for (decltype(i) k = 0; k < (first & 3) + 2; ++k) {
+      const auto up = first + i + 9 * k, down = first + i - 20 * k;
+      sum = sum * 3 + (down >= bound) + 2 * (up == bound) + std::uint32_t(std::min(up, bound));
+      if (bound > 0) sum += std::uint32_t(down % bound);
+    }
+    return sum;
+  });
+}
+
+TYPED_TEST(Borders, OfLoops) {
+  this->expect_right([](auto i, auto first, auto bound) {
+    const auto centre = first + i, radius = (first & 3) + 1;
+    std::uint32_t sum = 0, steps = 0;
+    for (auto j = centre - radius; j < std::min(centre + radius, bound); ++j, ++steps) sum = sum * 3 + std::uint32_t(j);
+    return sum + steps;
+  });
+}
+
 TEST(Borders, OfAWrappedGrid) {
   constexpr int height = 70;
   for (const int width : {1, 63, 129, 1100}) {

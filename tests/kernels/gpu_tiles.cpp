@@ -175,7 +175,7 @@ TEST_F(GpuTiles, OfStencilsCoverJustTheInterior) {
 
 // The arrays hold just what the live items read. The longest filter takes two chunks of steps.
 TEST_F(GpuTiles, OfLineFiltersReadNothingForItemsThatSkipTheLoop) {
-  for (const auto& size : {std::array{1, 1}, {40, 0}, {910, 9}, {30, 270}}) {
+  for (const auto& size : {std::array{1, 1}, {40, 0}, {1950, 17}, {30, 270}}) {
     const int count = size[0], taps = size[1];
     SCOPED_TRACE(testing::PrintToString(size));
     const std::vector<float> signal = varied(count + taps), weights = varied(taps + 1);
@@ -191,7 +191,7 @@ TEST_F(GpuTiles, OfLineFiltersReadNothingForItemsThatSkipTheLoop) {
 }
 
 TEST_F(GpuTiles, OfLineFiltersMayRunBackwardsUnderAGuard) {
-  const int height = 2, width = 460;
+  const int height = 2, width = 720;
   const std::vector<float> in = varied(height * width), weights = varied(11);
   expect_same_as_host(varied(in.size()), [&, r = 5](const lm::queue& queue, std::span<float> out) {
     lm::parallel_for(queue, lm::range{height, width}, [&](int y, int x) {

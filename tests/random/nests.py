@@ -266,7 +266,7 @@ class Nests:
     def window(self) -> Nest:
         """Filters along the rows, whose length is known only to the launch."""
         steps = self.random.choice([*STEPS, 2, 3, 300, 530])
-        extents = self.sides("yx", steps) if self.chance(0.4) else {"x": self.random.choice([5, 449, 896, 2000, 2700])}
+        extents = self.sides("yx", steps) if self.chance(0.4) else {"x": self.random.choice([5, 449, 1920, 2000, 2700])}
         names, items = list(extents), prod(extents.values())
         row = "y * (X + K) + " if "y" in names else ""
         ahead = self.pick("int(x) + int(k) - int(K / 2)", "int(x) - int(k)", "int(x + k) - 3")
@@ -283,11 +283,19 @@ class Nests:
         )
         weight = self.pick("b[k]", "b[k]", "b[K - 1 - k]", "b[0]", f"a[{row}x + k + 1]", f"a[{row}x]")
         lines = self.reduction(names, f"a[{row}{place}]", weight)
-        if self.chance(0.4):
-            clipped = "for (int j = std::max(int(x) - r, 0); j <= std::min(int(x) + r, int(X) - 1); ++j)"
+        if self.chance(0.6):
+            low, high = "std::max(int(x) - r, 0)", "std::min(int(x) + r, int(X) - 1)"
+            clipped = self.pick(
+                f"for (int j = {low}; j <= {high}; ++j)",
+                f"for (int j = {low}; j < std::min(int(x) + r + 1, int(X)); j += {self.pick('1', '2')})",
+                f"for (int j = {high}; j >= {low}; --j)",
+                "for (int j = int(x) - r; j <= int(x) + r; ++j) if (j >= 0 && j < int(X))",
+                "for (int j = int(x) + r; j > int(x) - r; --j) if (u32(j) < u32(X))",
+            )
             loop = self.pick(
                 f"{self.head()} if ({inside}) {self.step(f'a[{row}({ahead})]', weight)}",
                 f"{self.head()} if (k <= x) {self.step(f'a[{row}x - k]', weight)}",
+                f"{self.head()} if ({self.border_test()}) {self.step(f'a[{row}x + k]', weight)}",
                 f"if (K > 0) {clipped} {{ const int k = j - int(x) + r; {self.step(f'a[{row}j]', weight)} }}",
             )
             lines = [
@@ -297,6 +305,19 @@ class Nests:
                 f"out[{offset(names)}] = O(sum + other + S(place));",
             ]
         return Nest(extents, lines, (items // extents["x"] * (extents["x"] + steps), steps, items), steps)
+
+    def border_test(self) -> str:
+        """Of a number that moves with both the item and the step, and may wrap on the way."""
+        number = self.pick("u32(x) + u32(k)", "u32(x) - 2 * u32(k)", "u32(k) - u32(x)", "3 * u32(x) - u32(k)")
+        number = f"({number} + {self.pick('0u', '0u', '0x7fffff00u', '0xffffff00u')})"
+        number = self.pick(number, f"int{number}")
+        bound = f"decltype({number} + 0)({self.pick('X / 2', 'X', 'K', '200')} + 1)"
+        return self.pick(
+            f"{number} {self.pick('<', '>=', '==', '!=')} {bound}",
+            f"{number} / {bound} % 2 == 0",
+            f"{number} % {bound} < 100",
+            f"{self.pick('std::min', 'std::max')}({number}, {bound}) % 3 != 0",
+        )
 
     def sweeps(self) -> Nest:
         """Several loops over a row, whose iterations mostly keep apart."""

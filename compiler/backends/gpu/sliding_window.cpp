@@ -1,5 +1,4 @@
 #include "analysis/strides.hpp"
-#include "analysis/work.hpp"
 #include "backends/gpu/lockstep.hpp"
 #include "backends/gpu/loop_phases.hpp"
 #include "backends/gpu/rewrites.hpp"
@@ -20,9 +19,8 @@ using namespace llvm;
 unsigned choose_lanes(const ItemLoop& loop, const Window& window, unsigned threads, unsigned most) {
   SmallVector<Type*> types = map_to_vector(window.sliding, [](const Value* value) { return value->getType(); });
   for (const LoopVariable& variable : window.variables(loop)) types.push_back(variable.type());
-  unsigned bytes = window.tests.size(), cost = 0;
+  unsigned bytes = window.tests.size(), cost = window.cost();
   for (const Type* type : types) bytes += Table::size_of(*type);
-  for (const Instruction* each : window.own) cost += gpu_cost_of(*each);
   if (cost == 0 || !all_of(types, [](const Type* type) { return Table::can_hold(*type); })) return 0;
   for (unsigned lanes = most; lanes >= tuning::fewest_window_lanes; lanes -= 2)
     if (lanes * cost <= tuning::max_window_cost && lanes * bytes <= tuning::window_bytes &&
@@ -82,7 +80,7 @@ class SlidingWindow {
   using Known = DenseMap<const Value*, Value*>;
 
   // Of the group.
-  enum Flag : unsigned { has_live_item, has_unlikely_answer, flag_count };
+  enum Flag : unsigned { has_live_item, has_gap, has_unlikely_answer, flag_count };
   Value* is_raised(Flag flag) { return b_.CreateIsNotNull(b_.read(flags_, b_.getInt32(flag))); }
   void raise_if(Value* condition, Flag flag) {
     b_.when(condition, [&] { b_.write(flags_, b_.getInt32(flag), b_.getInt32(1)); });
@@ -94,9 +92,14 @@ class SlidingWindow {
   }
   Value* spaced(Value* lane) { return b_.plus(b_.thread(), b_.times(lane, threads_)); }
   Value* neighbouring(unsigned lane) { return b_.plus(b_.times(b_.thread(), lanes_), lane); }
-  Value* is_live(Value* position) {
-    Value* exists = b_.CreateICmpSLT(mirrored(position), b_.left(across_));
-    return has_gaps_ ? b_.CreateLogicalAnd(exists, b_.read(is_live_, position)) : exists;
+  Value* exists_at(Value* position) { return b_.CreateICmpSLT(mirrored(position), b_.left(across_)); }
+  Value* is_live(Value* position) { return b_.CreateLogicalAnd(exists_at(position), b_.read(is_live_, position)); }
+  // Few tiles have a gap, and only those must ask for each item.
+  Value* unless_gaps(Value* usual, function_ref<Value*()> among_gaps) {
+    if (!has_gaps_) return usual;
+    AllocaInst* answer = b_.variable(usual, "answer");
+    b_.when(is_raised(has_gap), [&] { b_.set(answer, among_gaps()); });
+    return b_.get(answer);
   }
   Recomputation values_of(Value* position, Value* step) {
     SmallVector<Value*> arguments = b_.arguments();
@@ -133,15 +136,20 @@ class SlidingWindow {
       if (is_computed(variable)) firsts.push_back(variable.first), tables.push_back(table);
     Function& phase = copy_up_to_loop(loop_, firsts);
     if (has_gaps_ || !firsts.empty()) {
-      AllocaInst* any_is_live = b_.variable(b_.getFalse(), "any_is_live");
+      AllocaInst *any_is_live = b_.variable(b_.getFalse(), "any_is_live"),
+                 *all_are_live = b_.variable(b_.getTrue(), "all_are_live");
       run_spaced_items(phase, [&](Value* lane, Value* result) {
         Value *position = mirrored(spaced(lane)), *gets_there = b_.CreateExtractValue(result, 0);
         b_.set(any_is_live, b_.CreateOr(b_.get(any_is_live), gets_there));
+        b_.set(all_are_live, b_.CreateAnd(b_.get(all_are_live), gets_there));
         if (has_gaps_) b_.write(is_live_, position, gets_there);
         for (auto [number, table] : enumerate(tables))
           b_.write(table, position, b_.CreateExtractValue(result, number + 1));
       });
-      if (has_gaps_) raise_if(b_.get(any_is_live), has_live_item);
+      if (has_gaps_) {
+        raise_if(b_.get(any_is_live), has_live_item);
+        raise_if(b_.CreateNot(b_.get(all_are_live)), has_gap);
+      }
       b_.barrier();
     }
     return has_gaps_ ? is_raised(has_live_item) : b_.CreateExtractValue(b_.run_inline(phase, b_.arguments()), 0);
@@ -160,7 +168,9 @@ class SlidingWindow {
       return map_to_vector(sliding_, std::ref(values));
     };
     auto positions = map_to_vector(seq(lanes_), [&](unsigned lane) { return spaced(b_.getInt32(lane)); });
-    Value* all_live = b_.CreateAnd(map_to_vector(positions, [&](Value* position) { return is_live(position); }));
+    Value* all_live = unless_gaps(exists_at(window_.runs_backwards ? positions.front() : positions.back()), [&] {
+      return b_.CreateAnd(map_to_vector(positions, [&](Value* position) { return is_live(position); }));
+    });
     b_.when(all_live, [&] {
       auto loaded = map_to_vector(positions, [&](Value* position) { return compute(position, first_step); });
       for (auto [position, values] : zip(positions, loaded)) write(position, values);
@@ -217,7 +227,7 @@ class SlidingWindow {
     auto counters =
         map_to_vector(window_.counters, [&](PHINode* phi) { return b_.variable(at_start(phi), "counter"); });
 
-    b_.repeat(steps, has_likely_answers ? tuning::max_unroll_count : 1, [&](Value* in_chunk) {
+    auto step = [&](Value* in_chunk) {
       Value* newest = b_.plus(neighbouring(last), in_chunk);
       SmallVector<Known, 0> known(lanes_);
       for (auto [number, table, window] : zip(window_.sliding, staged_, numbers)) {
@@ -241,7 +251,12 @@ class SlidingWindow {
       for (unsigned lane : seq(lanes_)) emit_own_work(b_, window_.own, variables_, slots_[lane], known[lane], shared);
       for (auto [phi, counter] : zip(window_.counters, counters))
         b_.set(counter, shared(phi->getIncomingValueForBlock(loop_.body)));
-    });
+    };
+    // After as many steps as lanes, the window is back in its registers, and so is never moved.
+    if (has_likely_answers && window_.cost() <= tuning::max_circling_cost)
+      b_.repeat_in_copies(steps, lanes_, step);
+    else
+      b_.repeat(steps, has_likely_answers ? tuning::max_unroll_count : 1, step);
   }
 
   void take_chunk(Value* first_step, Value* steps) {
@@ -260,11 +275,12 @@ class SlidingWindow {
   }
 
   void run_loop() {
-    live_lanes_ = b_.getInt32(0);
+    live_lanes_ = unless_gaps(existing_lanes(), [&] {
+      return b_.CreateOr(map_to_vector(seq(lanes_), [&](unsigned lane) {
+        return b_.CreateSelect(is_live(neighbouring(lane)), b_.getInt32(1U << lane), b_.getInt32(0));
+      }));
+    });
     for (unsigned lane : seq(lanes_)) {
-      if (has_gaps_)
-        live_lanes_ = b_.CreateOr(b_.CreateSelect(is_live(neighbouring(lane)), b_.getInt32(1U << lane), b_.getInt32(0)),
-                                  live_lanes_);
       auto& slots = slots_.emplace_back();
       for (auto [variable, table] : zip(variables_, posted_))
         slots.push_back(b_.variable(is_computed(variable) ? b_.read(table, neighbouring(lane))
@@ -272,7 +288,6 @@ class SlidingWindow {
                                                           : Constant::getNullValue(variable.type()),
                                     "slot"));
     }
-    if (!has_gaps_) live_lanes_ = existing_lanes();
     live_position_ = b_.plus(neighbouring(0), b_.CreateBinaryIntrinsic(Intrinsic::cttz, live_lanes_, b_.getFalse()));
     Value *steps = at_step(b_, loop_, nullptr, b_.arguments())(loop_.steps), *most = b_.getInt64(tuning::window_steps);
     b_.for_each(b_.getInt64(0), steps, most, [&](Value* first_step) {

@@ -36,6 +36,7 @@ TiledKernel prepare(const Kernel& kernel) {
   TiledKernel tiled{with_more_parameters(kernel, {}, {"first", "end_0", "end_1", "end_2", "run_log2"})};
   Interface& interface = tiled.kernel.interface;
   interface.only_targets = gpu_targets;
+  interface.is_tiled = true;
   tiled.guard = detail::on_gpu | detail::if_tiles_pay;
   tiled.plan.row_length = tiled.plan.loop_steps = tiled.plan.run_array = tiled.plan.first_store = -1;
   make_updates_atomic(*tiled.kernel.item);

@@ -53,7 +53,8 @@ inline constexpr unsigned window_lanes = 15, window_lanes_in_rows = 11, fewest_w
 inline constexpr unsigned window_threads = 128, window_threads_in_rows = 64;
 // Of all those neighbours: what they keep in registers, and a step's cost.
 inline constexpr unsigned window_bytes = 152, max_window_cost = 200;
-inline constexpr unsigned window_steps = 256;  // that are staged at once
+inline constexpr unsigned max_circling_cost = 4;  // of an item's step, beyond which moving the window hardly counts
+inline constexpr unsigned window_steps = 256;     // that are staged at once
 
 inline constexpr unsigned spread_threads = 256;
 inline constexpr unsigned max_spread_loops = 6;

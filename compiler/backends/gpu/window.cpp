@@ -1,5 +1,6 @@
 #include "backends/gpu/window.hpp"
 
+#include "analysis/work.hpp"
 #include "optimize/straight_code.hpp"
 #include "versions/llvm.hpp"
 
@@ -169,6 +170,12 @@ std::optional<Window> sort_values(const ItemLoop& loop, const Motions& motion_of
 }
 
 }  // namespace
+
+unsigned Window::cost() const {
+  unsigned sum = 0;
+  for (const Instruction* each : own) sum += gpu_cost_of(*each);
+  return sum;
+}
 
 std::optional<Window> find_window(const ItemLoop& loop, const Argument& index) {
   for (const bool backwards : {false, true}) {

@@ -11,6 +11,8 @@ namespace lambent::compiler::gpu {
 
 // Beside values that all the items of a line share, the work uses those of the lists.
 struct Window : OwnWork {
+  unsigned cost() const;  // of an item's step
+
   bool runs_backwards = false;                        // as a[i - k] does
   llvm::SmallSetVector<llvm::Value*, 4> sliding;      // numbers
   llvm::SmallMapVector<llvm::Value*, bool, 2> tests;  // that slide too, each with its likely answer far from a border

@@ -26,7 +26,8 @@ namespace {
 
 using namespace llvm;
 
-// At its highest level the code generator runs GVN again, whose time is quadratic in the blocks.
+// At its highest level the code generator runs GVN again, whose time is quadratic in the blocks. It finds nothing in
+// tiles that ptxas does not.
 constexpr std::size_t most_blocks_for_gvn = 500;
 
 constexpr StringLiteral straight_passes = "sroa<modify-cfg>,early-cse,combine,simplifycfg,infer-address-spaces";
@@ -126,7 +127,8 @@ Expected<Code> Backend::finish(Kernel kernel, Level level, bool has_maps) {
   rename_globals(module);
   if (Error error = verify(module)) return error;
 
-  target->setOptLevel(entry.size() > most_blocks_for_gvn ? CodeGenOptLevel::Default : CodeGenOptLevel::Aggressive);
+  const bool repeats_gvn = !kernel.interface.is_tiled && entry.size() <= most_blocks_for_gvn;
+  target->setOptLevel(repeats_gvn ? CodeGenOptLevel::Aggressive : CodeGenOptLevel::Default);
   Expected<std::string> text = print(module, *target);
   if (!text) return text.takeError();
   return Code{std::move(*text), streams.items_per_thread, tuning::group_size, moved_local_bytes};

@@ -37,9 +37,12 @@ class OpenclDevice final : public Accelerator {
   // The trial waits for the first kernel that needs it.
   int sub_group_size() const override {
     if (capabilities_.dialect.sub_groups == SubGroups::none) return 1;
-    const std::lock_guard lock(trial_mutex_);
-    if (!has_sub_groups_) has_sub_groups_ = passes_sub_group_trial(context(), capabilities_.dialect);
-    return *has_sub_groups_ ? warp_size : 1;
+    if (sub_group_size_ == 0) {
+      const std::lock_guard lock(trial_mutex_);
+      if (sub_group_size_ == 0)
+        sub_group_size_ = passes_sub_group_trial(context(), capabilities_.dialect) ? warp_size : 1;
+    }
+    return sub_group_size_;
   }
 
   std::unique_ptr<LoadedKernel> load(const kernel_descriptor& descriptor, const kernel_variant& variant) override {
@@ -129,7 +132,7 @@ class OpenclDevice final : public Accelerator {
   cl_device_id handle_;
   Capabilities capabilities_;
   mutable std::mutex trial_mutex_;
-  mutable std::optional<bool> has_sub_groups_;
+  mutable std::atomic<int> sub_group_size_ = 0;  // until the trial
   mutable std::mutex mutex_;
   mutable cl_context context_ = nullptr;
   Owned<cl_command_queue> service_queue_;
