@@ -102,3 +102,15 @@ void stencil(Out out, In in, int n) {
     out[(z * n + y) * n + x] = at(z, y - 2, x) + at(z, y - 1, x) + at(z, y, x) + at(z, y + 1, x) + at(z, y + 2, x);
   });
 }
+
+void plane_filter(Out out, In in, int n, int r) {
+  // CHECK: rewrites.cpp:[[@LINE+1]]:{{.*}}without loops at the usual sizes
+  lm::parallel_for(lm::range{n, n}, [=](int y, int x) {
+    float sum = 0;
+    for (int row = y - r; row <= y + r; ++row)
+      // CHECK: rewrites.cpp:[[@LINE+1]]:{{.*}}no blocks of items in registers
+      for (int column = x - r; column <= x + r; ++column)
+        if (row >= 0 && row < n && column >= 0 && column < n) sum += in[row * n + column];
+    out[y * n + x] = sum;
+  });
+}
