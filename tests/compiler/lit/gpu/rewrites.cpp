@@ -107,9 +107,9 @@ void plane_filter(Out out, In in, int n, int r) {
   // CHECK: rewrites.cpp:[[@LINE+1]]:{{.*}}without loops at the usual sizes
   lm::parallel_for(lm::range{n, n}, [=](int y, int x) {
     float sum = 0;
-    // CHECK: no blocks of items in registers
     for (int row = y - r; row <= y + r; ++row)
       for (int column = x - r; column <= x + r; ++column)
+        // CHECK: rewrites.cpp:[[@LINE+1]]:{{.*}}no blocks of items in registers
         if (row >= 0 && row < n && column >= 0 && column < n) sum += in[row * n + column];
     out[y * n + x] = sum;
   });
