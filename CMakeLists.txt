@@ -29,7 +29,7 @@ set_property(GLOBAL PROPERTY LAMBENT_CLANG_MAJOR ${LAMBENT_LLVM})
 set_property(GLOBAL PROPERTY LAMBENT_LINK_OPENMP ${LAMBENT_LINK_OPENMP})
 
 # Both the compiler and the runtime build these in.
-set(LAMBENT_COMMON_SOURCES access_model.cpp conflicts.cpp meetings.cpp step_evaluator.cpp)
+set(LAMBENT_COMMON_SOURCES access_model.cpp conflicts.cpp meetings.cpp ptx_negations.cpp step_evaluator.cpp)
 list(TRANSFORM LAMBENT_COMMON_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/common/)
 
 # The build folder has the shape of an installation, so that lambent-c++ finds everything beside itself.

@@ -326,6 +326,11 @@ DEFINE_RELEASE(clReleaseEvent, cl_event)
 cl_int clGetProgramBuildInfo(cl_program, cl_device_id, cl_program_build_info, std::size_t, void*, std::size_t*) {
   return CL_INVALID_OPERATION;
 }
+cl_program clCreateProgramWithBinary(cl_context, cl_uint, const cl_device_id*, const std::size_t*,
+                                     const unsigned char**, cl_int*, cl_int* status) {
+  *status = CL_INVALID_OPERATION;
+  return nullptr;
+}
 cl_int clGetProgramInfo(cl_program, cl_program_info, std::size_t, void*, std::size_t*) { return CL_INVALID_OPERATION; }
 cl_int clGetKernelInfo(cl_kernel, cl_kernel_info, std::size_t, void*, std::size_t*) { return CL_INVALID_OPERATION; }
 cl_int clGetKernelArgInfo(cl_kernel, cl_uint, cl_kernel_arg_info, std::size_t, void*, std::size_t*) {

@@ -85,6 +85,22 @@ TEST(IntegerBits, SaturationAndThreeWayComparison) {
 }
 
 // The optimiser replaces these loops with formulas in 33 and 65 bits.
+// The assembler for NVIDIA's GPUs has lost such negations.
+TEST(IntegerExtremes, KeepANegatedValue) {
+  for (const int limit : {-70, 9}) {
+    expect_same([limit, brief = short(limit)](int i) {
+      const int a = int(noise(i) % 200) - 100, b = int(noise(~i) % 200) - 100;
+      return results(std::max(std::max(-limit, a), b), std::min(std::min(-limit, b), a ^ 5),
+                     std::max<short>(std::max<short>(short(-brief), short(a + 1)), short(b + 2)));
+    });
+    expect_same([limit, length = limit + 90](int i) {
+      std::uint32_t sum = 0;
+      for (int j = std::min(i + limit, length - 1); j >= std::max(i - limit, 0); --j) sum = sum / 2 + noise(j);
+      return results(sum);
+    });
+  }
+}
+
 TEST(IntegerProducts, GiveAnyWordOfTheWhole) {
   expect_same([factor = std::uint32_t(noise(7))](int i) {
     const auto a = std::uint32_t(noise(i)), b = std::uint32_t(noise(i) >> 32);

@@ -1,5 +1,7 @@
 #include "backends/ptx/ptxas_faults.hpp"
 
+#include "common/ptx_negations.hpp"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Regex.h>
@@ -52,7 +54,7 @@ std::string avoid_ptxas_faults(StringRef text) {
     result += line.ltrim().starts_with("st.") ? retype_narrowing_store(line) : shift_for_upper_half(line);
     result += '\n';
   }
-  return result;
+  return detail::hide_negations(result);
 }
 
 }  // namespace lambent::compiler::ptx

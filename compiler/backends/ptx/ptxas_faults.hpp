@@ -6,7 +6,7 @@
 
 namespace lambent::compiler::ptx {
 
-// Spells otherwise the valid instructions that ptxas gets wrong. tests/compiler/assemble-ptx looks for them.
+// Spells otherwise the valid instructions that ptxas gets wrong.
 std::string avoid_ptxas_faults(llvm::StringRef text);
 
 }  // namespace lambent::compiler::ptx

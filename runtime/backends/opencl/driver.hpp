@@ -26,6 +26,7 @@ struct Driver {
   DriverCall<decltype(clCreateContext)> create_context = library["clCreateContext"];
 
   DriverCall<decltype(clCreateProgramWithSource)> create_program = library["clCreateProgramWithSource"];
+  DriverCall<decltype(clCreateProgramWithBinary)> create_program_from_binary = library["clCreateProgramWithBinary"];
   DriverCall<decltype(clBuildProgram)> build_program = library["clBuildProgram"];
   DriverCall<decltype(clGetProgramBuildInfo)> get_build_info = library["clGetProgramBuildInfo"];
   DriverCall<decltype(clGetProgramInfo)> get_program_info = library["clGetProgramInfo"];

@@ -1,6 +1,7 @@
 #include "backends/opencl/kernel.hpp"
 
 #include "backends/targets.hpp"
+#include "common/ptx_negations.hpp"
 #include "observe/log.hpp"
 #include "support/failure.hpp"
 
@@ -58,17 +59,43 @@ Triple coarsened(Triple threads) {
   return threads;
 }
 
-Build build_once(const Context& context, const char* text, const std::string& options) {
-  cl_int status = CL_SUCCESS;
-  Owned<cl_program> program(driver().create_program(context.handle, 1, &text, nullptr, &status));
-  context.check(status, "create a program");
-  status = driver().build_program(program.get(), 1, &context.device_handle, options.c_str(), nullptr, nullptr);
+Build build_program(const Context& context, Owned<cl_program> program, const std::string& options) {
+  const cl_int status =
+      driver().build_program(program.get(), 1, &context.device_handle, options.c_str(), nullptr, nullptr);
   if (status == CL_SUCCESS) return {std::move(program), status};
   if (means_out_of_memory(status)) context.check(status, "build a program");
   return {nullptr, status, query_text([&](std::size_t size, char* into, std::size_t* needed) {
             return driver().get_build_info(program.get(), context.device_handle, CL_PROGRAM_BUILD_LOG, size, into,
                                            needed);
           })};
+}
+
+Build build_once(const Context& context, const char* text, const std::string& options) {
+  cl_int status = CL_SUCCESS;
+  Owned<cl_program> program(driver().create_program(context.handle, 1, &text, nullptr, &status));
+  context.check(status, "create a program");
+  return build_program(context, std::move(program), options);
+}
+
+// NVIDIA's compiler makes negations of its own, so they can be found only in its PTX, which it gives as the binary.
+Build with_hidden_negations(const Context& context, Build built, const std::string& options) {
+  std::size_t size = 0;
+  context.check(driver().get_program_info(built.program.get(), CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr),
+                "read a program's code");
+  std::string ptx(size, '\0');
+  char* place = ptx.data();
+  context.check(driver().get_program_info(built.program.get(), CL_PROGRAM_BINARIES, sizeof place,
+                                          static_cast<void*>(&place), nullptr),
+                "read a program's code");
+  const std::string safe = hide_negations(ptx);
+  if (safe == ptx) return built;
+  size = safe.size();
+  const auto* bytes = reinterpret_cast<const unsigned char*>(safe.data());
+  cl_int status = CL_SUCCESS;
+  Owned<cl_program> program(
+      driver().create_program_from_binary(context.handle, 1, &context.device_handle, &size, &bytes, nullptr, &status));
+  context.check(status, "create a program");
+  return build_program(context, std::move(program), options);
 }
 
 }  // namespace
@@ -158,6 +185,8 @@ void Kernel::build(const std::string& macros) {
       context_.device, options_, text);
   // The tests' fake driver knows a kernel by the address of its text.
   Build built = build_text(context_, text == variant_.opencl.text ? variant_.opencl.text : text.c_str(), options_);
+  if (built.program != nullptr && quirks_ == Quirks::nvidia)
+    built = with_hidden_negations(context_, std::move(built), options_);
   if (built.program == nullptr) {
     blame_parameters();
     fail<build_error>(
