@@ -84,7 +84,6 @@ TEST(IntegerBits, SaturationAndThreeWayComparison) {
   });
 }
 
-// The optimiser replaces these loops with formulas in 33 and 65 bits.
 // The assembler for NVIDIA's GPUs has lost such negations.
 TEST(IntegerExtremes, KeepANegatedValue) {
   for (const int limit : {-70, 9}) {
@@ -116,6 +115,7 @@ TEST(IntegerProducts, GiveAnyWordOfTheWhole) {
   });
 }
 
+// The optimiser replaces these loops with formulas in 33 and 65 bits.
 TEST(OddIntegers, ClosedFormsOfLoops) {
   expect_same([](int i) {
     unsigned narrow = 0;
